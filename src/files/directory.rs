@@ -1,0 +1,96 @@
+//! Listing, copying and emptying directories.
+
+use std::fs::{self, Permissions};
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use walkdir::WalkDir;
+
+use super::{cannot_read, cannot_write};
+use crate::model::{Bytes, natural_key};
+
+pub(crate) fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+pub(crate) fn is_executable(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|meta| meta.is_file() && meta.permissions().mode() & 0o111 != 0)
+}
+
+/// The entries of `folder` that are not hidden, in natural order. A missing folder has none.
+pub(crate) fn children(folder: &Path) -> Result<Vec<PathBuf>> {
+    let listed = Path::new(".").join(folder);
+    if !listed.is_dir() {
+        return Ok(Vec::new());
+    }
+    let mut paths = Vec::new();
+    for entry in fs::read_dir(listed).with_context(|| cannot_read(folder))? {
+        let name = entry.with_context(|| cannot_read(folder))?.file_name();
+        if !name.as_encoded_bytes().starts_with(b".") {
+            paths.push(folder.join(name));
+        }
+    }
+    paths.sort_by_cached_key(|path| natural_key(&file_name(path)));
+    Ok(paths)
+}
+
+/// The regular files below `root` that are not hidden, relative to it and sorted. Follows links.
+pub(crate) fn files_below(root: &Path) -> Result<Vec<PathBuf>> {
+    let is_shown =
+        |entry: &walkdir::DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
+    let mut files = Vec::new();
+    for entry in
+        WalkDir::new(root).min_depth(1).follow_links(true).into_iter().filter_entry(is_shown)
+    {
+        let entry = entry.with_context(|| cannot_read(root))?;
+        if entry.file_type().is_file() {
+            files.push(entry.path().strip_prefix(root)?.to_owned());
+        }
+    }
+    files.sort();
+    Ok(files)
+}
+
+/// Copies [`files_below`] `from` into `to`, and returns their size.
+pub(crate) fn copy_tree(from: &Path, to: &Path) -> Result<Bytes> {
+    let mut total = 0;
+    for name in files_below(from)? {
+        let copy = to.join(&name);
+        total += fs::create_dir_all(copy.parent().unwrap_or(to))
+            .and_then(|()| fs::copy(from.join(name), &copy))
+            .with_context(|| cannot_write(&copy))?;
+    }
+    Ok(Bytes(total))
+}
+
+/// Removes all that a program left in `root`. Folders are hoisted rather than entered, because a
+/// program can nest them deeper than a path, the stack or the open-file limit reaches.
+pub(crate) fn empty_directory(root: &Path) -> io::Result<()> {
+    let unlock = |folder: &Path| fs::set_permissions(folder, Permissions::from_mode(0o700));
+    let mut hoisted = 0_u64;
+    let mut folders = vec![root.to_owned()];
+    while let Some(folder) = folders.pop() {
+        for entry in fs::read_dir(&folder)?.collect::<io::Result<Vec<_>>>()? {
+            let mut path = entry.path();
+            if !entry.file_type()?.is_dir() {
+                fs::remove_file(path)?;
+                continue;
+            }
+            unlock(&path)?;
+            while folder != root && path.parent() != Some(root) {
+                hoisted += 1;
+                let free = root.join(hoisted.to_string());
+                if !free.exists() {
+                    fs::rename(std::mem::replace(&mut path, free.clone()), free)?;
+                }
+            }
+            folders.push(path);
+        }
+        if folder != root {
+            fs::remove_dir(folder)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,61 @@
+//! Reading text as people save it, and writing files whole or not at all.
+
+mod atomic;
+mod clean;
+mod directory;
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+pub(crate) use atomic::{check_writable, create, replace, replace_with};
+pub(crate) use clean::{clean_bytes, clean_reader, is_clean};
+pub(crate) use directory::{
+    children, copy_tree, empty_directory, file_name, files_below, is_executable,
+};
+
+use crate::model::Bytes;
+
+pub(crate) fn cannot_read(path: &Path) -> String {
+    format!("cannot read {}", path.display())
+}
+
+pub(crate) fn cannot_write(path: &Path) -> String {
+    format!("cannot write {}", path.display())
+}
+
+pub(crate) fn open(path: &Path) -> Result<File> {
+    File::open(path).with_context(|| cannot_read(path))
+}
+
+/// Reads all of `source`, unless it holds more than `most`.
+pub(crate) fn read_at_most(source: impl Read, most: Bytes) -> std::io::Result<Option<Vec<u8>>> {
+    let mut bytes = Vec::with_capacity(4096);
+    source.take(most.0 + 1).read_to_end(&mut bytes)?;
+    Ok((bytes.len() as u64 <= most.0).then_some(bytes))
+}
+
+/// Reads a file, giving up as soon as it proves larger than `most`.
+pub(crate) fn read(path: &Path, most: Bytes) -> Result<Vec<u8>> {
+    read_at_most(open(path)?, most)
+        .with_context(|| cannot_read(path))?
+        .with_context(|| format!("{}: larger than the {most} that it may be", path.display()))
+}
+
+/// Reads a configuration file or a report, in any encoding that test data may have.
+pub(crate) fn read_text(path: &Path, most: Bytes) -> Result<String> {
+    ensure!(!path.is_dir(), "{}: expected a file, found a directory", path.display());
+    String::from_utf8(clean_bytes(read(path, most)?)).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = memchr::memchr_iter(b'\n', valid).count() + 1;
+        anyhow::anyhow!("{}: line {line}: not UTF-8 or UTF-16 text", path.display())
+    })
+}
+
+/// The hash of a file's content, as it is or cleaned.
+pub(crate) fn content_hash(path: &Path, raw: bool) -> Result<blake3::Hash> {
+    let text = clean_reader(open(path)?, raw).with_context(|| cannot_read(path))?;
+    let mut hasher = blake3::Hasher::new();
+    Ok(hasher.update_reader(text).with_context(|| cannot_read(path))?.finalize())
+}

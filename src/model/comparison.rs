@@ -1,0 +1,43 @@
+//! What makes two outputs the same.
+
+use anyhow::{Result, ensure};
+use serde::Deserialize;
+
+/// How much the white space between tokens matters.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Layout {
+    /// The same tokens on each non-blank line
+    #[default]
+    Lines,
+    /// The same tokens, however they are spread over lines
+    Tokens,
+    /// The same bytes
+    Exact,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Tolerance {
+    pub absolute: Option<f64>,
+    pub relative: Option<f64>,
+    /// ICPC packages let two integers differ within the tolerance; our own rule does not.
+    pub covers_integers: bool,
+}
+
+impl Tolerance {
+    /// The tolerance of `--tolerance`: absolute or relative.
+    pub(crate) fn either(error: f64) -> Result<Self> {
+        ensure!(
+            (0.0..1.0).contains(&error),
+            "expected at least 0 and less than 1, such as 1e-6, found {error}"
+        );
+        Ok(Self { absolute: Some(error), relative: Some(error), covers_integers: false })
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Comparison {
+    pub layout: Layout,
+    pub ignore_case: bool,
+    pub tolerance: Option<Tolerance>,
+}

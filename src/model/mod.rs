@@ -1,0 +1,16 @@
+//! The values that every layer shares. No I/O.
+
+mod comparison;
+mod limits;
+mod order;
+mod result;
+mod signature;
+pub(crate) mod text;
+mod verdict;
+
+pub(crate) use comparison::{Comparison, Layout, Tolerance};
+pub(crate) use limits::{Bytes, Limits, seconds};
+pub(crate) use order::{Shard, natural_key};
+pub(crate) use result::{CaseResult, Evidence, RunResult, Usage};
+pub(crate) use signature::{Scalar, Signature, Type};
+pub(crate) use verdict::{Status, Verdict};

@@ -1,0 +1,61 @@
+//! What judging a case, or a submission, yields.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Bytes, Verdict};
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Usage {
+    pub cpu: Duration,
+    pub wall: Duration,
+    /// Unknown for built-in solvers, which share judge's process.
+    pub memory: Option<Bytes>,
+}
+
+/// What a person needs to understand a failure. Every text is bounded and printable.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Evidence {
+    /// Line and column of the first mismatch in the output.
+    pub position: Option<(u64, u64)>,
+    pub input: Option<String>,
+    /// The start of the output.
+    pub output: Option<String>,
+    pub diff: Option<String>,
+    pub stderr: Option<String>,
+    pub dialogue: Option<String>,
+    pub explanation: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct CaseResult {
+    pub verdict: Verdict,
+    pub usage: Usage,
+    pub message: Option<String>,
+    /// Boxed, because most cases pass and there may be a million.
+    pub evidence: Option<Box<Evidence>>,
+}
+
+impl CaseResult {
+    pub(crate) fn new(verdict: Verdict) -> Self {
+        Self { verdict, usage: Usage::default(), message: None, evidence: None }
+    }
+
+    pub(crate) fn because(verdict: Verdict, message: impl AsRef<[u8]>) -> Self {
+        Self { message: Some(super::text::message(message.as_ref())), ..Self::new(verdict) }
+    }
+
+    pub(crate) fn evidence(&mut self) -> &mut Evidence {
+        self.evidence.get_or_insert_default()
+    }
+}
+
+/// One submission on one problem.
+#[derive(Debug)]
+pub(crate) struct RunResult {
+    /// `CE` or `JE`, with the reason, when there was no program to run.
+    pub unbuilt: Option<(Verdict, String)>,
+    /// One for each case of the problem.
+    pub cases: Vec<CaseResult>,
+}

@@ -1,0 +1,61 @@
+//! Verdicts, and the exit statuses that they lead to.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub(crate) enum Verdict {
+    Ac,
+    Wa,
+    Tle,
+    Mle,
+    Ole,
+    Rte,
+    Ce,
+    Je,
+    Unchecked,
+    Skipped,
+}
+
+impl Verdict {
+    pub(crate) fn code(self) -> &'static str {
+        match self {
+            Self::Ac => "AC",
+            Self::Wa => "WA",
+            Self::Tle => "TLE",
+            Self::Mle => "MLE",
+            Self::Ole => "OLE",
+            Self::Rte => "RTE",
+            Self::Ce => "CE",
+            Self::Je => "JE",
+            Self::Unchecked => "UNCHECKED",
+            Self::Skipped => "SKIPPED",
+        }
+    }
+
+    pub(crate) fn blames_submission(self) -> bool {
+        matches!(self, Self::Wa | Self::Tle | Self::Mle | Self::Ole | Self::Rte | Self::Ce)
+    }
+
+    /// The case went wrong, whoever is at fault.
+    pub(crate) fn is_failure(self) -> bool {
+        self.blames_submission() || self == Self::Je
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.code())
+    }
+}
+
+/// How a command ends. A later variant outranks an earlier one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Status {
+    Passed = 0,
+    Failed = 1,
+    Trouble = 2,
+    Interrupted = 130,
+}

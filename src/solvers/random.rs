@@ -1,0 +1,30 @@
+//! Random choices that are the same on every machine and in every version.
+
+use rand_chacha::ChaCha8Rng;
+use rand_chacha::rand_core::{Rng, SeedableRng};
+
+/// Only ChaCha's raw words are used: `rand`'s distributions may change between its releases, and
+/// generated test data must not.
+pub(crate) struct Random(ChaCha8Rng);
+
+impl Random {
+    /// Each `stream` of a seed is independent, so inputs can be made in any order.
+    pub(crate) fn new(seed: u64, stream: u64) -> Self {
+        let mut key = [0; 32];
+        key[..8].copy_from_slice(&seed.to_le_bytes());
+        key[8..16].copy_from_slice(&stream.to_le_bytes());
+        Self(ChaCha8Rng::from_seed(key))
+    }
+
+    pub(crate) fn below(&mut self, bound: usize) -> usize {
+        ((u64::from(self.0.next_u32()) * bound as u64) >> 32) as usize
+    }
+
+    pub(crate) fn percent(&mut self, chance: usize) -> bool {
+        self.below(100) < chance
+    }
+
+    pub(crate) fn pick<'a, T>(&mut self, items: &'a [T]) -> &'a T {
+        &items[self.below(items.len())]
+    }
+}

@@ -1,0 +1,64 @@
+//! Drops a piece. A well, margins included, is an array of rows that are tested with one `&` each.
+
+use super::{FULL_ROW, HEIGHT, Piece, Set, WIDTH};
+
+/// Empty rows above the board, where the piece starts.
+pub(crate) const SKY: usize = 4;
+/// Columns of wall on each side, so that a piece may hang over it under the loosest reading.
+pub(crate) const MARGIN: usize = 3;
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Landing {
+    pub complete_rows: usize,
+    pub turns: usize,
+    /// Of the turned piece's left edge, counted from the margin.
+    pub column: usize,
+    /// Of its top edge, counted from the sky.
+    pub row: usize,
+}
+
+impl Set {
+    fn landing(&self, piece: Piece, turns: usize, column: usize) -> Landing {
+        let mut well = [0; SKY + HEIGHT + 4];
+        for (row, cells) in well[SKY..].iter_mut().zip(self.board) {
+            *row = cells << MARGIN | !(FULL_ROW << MARGIN);
+        }
+        well[SKY + HEIGHT..].fill(u16::MAX);
+        let cells = piece.rows().map(|row| row << column);
+        let fits =
+            |top: &usize| cells.iter().zip(&well[*top..]).all(|(piece, row)| piece & row == 0);
+        let row = (1..=SKY + HEIGHT).take_while(fits).count();
+        for (row, cells) in well[row..].iter_mut().zip(cells) {
+            *row |= cells;
+        }
+        let complete_rows = well[SKY..SKY + HEIGHT].iter().filter(|&&row| row == u16::MAX).count();
+        Landing { complete_rows, turns, column, row }
+    }
+
+    /// Every drop, with the piece reaching at most `overhang` columns past a side wall.
+    fn landings(&self, overhang: usize) -> impl Iterator<Item = Landing> {
+        self.piece.rotations().into_iter().enumerate().flat_map(move |(turns, piece)| {
+            let columns = MARGIN - overhang..=MARGIN + WIDTH + overhang - piece.extent().0;
+            columns.map(move |column| self.landing(piece, turns, column))
+        })
+    }
+
+    /// Among equals, one that stays inside the board, with the fewest turns, furthest left.
+    pub(crate) fn best_landing(&self) -> Landing {
+        self.landings(0)
+            .min_by_key(|landing| (HEIGHT - landing.complete_rows, landing.row < SKY))
+            .unwrap_or_default()
+    }
+
+    /// Why readings of the source could differ on this set. The strictest reading allows the
+    /// fewest drops and the loosest the most, so if those two agree then all do.
+    pub(crate) fn unfairness(&self) -> Option<&'static str> {
+        if self.board.contains(&FULL_ROW) {
+            return Some("starts with a complete row");
+        }
+        let inside = self.landings(0).filter(|landing| landing.row >= SKY);
+        let strictest = inside.map(|landing| landing.complete_rows).max().unwrap_or(0);
+        (self.landings(MARGIN).any(|landing| landing.complete_rows > strictest))
+            .then_some("has an answer that depends on what may happen above the top row")
+    }
+}

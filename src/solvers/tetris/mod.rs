@@ -1,0 +1,86 @@
+//! DWITE's Tetris. `problems/tetris/statement.md` has the rules.
+
+mod drop;
+mod explain;
+mod generate;
+mod parse;
+mod piece;
+mod shrink;
+#[cfg(test)]
+mod tests;
+
+use piece::Piece;
+
+use super::{Malformed, Puzzle, Random};
+use crate::model::{Bytes, text};
+
+const WIDTH: usize = 10;
+const HEIGHT: usize = 6;
+const FULL_ROW: u16 = (1 << WIDTH) - 1;
+/// Submissions may rely on this many sets.
+const SETS: usize = 5;
+
+/// Rows from the top. Bit `c` of a row is column `c`.
+type Board = [u16; HEIGHT];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Set {
+    piece: Piece,
+    board: Board,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Game {
+    sets: Vec<Set>,
+}
+
+fn row_text(row: u16, width: usize) -> String {
+    (0..width).map(|column| if row >> column & 1 == 1 { '#' } else { '.' }).collect()
+}
+
+impl Puzzle for Game {
+    const NAME: &'static str = "tetris";
+    const LARGEST_FILE: Bytes = Bytes::mib(4);
+
+    fn parse(text: &[u8]) -> Result<Self, Malformed> {
+        parse::sets(text).map(|sets| Self { sets })
+    }
+
+    fn generate(random: &mut Random, size: u32) -> Self {
+        let height = (1 + size as usize / 2).min(HEIGHT);
+        Self { sets: (0..SETS).map(|_| generate::fair_set(random, height)).collect() }
+    }
+
+    fn answer(&self) -> String {
+        self.sets.iter().map(|set| format!("{}\n", set.best_landing().complete_rows)).collect()
+    }
+
+    fn canonical(&self) -> String {
+        let rows = |set: &Set| {
+            let piece = set.piece.rows().map(|row| row_text(row, 4));
+            piece.into_iter().chain(set.board.map(|row| row_text(row, WIDTH)))
+        };
+        self.sets.iter().flat_map(rows).map(|row| row + "\n").collect()
+    }
+
+    fn explain(&self, line: Option<usize>) -> String {
+        let drawings: Vec<_> = (self.sets.iter().enumerate())
+            .filter(|(index, _)| line.is_none_or(|line| line == *index))
+            .map(|(index, set)| explain::drawing(set, index + 1))
+            .collect();
+        drawings.join("\n")
+    }
+
+    fn simpler(&self) -> Vec<Self> {
+        shrink::steps(&self.sets).into_iter().map(|sets| Self { sets }).collect()
+    }
+
+    fn unfairness(&self) -> Option<String> {
+        if self.sets.len() != SETS {
+            let found = text::count(self.sets.len(), "set");
+            return Some(format!("it has {found}, and the statement promises {SETS}"));
+        }
+        (self.sets.iter().zip(1..))
+            .find_map(|(set, number)| Some(format!("set {number} {}", set.unfairness()?)))
+    }
+}

@@ -1,0 +1,88 @@
+//! TopCoder's TrianglesBoard. `problems/triangles/statement.md` has the rules.
+
+mod explain;
+mod generate;
+mod parse;
+mod regions;
+mod score;
+mod shrink;
+#[cfg(test)]
+mod tests;
+
+use super::{Malformed, Puzzle, Random};
+use crate::model::Bytes;
+
+const MAX_ROWS: usize = 50;
+/// Removes all its neighbours.
+const AROUND: u8 = b'A';
+/// Removes its row.
+const ROW: u8 = b'R';
+
+/// Row `i` is `cells[i * i..(i + 1) * (i + 1)]`.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Board {
+    cells: Vec<u8>,
+}
+
+/// The indices of the cells in `row`.
+fn span(row: usize) -> std::ops::Range<usize> {
+    row * row..(row + 1) * (row + 1)
+}
+
+impl Board {
+    fn height(&self) -> usize {
+        self.cells.len().isqrt()
+    }
+
+    fn from_fn(height: usize, cell: impl Fn(usize, usize) -> u8) -> Self {
+        let places = (0..height).flat_map(|row| (0..=2 * row).map(move |column| (row, column)));
+        Self { cells: places.map(|(row, column)| cell(row, column)).collect() }
+    }
+
+    fn at(&self, row: usize, column: usize) -> u8 {
+        self.cells[row * row + column]
+    }
+
+    fn neighbours(&self, index: usize) -> impl Iterator<Item = usize> + use<> {
+        let row = index.isqrt();
+        let column = index - row * row;
+        let across = if column % 2 == 1 { index - 2 * row } else { index + 2 * row + 2 };
+        let left = (column > 0).then(|| index - 1);
+        let right = (column < 2 * row).then_some(index + 1);
+        [left, right, (across < self.cells.len()).then_some(across)].into_iter().flatten()
+    }
+}
+
+impl Puzzle for Board {
+    const NAME: &'static str = "triangles";
+    const LARGEST_FILE: Bytes = Bytes::kib(256);
+
+    fn parse(text: &[u8]) -> Result<Self, Malformed> {
+        parse::board(text)
+    }
+
+    fn generate(random: &mut Random, size: u32) -> Self {
+        generate::board(random, size as usize)
+    }
+
+    fn answer(&self) -> String {
+        format!("{}\n", score::best_move(self).score)
+    }
+
+    fn canonical(&self) -> String {
+        let mut text = format!("{}\n", self.height());
+        for row in 0..self.height() {
+            text.push_str(&String::from_utf8_lossy(&self.cells[span(row)]));
+            text.push('\n');
+        }
+        text
+    }
+
+    fn explain(&self, _line: Option<usize>) -> String {
+        explain::drawing(self)
+    }
+
+    fn simpler(&self) -> Vec<Self> {
+        shrink::steps(self)
+    }
+}

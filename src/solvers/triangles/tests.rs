@@ -1,0 +1,86 @@
+use super::*;
+
+/// The statement, word for word, sharing nothing with the solver.
+fn simulate(rows: &[Vec<u8>], first: (usize, usize)) -> usize {
+    let mut removed = vec![first];
+    let mut is_removed = vec![[false; 100]; rows.len()];
+    is_removed[first.0][first.1] = true;
+    let mut done = 0;
+    while let Some(&(i, j)) = removed.get(done) {
+        done += 1;
+        let across = if j % 2 == 0 { (i + 1, j + 1) } else { (i - 1, j - 1) };
+        let mut targets = vec![(i, j.wrapping_sub(1)), (i, j + 1), across];
+        if rows[i][j] == b'R' {
+            targets = (0..rows[i].len()).map(|column| (i, column)).collect();
+        }
+        for (y, x) in targets {
+            let Some(&cell) = rows.get(y).and_then(|row| row.get(x)) else { continue };
+            if !is_removed[y][x] && (!rows[i][j].is_ascii_digit() || cell == rows[i][j]) {
+                is_removed[y][x] = true;
+                removed.push((y, x));
+            }
+        }
+    }
+    removed.iter().filter(|&&(i, j)| rows[i][j].is_ascii_digit()).count()
+}
+
+fn check_against_simulation(board: &Board) {
+    let rows: Vec<_> = (0..board.height()).map(|row| board.cells[span(row)].to_vec()).collect();
+    let from = |index: usize| simulate(&rows, (index.isqrt(), index - index.isqrt().pow(2)));
+    let best = score::best_move(board);
+    let expected = (0..board.cells.len()).map(from).max().unwrap();
+    assert_eq!(usize::from(best.score), expected, "{}", board.canonical());
+    assert_eq!(from(best.cell.into()), expected, "the pick in {}", board.canonical());
+}
+
+#[test]
+fn agrees_with_a_simulation_on_random_boards() {
+    for seed in 0..3000 {
+        let height = if seed % 500 == 0 { 50 } else { 1 + seed as u32 % 11 };
+        check_against_simulation(&Board::generate(&mut Random::new(seed, 0), height));
+    }
+}
+
+#[test]
+fn agrees_with_a_simulation_on_every_three_row_board_of_one_colour() {
+    for number in 0..3_usize.pow(9) {
+        let cells = (0..9).map(|place| b"0AR"[number / 3_usize.pow(place) % 3]).collect();
+        check_against_simulation(&Board { cells });
+    }
+}
+
+#[test]
+fn full_boards_with_the_most_regions_and_contacts_fit() {
+    let alternating = |up: u8, down: u8| Board::from_fn(50, |_, column| [up, down][column % 2]);
+    for (up, down, score) in [(b'0', b'A', 3), (b'A', b'0', 3), (b'A', b'R', 0), (b'7', b'7', 2500)]
+    {
+        assert_eq!(score::best_move(&alternating(up, down)).score, score);
+    }
+}
+
+#[test]
+fn every_form_gives_the_same_board() {
+    let forms =
+        ["1\n1A1", "  1\n 1a1 \n\n", "{\"1\", \"1A1\"}", "{ \"1\",\n \"1A1\"\n}\n", "02\n1\n1A1\n"];
+    for form in forms {
+        assert_eq!(Board::parse(form.as_bytes()).unwrap().canonical(), "2\n1\n1A1\n", "{form}");
+    }
+    assert_eq!(Board::parse(b"r").unwrap().canonical(), "1\nR\n");
+}
+
+#[test]
+fn errors_say_where_and_why() {
+    for (text, message) in [
+        ("", "line 1: expected a board, found the end of the input"),
+        ("3\n0\n121\n", "line 4: expected row 3 of 3, found the end of the input"),
+        ("2\n0\n\n12\n", "line 4: expected 3 cells in row 2, found 2: `12`"),
+        ("0\n1é1\n", "line 2: expected 0-9, A or R in row 2, found `é` at position 2"),
+        ("51\n0\n", "line 1: expected a row count from 1 to 50, found `51`"),
+        ("1\n0\n121\n", "line 3: expected the end of the input after row 1, found `121`"),
+        ("{}", "line 1: expected a row in double quotes, found `}`"),
+        ("{\"0\" \"121\"}", "line 1: expected `,` or `}`, found `\"121\"}`"),
+    ] {
+        assert_eq!(Board::parse(text.as_bytes()).unwrap_err().to_string(), message);
+    }
+    assert!(Board::parse(b"7\n").unwrap_err().to_string().contains("write {\"7\"}"));
+}
