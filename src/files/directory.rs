@@ -94,3 +94,8 @@ pub(crate) fn empty_directory(root: &Path) -> io::Result<()> {
     }
     Ok(())
 }
+
+/// A temporary directory that other users cannot enter.
+pub(crate) fn private_directory() -> io::Result<tempfile::TempDir> {
+    tempfile::Builder::new().prefix("judge-").permissions(Permissions::from_mode(0o700)).tempdir()
+}

@@ -3,17 +3,20 @@
 mod atomic;
 mod clean;
 mod directory;
+mod settings;
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{Read, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 pub(crate) use atomic::{check_writable, create, replace, replace_with};
 pub(crate) use clean::{clean_bytes, clean_reader, is_clean};
 pub(crate) use directory::{
-    children, copy_tree, empty_directory, file_name, files_below, is_executable,
+    children, copy_tree, empty_directory, file_name, files_below, is_executable, private_directory,
 };
+
+pub(crate) use settings::read_toml;
 
 use crate::model::Bytes;
 
@@ -58,4 +61,23 @@ pub(crate) fn content_hash(path: &Path, raw: bool) -> Result<blake3::Hash> {
     let text = clean_reader(open(path)?, raw).with_context(|| cannot_read(path))?;
     let mut hasher = blake3::Hasher::new();
     Ok(hasher.update_reader(text).with_context(|| cannot_read(path))?.finalize())
+}
+
+/// A hash that ignores blank lines and the white space around and between tokens.
+pub(crate) fn token_hash(path: &Path, raw: bool) -> Result<blake3::Hash> {
+    let text = clean_reader(open(path)?, raw).with_context(|| cannot_read(path))?;
+    let mut hashed = std::io::BufWriter::new(blake3::Hasher::new());
+    let (mut gap, mut has_begun) = (None, false);
+    for byte in std::io::BufReader::new(text).bytes() {
+        let byte = byte.with_context(|| cannot_read(path))?;
+        if byte.is_ascii_whitespace() {
+            gap = Some(if byte == b'\n' { b'\n' } else { gap.unwrap_or(b' ') });
+        } else {
+            hashed.write_all(gap.take().filter(|_| has_begun).as_slice())?;
+            hashed.write_all(&[byte])?;
+            has_begun = true;
+        }
+    }
+    hashed.flush()?;
+    Ok(hashed.get_ref().finalize())
 }

@@ -41,3 +41,14 @@ pub(crate) struct Comparison {
     pub ignore_case: bool,
     pub tolerance: Option<Tolerance>,
 }
+
+/// How judge talks to a problem's checker, interactor and validator.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Protocol {
+    /// `checker INPUT OUTPUT ANSWER`; status 0 accepts, 1 and 2 reject
+    #[default]
+    Testlib,
+    /// `checker INPUT ANSWER FEEDBACK/ < OUTPUT`; status 42 accepts, 43 rejects
+    Icpc,
+}

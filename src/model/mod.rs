@@ -1,6 +1,8 @@
 //! The values that every layer shares. No I/O.
 
 mod comparison;
+mod constants;
+mod language;
 mod limits;
 mod order;
 mod result;
@@ -8,7 +10,9 @@ mod signature;
 pub(crate) mod text;
 mod verdict;
 
-pub(crate) use comparison::{Comparison, Layout, Tolerance};
+pub(crate) use comparison::{Comparison, Layout, Protocol, Tolerance};
+pub(crate) use constants::Constants;
+pub(crate) use language::LanguageChanges;
 pub(crate) use limits::{Bytes, Limits, seconds};
 pub(crate) use order::{Shard, natural_key};
 pub(crate) use result::{CaseResult, Evidence, RunResult, Usage};

@@ -1,0 +1,108 @@
+//! Puts the first difference into words.
+
+use std::io;
+
+use bstr::ByteSlice;
+
+use super::cursor::{Cursor, Surroundings, is_space};
+use super::{Difference, diff};
+use crate::model::{Comparison, Layout, text};
+
+/// Of a longer token, only the part around the first different byte is shown.
+const TOKEN_WIDTH: usize = 32;
+
+pub(crate) struct Mismatch {
+    /// Line and column in the output, from 1.
+    pub position: (u64, u64),
+    /// How many non-blank lines of the answer come before it. Exact for small answers only.
+    pub answer_line: usize,
+    pub message: String,
+    pub diff: String,
+}
+
+/// Where the shown part of the token at the cursor begins.
+fn token_start(side: &Surroundings) -> usize {
+    let before = side.text[..side.at].iter().rev().take(TOKEN_WIDTH + 1);
+    let start = match before.take_while(|&&byte| !is_space(byte)).count() {
+        behind @ ..=TOKEN_WIDTH => side.at - behind,
+        _ => side.at - 8,
+    };
+    let continuations = side.text[start..side.at].iter().take_while(|&&byte| byte & 0xC0 == 0x80);
+    start + continuations.count()
+}
+
+fn is_cut(side: &Surroundings, start: usize) -> bool {
+    start > 0 && start < side.at && !is_space(side.text[start - 1])
+}
+
+fn thing_at(side: &Surroundings, start: usize) -> String {
+    let rest = &side.text[start..];
+    match rest.first() {
+        None => "the end of the output".into(),
+        Some(b'\n') => "a line break".into(),
+        Some(b' ') => "a space".into(),
+        Some(&byte) if is_space(byte) => text::visible([byte]),
+        Some(_) => {
+            let token = &rest[..rest.iter().take_while(|&&byte| !is_space(byte)).count()];
+            let mark = if is_cut(side, start) { "…" } else { "" };
+            format!("{mark}{}", text::clipped(token, TOKEN_WIDTH + 8))
+        }
+    }
+}
+
+impl Mismatch {
+    pub(super) fn describe(
+        difference: Difference,
+        expected: Cursor,
+        actual: Cursor,
+        rules: Comparison,
+    ) -> io::Result<Self> {
+        let (mut expected, mut actual) =
+            (expected.into_surroundings()?, actual.into_surroundings()?);
+        let is_between_tokens =
+            |side: &Surroundings| side.text.get(side.at).is_none_or(|&byte| is_space(byte));
+        let starts = match is_between_tokens(&expected) && is_between_tokens(&actual) {
+            true => [expected.at, actual.at],
+            false => [token_start(&expected), token_start(&actual)],
+        };
+        let has_ended = |side: &Surroundings, start: usize| start == side.text.len();
+        let starts = match rules.layout {
+            // A stream that ends in a token has passed it, if the other has moved on.
+            Layout::Exact => starts,
+            _ if starts[0] == expected.at || starts[1] == actual.at => [expected.at, actual.at],
+            _ => starts,
+        };
+        let (mut wanted, mut got) = (thing_at(&expected, starts[0]), thing_at(&actual, starts[1]));
+        let mut offset = if is_cut(&actual, starts[1]) { actual.at } else { starts[1] };
+        let last_token_end = |side: &Surroundings| {
+            side.at - side.text[..side.at].iter().rev().take_while(|&&byte| is_space(byte)).count()
+        };
+        match difference {
+            Difference::Text if has_ended(&actual, starts[1]) && actual.lines == 0 => {
+                got = "no output".into();
+            }
+            Difference::Text => {}
+            Difference::EarlyBreak => {
+                got = "the end of the line".into();
+                actual.at = last_token_end(&actual);
+                offset = actual.at;
+            }
+            Difference::MissingBreak => {
+                wanted = "the end of the line".into();
+                expected.at = last_token_end(&expected);
+            }
+        }
+        let place = actual.place(offset);
+        let position = (place.line + 1, place.column + 1);
+        let earlier = expected.text[..expected.at].rsplit_once_str("\n").unwrap_or_default().0;
+        Ok(Self {
+            position,
+            answer_line: earlier.lines().filter(|line| !line.trim_ascii().is_empty()).count(),
+            message: format!(
+                "line {}, column {}: expected {wanted}, got {got}",
+                position.0, position.1
+            ),
+            diff: diff::window(&expected, &actual, rules),
+        })
+    }
+}

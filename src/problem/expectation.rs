@@ -1,0 +1,120 @@
+//! The programs under `submissions/`, and the verdicts that they are meant to get.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use globset::GlobMatcher;
+
+use super::{Problem, icpc};
+use crate::files;
+use crate::model::Verdict::{self, Ac, Rte, Tle, Wa};
+
+pub(crate) const ANY: &[Verdict] = &[Ac, Wa, Tle, Rte];
+
+/// What must hold for some of the cases.
+#[derive(Clone, Debug)]
+pub(crate) struct Expectation {
+    /// The cases that it covers; all by default.
+    pub scope: Option<GlobMatcher>,
+    /// Every case gets one of these.
+    pub permitted: Vec<Verdict>,
+    /// Some case gets one of these.
+    pub required: Vec<Verdict>,
+    /// Some case's message holds this.
+    pub message: Option<String>,
+}
+
+/// How a program's time bears on the time limit.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Bound {
+    None,
+    Lower,
+    Upper,
+}
+
+#[derive(Debug)]
+pub(crate) struct Example {
+    pub path: PathBuf,
+    /// Its path below `submissions/`.
+    pub label: String,
+    /// Empty if the folder names no verdict.
+    pub expectations: Vec<Expectation>,
+    pub bound: Option<Bound>,
+    pub language: Option<String>,
+    pub entry: Option<String>,
+}
+
+impl Expectation {
+    pub(crate) fn new(permitted: &[Verdict], required: &[Verdict]) -> Self {
+        Self {
+            scope: None,
+            permitted: permitted.to_vec(),
+            required: required.to_vec(),
+            message: None,
+        }
+    }
+
+    fn of_folder(folder: &str, is_legacy: bool) -> Option<Self> {
+        Some(match folder {
+            "accepted" => Self::new(&[Ac], &[Ac]),
+            "wrong_answer" => Self::new(&[Ac, Wa], &[Wa]),
+            "time_limit_exceeded" if is_legacy => Self::new(&[Ac, Wa, Tle], &[Tle]),
+            "time_limit_exceeded" => Self::new(&[Ac, Tle], &[Tle]),
+            "run_time_error" if is_legacy => Self::new(ANY, &[Rte]),
+            "run_time_error" => Self::new(&[Ac, Rte], &[Rte]),
+            "rejected" => Self::new(ANY, &[Wa, Tle, Rte]),
+            "brute_force" => Self::new(&[Ac, Tle, Rte], &[Tle, Rte]),
+            _ => return None,
+        })
+    }
+
+    pub(crate) fn covers(&self, case: &str) -> bool {
+        self.scope.as_ref().is_none_or(|scope| icpc::matches_or_lies_in(scope, case))
+    }
+}
+
+impl Example {
+    /// Whether the time limit must leave room for this program on `case`.
+    pub(crate) fn bounds_from_below(&self, case: &str) -> bool {
+        let forbids_timeout =
+            |rule: &Expectation| rule.covers(case) && !rule.permitted.contains(&Tle);
+        self.bound.map_or_else(
+            || self.expectations.iter().any(forbids_timeout),
+            |bound| bound == Bound::Lower,
+        )
+    }
+
+    pub(crate) fn must_pass(&self) -> bool {
+        self.expectations.iter().any(|rule| rule.scope.is_none() && rule.permitted == [Ac])
+    }
+}
+
+pub(crate) fn examples(problem: &Problem) -> Result<Vec<Example>> {
+    let Some(root) = problem.directory.as_ref().map(|directory| directory.join("submissions"))
+    else {
+        return Ok(Vec::new());
+    };
+    let is_legacy = problem.package.as_ref().is_some_and(|package| package.is_legacy);
+    let mut examples = Vec::new();
+    for folder in files::children(&root)?.into_iter().filter(|folder| folder.is_dir()) {
+        let kind = files::file_name(&folder);
+        for path in files::children(&folder)? {
+            let name = files::file_name(&path);
+            if super::naming::is_stray(name.as_bytes()) || name == "__pycache__" {
+                continue;
+            }
+            examples.push(Example {
+                path,
+                label: format!("{kind}/{name}"),
+                expectations: Vec::from_iter(Expectation::of_folder(&kind, is_legacy)),
+                bound: (is_legacy && kind != "accepted").then_some(Bound::None),
+                language: None,
+                entry: None,
+            });
+        }
+    }
+    if problem.package.is_some() {
+        icpc::apply_stated_expectations(&root, &mut examples)?;
+    }
+    Ok(examples)
+}

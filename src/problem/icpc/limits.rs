@@ -1,0 +1,103 @@
+//! A package's limits, and the several places where its time limit may be.
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+
+use super::{MANIFEST, Package, Table};
+use crate::files;
+use crate::model::{Bytes, Limits, seconds, text};
+use crate::problem::{Problem, TimeLimit};
+
+const KEYS: &str = "time_limit time_resolution time_multipliers time_multiplier time_safety_margin \
+    memory output code compilation_time compilation_memory validation_time validation_memory \
+    validation_output validation_passes";
+const INI: &str = "domjudge-problem.ini";
+const DOT_FILE: &str = ".timelimit";
+
+fn mebibytes(count: f64) -> Result<Bytes> {
+    Bytes::checked_mib(count.ceil() as u64)
+}
+
+fn multiplier(factor: f64) -> Result<f64> {
+    ensure!((1.0..=1000.0).contains(&factor), "expected 1 to 1000, found {factor}");
+    Ok(factor)
+}
+
+fn time_in(directory: &Path, name: &str) -> Result<Option<Duration>> {
+    let path = directory.join(name);
+    if !path.exists() {
+        return Ok(None);
+    }
+    let content = files::read_text(&path, Bytes::kib(64))?;
+    let setting = |line: &str| {
+        let (key, value) = line.split(';').next()?.split_once('=')?;
+        (key.trim() == "timelimit").then(|| value.trim().trim_matches(['"', '\'']).to_owned())
+    };
+    let stated = if name == INI {
+        content.lines().find_map(setting)
+    } else {
+        Some(content.trim().to_owned())
+    };
+    let parse = |stated: String| {
+        let expected =
+            || format!("expected a number of seconds, found `{}`", text::clipped(&stated, 40));
+        seconds(stated.parse().ok().with_context(expected)?)
+    };
+    stated.map(parse).transpose().with_context(|| path.display().to_string())
+}
+
+pub(crate) fn apply(
+    manifest: &Table,
+    directory: &Path,
+    problem: &mut Problem,
+    package: &mut Package,
+) -> Result<()> {
+    let limits = manifest.table("limits")?;
+    limits.warn_of_unknown_keys(KEYS, &mut problem.warnings);
+    let memory =
+        |key| Ok::<_, anyhow::Error>(limits.number(key, mebibytes)?.unwrap_or(Bytes::mib(2048)));
+    let time = |key| {
+        Ok::<_, anyhow::Error>(limits.number(key, seconds)?.unwrap_or(Duration::from_secs(60)))
+    };
+    problem.limits.memory = memory("memory")?;
+    problem.limits.output = limits.number("output", mebibytes)?.unwrap_or(Bytes::mib(8));
+    problem.compiler_limits = Limits {
+        time: time("compilation_time")?,
+        memory: memory("compilation_memory")?,
+        ..Limits::COMPILER
+    };
+    problem.helper_limits = Limits {
+        time: time("validation_time")?,
+        memory: memory("validation_memory")?,
+        output: limits.number("validation_output", mebibytes)?.unwrap_or(Limits::HELPER.output),
+    };
+    package.code_limit = limits.number("code", |kib| Ok(Bytes::kib(kib.min(1e9) as u64)))?;
+
+    let places = [
+        (MANIFEST, limits.number("time_limit", seconds)?),
+        (INI, time_in(directory, INI)?),
+        (DOT_FILE, time_in(directory, DOT_FILE)?),
+    ];
+    let mut stated = places.into_iter().filter_map(|(place, time)| Some((place, time?)));
+    if let Some((place, time)) = stated.next() {
+        (problem.limits.time, problem.time_limit) = (time, TimeLimit::StatedIn(place));
+        for (other, _) in stated.filter(|(_, other)| *other != time) {
+            problem.warnings.push(format!(
+                "{}: its time limit differs from that of {place}, which is used",
+                directory.join(other).display()
+            ));
+        }
+        return Ok(());
+    }
+    let multiplier = match package.is_legacy {
+        true => limits.number("time_multiplier", multiplier)?.unwrap_or(5.0),
+        false => {
+            limits.table("time_multipliers")?.number("ac_to_time_limit", multiplier)?.unwrap_or(2.0)
+        }
+    };
+    let step = limits.number("time_resolution", seconds)?.unwrap_or(Duration::from_secs(1));
+    problem.time_limit = TimeLimit::Derived { multiplier, step };
+    Ok(())
+}

@@ -1,0 +1,213 @@
+//! The launcher process: starts each job, watches it, and leaves nothing behind.
+//!
+//! It is separate from judge because a child's peak memory starts at its parent's, and because the
+//! system call filter is costly to install and can be inherited.
+
+use std::ffi::OsString;
+use std::io::{self, Read};
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::{FdFlags, fcntl_setfd};
+use rustix::process::{Resource, Rlimit, getrlimit};
+
+use super::watch::Watch;
+use super::wire::{self, Order, Partners};
+use super::{Confinement, Ending, Exit, Job, Stop, os};
+use crate::model::{Bytes, Usage};
+
+pub(crate) const SUBCOMMAND: &str = "__launcher";
+const TICK: Duration = Duration::from_millis(10);
+
+/// Becomes a launcher if the command line says so.
+pub(crate) fn serve_if_asked() -> Option<ExitCode> {
+    let mut arguments = std::env::args_os().skip(1);
+    arguments.next().filter(|first| first == SUBCOMMAND)?;
+    let name = arguments.next()?;
+    let kinds = [Confinement::None, Confinement::Threads, Confinement::Processes];
+    let confinement = kinds.into_iter().find(|kind| name == *format!("{kind:?}"))?;
+    let scratch = PathBuf::from(arguments.next()?);
+    // It only ever ends because judge hung up, perhaps by being killed.
+    let _ = serve(confinement, &scratch);
+    Some(ExitCode::SUCCESS)
+}
+
+/// Programs must not inherit what judge's own parent ignored, blocked or left open.
+fn forget_inheritance() {
+    // SAFETY: no other thread exists, no handler is installed, and nothing owns descriptors above 2.
+    unsafe {
+        for signal in 1..64 {
+            libc::signal(signal, libc::SIG_DFL);
+        }
+        let mut none = std::mem::zeroed();
+        libc::sigemptyset(&mut none);
+        libc::sigprocmask(libc::SIG_SETMASK, &none, std::ptr::null_mut());
+        let open = std::fs::read_dir("/dev/fd").into_iter().flatten().flatten();
+        let open: Vec<i32> = open.filter_map(|fd| fd.file_name().to_str()?.parse().ok()).collect();
+        for descriptor in open.into_iter().filter(|&descriptor| descriptor > 2) {
+            libc::close(descriptor);
+        }
+    }
+}
+
+fn serve(confinement: Confinement, scratch: &Path) -> Result<()> {
+    // No terminal: Ctrl-C reaches judge alone, and programs cannot type into the user's shell.
+    rustix::process::setsid()?;
+    forget_inheritance();
+    let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    let (deaths, notifier) = UnixStream::pair()?;
+    signal_hook::low_level::pipe::register(libc::SIGCHLD, notifier)?;
+    let mut spawner = os::Spawner::new(confinement).map_err(|error| format!("{error:#}"));
+    let mut job = None;
+    loop {
+        let (Order::Start { length, partners }, streams) = wire::receive_order(&socket)? else {
+            continue;
+        };
+        if length > 0 {
+            job = Some(wire::receive_job(&socket, length)?);
+        }
+        let job = job.as_ref().context("no job to repeat")?;
+        let run = || {
+            let spawner =
+                spawner.as_mut().map_err(|why| anyhow!("cannot set up the sandbox: {why}"))?;
+            if length > 0 {
+                spawner.prepare(job, scratch).context("cannot set up the sandbox")?;
+            }
+            let started = Instant::now();
+            let pid = start(spawner, job, streams)?;
+            Child { pid, started, spawner, socket: &socket, deaths: &deaths }
+                .supervise(job, scratch, partners)
+        };
+        wire::send_reply(&socket, run().map_err(|error| format!("{error:#}")))?;
+    }
+}
+
+fn start(spawner: &mut os::Spawner, job: &Job, streams: Vec<OwnedFd>) -> Result<i32> {
+    let streams: [OwnedFd; 3] = streams.try_into().ok().context("too many open files")?;
+    for stream in &streams {
+        fcntl_setfd(stream, FdFlags::CLOEXEC)?;
+    }
+    let mut attempts = 0;
+    loop {
+        match spawner.spawn(&streams) {
+            // A launcher that was starting while judge wrote the file has not closed it yet.
+            Err(error) if error.kind() == io::ErrorKind::ExecutableFileBusy && attempts < 200 => {
+                attempts += 1;
+                std::thread::sleep(TICK);
+            }
+            result => {
+                let name = Path::new(&job.argv[0]).file_name().unwrap_or_default();
+                return result.with_context(|| format!("cannot start {}", name.display()));
+            }
+        }
+    }
+}
+
+pub(super) fn environment(job: &Job, scratch: &Path) -> Vec<OsString> {
+    let entry = |name: OsString, value: OsString| [name, value].join("=".as_ref());
+    match &job.environment {
+        None => std::env::vars_os().map(|(name, value)| entry(name, value)).collect(),
+        Some(given) => {
+            let homes = ["HOME", "TMPDIR"].map(|name| entry(name.into(), scratch.into()));
+            given.iter().cloned().chain(homes).collect()
+        }
+    }
+}
+
+pub(super) fn resource_limits(job: &Job) -> [(Resource, Rlimit); 4] {
+    let limit = |resource, value: u64, may_be_raised: bool| {
+        let ceiling = getrlimit(resource).maximum;
+        let current = Some(ceiling.map_or(value, |ceiling| ceiling.min(value)));
+        (resource, Rlimit { current, maximum: if may_be_raised { ceiling } else { current } })
+    };
+    [
+        // Some programs ask for more stack and fail if refused. The memory limit still binds them.
+        limit(Resource::Stack, job.stack.0, true),
+        limit(Resource::Fsize, job.scratch.0 + 1, false),
+        limit(Resource::Core, 0, false),
+        limit(Resource::Cpu, job.cpu.as_secs() + os::CPU_BACKSTOP_SLACK, true),
+    ]
+}
+
+struct Child<'a> {
+    pid: i32,
+    started: Instant,
+    spawner: &'a os::Spawner,
+    socket: &'a UnixStream,
+    deaths: &'a UnixStream,
+}
+
+/// Reaps one child, if any has ended or `flags` allow waiting.
+fn reap(flags: i32) -> io::Result<Option<(i32, Ending, Usage)>> {
+    let mut status = 0;
+    // SAFETY: `rusage` is plain data, and both pointers are valid for the call.
+    let (pid, used) = unsafe {
+        let mut used: libc::rusage = std::mem::zeroed();
+        (libc::wait4(-1, &mut status, flags, &mut used), used)
+    };
+    if pid <= 0 {
+        return if pid == 0 { Ok(None) } else { Err(io::Error::last_os_error()) };
+    }
+    let time = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
+    let ending = match libc::WIFEXITED(status) {
+        true => Ending::Status(libc::WEXITSTATUS(status)),
+        false => Ending::Signal(libc::WTERMSIG(status)),
+    };
+    let unit = if cfg!(target_vendor = "apple") { 1 } else { 1024 };
+    let memory = Some(Bytes(used.ru_maxrss as u64 * unit));
+    let cpu = time(used.ru_utime) + time(used.ru_stime);
+    Ok(Some((pid, ending, Usage { cpu, wall: Duration::ZERO, memory })))
+}
+
+impl Child<'_> {
+    fn supervise(mut self, job: &Job, scratch: &Path, partners: Partners) -> Result<Exit> {
+        let mut watch = Watch::new(job, scratch, self.started);
+        let mut stop = None;
+        let (ending, mut usage) = 'running: loop {
+            let timeout = Timespec::try_from(TICK.saturating_sub(watch.since_last_look()))?;
+            let mut watched = [self.deaths, self.socket].map(|fd| PollFd::new(fd, PollFlags::IN));
+            // An interrupted wait is a death, which the next round finds.
+            let _ = poll(&mut watched, Some(&timeout));
+            let [died, was_told] = watched.map(|source| !source.revents().is_empty());
+            if died {
+                let _notices = self.deaths.read(&mut [0; 64])?;
+                while let Some((pid, ending, usage)) = reap(libc::WNOHANG)? {
+                    if pid == self.pid {
+                        break 'running (ending, usage);
+                    }
+                    watch.add_orphan(usage);
+                }
+            }
+            // Whether judge cancels or has gone, the program ends. The message is read afterwards.
+            stop = was_told.then_some(Stop::Cancelled);
+            if stop.is_none() && watch.since_last_look() >= TICK {
+                stop = watch.look(&self.spawner.sample(self.pid, partners, job.memory));
+            }
+            if stop.is_some() {
+                self.spawner.kill(self.pid, true);
+                loop {
+                    match reap(0)? {
+                        Some((pid, ending, usage)) if pid == self.pid => {
+                            break 'running (ending, usage);
+                        }
+                        Some((.., usage)) => watch.add_orphan(usage),
+                        None => {}
+                    }
+                }
+            }
+        };
+        usage.wall = self.started.elapsed();
+        while self.spawner.kill(self.pid, false) {
+            match reap(0) {
+                Ok(Some((.., usage))) => watch.add_orphan(usage),
+                _ => break,
+            }
+        }
+        Ok(Exit { ending, stop, usage: watch.complete(usage) })
+    }
+}

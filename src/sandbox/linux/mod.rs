@@ -1,0 +1,57 @@
+//! The Linux backend: Landlock for files, seccomp for the rest, `/proc` for measuring.
+
+mod filter;
+mod processes;
+mod ruleset;
+mod spawn;
+
+use std::fs::File;
+use std::io;
+use std::os::fd::AsFd;
+use std::os::unix::fs::FileExt;
+use std::path::PathBuf;
+
+pub(crate) use processes::is_blocked_on_input;
+use rustix::fs::{MemfdFlags, SealFlags, fcntl_add_seals, memfd_create};
+pub(super) use spawn::Spawner;
+
+/// Seconds. The kernel's CPU limit only backs up the sampling.
+pub(crate) const CPU_BACKSTOP_SLACK: u64 = 3;
+
+/// The names of what confines files, and of what filters system calls, if this kernel has them.
+pub(crate) fn enforcers() -> (Option<&'static str>, Option<&'static str>) {
+    ((ruleset::version() > 0).then_some("Landlock"), filter::is_available().then_some("seccomp"))
+}
+
+/// Works even if the file has been replaced since judge started.
+pub(crate) fn own_executable() -> io::Result<PathBuf> {
+    Ok("/proc/self/exe".into())
+}
+
+pub(crate) fn thread_id() -> i32 {
+    thread_local!(static ID: i32 = rustix::thread::gettid().as_raw_pid());
+    ID.with(|id| *id)
+}
+
+pub(crate) fn enlarge_pipe(pipe: impl AsFd) {
+    // A refusal only costs speed.
+    let _ = rustix::pipe::fcntl_setpipe_size(pipe, 1 << 20);
+}
+
+/// A nameless file that holds `content` and cannot be changed. A confined program can seek in it,
+/// map it, and open it again as `/dev/stdin`.
+pub(crate) fn sealed_file(mut content: impl io::BufRead) -> io::Result<File> {
+    let file = File::from(memfd_create("input", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING)?);
+    let mut offset = 0;
+    while let chunk @ [_, ..] = content.fill_buf()? {
+        file.write_all_at(chunk, offset)?;
+        let length = chunk.len();
+        offset += length as u64;
+        content.consume(length);
+    }
+    fcntl_add_seals(
+        &file,
+        SealFlags::SEAL | SealFlags::SHRINK | SealFlags::GROW | SealFlags::WRITE,
+    )?;
+    Ok(file)
+}

@@ -1,0 +1,107 @@
+//! Measures programs through `/proc`. A process that vanishes meanwhile counts as nothing.
+
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use bstr::ByteSlice;
+
+use crate::model::Bytes;
+use crate::sandbox::watch::Sample;
+use crate::sandbox::wire::Partners;
+
+/// A program may name itself with any bytes.
+fn read(path: impl AsRef<Path>) -> String {
+    fs::read(path).unwrap_or_default().to_str_lossy().into_owned()
+}
+
+fn entries(folder: String) -> impl Iterator<Item = PathBuf> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+fn tasks(pid: i32) -> impl Iterator<Item = PathBuf> {
+    entries(format!("/proc/{pid}/task"))
+}
+
+/// The fields of a `stat` file from the state on.
+fn stat_fields(stat: &str) -> impl Iterator<Item = &str> {
+    stat.rsplit_once(')').map_or("", |(_, rest)| rest).split_whitespace()
+}
+
+fn is_in_state(task: &Path, states: &str) -> bool {
+    stat_fields(&read(task.join("stat"))).next().is_some_and(|state| states.contains(state))
+}
+
+/// Running, ready to run, or waiting for a disk.
+fn is_working(task: &Path) -> bool {
+    is_in_state(task, "RD")
+}
+
+/// The sum of some sizes in a file such as `status`.
+fn sizes(path: PathBuf, names: &[&str]) -> Bytes {
+    let size = |line: &str| -> Option<u64> {
+        let (_, value) = line.split_once(':').filter(|(name, _)| names.contains(name))?;
+        value.split_whitespace().next()?.parse().ok()
+    };
+    Bytes::kib(read(path).lines().filter_map(size).sum())
+}
+
+pub(crate) fn descendants(ancestor: u32) -> Vec<i32> {
+    let mut found = vec![ancestor as i32];
+    let mut done = 0;
+    while let Some(&parent) = found.get(done) {
+        done += 1;
+        for task in tasks(parent) {
+            found
+                .extend(read(task.join("children")).split_whitespace().flat_map(str::parse::<i32>));
+        }
+    }
+    found.split_off(1)
+}
+
+pub(crate) fn is_blocked_on_input(launcher: u32) -> Option<bool> {
+    let tasks: Vec<_> = descendants(launcher).into_iter().flat_map(tasks).collect();
+    let reads = |task: &PathBuf| read(task.join("wchan")).contains("pipe_read");
+    let is_blocked = !tasks.is_empty() && tasks.iter().all(reads);
+    (!tasks.iter().any(|task| is_working(task))).then_some(is_blocked)
+}
+
+fn are_partners_working(partners: Partners) -> bool {
+    let judge = std::os::unix::process::parent_id();
+    let others = partners.launcher.into_iter().flat_map(descendants);
+    // A judge that is suspended reads nothing, and that is not the program's fault.
+    is_in_state(Path::new(&format!("/proc/{judge}/task/{}", partners.reader)), "RDTt")
+        || others.flat_map(tasks).any(|task| is_working(&task))
+}
+
+pub(crate) fn sample(pids: &[i32], partners: Partners, memory_limit: Bytes) -> Sample {
+    let mut sample = Sample::default();
+    let (mut ticks, mut living_tasks) = (0, Vec::new());
+    let mut nameless = std::collections::HashMap::new();
+    for &pid in pids {
+        let stat = read(format!("/proc/{pid}/stat"));
+        // User and system time, its own and that of the children that it has reaped.
+        ticks += stat_fields(&stat).skip(11).take(4).flat_map(str::parse::<u64>).sum::<u64>();
+        let tasks: Vec<_> = tasks(pid).collect();
+        sample.tasks += tasks.len();
+        sample.is_busy = sample.is_busy || tasks.iter().any(|task| is_working(task));
+        // A main thread that has exited shows no memory and no files, while its process lives on.
+        let Some(task) = tasks.into_iter().find(|task| !is_in_state(task, "ZX")) else { continue };
+        sample.memory = sample.memory + sizes(task.join("status"), &["VmRSS", "VmPTE"]);
+        let open = entries(format!("{}/fd", task.display())).filter(|fd| !fd.ends_with("0"));
+        for file in open.flat_map(fs::metadata).filter(|meta| meta.is_file() && meta.nlink() == 0) {
+            nameless.insert((file.dev(), file.ino()), file.blocks() * 512);
+        }
+        living_tasks.push(task);
+    }
+    if living_tasks.len() > 1 && sample.memory > memory_limit {
+        // Pages that processes share were counted more than once. This is exact, but slower.
+        let share = |task: &PathBuf| sizes(task.join("smaps_rollup"), &["Pss"]).0;
+        sample.memory = Bytes(living_tasks.iter().map(share).sum());
+    }
+    sample.hidden_files = Bytes(nameless.values().sum());
+    sample.cpu = Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second());
+    sample.is_busy = sample.is_busy || are_partners_working(partners);
+    sample
+}

@@ -1,0 +1,55 @@
+//! Landlock: which files a program may open, and whom it may signal.
+
+use std::os::fd::OwnedFd;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use landlock::{
+    ABI, Access, AccessFs, CompatLevel, Compatible, PathBeneath, PathFd, Ruleset, RulesetAttr,
+    RulesetCreatedAttr, Scope,
+};
+
+use crate::sandbox::Job;
+
+pub(crate) const CONTROLS_TRUNCATION: i32 = 3;
+pub(crate) const CONTROLS_SIGNALS: i32 = 6;
+/// Later versions add only what seccomp already denies.
+const NEWEST_USED: i32 = 6;
+
+/// The Landlock ABI in use, or 0. `JUDGE_LANDLOCK_ABI` lowers it, to test what older kernels get.
+pub(crate) fn version() -> i32 {
+    // SAFETY: with flag 1 the call reads no memory and returns the kernel's version.
+    let offered = unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, 0_usize, 0_usize, 1) };
+    let cap = std::env::var("JUDGE_LANDLOCK_ABI").ok().and_then(|text| text.parse().ok());
+    (offered as i32).min(cap.unwrap_or(NEWEST_USED)).clamp(0, NEWEST_USED)
+}
+
+pub(crate) fn build(version: i32, job: &Job, scratch: &Path) -> Result<OwnedFd> {
+    let abi = ABI::from(version);
+    // The version is known, so anything less than full enforcement is an error.
+    let mut rules = (Ruleset::default().set_compatibility(CompatLevel::HardRequirement))
+        .handle_access(AccessFs::from_all(abi))?;
+    if version >= CONTROLS_SIGNALS {
+        rules = rules.scope(Scope::from_all(abi))?;
+    }
+    let mut rules = rules.create()?;
+    for path in job.readable.iter().map(Path::new) {
+        // A path that the launcher cannot reach is out of the program's reach as well.
+        let Ok(handle) = PathFd::new(path) else { continue };
+        let mut access = AccessFs::from_read(abi);
+        if !path.is_dir() {
+            access &= AccessFs::from_file(abi);
+        }
+        rules = rules.add_rule(PathBeneath::new(handle, access))?;
+    }
+    // Without links or special files, judge cannot be tricked when it reads what a program left.
+    let special = AccessFs::MakeSym
+        | AccessFs::MakeFifo
+        | AccessFs::MakeSock
+        | AccessFs::MakeChar
+        | AccessFs::MakeBlock;
+    let rules = rules
+        .add_rule(PathBeneath::new(PathFd::new(scratch)?, AccessFs::from_all(abi) & !special))?
+        .add_rule(PathBeneath::new(PathFd::new("/dev/null")?, AccessFs::from_file(abi)))?;
+    Option::<OwnedFd>::from(rules).context("Landlock enforces nothing")
+}

@@ -1,0 +1,213 @@
+//! Starts a program for little more than the cost of `posix_spawn`, confined before it runs.
+
+use std::ffi::{CString, OsString, c_char, c_int, c_void};
+use std::io;
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::unix::ffi::OsStringExt;
+use std::path::Path;
+
+use anyhow::Result;
+use rustix::process::{self, DumpableBehavior, Pid, Resource, Rlimit, Signal};
+use rustix::thread::{CapabilitySet, CapabilitySets, set_capabilities, set_no_new_privs};
+use seccompiler::BpfProgram;
+
+use super::{filter, processes, ruleset};
+use crate::model::Bytes;
+use crate::sandbox::watch::Sample;
+use crate::sandbox::wire::Partners;
+use crate::sandbox::{Confinement, Job, launcher};
+
+/// Bounds the kernel memory that a program can hold in pipes.
+const MOST_OPEN_FILES: u64 = 512;
+const CHILD_STACK: usize = 128 << 10;
+
+/// Strings in the form that `execve` takes.
+struct CStrings {
+    _owned: Vec<CString>,
+    pointers: Vec<*const c_char>,
+}
+
+impl CStrings {
+    fn new(strings: Vec<OsString>) -> Result<Self> {
+        let owned = strings.into_iter().map(|string| CString::new(string.into_vec()));
+        let owned = owned.collect::<Result<Vec<_>, _>>()?;
+        let pointers = owned.iter().map(|string| string.as_ptr()).chain([std::ptr::null()]);
+        Ok(Self { pointers: pointers.collect(), _owned: owned })
+    }
+}
+
+/// All that the child needs, made beforehand because it must not allocate.
+struct Prepared {
+    argv: CStrings,
+    environment: CStrings,
+    directory: Option<CString>,
+    limits: [(Resource, Rlimit); 4],
+    ruleset: Option<OwnedFd>,
+    signal_filter: Option<BpfProgram>,
+    /// Puts the program in a process group of its own.
+    group_password: Option<u64>,
+}
+
+pub(crate) struct Spawner {
+    confinement: Confinement,
+    landlock: i32,
+    is_filtered: bool,
+    password: u64,
+    stack: Vec<u128>,
+    prepared: Option<Prepared>,
+}
+
+struct Launch<'a> {
+    prepared: &'a mut Prepared,
+    streams: &'a [OwnedFd; 3],
+    failure: Option<io::Error>,
+}
+
+impl Spawner {
+    pub(crate) fn new(confinement: Confinement) -> Result<Self> {
+        process::set_child_subreaper(Some(process::getpid()))?;
+        let is_confined = confinement != Confinement::None;
+        let mut password = [0; 8];
+        io::Read::read_exact(&mut std::fs::File::open("/dev/urandom")?, &mut password)?;
+        let spawner = Self {
+            confinement,
+            landlock: if is_confined { ruleset::version() } else { 0 },
+            is_filtered: is_confined && filter::is_available(),
+            password: u64::from_ne_bytes(password),
+            stack: vec![0; CHILD_STACK / size_of::<u128>()],
+            prepared: None,
+        };
+        if is_confined {
+            let ceiling = process::getrlimit(Resource::Nofile).maximum.unwrap_or(u64::MAX);
+            let most = Some(ceiling.min(MOST_OPEN_FILES));
+            process::setrlimit(Resource::Nofile, Rlimit { current: most, maximum: most })?;
+            set_no_new_privs(true)?;
+            let none = CapabilitySet::empty();
+            set_capabilities(
+                None,
+                CapabilitySets { effective: none, permitted: none, inheritable: none },
+            )?;
+            process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
+        }
+        if spawner.is_filtered {
+            filter::install(confinement, spawner.landlock, spawner.password)?;
+        }
+        Ok(spawner)
+    }
+
+    /// Whether the program is certain to be a single process.
+    fn is_alone(&self) -> bool {
+        self.is_filtered && self.confinement == Confinement::Threads
+    }
+
+    pub(crate) fn prepare(&mut self, job: &Job, scratch: &Path) -> Result<()> {
+        self.prepared = None;
+        let directory = (!job.stays_here).then(|| CString::new(OsString::from(scratch).into_vec()));
+        let ruleset = (self.landlock > 0).then(|| ruleset::build(self.landlock, job, scratch));
+        let filters_signals = self.is_filtered && self.landlock < ruleset::CONTROLS_SIGNALS;
+        self.prepared = Some(Prepared {
+            argv: CStrings::new(job.argv.clone())?,
+            environment: CStrings::new(launcher::environment(job, scratch))?,
+            directory: directory.transpose()?,
+            limits: launcher::resource_limits(job),
+            ruleset: ruleset.transpose()?,
+            signal_filter: filters_signals.then(filter::signals_to_self).transpose()?,
+            group_password: (!self.is_alone()).then_some(self.password),
+        });
+        Ok(())
+    }
+
+    pub(crate) fn spawn(&mut self, streams: &[OwnedFd; 3]) -> io::Result<i32> {
+        let prepared = self.prepared.as_mut().ok_or(io::ErrorKind::InvalidInput)?;
+        let mut launch = Launch { prepared, streams, failure: None };
+        // SAFETY: the child has a stack of its own, and `CLONE_VFORK` suspends this process, which
+        // has one thread, until the child has stopped using `launch`.
+        let pid = unsafe {
+            libc::clone(
+                child,
+                self.stack.as_mut_ptr_range().end.cast(),
+                libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD,
+                (&raw mut launch).cast(),
+                self.password,
+            )
+        };
+        check(pid.into())?;
+        match launch.failure {
+            None => Ok(pid),
+            Some(failure) => {
+                process::waitpid(Pid::from_raw(pid), process::WaitOptions::empty())?;
+                Err(failure)
+            }
+        }
+    }
+
+    pub(crate) fn sample(&self, pid: i32, partners: Partners, memory_limit: Bytes) -> Sample {
+        let mut pids = Vec::new();
+        if !self.is_alone() {
+            pids = processes::descendants(std::process::id());
+        }
+        if !pids.contains(&pid) {
+            pids.push(pid);
+        }
+        processes::sample(&pids, partners, memory_limit)
+    }
+
+    /// Kills the program and all that it started. Returns whether there may be more to reap.
+    pub(crate) fn kill(&self, pid: i32, is_alive: bool) -> bool {
+        let mut victims = Vec::from_iter(is_alive.then_some(pid));
+        if !self.is_alone() {
+            let _ =
+                Pid::from_raw(pid).map(|group| process::kill_process_group(group, Signal::KILL));
+            victims.extend(processes::descendants(std::process::id()));
+        }
+        let kill = |&pid: &i32| process::kill_process(Pid::from_raw(pid)?, Signal::KILL).ok();
+        victims.iter().filter_map(kill).count() > 0
+    }
+}
+
+fn check(result: libc::c_long) -> io::Result<()> {
+    if result < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
+}
+
+extern "C" fn child(launch: *mut c_void) -> c_int {
+    // SAFETY: `spawn` passes a `Launch` that nothing else touches while this runs.
+    let launch = unsafe { &mut *launch.cast::<Launch>() };
+    launch.failure = become_program(launch.prepared, launch.streams).err();
+    127
+}
+
+/// Returns only on failure.
+fn become_program(prepared: &mut Prepared, streams: &[OwnedFd; 3]) -> io::Result<()> {
+    process::set_parent_process_death_signal(Some(Signal::KILL))?;
+    if let Some(password) = prepared.group_password {
+        // SAFETY: the call takes no pointer.
+        check(unsafe { libc::syscall(libc::SYS_setpgid, 0, 0, password) })?;
+    }
+    for (stream, number) in streams.iter().zip(0..) {
+        // SAFETY: the child has its own descriptor table, and the streams lie above 2.
+        check(unsafe { libc::dup2(stream.as_raw_fd(), number) }.into())?;
+    }
+    if let Some(directory) = &prepared.directory {
+        process::chdir(directory.as_c_str())?;
+    }
+    for (resource, limit) in prepared.limits {
+        process::setrlimit(resource, limit)?;
+    }
+    if let Some(ruleset) = &prepared.ruleset {
+        // SAFETY: the call takes no pointer.
+        check(unsafe { libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0) })?;
+    }
+    if let Some(program) = &mut prepared.signal_filter {
+        let pid = process::getpid().as_raw_pid() as u32;
+        let mut filled = [const { seccompiler::sock_filter { code: 0, jt: 0, jf: 0, k: 0 } }; 64];
+        for (copy, instruction) in filled.iter_mut().zip(program.iter()) {
+            *copy = instruction.clone();
+            copy.k = if instruction.k == filter::OWN_PID { pid } else { instruction.k };
+        }
+        let filled = filled.get(..program.len()).ok_or(io::ErrorKind::InvalidInput)?;
+        seccompiler::apply_filter(filled).map_err(|_| io::Error::last_os_error())?;
+    }
+    let (argv, environment) = (&prepared.argv.pointers, &prepared.environment.pointers);
+    // SAFETY: both arrays end in a null pointer, and their strings outlive the call.
+    check(unsafe { libc::execve(argv[0], argv.as_ptr(), environment.as_ptr()) }.into())
+}

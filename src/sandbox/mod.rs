@@ -1,0 +1,116 @@
+//! Runs programs under limits and confinement. All unsafe and platform code lives here.
+//!
+//! A [`Cell`] is a scratch directory and a launcher: a small copy of judge that starts one program
+//! at a time, watches it, and reports facts. `docs/sandbox.md` has the reasons.
+#![allow(unsafe_code)]
+
+mod cell;
+mod grants;
+pub(crate) mod interrupt;
+mod job;
+mod launcher;
+mod running;
+mod watch;
+mod wire;
+
+#[cfg(all(target_os = "linux", not(feature = "portable")))]
+#[path = "linux/mod.rs"]
+mod os;
+#[cfg(not(all(target_os = "linux", not(feature = "portable"))))]
+#[path = "portable.rs"]
+mod os;
+
+use std::path::PathBuf;
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use anyhow::{Result, ensure};
+pub(crate) use cell::Cell;
+pub(crate) use job::{Confinement, Ending, Exit, Job, Stop};
+pub(crate) use launcher::serve_if_asked;
+pub(crate) use os::sealed_file;
+pub(crate) use running::{Outcome, Running, pipe};
+use rustix::process::{Resource, getrlimit};
+
+use crate::model::Bytes;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Mode {
+    /// Use what the kernel offers, and say what is missing
+    #[default]
+    Auto,
+    /// Refuse to run programs unless everything is enforced
+    Required,
+    /// Limit programs without confining them
+    Off,
+}
+
+/// One thing that a confined program cannot do.
+pub(crate) struct Guard {
+    pub against: &'static str,
+    /// The kernel feature that enforces it here.
+    pub enforced_by: Option<&'static str>,
+}
+
+pub(crate) fn guards() -> [Guard; 6] {
+    let (files, calls) = os::enforcers();
+    [
+        ("reading answers and other files", files),
+        ("writing outside the scratch directory", files.and(calls).and(Some("Landlock, seccomp"))),
+        ("changing the modes and times of files", calls),
+        ("using the network", calls),
+        ("signalling other processes", calls),
+        ("starting processes", calls),
+    ]
+    .map(|(against, enforced_by)| Guard { against, enforced_by })
+}
+
+/// The most stack that a program can be given, if the system sets a bound.
+pub(crate) fn stack_ceiling() -> Option<Bytes> {
+    getrlimit(Resource::Stack).maximum.map(Bytes)
+}
+
+pub(crate) struct Sandbox {
+    mode: Mode,
+    /// Real paths that stay unreadable even if they lie in a readable directory.
+    secrets: Vec<PathBuf>,
+    system_grants: OnceLock<Vec<PathBuf>>,
+    spare: Mutex<Vec<cell::Parts>>,
+}
+
+impl Sandbox {
+    pub(crate) fn new(mode: Mode, secrets: impl IntoIterator<Item = PathBuf>) -> Self {
+        let secrets = secrets.into_iter().filter_map(|path| path.canonicalize().ok()).collect();
+        Self { mode, secrets, system_grants: OnceLock::new(), spare: Mutex::default() }
+    }
+
+    /// A line on what this machine cannot enforce, or an error if all of it is required.
+    pub(crate) fn shortfall(&self) -> Result<Option<String>> {
+        if self.mode == Mode::Off {
+            return Ok(None);
+        }
+        let open = guards().into_iter().filter(|guard| guard.enforced_by.is_none());
+        let open = open.map(|guard| guard.against).collect::<Vec<_>>().join(", ");
+        let line = format!("the sandbox is not enforced here against {open} (see `judge doctor`)");
+        ensure!(open.is_empty() || self.mode == Mode::Auto, "--sandbox required, but {line}");
+        Ok((!open.is_empty()).then_some(line))
+    }
+
+    /// The system's libraries and `paths`, less the secrets inside them.
+    pub(crate) fn readable(&self, paths: &[PathBuf]) -> Vec<PathBuf> {
+        let system = self.system_grants.get_or_init(|| grants::system(&self.secrets));
+        system.iter().cloned().chain(grants::without_secrets(paths, &self.secrets)).collect()
+    }
+
+    /// A cell with an empty scratch directory, for jobs of one kind.
+    pub(crate) fn cell(&self, wanted: Confinement) -> Result<Cell<'_>> {
+        let confinement = if self.mode == Mode::Off { Confinement::None } else { wanted };
+        let spare = {
+            let mut spare = self.spare.lock().unwrap_or_else(PoisonError::into_inner);
+            // A launcher that stays with its thread also stays on its processor.
+            let fitting = (0..spare.len()).filter(|&at| spare[at].confinement == confinement);
+            let best = fitting.max_by_key(|&at| spare[at].served_this_thread());
+            best.map(|at| spare.swap_remove(at))
+        };
+        Ok(Cell::new(spare.map_or_else(|| cell::Parts::start(confinement), Ok)?, &self.spare))
+    }
+}

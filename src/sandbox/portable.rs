@@ -1,0 +1,100 @@
+//! Limits without confinement, for Unix systems other than Linux.
+
+use std::fs::File;
+use std::io::{self, Read, Seek};
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+use bstr::ByteSlice;
+use rustix::process::{Pid, Signal, kill_process_group, setrlimit};
+
+use super::watch::Sample;
+use super::wire::Partners;
+use super::{Confinement, Job, launcher};
+use crate::model::Bytes;
+
+/// Nothing else measures CPU time here while the program runs.
+pub(crate) const CPU_BACKSTOP_SLACK: u64 = 1;
+
+pub(crate) fn enforcers() -> (Option<&'static str>, Option<&'static str>) {
+    (None, None)
+}
+
+pub(crate) fn own_executable() -> io::Result<PathBuf> {
+    std::env::current_exe()
+}
+
+pub(crate) fn thread_id() -> i32 {
+    0
+}
+
+pub(crate) fn enlarge_pipe(_pipe: impl AsFd) {}
+
+pub(crate) fn is_blocked_on_input(_launcher: u32) -> Option<bool> {
+    Some(false)
+}
+
+/// A nameless file that holds `content`.
+pub(crate) fn sealed_file(mut content: impl Read) -> io::Result<File> {
+    let mut file = tempfile::tempfile()?;
+    io::copy(&mut content, &mut file)?;
+    file.rewind()?;
+    Ok(file)
+}
+
+pub(super) struct Spawner {
+    prepared: Option<(Job, PathBuf)>,
+}
+
+impl Spawner {
+    pub(super) fn new(_confinement: Confinement) -> Result<Self> {
+        Ok(Self { prepared: None })
+    }
+
+    pub(super) fn prepare(&mut self, job: &Job, scratch: &Path) -> Result<()> {
+        self.prepared = Some((job.clone(), scratch.to_owned()));
+        Ok(())
+    }
+
+    pub(super) fn spawn(&mut self, [stdin, stdout, stderr]: &[OwnedFd; 3]) -> io::Result<i32> {
+        let (job, scratch) = self.prepared.as_ref().ok_or(io::ErrorKind::InvalidInput)?;
+        let mut command = Command::new(&job.argv[0]);
+        command.args(&job.argv[1..]).env_clear().process_group(0);
+        command.stdin(stdin.try_clone()?).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+        for entry in launcher::environment(job, scratch) {
+            if let Some((name, value)) = entry.as_bytes().split_once_str("=") {
+                command.env(name.to_os_str_lossy(), value.to_os_str_lossy());
+            }
+        }
+        if !job.stays_here {
+            command.current_dir(scratch);
+        }
+        let limits = launcher::resource_limits(job);
+        let apply =
+            move || Ok(limits.into_iter().try_for_each(|(kind, to)| setrlimit(kind, to))?);
+        // SAFETY: `setrlimit` neither allocates nor takes a lock.
+        Ok(unsafe { command.pre_exec(apply) }.spawn()?.id() as i32)
+    }
+
+    pub(super) fn sample(&self, pid: i32, _partners: Partners, _limit: Bytes) -> Sample {
+        let columns = ["-o", "state=", "-o", "rss=", "-p", &pid.to_string()];
+        let listing = Command::new("ps").args(columns).output().map(|output| output.stdout);
+        let listing = String::from_utf8(listing.unwrap_or_default()).unwrap_or_default();
+        let mut fields = listing.split_whitespace();
+        let is_busy = fields.next().is_some_and(|state| state.starts_with('R'));
+        let memory = Bytes::kib(fields.next().and_then(|kib| kib.parse().ok()).unwrap_or(0));
+        Sample { memory, is_busy, ..Sample::default() }
+    }
+
+    /// Kills the program's group. Returns whether there may be more children to reap.
+    pub(super) fn kill(&self, pid: i32, _is_alive: bool) -> bool {
+        if let Some(group) = Pid::from_raw(pid) {
+            let _ = kill_process_group(group, Signal::KILL);
+        }
+        false
+    }
+}

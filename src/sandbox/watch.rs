@@ -1,0 +1,120 @@
+//! Holds samples of a running program against its limits.
+
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use walkdir::WalkDir;
+
+use super::{Job, Stop};
+use crate::model::{Bytes, Usage};
+
+const MOST_TASKS: usize = 512;
+const MOST_FILES: usize = 10_000;
+/// A longer gap between looks means that the machine was suspended or swamped.
+const LONGEST_GAP: Duration = Duration::from_millis(100);
+/// A program that stays runnable for this many deadlines without reaching a limit is given up on.
+const STARVATION: u32 = 200;
+
+/// One look at a program and all that it started.
+#[derive(Default)]
+pub(super) struct Sample {
+    pub cpu: Duration,
+    pub memory: Bytes,
+    pub tasks: usize,
+    /// Files that are open but have no name.
+    pub hidden_files: Bytes,
+    /// Whether it, or someone that it may be waiting for, could use a processor.
+    pub is_busy: bool,
+}
+
+pub(super) fn overfills(scratch: &Path, hidden: Bytes, job: &Job) -> bool {
+    let mut total = hidden.0;
+    for (count, entry) in WalkDir::new(scratch).min_depth(1).into_iter().enumerate() {
+        match entry.map_err(std::io::Error::from).and_then(|entry| entry.path().symlink_metadata())
+        {
+            Ok(meta) => total += meta.len().max(meta.blocks() * 512) * u64::from(meta.is_file()),
+            Err(error) if is_gone(&error) => {}
+            // What cannot be measured, such as a folder made unreadable, could be of any size.
+            Err(_) => return true,
+        }
+        if count >= MOST_FILES {
+            return true;
+        }
+    }
+    total > job.scratch.0.next_multiple_of(1 << 20) + (1 << 20)
+}
+
+fn is_gone(error: &std::io::Error) -> bool {
+    matches!(error.kind(), std::io::ErrorKind::NotFound | std::io::ErrorKind::NotADirectory)
+}
+
+pub(super) struct Watch<'a> {
+    job: &'a Job,
+    scratch: &'a Path,
+    last_look: Instant,
+    watched: Duration,
+    /// Waiting for a processor is not idling, so a busy machine causes no timeout.
+    idle: Duration,
+    orphans_cpu: Duration,
+    /// The CPU time or memory at which the program was stopped, which its exit may understate.
+    excess: Sample,
+}
+
+impl<'a> Watch<'a> {
+    pub(super) fn new(job: &'a Job, scratch: &'a Path, started: Instant) -> Self {
+        let none = Duration::ZERO;
+        let excess = Sample::default();
+        Self {
+            job,
+            scratch,
+            last_look: started,
+            watched: none,
+            idle: none,
+            orphans_cpu: none,
+            excess,
+        }
+    }
+
+    pub(super) fn since_last_look(&self) -> Duration {
+        self.last_look.elapsed()
+    }
+
+    pub(super) fn add_orphan(&mut self, usage: Usage) {
+        self.orphans_cpu += usage.cpu;
+    }
+
+    pub(super) fn look(&mut self, sample: &Sample) -> Option<Stop> {
+        let gap = self.since_last_look().min(LONGEST_GAP);
+        self.last_look = Instant::now();
+        self.watched += gap;
+        if !sample.is_busy {
+            self.idle += gap;
+        }
+        let cpu = sample.cpu + self.orphans_cpu;
+        if sample.memory > self.job.memory {
+            self.excess.memory = sample.memory;
+            Some(Stop::Memory)
+        } else if cpu > self.job.cpu {
+            self.excess.cpu = cpu;
+            Some(Stop::Cpu)
+        } else if cpu + self.idle > self.job.deadline {
+            Some(Stop::Idle)
+        } else if sample.tasks > MOST_TASKS {
+            Some(Stop::Tasks)
+        } else if overfills(self.scratch, sample.hidden_files, self.job) {
+            Some(Stop::Scratch)
+        } else {
+            (self.watched > self.job.deadline * STARVATION).then_some(Stop::Starved)
+        }
+    }
+
+    /// The usage of the main process, with what only the watch has seen.
+    pub(super) fn complete(&self, usage: Usage) -> Usage {
+        Usage {
+            cpu: (usage.cpu + self.orphans_cpu).max(self.excess.cpu),
+            wall: usage.wall,
+            memory: usage.memory.max(Some(self.excess.memory)),
+        }
+    }
+}

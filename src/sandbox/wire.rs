@@ -1,0 +1,105 @@
+//! The messages between judge and a launcher, over a socket that is also the lifeline.
+
+use std::io::{self, IoSlice, IoSliceMut, Read, Write};
+use std::mem::MaybeUninit;
+use std::os::fd::{BorrowedFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+
+use rustix::net::{
+    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
+    SendAncillaryMessage, SendFlags, recvmsg, sendmsg,
+};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::{Exit, Job};
+
+const ORDER_SIZE: usize = 32;
+const REPLY_SIZE: usize = 256;
+
+/// Those whom a program may be waiting for without being idle.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) struct Partners {
+    /// The thread of judge that reads the program's output.
+    pub reader: i32,
+    /// The launcher of the other side of a dialogue.
+    pub launcher: Option<u32>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Order {
+    /// Comes with the three standard streams. A job of `length` bytes follows; 0 repeats the last.
+    Start {
+        length: usize,
+        partners: Partners,
+    },
+    Cancel,
+}
+
+pub(crate) type Reply = Result<Exit, String>;
+
+fn encode<const SIZE: usize>(value: &impl Serialize) -> io::Result<[u8; SIZE]> {
+    let mut bytes = [0; SIZE];
+    postcard::to_slice(value, &mut bytes).map_err(io::Error::other)?;
+    Ok(bytes)
+}
+
+fn receive<T: DeserializeOwned>(mut socket: &UnixStream, bytes: &mut [u8]) -> io::Result<T> {
+    socket.read_exact(bytes)?;
+    postcard::from_bytes(bytes).map_err(io::Error::other)
+}
+
+pub(crate) fn send_start(
+    mut socket: &UnixStream,
+    job: Option<&Job>,
+    partners: Partners,
+    streams: [BorrowedFd; 3],
+) -> io::Result<()> {
+    let job = job.map_or(Ok(Vec::new()), postcard::to_stdvec).map_err(io::Error::other)?;
+    let order = encode::<ORDER_SIZE>(&Order::Start { length: job.len(), partners })?;
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
+    let mut control = SendAncillaryBuffer::new(&mut space);
+    control.push(SendAncillaryMessage::ScmRights(&streams));
+    let sent = rustix::io::retry_on_intr(|| {
+        sendmsg(socket, &[IoSlice::new(&order)], &mut control, SendFlags::empty())
+    })?;
+    socket.write_all(&order[sent..])?;
+    socket.write_all(&job)
+}
+
+pub(crate) fn send_cancel(mut socket: &UnixStream) -> io::Result<()> {
+    socket.write_all(&encode::<ORDER_SIZE>(&Order::Cancel)?)
+}
+
+/// Fails when judge is gone.
+pub(crate) fn receive_order(mut socket: &UnixStream) -> io::Result<(Order, Vec<OwnedFd>)> {
+    let mut bytes = [0; ORDER_SIZE];
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
+    let mut control = RecvAncillaryBuffer::new(&mut space);
+    let received = rustix::io::retry_on_intr(|| {
+        recvmsg(socket, &mut [IoSliceMut::new(&mut bytes)], &mut control, RecvFlags::empty())
+    })?;
+    socket.read_exact(&mut bytes[received.bytes..])?;
+    let mut streams = Vec::with_capacity(3);
+    for message in control.drain() {
+        if let RecvAncillaryMessage::ScmRights(descriptors) = message {
+            streams.extend(descriptors);
+        }
+    }
+    Ok((postcard::from_bytes(&bytes).map_err(io::Error::other)?, streams))
+}
+
+pub(crate) fn receive_job(socket: &UnixStream, length: usize) -> io::Result<Job> {
+    receive(socket, &mut vec![0; length])
+}
+
+pub(crate) fn send_reply(mut socket: &UnixStream, mut reply: Reply) -> io::Result<()> {
+    if let Err(reason) = &mut reply {
+        reason.truncate(reason.floor_char_boundary(REPLY_SIZE - 8));
+    }
+    socket.write_all(&encode::<REPLY_SIZE>(&reply)?)
+}
+
+pub(crate) fn receive_reply(socket: &UnixStream) -> io::Result<Reply> {
+    receive(socket, &mut [0; REPLY_SIZE])
+}
