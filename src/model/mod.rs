@@ -15,6 +15,6 @@ pub(crate) use constants::Constants;
 pub(crate) use language::LanguageChanges;
 pub(crate) use limits::{Bytes, Limits, seconds};
 pub(crate) use order::{Shard, natural_key};
-pub(crate) use result::{CaseResult, Evidence, RunResult, Usage};
+pub(crate) use result::{CaseResult, RunResult, Usage};
 pub(crate) use signature::{Scalar, Signature, Type};
 pub(crate) use verdict::{Status, Verdict};

@@ -51,11 +51,11 @@ impl CaseResult {
     }
 }
 
-/// One submission on one problem.
-#[derive(Debug)]
+/// One submission on some cases.
+#[derive(Debug, Default)]
 pub(crate) struct RunResult {
-    /// `CE` or `JE`, with the reason, when there was no program to run.
-    pub unbuilt: Option<(Verdict, String)>,
-    /// One for each case of the problem.
+    /// One for each case that was asked for.
     pub cases: Vec<CaseResult>,
+    /// The case after which the rest were skipped.
+    pub stopped_at: Option<usize>,
 }

@@ -13,11 +13,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-pub(crate) use expectation::{Bound, Example, Expectation, examples};
+pub(crate) use expectation::{Example, Expectation, examples};
 pub(crate) use icpc::Package;
 pub(crate) use manifest::{FILE_NAME as MANIFEST, Manifest, Recipe, plain_file_name};
-pub(crate) use naming::is_input_name;
-pub(crate) use target::{Selection, default_target, is_archive, load};
+pub(crate) use naming::{answer_path, is_input_name, is_test_file_name};
+pub(crate) use target::{Selection, default_target, is_archive, is_problem, load};
 
 use crate::model::{Comparison, LanguageChanges, Limits, Protocol, Signature};
 use crate::solvers::Solver;
@@ -71,6 +71,8 @@ pub(crate) struct Problem {
     /// Holds the manifest.
     pub directory: Option<PathBuf>,
     pub testdata: PathBuf,
+    /// The part of `testdata` that the target means.
+    pub scope: PathBuf,
     pub cases: Vec<Case>,
     /// Every case, kept when only some are selected and the time limit depends on all.
     pub all_cases: Option<Vec<Case>>,
@@ -114,6 +116,7 @@ impl Problem {
             name: name_of(path),
             target: path.to_owned(),
             directory: None,
+            scope: testdata.clone(),
             testdata,
             cases: Vec::new(),
             all_cases: None,

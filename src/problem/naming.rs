@@ -1,6 +1,6 @@
 //! Tells inputs from answers by their names, under the conventions of many contests.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 
@@ -89,4 +89,31 @@ pub(crate) fn role_of(path: &Path) -> Option<Role> {
 
 pub(crate) fn is_input_name(path: &Path) -> bool {
     role_of(path).is_some_and(|role| role.is_input)
+}
+
+pub(crate) fn is_test_file_name(path: &Path) -> bool {
+    role_of(path).is_some()
+}
+
+/// Where the answer to `input` belongs. `extension` is for inputs that end in `.in`.
+pub(crate) fn answer_path(input: &Path, extension: &str) -> Option<PathBuf> {
+    let opposite = |word: &str| format!("out{}", word.get(2..).unwrap_or_default());
+    let name = input.file_name()?.to_str()?;
+    let name = match role_of(input)?.naming {
+        Naming::Extension => {
+            let at = name.to_ascii_lowercase().rfind(".in")?;
+            format!("{}.{extension}{}", &name[..at], &name[at + 3..])
+        }
+        Naming::Prefix if name[1..].starts_with('.') => format!("O{}", &name[1..]),
+        Naming::Prefix => opposite(name),
+        Naming::Polygon => format!("{name}.a"),
+        Naming::Folder => name.to_owned(),
+    };
+    let folder = input.parent()?;
+    Some(match folder.file_name().and_then(|own| own.to_str()) {
+        Some(own) if is_input_folder(own.as_bytes()) == Some(true) => {
+            folder.with_file_name(opposite(own)).join(name)
+        }
+        _ => folder.join(name),
+    })
 }

@@ -32,7 +32,7 @@ pub(crate) fn is_archive(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "zip" || extension == "kpp")
 }
 
-fn is_problem(path: &Path) -> bool {
+pub(crate) fn is_problem(path: &Path) -> bool {
     path.join(MANIFEST).exists() || path.join(icpc::MANIFEST).exists()
 }
 
@@ -240,6 +240,7 @@ fn complete(Located { mut problem, scope }: Located, selection: &Selection) -> R
             if scope.exists() { "it has no inputs such as 1.in" } else { "it does not exist" };
         bail!("no test cases in {}: {why}", scope.display());
     }
+    problem.scope = scope;
     if !selection.filters.is_empty() {
         let mut matchers = globset::GlobSetBuilder::new();
         for filter in &selection.filters {
@@ -279,6 +280,7 @@ fn add(problems: &mut Vec<Problem>, mut problem: Problem) {
     same.cases.dedup_by(|a, b| a.name == b.name);
 }
 
+/// A problem whose cases are all filtered out is kept, because sources are matched to problems.
 pub(crate) fn load(targets: &[PathBuf], selection: &Selection) -> Result<Vec<Problem>> {
     let mut problems = Vec::new();
     for target in targets {
@@ -290,9 +292,8 @@ pub(crate) fn load(targets: &[PathBuf], selection: &Selection) -> Result<Vec<Pro
         let places: Vec<_> =
             problems.iter().map(|problem| problem.testdata.display().to_string()).collect();
         let filters: Vec<_> = selection.filters.iter().map(Glob::glob).collect();
-        problems.retain(|problem| !problem.cases.is_empty());
         ensure!(
-            !problems.is_empty(),
+            problems.iter().any(|problem| !problem.cases.is_empty()),
             "no test cases in {} match `{}`; a name is a path below the test data, such as sample/1",
             text::some_of(&places, 5),
             filters.join("` or `")

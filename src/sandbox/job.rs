@@ -41,14 +41,18 @@ pub(crate) struct Job {
 }
 
 impl Job {
+    /// The slack shows whether a time limit was missed narrowly.
+    pub(crate) fn cut_off(limit: Duration) -> Duration {
+        limit * 3 / 2
+    }
+
     pub(crate) fn new(argv: Vec<OsString>, limits: Limits) -> Self {
         Self {
             argv,
             environment: None,
             stays_here: false,
             readable: Vec::new(),
-            // The slack shows whether the limit was missed narrowly.
-            cpu: limits.time * 3 / 2,
+            cpu: Self::cut_off(limits.time),
             deadline: limits.time * 2 + Duration::from_secs(1),
             memory: limits.memory,
             stack: limits.memory,

@@ -1,0 +1,167 @@
+//! Judges a dialogue so that the verdict does not depend on which side is scheduled first.
+//!
+//! When a submission fails, the interactor is first left to finish with what it was already told.
+//! If it rejects that, the submission was wrong before it failed. Only an interactor that asks for
+//! more is shown the end of its input.
+
+use std::io::Read;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::batch::open_left_file;
+use super::dialogue::{Channel, Transcript};
+use super::{Entrant, Referee, Trial};
+use crate::check::protocol::{self, Ruling};
+use crate::model::{CaseResult, Protocol, Verdict};
+use crate::program::Program;
+use crate::sandbox::{self, Ending, Exit, Running};
+
+const POLL: Duration = Duration::from_millis(50);
+const QUICK_POLL: Duration = Duration::from_millis(1);
+/// An interactor that does nothing for this long is taken to be waiting for input.
+const SILENCE: Duration = Duration::from_secs(1);
+
+struct Conversation<'r, 'c, 'a> {
+    submission: &'r mut Running<'c, 'a>,
+    interactor: &'r mut Running<'c, 'a>,
+    questions: Channel,
+    replies: Channel,
+    transcript: Transcript,
+}
+
+impl Conversation<'_, '_, '_> {
+    /// Runs until both have ended. Returns whether the interactor ended before it could see that
+    /// the submission had.
+    fn hold(&mut self, entrant: &Entrant, accepts: impl Fn(Exit) -> bool) -> Result<bool> {
+        let mut buffer = vec![0; 64 << 10];
+        let (mut saw_end, mut is_cancelled) = (false, false);
+        let mut last_activity = Instant::now();
+        loop {
+            let asked = self.questions.carry(self.submission, &mut buffer, &mut self.transcript)?;
+            let replied = self.replies.carry(self.interactor, &mut buffer, &mut self.transcript)?;
+            let mut patience = POLL;
+            match (self.submission.exit(), self.interactor.exit()) {
+                (Some(_), Some(_)) => return Ok(!saw_end),
+                (None, Some(exit)) => {
+                    self.questions.close();
+                    if !accepts(exit) && !std::mem::replace(&mut is_cancelled, true) {
+                        self.submission.cancel();
+                    } else if self.replies.is_drained() {
+                        self.replies.close();
+                    }
+                }
+                (Some(exit), None) if !saw_end => {
+                    self.replies.close();
+                    let is_clean = exit.stop.is_none()
+                        && exit.ending.is_success()
+                        && entrant.is_within_limits(exit.usage);
+                    if self.questions.is_drained() && !asked && !replied {
+                        let blocked = if is_clean {
+                            Some(true)
+                        } else {
+                            self.interactor.is_blocked_on_input()
+                        };
+                        if blocked.is_none() {
+                            last_activity = Instant::now();
+                        }
+                        if blocked == Some(true) || last_activity.elapsed() > SILENCE {
+                            saw_end = true;
+                            self.questions.close();
+                        }
+                    }
+                    patience = QUICK_POLL;
+                }
+                _ => {}
+            }
+            let is_draining = |side: &Running| side.has_ended() && side.exit().is_none();
+            if asked || replied {
+                last_activity = Instant::now();
+            }
+            if !is_draining(self.submission) && !is_draining(self.interactor) {
+                let sides = [
+                    (&*self.submission, self.questions.has_room()),
+                    (&*self.interactor, self.replies.has_room()),
+                ];
+                let pipes =
+                    [&self.questions, &self.replies].into_iter().filter_map(Channel::blocked_pipe);
+                Running::wait_for_any(sides, pipes, patience)?;
+            }
+        }
+    }
+}
+
+impl Referee<'_> {
+    pub(super) fn converse(
+        &self,
+        interactor: &Program,
+        entrant: &Entrant,
+        trial: &Trial,
+    ) -> Result<CaseResult> {
+        let protocol = self.problem.protocol;
+        let mut own_cell = self.sandbox.cell(entrant.program.confinement())?;
+        let mut jury_cell = self.sandbox.cell(interactor.confinement())?;
+        let (own_id, jury_id) = (own_cell.id(), jury_cell.id());
+        let papers = self.lay_out(&jury_cell, trial)?;
+        let own_job = entrant.job_for(trial, &own_cell)?;
+        let mut jury_job = self.helper_job(interactor, papers.arguments(protocol, trial));
+        // In a deadlock the submission runs out of time first.
+        jury_job.deadline += own_job.deadline * 2;
+
+        let ((own_stdin, to_submission), (jury_stdin, to_interactor)) =
+            (sandbox::pipe()?, sandbox::pipe()?);
+        let mut jury = jury_cell.start_beside(Some(own_id), &jury_job, jury_stdin)?;
+        let mut own = own_cell.start_beside(Some(jury_id), &own_job, own_stdin)?;
+        let mut conversation = Conversation {
+            submission: &mut own,
+            interactor: &mut jury,
+            questions: Channel::new("submission", to_interactor),
+            replies: Channel::new("interactor", to_submission),
+            transcript: Transcript::default(),
+        };
+        let accepts = |exit: Exit| match exit.ending {
+            Ending::Status(status) => {
+                protocol::of_checker(protocol, status, b"") == Ruling::Accepts
+            }
+            Ending::Signal(_) => false,
+        };
+        let ruled_first = conversation.hold(entrant, accepts)?;
+        let dialogue = conversation.transcript.shown();
+        let (own, jury) = (own.finish()?, jury.finish()?);
+
+        let ruling = self.ruling("interactor", interactor, &jury, &papers);
+        let mut result = match (ruling.verdict, entrant.failure(&own)) {
+            (Verdict::Je, _) => ruling,
+            (Verdict::Wa, _) if ruled_first => ruling,
+            (_, Some(failure)) => failure,
+            (Verdict::Ac, None) if protocol == Protocol::Testlib => {
+                self.check_notes(&papers, trial)?.unwrap_or(ruling)
+            }
+            _ => ruling,
+        };
+        if result.verdict != Verdict::Ac {
+            result.evidence().dialogue = dialogue;
+        }
+        Ok(entrant.annotate(result, &own))
+    }
+
+    /// A testlib interactor may leave the verdict to whatever judges its output file.
+    fn check_notes(
+        &self,
+        papers: &super::helper::Papers,
+        trial: &Trial,
+    ) -> Result<Option<CaseResult>> {
+        let has_content = |path: &std::path::Path| path.metadata().is_ok_and(|meta| meta.len() > 0);
+        let mut notes: Box<dyn Read> = match open_left_file(&papers.output) {
+            Some(file) => Box::new(file),
+            None => Box::new(std::io::empty()),
+        };
+        Ok(if !self.checkers.is_empty() {
+            Some(self.run_checkers(trial, &mut notes)?)
+        } else if has_content(&papers.output) && has_content(&papers.answer) {
+            Some(self.examine(trial, &mut notes)?.conclude(None))
+        } else {
+            None
+        })
+    }
+}
