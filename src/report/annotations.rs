@@ -1,0 +1,42 @@
+//! Workflow commands that make GitHub Actions show failures beside the code.
+
+use super::model::Report;
+
+/// GitHub shows no more for one job.
+const MOST: usize = 50;
+
+fn data(content: &str) -> String {
+    crate::console::defused(content).trim_end().replace('%', "%25").replace('\n', "%0A")
+}
+
+fn property(content: &str) -> String {
+    data(content).replace(':', "%3A").replace(',', "%2C")
+}
+
+pub(crate) fn render(report: &Report) -> String {
+    let commands = report.runs.iter().flat_map(|run| {
+        let source = run.language.as_ref().map(|_| run.submission.as_str());
+        let is_new = run.outcomes().any(|(case, verdict)| !case.is_known_failure(verdict));
+        let unbuilt = run
+            .message
+            .clone()
+            .filter(|_| is_new)
+            .map(|message| (source, run.verdict.to_string(), message));
+        let cases = run.new_failures().map(move |case| {
+            (
+                source.or(case.input_file()),
+                format!("{} on {}", case.verdict, case.name),
+                case.plain_details(),
+            )
+        });
+        unbuilt.into_iter().chain(cases).map(|(file, title, message)| {
+            let file = file.map(|file| format!("file={},", property(file))).unwrap_or_default();
+            format!(
+                "::error {file}title={}::{}\n",
+                property(&format!("{}: {title}", run.problem)),
+                data(&message)
+            )
+        })
+    });
+    commands.take(MOST).collect()
+}

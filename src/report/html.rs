@@ -1,0 +1,116 @@
+//! One page that works offline and without scripts. The template escapes every value.
+
+use std::collections::HashMap;
+use std::io::Write;
+
+use anyhow::Result;
+use askama::Template;
+
+use super::model::{Case, Report, Run};
+use super::{baseline, details, standings, summary};
+use crate::model::{Verdict, text};
+
+/// Longer runs show their first passing cases and all their failures, up to this many cells.
+const MOST_CELLS: usize = 2000;
+/// Later failures have a message but no panel, so that a page stays small enough to open.
+const MOST_PANELS: usize = 25_000;
+
+#[derive(Template)]
+#[template(path = "report.html")]
+struct Page<'a> {
+    report: &'a Report,
+    standings: Option<standings::Standings<'a>>,
+    lists: Vec<(&'static str, Vec<String>)>,
+    problems: Vec<Grid<'a>>,
+    panels: Vec<Panel<'a>>,
+}
+
+struct Grid<'a> {
+    name: &'a str,
+    limits: String,
+    rows: Vec<Row<'a>>,
+}
+
+struct Row<'a> {
+    run: &'a Run,
+    /// The slowest time, as a percentage of the limit.
+    share: Option<u8>,
+    /// The panel that explains the verdict.
+    panel: Option<usize>,
+    cells: Vec<Cell>,
+    hidden: usize,
+}
+
+struct Cell {
+    verdict: Verdict,
+    title: String,
+    panel: Option<usize>,
+}
+
+struct Panel<'a> {
+    run: &'a Run,
+    case: Option<&'a Case>,
+}
+
+fn line_class(title: &str, line: &str) -> &'static str {
+    match line.chars().next().filter(|_| title == details::DIFF) {
+        Some('-') => "wanted",
+        Some('+') => "got",
+        _ => "",
+    }
+}
+
+fn row<'a>(run: &'a Run, panels: &mut Vec<Panel<'a>>) -> Row<'a> {
+    let mut open = |case: Option<&'a Case>, is_needed: bool| {
+        (is_needed || panels.len() < MOST_PANELS).then(|| {
+            panels.push(Panel { run, case });
+            panels.len()
+        })
+    };
+    let mut panel = run.message.as_ref().and_then(|_| open(None, true));
+    let mut room_for_passes = MOST_CELLS.saturating_sub(run.failures().count());
+    let mut cells = Vec::new();
+    for case in &run.cases {
+        let has_details = !matches!(case.verdict, Verdict::Ac | Verdict::Skipped);
+        if cells.len() == MOST_CELLS || !has_details && room_for_passes == 0 {
+            continue;
+        }
+        room_for_passes -= usize::from(!has_details);
+        let is_first = case.verdict == run.verdict && panel.is_none();
+        let own_panel = has_details.then(|| open(Some(case), is_first)).flatten();
+        panel = panel.or(own_panel.filter(|_| is_first));
+        let title = format!("{}: {} {}", case.name, case.verdict, case.time());
+        cells.push(Cell { verdict: case.verdict, title, panel: own_panel });
+    }
+    let share = run
+        .slowest_ms()
+        .zip(run.time_limit_ms)
+        .map(|(time, limit)| (100.0 * time / limit).clamp(1.0, 100.0) as u8);
+    Row { run, share, panel, hidden: run.cases.len() - cells.len(), cells }
+}
+
+pub(crate) fn write(report: &Report, out: &mut dyn Write) -> Result<()> {
+    let (mut problems, mut places, mut panels) = (Vec::new(), HashMap::new(), Vec::new());
+    for run in &report.runs {
+        let place = *places.entry(&run.problem).or_insert_with(|| {
+            let limits = [
+                run.time_limit_ms.map(text::milliseconds),
+                run.memory_limit_kib.map(|kib| format!("{} MiB", kib >> 10)),
+            ];
+            problems.push(Grid {
+                name: &run.problem,
+                limits: limits.into_iter().flatten().collect::<Vec<_>>().join(", "),
+                rows: Vec::new(),
+            });
+            problems.len() - 1
+        });
+        problems[place].rows.push(row(run, &mut panels));
+    }
+    let lists = report
+        .left_out()
+        .map(|(heading, names)| (heading, names.to_vec()))
+        .chain(baseline::changes(report))
+        .collect();
+    Ok(Page { report, standings: standings::of(report), lists, problems, panels }
+        .write_into(out)?)
+}

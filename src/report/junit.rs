@@ -1,0 +1,66 @@
+//! JUnit XML: a suite for each problem and submission, a test for each case.
+
+use std::io::Write;
+use std::time::Duration;
+
+use anyhow::Result;
+use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
+
+use super::model::{Report, Run};
+use crate::model::Verdict;
+
+fn status(run: &Run, verdict: Verdict, message: &str, details: &str) -> TestCaseStatus {
+    let mut status = match verdict {
+        Verdict::Ac => return TestCaseStatus::success(),
+        _ if verdict.blames_submission() => TestCaseStatus::non_success(NonSuccessKind::Failure),
+        _ if run.is_spoiled_by(verdict) => TestCaseStatus::non_success(NonSuccessKind::Error),
+        _ => TestCaseStatus::skipped(),
+    };
+    status.set_type(verdict.code()).set_message(message).set_description(details);
+    status
+}
+
+fn suite(run: &Run) -> TestSuite {
+    let name = format!("{}: {}", run.problem, run.submission);
+    let mut suite = TestSuite::new(&name);
+    if let Some(message) = &run.message {
+        let mut build = TestCase::new(
+            "build",
+            status(run, run.verdict, run.headline().unwrap_or_default(), message),
+        );
+        build.set_classname(&name);
+        suite.add_test_case(build);
+    }
+    let seconds = |ms: f64| Duration::try_from_secs_f64((ms / 1e3).min(1e9)).unwrap_or_default();
+    for case in &run.cases {
+        let message = case.message.as_deref().unwrap_or(case.verdict.code());
+        let details =
+            if case.verdict == Verdict::Ac { String::new() } else { case.plain_details() };
+        let mut test = TestCase::new(&case.name, status(run, case.verdict, message, &details));
+        test.set_classname(&name).set_time(seconds(case.wall_ms));
+        suite.add_test_case(test);
+    }
+    suite.set_time(seconds(run.cases.iter().map(|case| case.wall_ms).sum()));
+    suite
+}
+
+pub(crate) fn write(report: &Report, out: &mut dyn Write) -> Result<()> {
+    let mut document = quick_junit::Report::new("judge");
+    document.add_test_suites(report.runs.iter().map(suite));
+    // A reader that only counts failures must not take such a run for a pass.
+    let interrupted = report
+        .incomplete
+        .then_some(("incomplete", "judging was interrupted, so this report is incomplete"));
+    let unmatched = report
+        .unmatched
+        .iter()
+        .map(|path| (path.as_str(), "not judged: the path names no problem"));
+    let mut own = TestSuite::new("judge");
+    for (name, message) in interrupted.into_iter().chain(unmatched) {
+        let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
+        status.set_message(message);
+        own.add_test_case(TestCase::new(name, status));
+    }
+    document.add_test_suites((own.tests > 0).then_some(own));
+    Ok(document.serialize(out)?)
+}

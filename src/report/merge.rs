@@ -1,0 +1,127 @@
+//! Joins saved reports: the shards of one run, or the reports of separate runs.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::baseline;
+use super::model::{BaselineMark, Report};
+use crate::model::text;
+
+fn check_shards(parts: &[(PathBuf, Report)]) -> Result<()> {
+    let mut seen = std::collections::HashMap::new();
+    let (first_path, first) =
+        parts.iter().find(|(_, part)| part.shard.is_some()).context("no shards")?;
+    let expected = first.shard.as_ref().context("no shards")?;
+    for (path, part) in parts {
+        let runs = |report: &Report| {
+            report
+                .runs
+                .iter()
+                .map(|run| (run.problem.clone(), run.submission.clone()))
+                .collect::<Vec<_>>()
+        };
+        let is_sibling = |mark: &&super::ShardMark| {
+            (mark.count, &mark.plan) == (expected.count, &expected.plan)
+                && (1..=mark.count).contains(&mark.index)
+                && runs(part) == runs(first)
+        };
+        let mark = part.shard.as_ref().filter(is_sibling).with_context(|| {
+            format!("{} is not a shard of the same run as {}: their cases, submissions, settings or shard counts differ", path.display(), first_path.display())
+        })?;
+        if let Some(other) = seen.insert(mark.index, path) {
+            bail!(
+                "shard {}/{} is repeated: {} and {}",
+                mark.index,
+                mark.count,
+                other.display(),
+                path.display()
+            );
+        }
+    }
+    let missing = (1..=expected.count).filter(|index| !seen.contains_key(index));
+    let missing: Vec<_> =
+        missing.take(10_000).map(|index| format!("{index}/{}", expected.count)).collect();
+    ensure!(missing.is_empty(), "missing shard {}", text::some_of(&missing, 10));
+    let found: usize =
+        parts.iter().flat_map(|(_, part)| &part.runs).map(|run| run.cases.len()).sum();
+    ensure!(
+        found == expected.total_cases,
+        "the shards hold {found} results and should hold {}: one is damaged",
+        expected.total_cases
+    );
+    Ok(())
+}
+
+fn check_distinct(parts: &[(PathBuf, Report)]) -> Result<()> {
+    let mut seen = HashSet::new();
+    for (path, part) in parts {
+        for run in &part.runs {
+            let names = run.cases.iter().map(|case| case.name.as_str());
+            let repeated = names
+                .chain(run.cases.is_empty().then_some(""))
+                .find(|&name| !seen.insert((&run.problem, &run.submission, name)));
+            if let Some(name) = repeated {
+                bail!(
+                    "{}: the result of {} on {} {name} is repeated",
+                    path.display(),
+                    run.submission,
+                    run.problem
+                );
+            }
+        }
+    }
+    Ok(())
+}
+
+pub(crate) fn merge(mut parts: Vec<(PathBuf, Report)>) -> Result<Report> {
+    let is_sharded = parts.iter().any(|(_, part)| part.shard.is_some());
+    if is_sharded {
+        check_shards(&parts)?
+    } else {
+        check_distinct(&parts)?
+    }
+    parts.sort_by_key(|(_, part)| part.shard.as_ref().map(|mark| mark.index));
+    let mut parts = parts.into_iter().map(|(_, part)| part);
+    let mut whole = Report { shard: None, ..parts.next().context("no reports")? };
+    for part in parts {
+        whole.incomplete |= part.incomplete;
+        whole.elapsed_ms = whole.elapsed_ms.zip(part.elapsed_ms).map(|(one, other)| one + other);
+        for (names, more) in
+            [(&mut whole.unmatched, part.unmatched), (&mut whole.ignored, part.ignored)]
+        {
+            let known: HashSet<_> = names.iter().cloned().collect();
+            names.extend(more.into_iter().filter(|name| !known.contains(name)));
+        }
+        if let Some(BaselineMark { path, gone }) = part.baseline {
+            let mark = whole.baseline.get_or_insert(BaselineMark { path, gone: Vec::new() });
+            mark.gone.extend(gone);
+            baseline::sort(&mut mark.gone);
+        }
+        if !is_sharded {
+            whole.runs.extend(part.runs);
+            continue;
+        }
+        for (run, more) in whole.runs.iter_mut().zip(part.runs) {
+            // A build that failed on one machine leaves the run without a result.
+            if more.message.is_some() && run.message.is_none() {
+                (run.verdict, run.message) = (more.verdict, more.message);
+            }
+            run.cases.extend(more.cases);
+        }
+    }
+    for run in whole.runs.iter_mut().filter(|_| is_sharded) {
+        run.cases.sort_by_key(|case| case.index);
+        // Each shard stopped at its own first failure. An unsharded run stops at the first of all.
+        let last = run.cases.iter().position(|case| case.stopped).unwrap_or(usize::MAX);
+        for (place, case) in run.cases.iter_mut().enumerate() {
+            case.index = None;
+            if place > last || run.message.is_some() {
+                case.skip();
+            }
+        }
+        run.settle();
+    }
+    Ok(whole)
+}

@@ -1,0 +1,286 @@
+//! The JSON report. These fields are promised to users, and are only ever added to.
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Bytes, CaseResult, Status, Verdict, text};
+use crate::problem;
+
+pub(crate) const FORMAT: u64 = 1;
+
+fn is_false(flag: &bool) -> bool {
+    !flag
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Report {
+    pub format: u64,
+    /// Judging was interrupted.
+    #[serde(default)]
+    pub incomplete: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub elapsed_ms: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<ShardMark>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<BaselineMark>,
+    /// Sources that name no problem.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unmatched: Vec<String>,
+    /// Files among the submissions that are not sources.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ignored: Vec<String>,
+    pub runs: Vec<Run>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct ShardMark {
+    pub index: u32,
+    pub count: u32,
+    /// Equal for the shards of one run.
+    pub plan: String,
+    /// In all shards together.
+    pub total_cases: usize,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct BaselineMark {
+    pub path: String,
+    /// Cases of the baseline that this report lacks: problem, submission and name.
+    pub gone: Vec<[String; 3]>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Run {
+    pub problem: String,
+    pub submission: String,
+    pub verdict: Verdict,
+    /// Why there was nothing to run. The verdict is then `CE` or `JE`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub contestant: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub language: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub time_limit_ms: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub time_limit_origin: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub memory_limit_kib: Option<u64>,
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub allow_missing: bool,
+    /// The command that repeats this run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rerun: Option<String>,
+    pub cases: Vec<Case>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Case {
+    pub name: String,
+    pub verdict: Verdict,
+    #[serde(default)]
+    pub cpu_ms: f64,
+    #[serde(default)]
+    pub wall_ms: f64,
+    pub memory_kib: Option<u64>,
+    pub message: Option<String>,
+    /// Its place in the whole run. Only shards have it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub index: Option<u32>,
+    /// `--fail-fast` skipped the cases after this one.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub stopped: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<Before>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<Box<Evidence>>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Before {
+    pub verdict: Verdict,
+    pub cpu_ms: f64,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Evidence {
+    pub input_file: Option<String>,
+    pub line: Option<u64>,
+    pub column: Option<u64>,
+    pub input: Option<String>,
+    pub output: Option<String>,
+    pub diff: Option<String>,
+    pub stderr: Option<String>,
+    pub dialogue: Option<String>,
+    pub explanation: Option<String>,
+}
+
+impl Case {
+    pub(crate) fn new(name: &str, result: CaseResult) -> Self {
+        let milliseconds = |time: std::time::Duration| (time.as_nanos() / 100) as f64 / 1e4;
+        let evidence = result.evidence.map(|found| Evidence {
+            input_file: None,
+            line: found.position.map(|(line, _)| line),
+            column: found.position.map(|(_, column)| column),
+            input: found.input,
+            output: found.output,
+            diff: found.diff,
+            stderr: found.stderr,
+            dialogue: found.dialogue,
+            explanation: found.explanation,
+        });
+        Self {
+            name: name.to_owned(),
+            verdict: result.verdict,
+            cpu_ms: milliseconds(result.usage.cpu),
+            wall_ms: milliseconds(result.usage.wall),
+            memory_kib: result.usage.memory.map(Bytes::as_kib),
+            message: result.message,
+            index: None,
+            stopped: false,
+            baseline: None,
+            evidence: evidence.map(Box::new),
+        }
+    }
+
+    pub(crate) fn of(problem: &problem::Problem, case: &problem::Case, result: CaseResult) -> Self {
+        let mut new = Self::new(&case.name, result);
+        // An unpacked copy is gone by the time that anybody looks.
+        if new.verdict.is_failure() && problem.unpacked.is_none() {
+            let path = case.input.strip_prefix(".").unwrap_or(&case.input);
+            new.evidence.get_or_insert_default().input_file = Some(path.display().to_string());
+        }
+        new
+    }
+
+    pub(crate) fn skip(&mut self) {
+        *self = Self {
+            baseline: self.baseline,
+            ..Self::new(&self.name, CaseResult::new(Verdict::Skipped))
+        };
+    }
+}
+
+impl Run {
+    /// Whether the submission never ran.
+    pub(crate) fn is_unbuilt(&self) -> bool {
+        matches!(self.verdict, Verdict::Ce | Verdict::Je)
+            && self.cases.iter().all(|case| case.verdict == Verdict::Skipped)
+    }
+
+    /// Sets the verdict from the cases: that of the first failure, and `AC` only if nothing is open.
+    pub(crate) fn settle(&mut self) {
+        if self.message.is_some() && self.is_unbuilt() {
+            return;
+        }
+        let has = |verdict| self.cases.iter().any(|case| case.verdict == verdict);
+        self.verdict = match self.cases.iter().find(|case| case.verdict.is_failure()) {
+            Some(case) => case.verdict,
+            None if has(Verdict::Skipped) || self.cases.is_empty() => Verdict::Skipped,
+            None if has(Verdict::Unchecked) && !(self.allow_missing && has(Verdict::Ac)) => {
+                Verdict::Unchecked
+            }
+            None => Verdict::Ac,
+        };
+    }
+
+    /// Each case with its verdict. A failure to build counts against every case.
+    pub(crate) fn outcomes(&self) -> impl Iterator<Item = (&Case, Verdict)> {
+        let for_all = self.is_unbuilt().then_some(self.verdict);
+        self.cases.iter().map(move |case| (case, for_all.unwrap_or(case.verdict)))
+    }
+
+    /// Whether a verdict keeps this run from passing.
+    pub(crate) fn is_spoiled_by(&self, verdict: Verdict) -> bool {
+        verdict.is_failure() || verdict == Verdict::Unchecked && !self.allow_missing
+    }
+}
+
+impl Report {
+    pub(crate) fn new() -> Self {
+        Self { format: FORMAT, ..Self::default() }
+    }
+
+    pub(crate) fn status(&self) -> Status {
+        let of_run = |run: &Run| {
+            let of = |verdict: Verdict, before: Option<Before>| match verdict {
+                _ if !run.is_spoiled_by(verdict) => Status::Passed,
+                Verdict::Je | Verdict::Unchecked => Status::Trouble,
+                _ if before.is_some_and(|before| before.verdict.blames_submission()) => {
+                    Status::Passed
+                }
+                _ => Status::Failed,
+            };
+            let worst = run.outcomes().map(|(case, verdict)| of(verdict, case.baseline)).max();
+            // A shard may hold none of the cases of a submission that does not build.
+            worst.unwrap_or(if self.shard.is_some() && self.baseline.is_some() {
+                Status::Passed
+            } else {
+                of(run.verdict, None)
+            })
+        };
+        let own = match self {
+            Self { incomplete: true, .. } => Status::Interrupted,
+            _ if !self.unmatched.is_empty() => Status::Trouble,
+            _ => Status::Passed,
+        };
+        self.runs.iter().map(of_run).fold(own, Status::max)
+    }
+
+    /// Escapes and bounds every text, since a saved report may come from anywhere.
+    pub(super) fn make_visible(&mut self) {
+        fn line(content: &mut String) {
+            if content.len() > 4096 || !content.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+                *content = text::clipped(&*content, 4096);
+            }
+        }
+        fn block(content: &mut String) {
+            *content = content
+                .lines()
+                .take(100)
+                .map(|line| text::clipped(line, 2048))
+                .collect::<Vec<_>>()
+                .join("\n");
+        }
+        self.unmatched.iter_mut().chain(&mut self.ignored).for_each(line);
+        if let Some(BaselineMark { path, gone }) = &mut self.baseline {
+            gone.iter_mut().flatten().chain([path]).for_each(line);
+        }
+        for run in &mut self.runs {
+            let optional = [
+                &mut run.contestant,
+                &mut run.language,
+                &mut run.time_limit_origin,
+                &mut run.rerun,
+            ];
+            optional
+                .into_iter()
+                .flatten()
+                .chain([&mut run.problem, &mut run.submission])
+                .for_each(line);
+            run.message.iter_mut().for_each(block);
+            for case in &mut run.cases {
+                case.message.iter_mut().chain([&mut case.name]).for_each(line);
+                if let Some(Evidence {
+                    input_file,
+                    input,
+                    output,
+                    diff,
+                    stderr,
+                    dialogue,
+                    explanation,
+                    ..
+                }) = case.evidence.as_deref_mut()
+                {
+                    input_file.iter_mut().for_each(line);
+                    [input, output, diff, stderr, dialogue, explanation]
+                        .into_iter()
+                        .flatten()
+                        .for_each(block);
+                }
+            }
+        }
+    }
+}

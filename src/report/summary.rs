@@ -1,0 +1,142 @@
+//! The figures and sentences that several formats share.
+
+use std::collections::BTreeMap;
+
+use super::model::{Case, Report, Run};
+use crate::model::{Bytes, Status, Verdict, text};
+
+impl Case {
+    pub(super) fn time(&self) -> String {
+        if self.verdict == Verdict::Skipped {
+            String::new()
+        } else {
+            text::milliseconds(self.cpu_ms)
+        }
+    }
+
+    /// Whether the baseline has it failing too.
+    pub(super) fn is_known_failure(&self, verdict: Verdict) -> bool {
+        verdict.blames_submission()
+            && self.baseline.is_some_and(|before| before.verdict.blames_submission())
+    }
+}
+
+pub(super) fn memory(kib: Option<u64>) -> String {
+    kib.map(|kib| format!("{:.1} MiB", kib as f64 / Bytes::mib(1).as_kib() as f64))
+        .unwrap_or_default()
+}
+
+impl Run {
+    pub(super) fn passed(&self) -> usize {
+        self.cases.iter().filter(|case| case.verdict == Verdict::Ac).count()
+    }
+
+    pub(super) fn score(&self) -> String {
+        format!("{}/{}", self.passed(), self.cases.len())
+    }
+
+    pub(super) fn slowest_ms(&self) -> Option<f64> {
+        self.cases
+            .iter()
+            .filter(|case| case.verdict != Verdict::Skipped)
+            .map(|case| case.cpu_ms)
+            .reduce(f64::max)
+    }
+
+    pub(super) fn slowest(&self) -> String {
+        self.slowest_ms().map(text::milliseconds).unwrap_or_default()
+    }
+
+    pub(super) fn peak_kib(&self) -> Option<u64> {
+        self.cases.iter().filter_map(|case| case.memory_kib).max()
+    }
+
+    pub(super) fn failures(&self) -> impl Iterator<Item = &Case> {
+        self.cases.iter().filter(|case| self.is_spoiled_by(case.verdict))
+    }
+
+    /// The failures that a baseline does not excuse.
+    pub(super) fn new_failures(&self) -> impl Iterator<Item = &Case> {
+        self.failures().filter(|case| !case.is_known_failure(case.verdict))
+    }
+
+    /// The case that gave the run its verdict.
+    pub(super) fn first_failure(&self) -> Option<&Case> {
+        self.failures().find(|case| case.verdict == self.verdict)
+    }
+
+    /// The line of a compiler's message that says the most.
+    pub(super) fn headline(&self) -> Option<&str> {
+        let message = self.message.as_deref()?;
+        let is_error =
+            |line: &&str| self.verdict == Verdict::Ce && line.to_lowercase().contains("error");
+        message.lines().find(is_error).or(message.lines().next()).map(str::trim)
+    }
+
+    /// Such as `sample/2: line 1, column 1: expected 3, got 4`.
+    pub(super) fn reason(&self) -> String {
+        let of_case = |case: &Case| {
+            [Some(case.name.as_str()), case.message.as_deref()]
+                .into_iter()
+                .flatten()
+                .collect::<Vec<_>>()
+                .join(": ")
+        };
+        self.headline().map(str::to_owned).or(self.first_failure().map(of_case)).unwrap_or_default()
+    }
+
+    pub(super) fn rerun_of(&self, case: &Case) -> Option<String> {
+        let pattern = globset::escape(&case.name).replace('\\', "\\\\");
+        let joint = if pattern.starts_with('-') { '=' } else { ' ' };
+        Some(format!("{} --filter{joint}{}", self.rerun.as_ref()?, shell_words::quote(&pattern)))
+    }
+}
+
+impl Report {
+    pub(super) fn outcome(&self) -> &'static str {
+        match self.status() {
+            Status::Passed if self.baseline.is_some() => "No regressions",
+            Status::Passed => "Passed",
+            Status::Failed => "Failed",
+            Status::Trouble => "Not fully judged",
+            Status::Interrupted => "Interrupted, incomplete",
+        }
+    }
+
+    /// Such as `80 cases: 78 AC, 2 WA`.
+    pub(super) fn counts(&self) -> String {
+        let tally = |verdicts: &mut dyn Iterator<Item = Verdict>, noun: &str| {
+            let mut counts = BTreeMap::new();
+            verdicts.for_each(|verdict| *counts.entry(verdict).or_insert(0) += 1);
+            let parts: Vec<_> =
+                counts.iter().map(|(verdict, count)| format!("{count} {verdict}")).collect();
+            let total = text::count(counts.values().sum(), noun);
+            if parts.is_empty() { total } else { format!("{total} ({})", parts.join(", ")) }
+        };
+        let cases = tally(
+            &mut self.runs.iter().flat_map(|run| &run.cases).map(|case| case.verdict),
+            "case",
+        );
+        let shard = self
+            .shard
+            .as_ref()
+            .map(|mark| format!("shard {}/{}, ", mark.index, mark.count))
+            .unwrap_or_default();
+        match self.runs.len() {
+            1 => shard + &cases,
+            _ => format!(
+                "{shard}{}, {cases}",
+                tally(&mut self.runs.iter().map(|run| run.verdict), "run")
+            ),
+        }
+    }
+
+    /// Files that were not judged, under a heading for each reason.
+    pub(super) fn left_out(&self) -> impl Iterator<Item = (&'static str, &[String])> {
+        let lists = [
+            ("not judged, since the path names no problem", &self.unmatched[..]),
+            ("ignored, since it is not a source file", &self.ignored[..]),
+        ];
+        lists.into_iter().filter(|(_, names)| !names.is_empty())
+    }
+}

@@ -1,0 +1,191 @@
+//! The report for people: failures first, then a line for each run, then the counts.
+
+use super::model::{Case, Report, Run};
+use super::{baseline, details, standings, summary};
+use crate::console::{self, BAD, DOUBTFUL, FAINT, GOOD, STRONG, paint, style_of};
+use crate::model::{Status, Verdict, text};
+
+/// Without `-v`, this many failures are shown in full.
+const DETAILED: usize = 3;
+const LISTED: usize = 12;
+
+fn badge(verdict: Verdict) -> String {
+    paint(style_of(verdict), verdict)
+}
+
+fn failure(report: &Report, run: &Run, case: Option<&Case>) -> String {
+    let owner = format!("{}, {}", run.problem, run.submission);
+    let Some(case) = case else {
+        let message = console::quoted(run.message.as_deref().unwrap_or_default());
+        return format!("{} {}\n{message}\n", badge(run.verdict), paint(STRONG, owner));
+    };
+    let owner =
+        if report.runs.len() > 1 { paint(FAINT, format!(" ({owner})")) } else { String::new() };
+    let message = case.message.as_ref().map(|message| format!(": {message}")).unwrap_or_default();
+    format!(
+        "{} {}{owner}{message}\n{}\n",
+        badge(case.verdict),
+        paint(STRONG, &case.name),
+        details::terminal_sections(case)
+    )
+}
+
+/// Each run's first failure comes before any run's second.
+fn failures(report: &Report, is_verbose: bool) -> String {
+    let mut all = Vec::new();
+    for (place, run) in report.runs.iter().enumerate() {
+        let is_excused = !run.cases.is_empty()
+            && run.outcomes().all(|(case, verdict)| case.is_known_failure(verdict));
+        all.extend(
+            (run.message.is_some() && (is_verbose || !is_excused)).then_some((0, place, None)),
+        );
+        let cases =
+            run.failures().filter(|case| is_verbose || !case.is_known_failure(case.verdict));
+        let most = if is_verbose { usize::MAX } else { DETAILED };
+        all.extend(cases.take(most).enumerate().map(|(rank, case)| (rank, place, Some(case))));
+    }
+    if !is_verbose {
+        all.sort_by_key(|&(rank, place, _)| (rank, place));
+        // Among many submissions, the table says enough.
+        let failing_runs = all.iter().filter(|(rank, ..)| *rank == 0).count();
+        all.truncate(match failing_runs {
+            1 => DETAILED,
+            ..=DETAILED => failing_runs,
+            _ => 0,
+        });
+    }
+    all.into_iter().map(|(_, place, case)| failure(report, &report.runs[place], case)).collect()
+}
+
+fn every_case(run: &Run) -> String {
+    let row = |case: &Case| {
+        let message = text::clipped(case.message.as_deref().unwrap_or_default(), 100);
+        vec![
+            badge(case.verdict),
+            case.name.clone(),
+            case.time(),
+            summary::memory(case.memory_kib),
+            message,
+        ]
+    };
+    let rows: Vec<_> = run.cases.iter().map(row).collect();
+    format!(
+        "{}\n{}\n",
+        paint(STRONG, format!("{}, {}", run.problem, run.submission)),
+        console::table(&rows, |column| matches!(column, 2 | 3))
+    )
+}
+
+fn runs(report: &Report) -> String {
+    let row = |run: &Run| {
+        let reason = match run.first_failure() {
+            Some(case) if report.runs.len() == 1 => case.name.clone(),
+            _ => text::clipped(run.reason(), 110),
+        };
+        vec![
+            badge(run.verdict),
+            run.problem.clone(),
+            run.submission.clone(),
+            run.score(),
+            run.slowest(),
+            summary::memory(run.peak_kib()),
+            reason,
+        ]
+    };
+    console::table(&report.runs.iter().map(row).collect::<Vec<_>>(), |column| {
+        matches!(column, 3..=5)
+    })
+}
+
+fn standings_table(standings: &standings::Standings) -> String {
+    let headings = ["#", "contestant", "solved"].iter().chain(&standings.problems);
+    let mut rows = vec![headings.map(|heading| paint(STRONG, heading)).collect::<Vec<_>>()];
+    for row in &standings.rows {
+        let cells = row.best.iter().map(|run| {
+            run.map_or("-".into(), |run| paint(style_of(run.verdict), standings::cell(run)))
+        });
+        rows.push(
+            [row.rank.to_string(), row.contestant.into(), row.solved.to_string()]
+                .into_iter()
+                .chain(cells)
+                .collect(),
+        );
+    }
+    format!("\n{}", console::table(&rows, |column| matches!(column, 0 | 2)))
+}
+
+fn list(heading: &str, lines: &[String], most: usize) -> String {
+    let shown: String = lines.iter().take(most).map(|line| format!("  {line}\n")).collect();
+    let rest = if lines.len() > most {
+        format!("  and {} more\n", lines.len() - most)
+    } else {
+        String::new()
+    };
+    format!("{} ({}):\n{shown}{rest}", paint(STRONG, heading), lines.len())
+}
+
+fn closing(report: &Report) -> String {
+    let style = match report.status() {
+        Status::Passed => GOOD,
+        Status::Failed => BAD,
+        _ => DOUBTFUL,
+    };
+    let time = report
+        .elapsed_ms
+        .map(|time| format!(" in {}", text::milliseconds(time)))
+        .unwrap_or_default();
+    let mut shown = format!(
+        "{} {}{time}\n",
+        paint(style.bold(), format!("{}:", report.outcome())),
+        report.counts()
+    );
+    let mut failing = report.runs.iter().filter(|run| run.new_failures().next().is_some());
+    if let Some(run) = failing.next() {
+        if failing.next().is_none() {
+            let names: Vec<_> = run.new_failures().map(|case| &case.name).collect();
+            shown += &format!("Failing: {}\n", text::some_of(&names, LISTED));
+        }
+        shown.extend(
+            run.new_failures()
+                .next()
+                .and_then(|case| run.rerun_of(case))
+                .map(|command| format!("Rerun: {command}\n")),
+        );
+    }
+    if report.runs.iter().any(|run| run.failures().any(|case| case.verdict == Verdict::Unchecked)) {
+        shown += "Inputs without an answer are not checked; --allow-missing lets them pass.\n";
+    }
+    shown
+}
+
+pub(crate) fn render(report: &Report, is_verbose: bool) -> String {
+    let most = if is_verbose { usize::MAX } else { LISTED };
+    let mut shown = failures(report, is_verbose);
+    shown.extend(report.runs.iter().filter(|_| is_verbose).map(every_case));
+    for runs in report.runs.chunk_by(|one, other| one.problem == other.problem) {
+        if let Some(Run {
+            problem,
+            time_limit_ms: Some(limit),
+            time_limit_origin: Some(origin),
+            ..
+        }) = runs.first()
+        {
+            shown += &format!(
+                "{}\n",
+                paint(
+                    FAINT,
+                    format!("{problem}: time limit {} ({origin})", text::milliseconds(*limit))
+                )
+            );
+        }
+    }
+    shown += &runs(report);
+    shown.extend(standings::of(report).as_ref().map(standings_table));
+    for (heading, names) in report.left_out() {
+        shown += &list(heading, names, if names == report.unmatched { usize::MAX } else { most });
+    }
+    for (heading, lines) in baseline::changes(report) {
+        shown += &list(heading, &lines, most);
+    }
+    shown + &closing(report)
+}

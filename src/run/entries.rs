@@ -1,0 +1,205 @@
+//! Finds the submissions that paths stand for, and the problem that each one is for.
+
+use std::collections::HashSet;
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use walkdir::WalkDir;
+
+use crate::files;
+use crate::model::natural_key;
+use crate::problem::{self, Problem};
+use crate::program::Languages;
+
+pub(crate) struct Entry {
+    pub path: PathBuf,
+    /// Its place in the list of problems.
+    pub problem: usize,
+    /// Known when the path had to name the problem.
+    pub contestant: Option<String>,
+}
+
+#[derive(Default)]
+pub(crate) struct Entries {
+    pub matched: Vec<Entry>,
+    /// Sources that name no problem.
+    pub unmatched: Vec<PathBuf>,
+    /// Files in a folder of submissions that are not sources.
+    pub ignored: Vec<PathBuf>,
+}
+
+/// A source, and the names in its path from the folder that it was found in.
+struct Candidate {
+    path: PathBuf,
+    names: Vec<String>,
+    is_from_folder: bool,
+}
+
+fn names_in(path: &Path) -> Vec<String> {
+    let name = |part| {
+        if let Component::Normal(name) = part {
+            Some(name.to_string_lossy().into_owned())
+        } else {
+            None
+        }
+    };
+    path.with_extension("").components().filter_map(name).collect()
+}
+
+/// In `submissions/accepted/` and its siblings, a directory is one program.
+fn is_packaged_program(path: &Path) -> bool {
+    let root = || path.canonicalize().ok()?.ancestors().nth(2).map(Path::to_owned);
+    path.is_dir()
+        && root().is_some_and(|root| {
+            root.ends_with("submissions") && problem::is_problem(&root.join(".."))
+        })
+}
+
+fn walk(
+    folder: &Path,
+    languages: &Languages,
+    ignored: &mut Vec<PathBuf>,
+) -> Result<Vec<Candidate>> {
+    let is_shown = |name: &[u8]| {
+        !name.starts_with(b".") && !name.starts_with(b"__pycache__") && name != b"__MACOSX"
+    };
+    let is_header = |path: &Path| {
+        let extension = path.extension().unwrap_or_default();
+        languages
+            .iter()
+            .flat_map(|language| &language.companions)
+            .any(|known| extension == known.as_str())
+    };
+    let own_name = files::file_name(&folder.canonicalize()?);
+    let mut found = Vec::new();
+    for entry in WalkDir::new(folder)
+        .min_depth(1)
+        .into_iter()
+        .filter_entry(|entry| is_shown(entry.file_name().as_encoded_bytes()))
+    {
+        let entry = entry.with_context(|| files::cannot_read(folder))?;
+        let (is_folder, path) = (entry.file_type().is_dir(), entry.into_path());
+        if found.last().is_some_and(|last: &Candidate| path.starts_with(&last.path)) {
+            continue;
+        }
+        // A link to a secret must not get that secret quoted in a compiler's message.
+        let is_source = is_folder && is_packaged_program(&path)
+            || languages.of(&path).is_some()
+                && path
+                    .canonicalize()
+                    .is_ok_and(|real| real.is_file() && languages.of(&real).is_some());
+        if is_source {
+            let names = [vec![own_name.clone()], names_in(path.strip_prefix(folder)?)].concat();
+            found.push(Candidate { path, names, is_from_folder: true });
+        } else if !is_folder && (path.is_symlink() || !is_header(&path)) {
+            ignored.push(path);
+        }
+    }
+    ensure!(!found.is_empty(), "no source files in {}", folder.display());
+    found.sort_by_cached_key(|candidate| natural_key(&candidate.path.to_string_lossy()));
+    Ok(found)
+}
+
+/// The problem, and which of `names` names it. Whole names win over words such as `bob_tetris`.
+fn named_problem(names: &[String], problems: &[Problem]) -> Option<(usize, usize)> {
+    let only = |is_named: &dyn Fn(&str) -> bool| {
+        let answers_to = |problem: &Problem| {
+            is_named(&problem.name)
+                || problem.signature.as_ref().is_some_and(|signature| is_named(&signature.class))
+        };
+        let mut named = (0..problems.len()).filter(|&at| answers_to(&problems[at]));
+        named.next().filter(|_| named.next().is_none())
+    };
+    let innermost_first = || names.iter().map(|name| name.to_lowercase()).enumerate().rev();
+    let whole = innermost_first()
+        .find_map(|(at, name)| Some((only(&|problem| problem.to_lowercase() == name)?, at)));
+    whole.or_else(|| {
+        let (at, stem) = innermost_first().next()?;
+        Some((
+            only(&|problem| {
+                stem.split(|c: char| !c.is_alphanumeric())
+                    .any(|word| word == problem.to_lowercase())
+            })?,
+            at,
+        ))
+    })
+}
+
+impl Candidate {
+    fn contestant(&self, problem_at: usize, problem: &Problem) -> String {
+        let others: Vec<_> = (0..self.names.len()).filter(|&at| at != problem_at).collect();
+        let stem = &self.names[problem_at];
+        let rest: Vec<_> = stem
+            .split(['_', '-', ' ', '.'])
+            .filter(|word| !word.eq_ignore_ascii_case(&problem.name))
+            .collect();
+        let name = match others[..] {
+            [_, first, ..] if self.is_from_folder && problem_at > 0 => first,
+            _ if !rest.is_empty()
+                && rest.join("_").len() < stem.len()
+                && problem_at + 1 == self.names.len() =>
+            {
+                return rest.join("_");
+            }
+            [first, ..] if self.is_from_folder => first,
+            [.., last] => last,
+            [] => problem_at,
+        };
+        self.names[name].clone()
+    }
+}
+
+/// A directory among `programs` is one program. Among `paths` it is a folder of programs.
+pub(crate) fn find(
+    programs: &[PathBuf],
+    paths: &[PathBuf],
+    problems: &[Problem],
+    languages: &Languages,
+) -> Result<Entries> {
+    let mut entries = Entries::default();
+    let mut candidates = Vec::new();
+    for (path, is_one_program) in programs
+        .iter()
+        .map(|path| (path, true))
+        .chain(paths.iter().map(|path| (path, is_packaged_program(path))))
+    {
+        if path.metadata().with_context(|| files::cannot_read(path))?.is_dir() && !is_one_program {
+            candidates.extend(walk(path, languages, &mut entries.ignored)?);
+        } else {
+            candidates.push(Candidate {
+                path: path.clone(),
+                names: names_in(path),
+                is_from_folder: false,
+            });
+        }
+    }
+    let mut seen = HashSet::new();
+    candidates.retain(|candidate| {
+        seen.insert(std::path::absolute(&candidate.path).unwrap_or(candidate.path.clone()))
+    });
+    entries.ignored.sort();
+
+    // Several bare folders of pairs, with sources that name none of them, are all one problem's.
+    let is_one_problem = problems.len() == 1
+        || problems.iter().all(|problem| problem.directory.is_none())
+            && candidates
+                .iter()
+                .all(|candidate| named_problem(&candidate.names, problems).is_none());
+    for candidate in candidates {
+        if is_one_problem {
+            let for_each = (0..problems.len()).map(|problem| Entry {
+                path: candidate.path.clone(),
+                problem,
+                contestant: None,
+            });
+            entries.matched.extend(for_each);
+        } else if let Some((problem, at)) = named_problem(&candidate.names, problems) {
+            let contestant = Some(candidate.contestant(at, &problems[problem]));
+            entries.matched.push(Entry { path: candidate.path, problem, contestant });
+        } else {
+            entries.unmatched.push(candidate.path);
+        }
+    }
+    entries.matched.sort_by_key(|entry| entry.problem);
+    Ok(entries)
+}

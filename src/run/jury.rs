@@ -1,0 +1,85 @@
+//! Makes inputs and their answers: with the built-in solver, or a generator and a reference.
+
+use anyhow::{Context, Result, bail};
+
+use super::Session;
+use crate::execute::{Data, Entrant, Referee, Trial};
+use crate::model::Limits;
+use crate::program::{Program, Role};
+use crate::solvers::Random;
+
+pub(crate) struct Jury<'a> {
+    referee: &'a Referee<'a>,
+    generator: Option<Program>,
+    reference: Option<Entrant>,
+}
+
+impl<'a> Jury<'a> {
+    pub(crate) fn new(session: &Session, referee: &'a Referee<'a>) -> Result<Self> {
+        let problem = referee.problem;
+        let generator = problem.generator.iter().map(|path| ("generator", path, Role::Helper));
+        let reference = problem.reference.iter().map(|path| ("reference", path, Role::Submission));
+        let mut built =
+            session.build_own(problem, &generator.chain(reference).collect::<Vec<_>>())?;
+        // A reference is often a slow, plain method.
+        let limits = Limits {
+            time: problem.helper_limits.time.max(problem.limits.time),
+            memory: problem.helper_limits.memory.max(problem.limits.memory),
+            output: problem.limits.output,
+        };
+        let reference = built
+            .pop_if(|_| problem.reference.is_some())
+            .map(|program| Entrant::new(program, problem, limits));
+        Ok(Self { referee, generator: built.pop(), reference })
+    }
+
+    pub(crate) fn has_generator_program(&self) -> bool {
+        self.generator.is_some()
+    }
+
+    pub(crate) fn can_answer(&self) -> bool {
+        self.referee.interactor.is_none()
+            && (self.reference.is_some() || self.referee.problem.solver.is_some())
+    }
+
+    /// A program gets `seed + index` and `arguments`. A built-in generator gets `size`.
+    pub(crate) fn input(
+        &self,
+        seed: u64,
+        index: u64,
+        size: u32,
+        arguments: &[String],
+    ) -> Result<Vec<u8>> {
+        match (&self.generator, self.referee.problem.solver) {
+            (Some(program), _) => {
+                self.referee.generate(program, seed.wrapping_add(index), arguments)
+            }
+            (None, Some(solver)) => {
+                Ok(solver.generate(&mut Random::new(seed, index), size).canonical().into_bytes())
+            }
+            (None, None) => bail!(
+                "{} has no generator: give --generator SOURCE, or set `generator` in problem.toml",
+                self.referee.problem.name
+            ),
+        }
+    }
+
+    pub(crate) fn answer(&self, input: Data) -> Result<Vec<u8>> {
+        let problem = self.referee.problem;
+        match (&self.reference, problem.solver) {
+            (Some(reference), _) => self
+                .referee
+                .output_of(reference, &Trial { input, ..Trial::generated(problem, b"", None) }),
+            (None, Some(solver)) => {
+                let instance = solver
+                    .parse(&input.read_for(solver, problem.raw)?)
+                    .with_context(|| input.name())?;
+                Ok(instance.answer().into_bytes())
+            }
+            (None, None) => bail!(
+                "{} has nothing to give the right answers: give --reference SOURCE, or set `reference` in problem.toml",
+                problem.name
+            ),
+        }
+    }
+}
