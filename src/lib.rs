@@ -1,10 +1,24 @@
-#![allow(dead_code, unused_imports)]
+//! An online-judge style batch runner. The command line is the interface; see the README.
+
 mod check;
+mod cli;
+mod console;
+mod execute;
 mod files;
+mod generate;
 mod model;
 mod problem;
+mod program;
+mod report;
+mod run;
 mod sandbox;
 mod solvers;
-pub fn main() -> std::process::ExitCode {
-    std::process::ExitCode::from(2)
+mod stress;
+mod verify;
+
+use std::process::ExitCode;
+
+/// Runs `judge` with this process's arguments.
+pub fn main() -> ExitCode {
+    sandbox::serve_if_asked().unwrap_or_else(|| ExitCode::from(cli::execute() as u8))
 }

@@ -1,0 +1,66 @@
+//! `judge doctor`.
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use crate::console::{self, DOUBTFUL, GOOD, STRONG, Stream, paint};
+use crate::model::{Status, text};
+use crate::program::{self, Builder, Language, Unbuilt};
+use crate::sandbox::{self, Mode, Sandbox, interrupt};
+
+fn toolchain_row(builder: &Builder, language: &Language) -> Vec<String> {
+    let name = format!("  {}", text::visible(&language.name));
+    match builder.examine(language) {
+        Ok((tool, version)) => vec![
+            name,
+            paint(GOOD, "ok"),
+            text::visible(format!("{} ({})", version.unwrap_or_default(), tool.display())),
+        ],
+        Err(failure) => {
+            let state =
+                if matches!(failure, Unbuilt::NoToolchain(_)) { "missing" } else { "broken" };
+            vec![name, paint(DOUBTFUL, state), text::message(failure.reason().as_bytes())]
+        }
+    }
+}
+
+pub(crate) fn execute() -> Result<Status> {
+    interrupt::defer()?;
+    let sandbox = Sandbox::new(Mode::Auto, []);
+    let builder = Builder::new(&sandbox)?;
+    let languages: Vec<_> =
+        builder.languages.iter().filter(|language| !language.run.is_empty()).collect();
+    let toolchains: Vec<_> =
+        languages.par_iter().map(|language| toolchain_row(&builder, language)).collect();
+    interrupt::check()?;
+    let guards = sandbox::guards().map(|guard| match guard.enforced_by {
+        Some(feature) => {
+            vec![format!("  {}", guard.against), paint(GOOD, "enforced"), feature.into()]
+        }
+        None => vec![format!("  {}", guard.against), paint(DOUBTFUL, "not enforced")],
+    });
+    let shown = |path: Option<std::path::PathBuf>| {
+        path.map_or("none".into(), |path| text::visible(path.display().to_string()))
+    };
+    let stack = sandbox::stack_ceiling().map_or("as large as the memory limit".into(), |most| {
+        format!("at most {most} (ulimit -Hs)")
+    });
+    let places = [
+        ("configuration", shown(program::config_path())),
+        ("build cache", shown(program::cache_location())),
+        ("stack", stack),
+    ];
+    let sections = [
+        ("Toolchains", toolchains),
+        ("The sandbox, against", guards.to_vec()),
+        ("This machine", places.map(|(name, value)| vec![format!("  {name}"), value]).to_vec()),
+    ];
+    for (heading, rows) in sections {
+        Stream::Out.print(&format!(
+            "{}\n{}",
+            paint(STRONG, heading),
+            console::table(&rows, |_| false)
+        ))?;
+    }
+    Ok(Status::Passed)
+}

@@ -1,0 +1,88 @@
+//! The command line: one file for each subcommand.
+
+mod doctor;
+mod flags;
+mod generate;
+mod init;
+mod judging;
+mod paths;
+mod report;
+mod run;
+mod solve;
+mod stress;
+mod verify;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::console::{self, Stream};
+use crate::model::Status;
+use crate::sandbox::interrupt;
+
+const EXIT_STATUSES: &str = "Exit status: 0, everything passed. 1, a solver or submission failed. \
+    2, judge could not do its job. 130, interrupted.";
+
+/// Judges solutions against test data: in parallel, in a sandbox, and with the reason for each failure
+#[derive(Parser)]
+#[command(version, after_help = EXIT_STATUSES, max_term_width = 110)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Judge the built-in solver or submissions
+    #[command(visible_alias = "test", after_help = run::EXAMPLES)]
+    Run(Box<run::Arguments>),
+    /// Print the built-in solver's answer; --explain draws it
+    Solve(solve::Arguments),
+    /// Check that a problem is sound: its inputs, answers and submissions
+    Verify(verify::Arguments),
+    /// Find a small input that a submission gets wrong
+    Stress(stress::Arguments),
+    /// Write generated test data and missing answers
+    Gen(generate::Arguments),
+    /// Merge saved JSON reports and render them in any format
+    Report(report::Arguments),
+    /// Write out the bundled problems; --new NAME starts an empty one
+    Init(init::Arguments),
+    /// List the toolchains found, and what the sandbox enforces here
+    Doctor,
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<Status> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "judge", &mut script);
+    Stream::Out.print_commands(&String::from_utf8(script)?)?;
+    Ok(Status::Passed)
+}
+
+/// A wrong answer is a status. An error means that judge could not do its job.
+pub(crate) fn execute() -> Status {
+    let outcome = match Arguments::parse().command {
+        Command::Run(arguments) => run::execute(&arguments),
+        Command::Solve(arguments) => solve::execute(&arguments),
+        Command::Verify(arguments) => verify::execute(&arguments),
+        Command::Stress(arguments) => stress::execute(&arguments),
+        Command::Gen(arguments) => generate::execute(&arguments),
+        Command::Report(arguments) => report::execute(&arguments),
+        Command::Init(arguments) => init::execute(&arguments),
+        Command::Doctor => doctor::execute(),
+        Command::Completions { shell } => completions(shell),
+    };
+    match outcome {
+        Ok(Status::Interrupted) => Status::Interrupted,
+        _ if interrupt::requested() => {
+            console::note("interrupted");
+            Status::Interrupted
+        }
+        Ok(status) => status,
+        Err(error) => {
+            console::error(&format!("{error:#}"));
+            Status::Trouble
+        }
+    }
+}

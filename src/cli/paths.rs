@@ -1,0 +1,59 @@
+//! Tells the targets on a command line from the sources.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use crate::files;
+use crate::problem::{self, MANIFEST};
+use crate::program::Languages;
+
+fn is_manifest(path: &Path) -> bool {
+    path.ends_with(MANIFEST) || path.ends_with("problem.yaml")
+}
+
+/// Test files copied from some file systems are all executable, so the content decides.
+fn is_prebuilt(path: &Path) -> bool {
+    let mut start = [0; 4];
+    files::is_executable(path)
+        && files::open(path).is_ok_and(|mut file| file.read_exact(&mut start).is_ok())
+        && matches!(
+            start,
+            [0x7f, b'E', b'L', b'F'] | [b'#', b'!', b'/' | b' ', _] | [0xcf, 0xfa, 0xed, 0xfe]
+        )
+}
+
+/// A file of a kind that judge reads, rather than writes.
+pub(crate) fn is_judged_material(path: &Path) -> bool {
+    let is_case = path.extension().is_some_and(|ending| {
+        ["in", "ans", "sol"].iter().any(|known| ending.eq_ignore_ascii_case(known))
+    });
+    let is_answer = problem::is_test_file_name(path) && path.with_extension("in").exists();
+    is_case || is_answer || is_manifest(path) || problem::is_archive(path) || is_prebuilt(path)
+}
+
+/// A directory of sources with no test data in it.
+fn is_program_directory(path: &Path, languages: &Languages) -> bool {
+    let has_source = files::children(path)
+        .is_ok_and(|children| children.iter().any(|child| languages.of(child).is_some()));
+    let is_data = |entry: walkdir::DirEntry| {
+        is_manifest(entry.path()) || problem::is_input_name(entry.path())
+    };
+    has_source && !WalkDir::new(path).into_iter().flatten().any(is_data)
+}
+
+/// The targets, and the sources.
+pub(crate) fn split(paths: &[PathBuf], languages: &Languages) -> (Vec<PathBuf>, Vec<PathBuf>) {
+    let is_source = |path: &Path| match path.metadata() {
+        Err(_) => languages.of(path).is_some(),
+        Ok(meta) if meta.is_dir() => path != paths[0] && is_program_directory(path, languages),
+        Ok(_) => {
+            is_prebuilt(path)
+                || !(is_manifest(path)
+                    || problem::is_archive(path)
+                    || problem::is_test_file_name(path))
+        }
+    };
+    paths.iter().cloned().partition(|path| !is_source(path))
+}

@@ -1,0 +1,70 @@
+//! `judge verify`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+
+use super::flags::{MachineFlags, ProblemFlags};
+use crate::console::{BAD, GOOD, STRONG, Stream, paint};
+use crate::model::{Status, text};
+use crate::run::Session;
+use crate::sandbox::interrupt;
+use crate::verify::{self, Findings, Grade, Options};
+
+#[derive(Args)]
+pub(crate) struct Arguments {
+    /// Problems or ICPC packages [default: problems]
+    #[arg(value_name = "TARGET")]
+    targets: Vec<PathBuf>,
+    /// Run every submission on every case, even once its expectation is settled
+    #[arg(long)]
+    all_cases: bool,
+    /// List every fault, and every case that catches a submission
+    #[arg(short, long)]
+    verbose: bool,
+    #[command(flatten)]
+    problem: ProblemFlags,
+    #[command(flatten)]
+    machine: MachineFlags,
+}
+
+pub(crate) fn execute(arguments: &Arguments) -> Result<Status> {
+    let (problems, sandbox) =
+        arguments.machine.load(&arguments.targets, &arguments.problem.selection(&[]))?;
+    let session = Session::new(&sandbox);
+    let options = Options { all_cases: arguments.all_cases, is_verbose: arguments.verbose };
+    let mut grades = Vec::new();
+    for problem in &problems {
+        Stream::Out.print(&format!("{}\n", paint(STRONG, text::visible(&problem.name))))?;
+        let mut findings = Findings::default();
+        if let Some(error) = verify::examine(&session, problem, &options, &mut findings)
+            .err()
+            .filter(|_| !interrupt::requested())
+        {
+            findings.add(Grade::Error, &format!("{error:#}"));
+        }
+        Stream::Out.print(&findings.text)?;
+        interrupt::check()?;
+        grades.extend(findings.grades);
+    }
+    let status = grades.iter().map(|grade| grade.status()).max().unwrap_or(Status::Passed);
+    let count = |wanted| grades.iter().filter(|&&grade| grade == wanted).count();
+    let mut parts = vec![
+        text::count(problems.len(), "problem"),
+        format!("{} passed", text::count(count(Grade::Ok), "check")),
+    ];
+    for (grade, noun) in
+        [(Grade::Fault, "fault"), (Grade::Error, "error"), (Grade::Warning, "warning")]
+    {
+        parts.extend((count(grade) > 0).then(|| text::count(count(grade), noun)));
+    }
+    parts.extend((count(Grade::Skipped) > 0).then(|| format!("{} skipped", count(Grade::Skipped))));
+    let outcome = match status {
+        Status::Passed => paint(GOOD.bold(), "No faults:"),
+        Status::Failed => paint(BAD.bold(), "Not sound:"),
+        _ => paint(BAD.bold(), "Not fully verified:"),
+    };
+    Stream::Out.print(&format!("{outcome} {}\n", parts.join(", ")))?;
+    Ok(status)
+}

@@ -1,0 +1,122 @@
+//! Works out the generated cases and the missing answers of a problem, and writes them.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use rayon::prelude::*;
+
+use crate::execute::Data;
+use crate::problem::{self, Case, Problem, Recipe};
+use crate::run::Jury;
+use crate::sandbox::interrupt;
+use crate::solvers::FULL_SIZE;
+use crate::{check, files};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Change {
+    Unchanged,
+    Written,
+    /// The file differs and was left alone.
+    Refused,
+}
+
+pub(crate) struct Writer<'a> {
+    pub problem: &'a Problem,
+    pub jury: &'a Jury<'a>,
+    pub force: bool,
+}
+
+type Changes = Vec<(PathBuf, Change)>;
+
+impl Writer<'_> {
+    fn put(
+        &self,
+        path: PathBuf,
+        content: &[u8],
+        is_same: impl Fn(&Path) -> Result<bool>,
+    ) -> Result<(PathBuf, Change)> {
+        let change = if path.symlink_metadata().is_err() {
+            files::create(&path, content).map(|()| Change::Written)?
+        } else if is_same(&path)? {
+            Change::Unchanged
+        } else if self.force {
+            files::replace(&path, content).map(|()| Change::Written)?
+        } else {
+            Change::Refused
+        };
+        Ok((path, change))
+    }
+
+    fn put_exactly(&self, path: PathBuf, content: &[u8]) -> Result<(PathBuf, Change)> {
+        self.put(
+            path,
+            content,
+            |path| Ok(files::content_hash(path, true)? == blake3::hash(content)),
+        )
+    }
+
+    /// The answer file that an input has, or the one that would match its neighbours'.
+    fn answer_path(&self, input: &Path) -> Result<PathBuf> {
+        let usual =
+            self.problem.cases.iter().find_map(|case| case.answer.as_ref()?.extension()?.to_str());
+        let usual = usual.filter(|extension| ["ans", "sol"].contains(extension)).unwrap_or("out");
+        let [new, others @ ..] =
+            [usual, "out", "ans", "sol"].map(|extension| problem::answer_path(input, extension));
+        let existing =
+            new.iter().chain(others.iter().flatten()).find(|path| path.exists()).cloned();
+        existing
+            .or(new)
+            .with_context(|| format!("{}: cannot tell what to call its answer", input.display()))
+    }
+
+    fn write_generated(&self, recipe: &Recipe, path: &Path, seed: u64) -> Result<Changes> {
+        interrupt::check()?;
+        let input = self.jury.input(seed, 0, recipe.size.unwrap_or(FULL_SIZE), &recipe.args)?;
+        let answer = self.jury.can_answer().then(|| self.jury.answer(Data::Generated(&input)));
+        let answer =
+            answer.transpose().with_context(|| format!("{} (seed {seed})", path.display()))?;
+        let mut changes = vec![self.put_exactly(path.to_owned(), &input)?];
+        if let Some(answer) = answer.filter(|_| changes[0].1 != Change::Refused) {
+            changes.push(self.put_exactly(self.answer_path(path)?, &answer)?);
+        }
+        Ok(changes)
+    }
+
+    fn write_answer(&self, case: &Case) -> Result<Changes> {
+        interrupt::check()?;
+        ensure!(case.fault.is_none(), "{}", case.fault.as_deref().unwrap_or_default());
+        // With a checker, an answer that differs may be just as right.
+        if case.answer.is_some() && !self.problem.checkers.is_empty() {
+            return Ok(Vec::new());
+        }
+        let answer = self.jury.answer(Data::File(&case.input))?;
+        let path = case.answer.clone().map_or_else(|| self.answer_path(&case.input), Ok)?;
+        let is_same = |path: &Path| {
+            let mut saved = Data::File(path).open(self.problem.raw)?;
+            Ok(check::compare(&mut saved, &mut &answer[..], self.problem.comparison)?.is_none())
+        };
+        Ok(vec![self.put(path, &answer, is_same)?])
+    }
+
+    /// What became of each file, or why it could not be made.
+    pub(crate) fn write_all(&self) -> Result<Vec<Result<Changes>>> {
+        let (mut planned, mut paths) = (Vec::new(), HashSet::new());
+        for recipe in &self.problem.recipes {
+            for (name, seed) in recipe.cases() {
+                let path = self.problem.testdata.join(format!("{name}.in"));
+                ensure!(paths.insert(path.clone()), "two [[generate]] tables make the case {name}");
+                planned
+                    .extend(path.starts_with(&self.problem.scope).then_some((recipe, path, seed)));
+            }
+        }
+        let others = self.problem.cases.par_iter().filter(|case| !paths.contains(&case.input));
+        let others = others.filter(|case| {
+            self.jury.can_answer() || case.answer.is_none() && self.problem.interactor.is_none()
+        });
+        let generated = planned
+            .par_iter()
+            .map(|(recipe, path, seed)| self.write_generated(recipe, path, *seed));
+        Ok(generated.chain(others.map(|case| self.write_answer(case))).collect())
+    }
+}

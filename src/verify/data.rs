@@ -1,0 +1,170 @@
+//! Checks the inputs and the answers.
+
+use std::collections::HashMap;
+
+use anyhow::{Context, Result, bail, ensure};
+use bstr::ByteSlice;
+use rayon::prelude::*;
+
+use super::{Findings, Grade, Options};
+use crate::execute::{Contestant, Data, Trial};
+use crate::files;
+use crate::model::{Verdict, natural_key, text};
+use crate::problem::Case;
+use crate::program::{Program, Role, Source, Unbuilt};
+use crate::run::{Jury, Prepared, Session};
+use crate::sandbox::interrupt;
+use crate::solvers::Solver;
+
+fn check_with_parser(solver: &dyn Solver, input: Data) -> Result<()> {
+    let instance = solver.parse(&input.read_for(solver, false)?).with_context(|| input.name())?;
+    if let Some(unfairness) = instance.unfairness() {
+        bail!("{} is unfair: {unfairness}", input.name());
+    }
+    let (saved, canonical) = (input.read_for(solver, true)?, instance.canonical());
+    let mut lines = saved
+        .lines_with_terminator()
+        .chain([&b""[..]])
+        .zip(canonical.split_inclusive('\n').chain([""]))
+        .zip(1..);
+    if let Some(((saved, wanted), number)) =
+        lines.find(|((saved, wanted), _)| *saved != wanted.as_bytes())
+    {
+        let [saved, wanted] = [saved, wanted.as_bytes()].map(|line| text::clipped(line, 30));
+        bail!(
+            "{} is not canonical: line {number}: expected `{wanted}`, found `{saved}`",
+            input.name()
+        );
+    }
+    Ok(())
+}
+
+fn check_case(prepared: &Prepared, jury: &Jury, validators: &[Program], case: &Case) -> Result<()> {
+    interrupt::check()?;
+    let (referee, problem) = (&prepared.referee, prepared.referee.problem);
+    ensure!(case.fault.is_none(), "{}", case.fault.as_deref().unwrap_or_default());
+    let trial = Trial::of(problem, case);
+    problem.solver.map_or(Ok(()), |solver| check_with_parser(solver, trial.input))?;
+    for validator in validators {
+        if let Some(objection) = referee.objection(validator, &trial, true)? {
+            bail!("{objection}");
+        }
+    }
+    let Some(answer) = trial.answer else {
+        ensure!(
+            problem.allow_missing || referee.interactor.is_some(),
+            "{} has no answer file",
+            trial.input.name()
+        );
+        return Ok(());
+    };
+    let by_solver = problem
+        .solver
+        .filter(|_| jury.can_answer())
+        .map(|solver| ("built-in solver", referee.judge(&Contestant::Builtin(solver), &trial)));
+    let by_reference = (problem.reference.is_some() && jury.can_answer())
+        .then(|| jury.answer(trial.input).and_then(|output| referee.judge_output(&trial, &output)))
+        .transpose()?;
+    for (who, result) in
+        by_solver.into_iter().chain(by_reference.map(|result| ("reference", result)))
+    {
+        ensure!(
+            result.verdict == Verdict::Ac,
+            "{} disagrees with the {who}: {}",
+            answer.name(),
+            result.message.unwrap_or_default()
+        );
+    }
+    Ok(())
+}
+
+/// Groups of cases with the same input. A link, or other settings, show that a repeat is meant.
+fn duplicates(cases: &[Case], raw: bool) -> Vec<String> {
+    let key = |case: &'_ Case| {
+        let is_own_file = case.fault.is_none() && !case.input.is_symlink();
+        let setup = case.setup.as_ref().map(|setup| (setup.arguments.clone(), setup.files.clone()));
+        Some((is_own_file.then(|| files::content_hash(&case.input, raw).ok())??, setup))
+    };
+    let mut groups: HashMap<_, Vec<&str>> = HashMap::new();
+    for (key, case) in cases.par_iter().map(key).collect::<Vec<_>>().into_iter().zip(cases) {
+        key.map(|key| groups.entry(key).or_default().push(&case.name)).unwrap_or_default();
+    }
+    let mut groups: Vec<_> = groups.into_values().filter(|names| names.len() > 1).collect();
+    groups.sort_by_cached_key(|names| natural_key(names[0]));
+    groups.iter().map(|names| format!("duplicate inputs: {}", text::some_of(names, 12))).collect()
+}
+
+fn validators(
+    session: &Session,
+    prepared: &Prepared,
+    findings: &mut Findings,
+) -> Result<Vec<Program>> {
+    let problem = prepared.referee.problem;
+    let sources: Vec<_> =
+        problem.validators.iter().map(|path| Source::new(path, problem, Role::Helper)).collect();
+    let mut programs = Vec::new();
+    for (built, path) in session.build(&sources)?.into_iter().zip(&problem.validators) {
+        match built {
+            Ok(program) => programs.push(program),
+            Err(Unbuilt::NoToolchain(why)) => findings
+                .add(Grade::Skipped, &format!("validator {}: {why}", files::file_name(path))),
+            Err(failure) => findings.add(
+                Grade::Error,
+                &format!("cannot build the validator {}:\n{}", path.display(), failure.reason()),
+            ),
+        }
+    }
+    Ok(programs)
+}
+
+/// Returns the cases that are fit to judge submissions with.
+pub(crate) fn examine<'a>(
+    session: &Session,
+    prepared: &Prepared<'a>,
+    options: &Options,
+    findings: &mut Findings,
+) -> Result<Vec<&'a Case>> {
+    let problem = prepared.referee.problem;
+    let (validators, jury) =
+        (validators(session, prepared, findings)?, Jury::new(session, &prepared.referee)?);
+    let checked: Vec<_> = problem
+        .cases
+        .par_iter()
+        .map(|case| check_case(prepared, &jury, &validators, case))
+        .collect();
+    interrupt::check()?;
+    let mut faults: Vec<_> =
+        checked.iter().filter_map(|result| Some(format!("{:#}", result.as_ref().err()?))).collect();
+    faults.extend(problem.orphans.iter().map(|path| format!("{} has no input", path.display())));
+    let sound: Vec<_> = problem
+        .cases
+        .iter()
+        .zip(&checked)
+        .filter(|(_, result)| result.is_ok())
+        .map(|(case, _)| case)
+        .collect();
+
+    let inputs = text::count(sound.len(), "input");
+    let by_parser = problem.solver.map(|_| "the built-in parser".to_owned());
+    let judges: Vec<_> = by_parser
+        .into_iter()
+        .chain(validators.iter().map(|program| files::file_name(&program.path)))
+        .collect();
+    if judges.is_empty() {
+        findings
+            .add(Grade::Warning, &format!("{inputs}, but no validator ran to check their form"));
+    } else if !sound.is_empty() {
+        findings.add(Grade::Ok, &format!("{inputs} valid by {}", judges.join(" and ")));
+    }
+    let answered = sound.iter().filter(|case| case.answer.is_some()).count();
+    if jury.can_answer() && answered > 0 {
+        let who = if problem.reference.is_some() { "reference" } else { "built-in solver" };
+        findings.add(
+            Grade::Ok,
+            &format!("{} in agreement with the {who}", text::count(answered, "answer")),
+        );
+    }
+    findings.add_all(Grade::Fault, &faults, options);
+    findings.add_all(Grade::Warning, &duplicates(&problem.cases, problem.raw), options);
+    Ok(sound)
+}

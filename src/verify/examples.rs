@@ -1,0 +1,216 @@
+//! Holds each program under `submissions/` against the verdict that it is meant to get.
+
+use anyhow::Result;
+
+use super::{Findings, Grade, Options};
+use crate::console::{self, paint, style_of};
+use crate::model::{CaseResult, RunResult, Verdict, text};
+use crate::problem::{self, Case, Example, Expectation};
+use crate::program::{Source, Unbuilt};
+use crate::run::{Assignment, Prepared, Session, judge_all};
+use crate::sandbox::{Job, interrupt};
+
+/// Folders know no `MLE` or `OLE`.
+fn as_folders_see(verdict: Verdict) -> Verdict {
+    if matches!(verdict, Verdict::Mle | Verdict::Ole) { Verdict::Rte } else { verdict }
+}
+
+fn breaks(rule: &Expectation, case: &Case, result: &CaseResult) -> bool {
+    !matches!(result.verdict, Verdict::Skipped | Verdict::Unchecked)
+        && rule.covers(&case.name)
+        && !rule.permitted.contains(&as_folders_see(result.verdict))
+}
+
+fn fulfils(rule: &Expectation, case: &Case, result: &CaseResult) -> bool {
+    rule.covers(&case.name) && rule.required.contains(&as_folders_see(result.verdict))
+}
+
+/// Whether later cases could tell nothing more, or nothing that is worth more timeouts. The legacy
+/// format's own tools go by the first failure.
+fn is_settled_by(example: &Example, is_legacy: bool, case: &Case, result: &CaseResult) -> bool {
+    let is_final = |rule: &Expectation| {
+        let allows_any = rule.permitted.len() >= 4;
+        rule.message.is_none()
+            && fulfils(rule, case, result)
+            && (allows_any || is_legacy || result.verdict == Verdict::Tle)
+    };
+    example.expectations.iter().any(|rule| breaks(rule, case, result))
+        || result.verdict.blames_submission() && example.expectations.iter().all(is_final)
+}
+
+fn codes(verdicts: &[Verdict]) -> String {
+    verdicts.iter().map(|verdict| verdict.code()).collect::<Vec<_>>().join(" or ")
+}
+
+fn assess(
+    example: &Example,
+    judged: &[(&Case, &CaseResult)],
+    options: &Options,
+) -> (Grade, String) {
+    let told = |case: &Case, result: &CaseResult| {
+        let message =
+            result.message.as_ref().map(|message| format!(": {message}")).unwrap_or_default();
+        format!("{} on {}{message}", result.verdict, case.name)
+    };
+    if let Some((case, result)) = judged.iter().find(|(_, result)| result.verdict == Verdict::Je) {
+        return (Grade::Error, told(case, result));
+    }
+    for rule in &example.expectations {
+        if let Some((case, result)) =
+            judged.iter().find(|(case, result)| breaks(rule, case, result))
+        {
+            return (
+                Grade::Fault,
+                format!("expected only {}, got {}", codes(&rule.permitted), told(case, result)),
+            );
+        }
+    }
+    for rule in &example.expectations {
+        let scope =
+            rule.scope.as_ref().map(|scope| format!(" in {}", scope.glob())).unwrap_or_default();
+        if !judged.iter().any(|(case, result)| fulfils(rule, case, result)) {
+            return (
+                Grade::Fault,
+                format!("expected {}, but no case{scope} gives it", codes(&rule.required)),
+            );
+        }
+        let says = |wanted: &str, (case, result): &(&Case, &CaseResult)| {
+            rule.covers(&case.name)
+                && result.message.as_ref().is_some_and(|said| said.contains(wanted))
+        };
+        if let Some(wanted) =
+            rule.message.as_ref().filter(|wanted| !judged.iter().any(|one| says(wanted, one)))
+        {
+            return (Grade::Fault, format!("no case{scope} gives the message `{wanted}`"));
+        }
+    }
+    let catching: Vec<_> = judged
+        .iter()
+        .filter(|(_, result)| result.verdict.blames_submission())
+        .map(|(case, _)| &case.name)
+        .collect();
+    let names = text::some_of(&catching, if options.is_verbose { usize::MAX } else { 2 });
+    let has_stopped = judged.iter().any(|(_, result)| result.verdict == Verdict::Skipped);
+    let rest = if has_stopped { ", and stopped there" } else { "" };
+    (
+        Grade::Ok,
+        if catching.is_empty() { String::new() } else { format!("caught by {names}{rest}") },
+    )
+}
+
+fn report_margins(
+    prepared: &Prepared,
+    runs: &[(&Example, Vec<(&Case, &CaseResult)>)],
+    findings: &mut Findings,
+) {
+    let limit = prepared.limits.time;
+    let accepted = runs.iter().filter(|(example, _)| example.must_pass());
+    let times = accepted.flat_map(|(example, judged)| {
+        judged.iter().map(|(case, result)| (result.usage.cpu, &example.label, &case.name))
+    });
+    match times.max() {
+        None => findings.add(
+            Grade::Warning,
+            &format!("{}; no accepted submission ran against it", prepared.time_limit_line()),
+        ),
+        Some((time, label, case)) => {
+            let share = 100.0 * time.div_duration_f64(limit);
+            let line = format!(
+                "{}; the slowest accepted program takes {} ({share:.0}%): {label} on {case}",
+                prepared.time_limit_line(),
+                text::duration(time)
+            );
+            findings.add(if share > 50.0 { Grade::Warning } else { Grade::Ok }, &line);
+        }
+    }
+    for (example, judged) in runs.iter().filter(|(example, _)| !example.must_pass()) {
+        let timeouts = judged.iter().filter(|(_, result)| result.verdict == Verdict::Tle);
+        let slowest = timeouts.map(|(_, result)| result.usage.cpu).max();
+        if let Some(time) = slowest.filter(|time| (limit..Job::cut_off(limit)).contains(time)) {
+            findings.add(
+                Grade::Warning,
+                &format!(
+                    "{} misses the limit only narrowly, in {}",
+                    example.label,
+                    text::duration(time)
+                ),
+            );
+        }
+    }
+}
+
+pub(crate) fn examine(
+    session: &Session,
+    prepared: &Prepared,
+    cases: &[&Case],
+    options: &Options,
+    findings: &mut Findings,
+) -> Result<()> {
+    let problem = prepared.referee.problem;
+    let is_legacy = problem.package.as_ref().is_some_and(|package| package.is_legacy);
+    let (examples, unsorted): (Vec<_>, Vec<_>) = problem::examples(problem)?
+        .into_iter()
+        .partition(|example| !example.expectations.is_empty());
+    let sources: Vec<_> =
+        examples.iter().map(|example| Source::of_example(example, problem)).collect();
+    let (mut entered, mut unbuilt) = (Vec::new(), Vec::new());
+    for (built, example) in session.build(&sources)?.into_iter().zip(&examples) {
+        match built {
+            Ok(program) => entered.push((example, session.enter(program, prepared))),
+            Err(failure) => unbuilt.push((example, failure)),
+        }
+    }
+    let assignments: Vec<_> = (entered.iter())
+        .map(|(example, contestant)| {
+            let stops = move |case: &Case, result: &CaseResult| {
+                !options.all_cases && is_settled_by(example, is_legacy, case, result)
+            };
+            Assignment { prepared, contestant, cases, stops: Box::new(stops) }
+        })
+        .collect();
+    let results: Vec<RunResult> = judge_all(&assignments);
+    interrupt::check()?;
+    let runs: Vec<_> = entered
+        .iter()
+        .zip(&results)
+        .map(|((example, _), run)| {
+            (*example, cases.iter().copied().zip(&run.cases).collect::<Vec<_>>())
+        })
+        .collect();
+
+    let mut rows = Vec::new();
+    for (example, judged) in &runs {
+        let (grade, remark) = assess(example, judged, options);
+        let first_failure =
+            judged.iter().map(|(_, result)| result.verdict).find(|verdict| verdict.is_failure());
+        let verdict =
+            first_failure.unwrap_or(if judged.is_empty() { Verdict::Skipped } else { Verdict::Ac });
+        let slowest = judged.iter().map(|(_, result)| result.usage.cpu).max().unwrap_or_default();
+        rows.push(vec![
+            grade.label(),
+            paint(style_of(verdict), verdict),
+            text::visible(&example.label),
+            text::duration(slowest),
+            text::visible(remark),
+        ]);
+        findings.grades.push(grade);
+    }
+    findings.text += &console::table(&rows, |column| column == 3);
+    for (Example { label, .. }, failure) in unbuilt {
+        match failure {
+            Unbuilt::NoToolchain(why) => findings.add(Grade::Skipped, &format!("{label}: {why}")),
+            Unbuilt::CompileError(message) => {
+                findings.add(Grade::Fault, &format!("{label} does not compile (CE):\n{message}"))
+            }
+            Unbuilt::Trouble(why) => findings.add(Grade::Error, &format!("{label}: {why}")),
+        }
+    }
+    for Example { label, .. } in unsorted {
+        findings.add(
+            Grade::Skipped,
+            &format!("{label}: its folder names no verdict that judge can check"),
+        );
+    }
+    report_margins(prepared, &runs, findings);
+    Ok(())
+}
