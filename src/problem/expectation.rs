@@ -62,6 +62,8 @@ impl Expectation {
             "time_limit_exceeded" => Self::new(&[Ac, Tle], &[Tle]),
             "run_time_error" if is_legacy => Self::new(ANY, &[Rte]),
             "run_time_error" => Self::new(&[Ac, Rte], &[Rte]),
+            // Without scores, all that can be checked is that it earns something.
+            "partially_accepted" => Self::new(ANY, &[Ac]),
             "rejected" => Self::new(ANY, &[Wa, Tle, Rte]),
             "brute_force" => Self::new(&[Ac, Tle, Rte], &[Tle, Rte]),
             _ => return None,

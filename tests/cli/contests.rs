@@ -1,0 +1,63 @@
+//! Many submissions: matching them to problems, standings and the grade book.
+
+use crate::support::{Desk, SUM_C, joined, needs};
+
+fn contest() -> Desk {
+    let desk = Desk::new();
+    for name in ["add", "echo"] {
+        desk.write(&format!("problems/{name}/problem.toml"), "");
+    }
+    desk.pair("testdata/add/1", "1 2", "3").pair("testdata/add/2", "2 2", "4").pair(
+        "testdata/echo/1",
+        "x",
+        "x",
+    );
+    desk.c("entries/alice/Add.c", SUM_C).c("entries/alice/echo/main.c", "putchar(getchar());");
+    desk.c("entries/add/bob.c", "puts(\"3\");")
+        .c("entries/ECHO/bob.c", "putchar(getchar());")
+        .c("entries/carol_echo.c", "(");
+    desk
+}
+
+#[test]
+fn sources_are_matched_to_problems_and_ranked() {
+    needs!("gcc");
+    let ran = contest().run("problems -s entries/").exits(1).runs_are("WA AC AC CE AC");
+    assert_eq!(joined(&ran.json()["runs"], "contestant"), "bob alice alice carol bob");
+    ran.says(
+        "\
+#  contestant  solved  add     echo
+1  alice            2  AC      AC
+2  bob              1  WA 1/2  AC
+3  carol            0  -       CE
+",
+    );
+}
+
+#[test]
+fn no_file_is_dropped_in_silence() {
+    needs!("gcc");
+    let desk = contest();
+    desk.c("entries/dave/solution.c", SUM_C)
+        .write("entries/erin/add.c.txt", "")
+        .link("entries/eve/add.c", "../../testdata/add/1.out");
+    let ran = desk.run("problems -s entries --csv grades.csv").exits(2).runs_are("WA AC AC CE AC");
+    assert_eq!(ran.json()["unmatched"][0], "entries/dave/solution.c");
+    assert!(
+        ["entries/dave/solution.c", "entries/erin/add.c.txt", "entries/eve/add.c"]
+            .iter()
+            .all(|name| ran.stderr.contains(name))
+    );
+    let mut reader = csv::Reader::from_path(desk.path("grades.csv")).unwrap();
+    let rows: Vec<_> = reader
+        .records()
+        .map(|row| row.unwrap().iter().take(6).collect::<Vec<_>>().join(" "))
+        .collect();
+    assert_eq!((rows.len(), rows[0].as_str()), (6, "add entries/add/bob.c bob WA 1 2"));
+}
+
+#[test]
+fn a_filter_does_not_send_sources_to_the_wrong_problem() {
+    needs!("gcc");
+    contest().run("problems -s entries --filter 2").runs_are("WA AC");
+}

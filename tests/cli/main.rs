@@ -1,0 +1,21 @@
+//! Tests that drive the real binary with real compilers.
+
+mod bad_input;
+mod building;
+mod checkers;
+mod commands;
+mod comparison;
+#[cfg(all(target_os = "linux", not(feature = "portable")))]
+mod confinement;
+mod contests;
+mod discovery;
+mod interaction;
+mod limits;
+mod packages;
+mod processes;
+mod regressions;
+mod reports;
+mod stress;
+mod styles;
+mod support;
+mod verify;

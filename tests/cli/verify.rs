@@ -1,0 +1,95 @@
+//! `judge verify`.
+
+use crate::support::{Desk, SUM_C, SUM_PY, needs};
+
+#[test]
+fn faults_in_the_data_are_named() {
+    let desk = Desk::with_bundled_problems();
+    desk.remove("problems/triangles/submissions").remove("problems/tetris/submissions");
+    desk.judge("verify").exits(0).omits("duplicate");
+    let full_row = desk.read("testdata/tetris/sample/1.in").replacen("##.##.####", "##########", 1);
+    desk.pair("testdata/tetris/unfair", full_row, "").pair(
+        "testdata/triangles/literal",
+        "{\"1\"}",
+        "1\n",
+    );
+    desk.write("testdata/triangles/sample/2.out", "9\n")
+        .remove("testdata/triangles/sample/4.out")
+        .remove("testdata/triangles/sample/5.in");
+    desk.pair("testdata/triangles/again", desk.read("testdata/triangles/sample/1.in"), "3\n");
+    desk.judge("verify")
+        .exits(1)
+        .says("unfair.in is unfair: set 1 starts with a complete row")
+        .says("literal.in is not canonical: line 1")
+        .says("sample/2.out disagrees with the built-in solver")
+        .says("sample/4.in has no answer file")
+        .says("sample/5.out has no input")
+        .says("duplicate inputs: again, sample/1");
+}
+
+fn sum_problem() -> Desk {
+    let desk = Desk::new();
+    desk.write("p/problem.toml", "time-limit = 0.2\nmemory-limit = 32")
+        .c("p/submissions/accepted/a.c", SUM_C);
+    desk.pair("p/testdata/1", "1 2\n", "3\n").pair("p/testdata/2", "2 2\n", "4\n").pair(
+        "p/testdata/3",
+        "5 5\n",
+        "10\n",
+    );
+    desk
+}
+
+#[test]
+fn each_folder_holds_its_programs_to_their_verdict() {
+    needs!("gcc");
+    let desk = sum_problem();
+    desk.c("p/submissions/wrong_answer/w.c", "puts(\"3\");")
+        .c("p/submissions/time_limit_exceeded/t.c", "for (;;) {}");
+    desk.c(
+        "p/submissions/run_time_error/memory.c",
+        "volatile char *p = malloc(99 << 20); for (int i = 0; i < 99 << 20; i += 4096) p[i] = 1;",
+    );
+    desk.write("p/problem.toml", "time-limit = 1\nmemory-limit = 32");
+    desk.judge("verify p")
+        .exits(0)
+        .says("caught by 2, 3")
+        .says("caught by 1, and stopped there")
+        .says("MLE")
+        .says("the slowest accepted program takes");
+    for (program, body, fault) in [
+        ("wrong_answer/right.c", SUM_C, "expected WA, but no case gives it"),
+        (
+            "wrong_answer/crashes.c",
+            "return getchar() == '5';",
+            "expected only AC or WA, got RTE on 3",
+        ),
+        ("accepted/wrong.c", "puts(\"3\");", "expected only AC, got WA on 2"),
+        ("accepted/broken.c", "(", "does not compile"),
+    ] {
+        sum_problem()
+            .c(&format!("p/submissions/{program}"), body)
+            .judge("verify p")
+            .exits(1)
+            .says(fault);
+    }
+}
+
+#[test]
+fn a_validator_and_a_reference_check_the_data() {
+    needs!("gcc", "python3");
+    let desk = sum_problem();
+    desk.write("p/problem.toml", "validator = 'v.py'\nreference = 'r.py'").write("p/r.py", SUM_PY);
+    desk.write(
+        "p/v.py",
+        "import re, sys\nassert re.fullmatch(rb'\\d \\d\\n', sys.stdin.buffer.read())",
+    );
+    desk.judge("verify p")
+        .exits(0)
+        .says("3 inputs valid by v.py")
+        .says("3 answers in agreement with the reference");
+    desk.write("p/testdata/1.in", "1 2\r\n").write("p/testdata/2.out", "5\n");
+    desk.judge("verify p")
+        .exits(1)
+        .says("1.in is refused by p/v.py")
+        .says("2.out disagrees with the reference");
+}
