@@ -48,14 +48,6 @@ impl Writer<'_> {
         Ok((path, change))
     }
 
-    fn put_exactly(&self, path: PathBuf, content: &[u8]) -> Result<(PathBuf, Change)> {
-        self.put(
-            path,
-            content,
-            |path| Ok(files::content_hash(path, true)? == blake3::hash(content)),
-        )
-    }
-
     /// The answer file that an input has, or the one that would match its neighbours'.
     fn answer_path(&self, input: &Path) -> Result<PathBuf> {
         let usual =
@@ -73,14 +65,27 @@ impl Writer<'_> {
     fn write_generated(&self, recipe: &Recipe, path: &Path, seed: u64) -> Result<Changes> {
         interrupt::check()?;
         let input = self.jury.input(seed, 0, recipe.size.unwrap_or(FULL_SIZE), &recipe.args)?;
-        let answer = self.jury.can_answer().then(|| self.jury.answer(Data::Generated(&input)));
-        let answer =
-            answer.transpose().with_context(|| format!("{} (seed {seed})", path.display()))?;
-        let mut changes = vec![self.put_exactly(path.to_owned(), &input)?];
-        if let Some(answer) = answer.filter(|_| changes[0].1 != Change::Refused) {
-            changes.push(self.put_exactly(self.answer_path(path)?, &answer)?);
+        let place = || format!("{} (seed {seed})", path.display());
+        self.jury.validate(&input).with_context(place)?;
+        let mut contents = vec![(path.to_owned(), input)];
+        if self.jury.can_answer() {
+            let answer = self.jury.answer(Data::Generated(&contents[0].1)).with_context(place)?;
+            contents.push((self.answer_path(path)?, answer));
         }
-        Ok(changes)
+        let is_same = |path: &Path, content: &[u8]| {
+            files::content_hash(path, true).ok() == Some(blake3::hash(content))
+        };
+        // Half of a pair would make a wrong case with the half that stays.
+        if let Some((path, _)) = contents
+            .iter()
+            .find(|(path, content)| !self.force && path.exists() && !is_same(path, content))
+        {
+            return Ok(vec![(path.clone(), Change::Refused)]);
+        }
+        contents
+            .into_iter()
+            .map(|(path, content)| self.put(path, &content, |path| Ok(is_same(path, &content))))
+            .collect()
     }
 
     fn write_answer(&self, case: &Case) -> Result<Changes> {

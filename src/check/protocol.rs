@@ -12,12 +12,15 @@ pub(crate) enum Ruling {
     Fails,
 }
 
-/// An uncaught exception exits with status 1, which is also how testlib rejects.
+/// An uncaught exception exits with status 1 and a broken shell script with 2, as testlib rejects.
 fn has_crashed(stderr: &[u8]) -> bool {
     stderr.lines().any(|line| {
         ["Traceback (most recent call last):", "Exception in thread \"", "Node.js v"]
             .iter()
             .any(|mark| line.starts_with_str(mark))
+            || [": Syntax error: ", ": syntax error near ", ": syntax error: "]
+                .iter()
+                .any(|mark| line.contains_str(mark))
     })
 }
 

@@ -258,6 +258,7 @@ impl ReportFlags {
     pub(crate) fn outputs(
         &self,
         languages: &Languages,
+        problems: &[Problem],
         read_reports: &[PathBuf],
     ) -> Result<Outputs> {
         let named = [
@@ -271,8 +272,7 @@ impl ReportFlags {
             named.into_iter().filter_map(|(format, path)| Some((format, path.clone()?))).collect();
         let is_precious = |format: Format, path: &Path| {
             let is_read = |other: &PathBuf| other.canonicalize().ok() == path.canonicalize().ok();
-            languages.of(path).is_some()
-                || super::paths::is_judged_material(path)
+            super::paths::is_judged_material(path, languages, problems)
                 || format != Format::Json && read_reports.iter().chain(&self.baseline).any(is_read)
         };
         Outputs::new(files, self.verbose, is_precious)

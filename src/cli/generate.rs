@@ -51,9 +51,12 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Status> {
             problem.scope.display()
         );
         let referee = session.referee(problem)?;
-        let outcomes =
-            Writer { problem, jury: &Jury::new(&session, &referee)?, force: arguments.force }
-                .write_all()?;
+        let outcomes = Writer {
+            problem,
+            jury: &Jury::with_validators(&session, &referee)?,
+            force: arguments.force,
+        }
+        .write_all()?;
         interrupt::check()?;
         let with = |wanted| {
             let changes =

@@ -1,6 +1,7 @@
 //! Takes the subjects of `judge run` through building and judging to a report.
 
-use std::path::Path;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use rayon::prelude::*;
@@ -10,7 +11,7 @@ use crate::execute::Contestant;
 use crate::files;
 use crate::model::{CaseResult, RunResult, Shard, Verdict};
 use crate::problem::{Case, Problem};
-use crate::program::{Program, Role, Source, Unbuilt};
+use crate::program::{Contents, Program, Role, Source, Unbuilt};
 use crate::report::baseline::Baseline;
 use crate::report::{self, Report, Run, ShardMark};
 use crate::run::entries::Entry;
@@ -42,6 +43,7 @@ pub(crate) struct Judging<'a> {
     pub problems: &'a [Problem],
     /// Each with its problem's place.
     pub subjects: &'a [(usize, Subject)],
+    pub rivals: &'a [PathBuf],
     pub shard: Option<Shard>,
     pub fail_fast: bool,
     pub baseline: Option<&'a Baseline>,
@@ -92,14 +94,29 @@ impl<'a> Judging<'a> {
         }
     }
 
-    pub(crate) fn report(&self) -> Result<Report> {
+    fn sources(&self) -> Vec<Source<'a>> {
         let source_of = |(at, subject): &'a (usize, Subject)| {
-            Some(Source::new(&subject.entry()?.path, &self.problems[*at], Role::Submission))
+            let source = Source::new(&subject.entry()?.path, &self.problems[*at], Role::Submission);
+            Some(Source { rivals: self.rivals, ..source })
         };
-        let mut built = self
-            .session
-            .build(&self.subjects.iter().filter_map(source_of).collect::<Vec<_>>())?
-            .into_iter();
+        self.subjects.iter().filter_map(source_of).collect()
+    }
+
+    fn contents(&self, source: &Source) -> Option<Contents> {
+        self.session.builder().ok()?.contents(source)
+    }
+
+    /// The headers and modules that are part of some submission.
+    pub(crate) fn imported_files(&self) -> HashSet<PathBuf> {
+        self.sources()
+            .iter()
+            .filter_map(|source| self.contents(source))
+            .flat_map(|contents| contents.files)
+            .collect()
+    }
+
+    pub(crate) fn report(&self) -> Result<Report> {
+        let mut built = self.session.build(&self.sources())?.into_iter();
         let shares: Vec<_> = self.problems.iter().map(|problem| self.share(problem)).collect();
         let prepared: Vec<_> =
             shares.iter().enumerate().map(|(at, share)| self.prepare(at, share)).collect();
@@ -201,6 +218,7 @@ impl<'a> Judging<'a> {
     /// The plan covers names, settings and contents, but no path that could differ between machines.
     fn shard_mark(&self, shard: Shard) -> ShardMark {
         let content = |path: &Path| files::content_hash(path, true).ok();
+        let program = |source: &Source| self.contents(source).map(|contents| contents.hash);
         let mut plan = blake3::Hasher::new();
         plan.update(format!("{} {}", self.fail_fast, self.baseline.is_some()).as_bytes());
         for problem in self.problems {
@@ -210,7 +228,8 @@ impl<'a> Judging<'a> {
                 .checkers
                 .iter()
                 .chain(&problem.interactor)
-                .map(|path| content(path))
+                .chain(&problem.validators)
+                .map(|path| program(&Source::new(path, problem, Role::Helper)))
                 .collect();
             plan.update(format!("{name:?} {limits:?} {comparison:?} {raw} {allow_missing} {files:?} {protocol:?} {helpers:?}").as_bytes());
             let described = |case: &Case| {
@@ -218,22 +237,20 @@ impl<'a> Judging<'a> {
                     .fault
                     .is_none()
                     .then(|| (content(&case.input), case.answer.as_deref().map(content)));
-                blake3::hash(format!("{:?} {contents:?}", case.name).as_bytes())
+                let setup = case
+                    .setup
+                    .as_ref()
+                    .map(|setup| (&setup.arguments, &setup.checker_arguments, setup.comparison));
+                blake3::hash(format!("{:?} {contents:?} {setup:?}", case.name).as_bytes())
             };
             for hash in problem.cases.par_iter().map(described).collect::<Vec<_>>() {
                 plan.update(hash.as_bytes());
             }
         }
-        for (at, subject) in self.subjects {
-            plan.update(
-                format!(
-                    "{at} {:?} {:?}",
-                    subject.name(),
-                    subject.entry().map(|entry| content(&entry.path))
-                )
-                .as_bytes(),
-            );
-        }
+        let names: Vec<_> =
+            self.subjects.iter().map(|(at, subject)| (at, subject.name())).collect();
+        let programs: Vec<_> = self.sources().iter().map(program).collect();
+        plan.update(format!("{names:?} {programs:?}").as_bytes());
         let total_cases = self.subjects.iter().map(|(at, _)| self.problems[*at].cases.len()).sum();
         ShardMark {
             index: shard.index,

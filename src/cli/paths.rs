@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use crate::files;
-use crate::problem::{self, MANIFEST};
+use crate::problem::{self, MANIFEST, Problem};
 use crate::program::Languages;
 
 fn is_manifest(path: &Path) -> bool {
@@ -24,13 +24,25 @@ fn is_prebuilt(path: &Path) -> bool {
         )
 }
 
-/// A file of a kind that judge reads, rather than writes.
-pub(crate) fn is_judged_material(path: &Path) -> bool {
-    let is_case = path.extension().is_some_and(|ending| {
-        ["in", "ans", "sol"].iter().any(|known| ending.eq_ignore_ascii_case(known))
-    });
-    let is_answer = problem::is_test_file_name(path) && path.with_extension("in").exists();
-    is_case || is_answer || is_manifest(path) || problem::is_archive(path) || is_prebuilt(path)
+/// A file that judge reads, rather than writes.
+pub(crate) fn is_judged_material(path: &Path, languages: &Languages, problems: &[Problem]) -> bool {
+    let name = files::file_name(path).to_lowercase();
+    let has_telling_name =
+        [".in", ".ans", ".sol", ".toml", ".yaml", ".ini", ".timelimit", "statement.md"]
+            .iter()
+            .any(|ending| name.ends_with(ending));
+    let is_this = |other: &PathBuf| {
+        other.file_name() == path.file_name()
+            && other.canonicalize().ok() == path.canonicalize().ok()
+    };
+    let mut cases = problems.iter().flat_map(|problem| problem.cases.iter());
+    has_telling_name
+        || languages.of(path).is_some()
+        || languages.is_companion(path)
+        || problem::is_archive(path)
+        || is_prebuilt(path)
+        || problem::is_test_file_name(path) && path.with_extension("in").exists()
+        || cases.any(|case| case.answer.iter().chain([&case.input]).any(is_this))
 }
 
 /// A directory of sources with no test data in it.
@@ -38,7 +50,8 @@ fn is_program_directory(path: &Path, languages: &Languages) -> bool {
     let has_source = files::children(path)
         .is_ok_and(|children| children.iter().any(|child| languages.of(child).is_some()));
     let is_data = |entry: walkdir::DirEntry| {
-        is_manifest(entry.path()) || problem::is_input_name(entry.path())
+        is_manifest(entry.path())
+            || problem::is_input_name(entry.path()) && entry.file_name() != "input.txt"
     };
     has_source && !WalkDir::new(path).into_iter().flatten().any(is_data)
 }
@@ -55,5 +68,17 @@ pub(crate) fn split(paths: &[PathBuf], languages: &Languages) -> (Vec<PathBuf>, 
                     || problem::is_test_file_name(path))
         }
     };
-    paths.iter().cloned().partition(|path| !is_source(path))
+    // A shell's `tests/*` names the answers too, and each input finds its own.
+    let is_answer = |path: &Path| {
+        path.is_file()
+            && problem::is_test_file_name(path)
+            && !problem::is_input_name(path)
+            && !is_prebuilt(path)
+    };
+    let names_inputs = paths.iter().any(|path| problem::is_input_name(path));
+    paths
+        .iter()
+        .filter(|path| !(names_inputs && is_answer(path)))
+        .cloned()
+        .partition(|path| !is_source(path))
 }

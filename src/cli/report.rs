@@ -20,7 +20,7 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn execute(arguments: &Arguments) -> Result<Status> {
-    let outputs = arguments.reports.outputs(&Languages::load()?, &arguments.files)?;
+    let outputs = arguments.reports.outputs(&Languages::load()?, &[], &arguments.files)?;
     let parts = arguments.files.iter().map(|path| Ok((path.clone(), report::read(path)?)));
     let mut whole = report::merge(parts.collect::<Result<_>>()?)?;
     if let Some(path) = &arguments.reports.baseline {

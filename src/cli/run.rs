@@ -79,7 +79,7 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Status> {
     let started = Instant::now();
     let mut languages = Languages::load()?;
     let (targets, programs) = paths::split(&arguments.paths, &languages);
-    let outputs = arguments.reports.outputs(&languages, &[])?;
+
     let baseline = arguments.reports.baseline.as_deref().map(Baseline::read).transpose()?;
     let (problems, sandbox) =
         arguments.machine.load(&targets, &arguments.problem.selection(&arguments.filter))?;
@@ -88,7 +88,8 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Status> {
         languages = languages.for_problem(problem)?;
     }
 
-    let found = entries::find(&programs, &arguments.submission, &problems, &languages)?;
+    let outputs = arguments.reports.outputs(&languages, &problems, &[])?;
+    let mut found = entries::find(&programs, &arguments.submission, &problems, &languages)?;
     let mut subjects: Vec<_> =
         found.matched.into_iter().map(|entry| (entry.problem, Subject::Source(entry))).collect();
     if let Some(command) = &arguments.command {
@@ -112,6 +113,16 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Status> {
     }
     subjects.retain(|(at, _)| !problems[*at].cases.is_empty());
     subjects.sort_by_key(|(at, _)| *at);
+    for (at, problem) in
+        problems.iter().enumerate().filter(|(_, problem)| targets.contains(&problem.target))
+    {
+        if !problem.cases.is_empty() && subjects.iter().all(|(judged, _)| *judged != at) {
+            console::warn(&format!(
+                "nothing is judged on {}: no source's path names it",
+                problem.name
+            ));
+        }
+    }
     ensure!(
         !subjects.is_empty() || !found.unmatched.is_empty(),
         "the filter matches no case of a problem that has a submission"
@@ -121,12 +132,17 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Status> {
         session: &Session::new(&sandbox),
         problems: &problems,
         subjects: &subjects,
+        rivals: &found.rivals,
         shard: arguments.shard,
         fail_fast: arguments.fail_fast,
         baseline: baseline.as_ref(),
         flags: [arguments.problem.words(), arguments.machine.words()].concat(),
     };
     let mut report = judging.report()?;
+    if !found.unmatched.is_empty() {
+        let imported = judging.imported_files();
+        found.unmatched.retain(|path| !imported.contains(path));
+    }
     drop(problems);
     let names = |paths: &[PathBuf]| paths.iter().map(|path| path.display().to_string()).collect();
     (report.unmatched, report.ignored) = (names(&found.unmatched), names(&found.ignored));

@@ -1,7 +1,7 @@
 //! `judge stress`.
 
 use std::hash::{BuildHasher, RandomState};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -13,10 +13,10 @@ use crate::console::{self, GOOD, Stream, paint, style_of};
 use crate::files;
 use crate::model::{Status, Verdict, text};
 use crate::program::{Languages, Role, Source, Unbuilt};
-use crate::report;
 use crate::run::{Gate, Jury, Session};
 use crate::sandbox::interrupt;
 use crate::stress::{Failure, Finding, Stress};
+use crate::{problem, report};
 
 const SHOWN_LINES: usize = 60;
 
@@ -144,8 +144,16 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Status> {
         sources.len() + usize::from(arguments.command.is_some()) == 1,
         "expected one source file, or --command, to test"
     );
-    if targets.is_empty() && arguments.jury.generator.is_some() {
-        targets.push(".".into());
+    // Without a target, only a problem right here is meant, never one found further down.
+    let nowhere = files::private_directory()?;
+    if targets.is_empty() {
+        let is_here = problem::is_problem(Path::new("."));
+        ensure!(
+            is_here || arguments.jury.generator.is_some(),
+            "expected a problem to test on, or --generator and --reference"
+        );
+        targets.push(if is_here { ".".into() } else { nowhere.path().join("the problem") });
+        std::fs::create_dir(nowhere.path().join("the problem"))?;
     }
     let saved_paths = arguments.saved_paths()?;
     let (problems, sandbox) =
@@ -179,8 +187,8 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Status> {
     let seed = arguments.seed.unwrap_or_else(|| RandomState::new().hash_one(0) % 1_000_000);
     let stress = Stress {
         referee: &prepared.referee,
-        jury: &Jury::new(&session, &prepared.referee)?,
-        validators: session.gatekeepers(problem)?,
+        jury: &Jury::with_validators(&session, &prepared.referee)?,
+
         contestant: &session.enter(program, &prepared),
         gate: Gate::default(),
         seed,
@@ -191,7 +199,8 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Status> {
     let (tried, finding) = stress.run()?;
     let repeat = format!("Repeat: {}\n", arguments.repeat_command(seed));
     let Some(finding) = finding else {
-        ensure!(tried > 0 || interrupt::requested(), "no input was tried within --max-time");
+        interrupt::check()?;
+        ensure!(tried > 0, "no input was tried within --max-time");
         Stream::Out.print(&format!(
             "{} in {}.\n{repeat}",
             paint(GOOD.bold(), "No failure"),

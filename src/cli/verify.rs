@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::Args;
 
 use super::flags::{MachineFlags, ProblemFlags};
-use crate::console::{BAD, GOOD, STRONG, Stream, paint};
+use crate::console::{BAD, DOUBTFUL, GOOD, STRONG, Stream, paint};
 use crate::model::{Status, text};
 use crate::run::Session;
 use crate::sandbox::interrupt;
@@ -61,6 +61,7 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Status> {
     }
     parts.extend((count(Grade::Skipped) > 0).then(|| format!("{} skipped", count(Grade::Skipped))));
     let outcome = match status {
+        Status::Passed if count(Grade::Ok) == 0 => paint(DOUBTFUL.bold(), "Nothing to check:"),
         Status::Passed => paint(GOOD.bold(), "No faults:"),
         Status::Failed => paint(BAD.bold(), "Not sound:"),
         _ => paint(BAD.bold(), "Not fully verified:"),

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail};
 use super::{Input, Referee, Trial, verdict};
 use crate::files;
 use crate::model::{Bytes, CaseResult, Limits, Usage, Verdict, text};
-use crate::problem::{NamedFiles, Problem};
+use crate::problem::{NamedFile, NamedFiles, Problem};
 use crate::program::Program;
 use crate::sandbox::{Cell, Job, Outcome};
 
@@ -27,10 +27,8 @@ pub(crate) struct Entrant {
 impl Entrant {
     pub(crate) fn new(program: Program, problem: &Problem, limits: Limits) -> Self {
         let mut files = problem.files.clone();
-        if files.are_optional {
-            files.input.take_if(|_| !program.mentions_files.0);
-            files.output.take_if(|_| !program.mentions_files.1);
-        }
+        files.input.take_if(|file| file.is_optional && !program.mentions_files.0);
+        files.output.take_if(|file| file.is_optional && !program.mentions_files.1);
         let mut job = program.job(limits);
         let brings_files = problem
             .cases
@@ -40,7 +38,7 @@ impl Entrant {
             // Cases that run side by side cannot share one directory's files.
             job.stays_here = false;
             let is_named = |word: &Path| {
-                [&files.input, &files.output].into_iter().flatten().any(|name| word == name)
+                [&files.input, &files.output].into_iter().flatten().any(|file| word == &file.name)
             };
             for word in job
                 .argv
@@ -159,18 +157,18 @@ impl Referee<'_> {
         }
         let stdin = match &entrant.files.input {
             None => input.as_file()?,
-            Some(name) => {
+            Some(NamedFile { name, is_optional }) => {
                 job.to_mut().scratch =
                     job.scratch + write_into(&cell.scratch().join(name), &mut input.reader()?)?;
-                if entrant.files.are_optional { input.as_file()? } else { File::open("/dev/null")? }
+                if *is_optional { input.as_file()? } else { File::open("/dev/null")? }
             }
         };
         let mut running = cell.start(&job, stdin)?;
-        let Some(name) = &entrant.files.output else {
+        let Some(NamedFile { name, is_optional }) = &entrant.files.output else {
             let consumed = consume(&mut running)?;
             return Ok((running.finish()?, Ok(consumed)));
         };
-        let printed = entrant.files.are_optional.then(|| spool(&mut running)).transpose()?;
+        let printed = is_optional.then(|| spool(&mut running)).transpose()?;
         let outcome = running.finish()?;
         let output = match (open_left_file(&cell.scratch().join(name)), printed) {
             (Some(file), _) if file.metadata()?.len() > entrant.limits.output.0 => {

@@ -144,7 +144,10 @@ impl<'a> Input<'a> {
             {
                 text.push(b'\n');
             }
-            let instance = problem.solver.and_then(|solver| solver.parse(&text).ok());
+            let parse = |solver: &dyn Solver| {
+                solver.parse(&files::clean_bytes(text.clone())).with_context(|| source.name())
+            };
+            let instance = problem.solver.map(parse).transpose()?;
             return Ok(Self::Held { text, instance });
         }
         let mut start = Vec::new();

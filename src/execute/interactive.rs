@@ -4,13 +4,14 @@
 //! If it rejects that, the submission was wrong before it failed. Only an interactor that asks for
 //! more is shown the end of its input.
 
-use std::io::Read;
+use std::fs::File;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
 use super::batch::open_left_file;
 use super::dialogue::{Channel, Transcript};
+use super::helper::Papers;
 use super::{Entrant, Referee, Trial};
 use crate::check::protocol::{self, Ruling};
 use crate::model::{CaseResult, Protocol, Verdict};
@@ -135,7 +136,7 @@ impl Referee<'_> {
             (Verdict::Wa, _) if ruled_first => ruling,
             (_, Some(failure)) => failure,
             (Verdict::Ac, None) if protocol == Protocol::Testlib => {
-                self.check_notes(&papers, trial)?.unwrap_or(ruling)
+                self.check_notes(&papers, trial, &jury.stderr)?.unwrap_or(ruling)
             }
             _ => ruling,
         };
@@ -148,20 +149,22 @@ impl Referee<'_> {
     /// A testlib interactor may leave the verdict to whatever judges its output file.
     fn check_notes(
         &self,
-        papers: &super::helper::Papers,
+        papers: &Papers,
         trial: &Trial,
+        said: &[u8],
     ) -> Result<Option<CaseResult>> {
-        let has_content = |path: &std::path::Path| path.metadata().is_ok_and(|meta| meta.len() > 0);
-        let mut notes: Box<dyn Read> = match open_left_file(&papers.output) {
-            Some(file) => Box::new(file),
-            None => Box::new(std::io::empty()),
+        let notes = open_left_file(&papers.output);
+        if !self.checkers.is_empty() {
+            let mut notes = notes.map_or_else(|| File::open("/dev/null"), Ok)?;
+            return self.run_checkers(trial, &mut notes).map(Some);
+        }
+        let Some(mut notes) = notes else { return Ok(None) };
+        let has_answer = papers.answer.metadata()?.len() > 0;
+        let is_needed = match notes.metadata()?.len() {
+            // testlib makes the file even for an interactor that has no use for it.
+            0 => has_answer && !said.starts_with(b"ok "),
+            _ => has_answer || trial.answer.is_none(),
         };
-        Ok(if !self.checkers.is_empty() {
-            Some(self.run_checkers(trial, &mut notes)?)
-        } else if has_content(&papers.output) && has_content(&papers.answer) {
-            Some(self.examine(trial, &mut notes)?.conclude(None))
-        } else {
-            None
-        })
+        is_needed.then(|| Ok(self.examine(trial, &mut notes)?.conclude(None))).transpose()
     }
 }

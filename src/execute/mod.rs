@@ -61,8 +61,8 @@ impl Referee<'_> {
     }
 
     /// Judges an output that is already known.
-    pub(crate) fn judge_output(&self, trial: &Trial, mut output: &[u8]) -> Result<CaseResult> {
-        Ok(self.examine(trial, &mut output)?.conclude(None))
+    pub(crate) fn judge_output(&self, trial: &Trial, output: &mut dyn Read) -> Result<CaseResult> {
+        Ok(self.examine(trial, output)?.conclude(None))
     }
 
     fn judge_builtin(&self, solver: &dyn Solver, trial: &Trial) -> Result<CaseResult> {

@@ -51,6 +51,16 @@ pub(crate) fn of_run(
         _ if has_failed && out_of_memory.iter().any(|mark| last_words.contains_str(mark)) => {
             (Verdict::Mle, format!("ran out of memory; the limit is {}", limits.memory))
         }
+        _ if has_failed
+            && ["annot fork", "Function not implemented"]
+                .iter()
+                .any(|mark| last_words.contains_str(mark)) =>
+        {
+            (
+                Verdict::Rte,
+                format!("{} (the sandbox allows no new processes and no network)", outcome.ending),
+            )
+        }
         _ if has_failed => (Verdict::Rte, outcome.ending.to_string()),
         _ => return None,
     })

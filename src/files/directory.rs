@@ -21,14 +21,25 @@ pub(crate) fn is_executable(path: &Path) -> bool {
 
 /// The entries of `folder` that are not hidden, in natural order. A missing folder has none.
 pub(crate) fn children(folder: &Path) -> Result<Vec<PathBuf>> {
+    children_where(folder, |_, _| true)
+}
+
+/// Those [`children`] whose name and kind are wanted. It stays quick among many other files.
+pub(crate) fn children_where(
+    folder: &Path,
+    is_wanted: impl Fn(&Path, fs::FileType) -> bool,
+) -> Result<Vec<PathBuf>> {
     let listed = Path::new(".").join(folder);
     if !listed.is_dir() {
         return Ok(Vec::new());
     }
     let mut paths = Vec::new();
     for entry in fs::read_dir(listed).with_context(|| cannot_read(folder))? {
-        let name = entry.with_context(|| cannot_read(folder))?.file_name();
-        if !name.as_encoded_bytes().starts_with(b".") {
+        let entry = entry.with_context(|| cannot_read(folder))?;
+        let name = entry.file_name();
+        if !name.as_encoded_bytes().starts_with(b".")
+            && is_wanted(name.as_ref(), entry.file_type()?)
+        {
             paths.push(folder.join(name));
         }
     }

@@ -13,7 +13,8 @@ use anyhow::{Context, Result, ensure};
 pub(crate) use atomic::{check_writable, create, replace, replace_with};
 pub(crate) use clean::{clean_bytes, clean_reader, is_clean};
 pub(crate) use directory::{
-    children, copy_tree, empty_directory, file_name, files_below, is_executable, private_directory,
+    children, children_where, copy_tree, empty_directory, file_name, files_below, is_executable,
+    private_directory,
 };
 
 pub(crate) use settings::read_toml;

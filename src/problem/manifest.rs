@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
-use super::{Problem, TimeLimit};
+use super::{NamedFile, Problem, TimeLimit};
 use crate::files;
 use crate::model::{self, Bytes, LanguageChanges, Layout, Protocol, Signature, Tolerance};
 use crate::solvers::{self, FULL_SIZE, Solver};
@@ -171,11 +171,11 @@ impl Manifest {
         fill(&mut problem.interactor, &self.interactor);
         fill(&mut problem.generator, &self.generator);
         fill(&mut problem.reference, &self.reference);
-        if self.input_file.is_some() || self.output_file.is_some() {
-            problem.files.input.clone_from(&self.input_file);
-            problem.files.output.clone_from(&self.output_file);
-            problem.files.are_optional = self.files_optional;
-        }
+        let named = |name: &Option<String>| {
+            name.clone().map(|name| NamedFile { name, is_optional: self.files_optional })
+        };
+        fill(&mut problem.files.input, &named(&self.input_file));
+        fill(&mut problem.files.output, &named(&self.output_file));
         problem.raw |= self.raw;
         problem.allow_missing |= self.allow_missing;
         problem.recipes.extend(self.generate.iter().cloned());

@@ -46,10 +46,15 @@ pub(crate) struct CaseSetup {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct NamedFiles {
-    pub input: Option<String>,
-    pub output: Option<String>,
-    /// Only a source that mentions a file's name uses that file.
-    pub are_optional: bool,
+    pub input: Option<NamedFile>,
+    pub output: Option<NamedFile>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct NamedFile {
+    pub name: String,
+    /// Only a source that mentions the name uses the file, and it may use the stream instead.
+    pub is_optional: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

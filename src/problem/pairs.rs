@@ -3,12 +3,12 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use bstr::ByteSlice;
 use walkdir::WalkDir;
 
-use super::Case;
 use super::naming::{self, Naming, Role};
+use super::{Case, MANIFEST, icpc};
 use crate::files;
 use crate::model::{natural_key, text};
 
@@ -25,6 +25,9 @@ struct Found {
 pub(crate) struct Pairs {
     pub cases: Vec<Case>,
     pub orphans: Vec<PathBuf>,
+    /// Named like inputs of a naming that no pair here uses.
+    pub unpaired: Vec<PathBuf>,
+    pub manifests: Vec<PathBuf>,
 }
 
 fn bytes(path: &Path) -> &[u8] {
@@ -41,7 +44,7 @@ fn found(path: PathBuf, fault: Option<&'static str>) -> Option<Found> {
     Some(Found { key, naming, is_input, path, fault })
 }
 
-fn walk(start: &Path, depth: usize) -> Result<Vec<Found>> {
+fn walk(start: &Path, depth: usize, manifests: &mut Vec<PathBuf>) -> Result<Vec<Found>> {
     let walker = WalkDir::new(start).min_depth(1).max_depth(depth).follow_links(true);
     let mut all = Vec::new();
     for entry in
@@ -49,6 +52,11 @@ fn walk(start: &Path, depth: usize) -> Result<Vec<Found>> {
     {
         match entry {
             Ok(entry) if entry.file_type().is_dir() => {}
+            Ok(entry)
+                if [MANIFEST, icpc::MANIFEST].iter().any(|name| entry.file_name() == *name) =>
+            {
+                manifests.push(entry.into_path())
+            }
             Ok(entry) => {
                 let fault = (!entry.file_type().is_file()).then_some("is not a regular file");
                 all.extend(found(entry.into_path(), fault));
@@ -56,6 +64,12 @@ fn walk(start: &Path, depth: usize) -> Result<Vec<Found>> {
             Err(error) if error.loop_ancestor().is_some() => {}
             Err(error) => match error.path().filter(|path| path.is_symlink() && !path.exists()) {
                 Some(link) if naming::is_stray(files::file_name(link).as_bytes()) => {}
+                Some(link) if link.extension().is_none() && !naming::is_input_name(link) => {
+                    bail!(
+                        "{} is a link to nothing, and may have been a folder of cases",
+                        link.display()
+                    );
+                }
                 Some(link) => all.extend(found(link.to_owned(), Some("is a link to nothing"))),
                 None => return Err(error).with_context(|| files::cannot_read(start)),
             },
@@ -97,9 +111,12 @@ fn is_compiled(path: &Path) -> bool {
 pub(crate) fn find(root: &Path, scope: &Path, raw: bool) -> Result<Pairs> {
     let folder = if scope.is_dir() { scope } else { scope.parent().unwrap_or(root) };
     let is_split = naming::is_input_folder(files::file_name(folder).as_bytes()).is_some();
+    let mut pairs = Pairs::default();
     let mut all = match folder.parent().filter(|_| is_split && folder != root) {
-        Some(above) => walk(above, if scope.is_dir() { usize::MAX } else { 2 })?,
-        None => walk(folder, if scope.is_dir() { usize::MAX } else { 1 })?,
+        Some(above) => {
+            walk(above, if scope.is_dir() { usize::MAX } else { 2 }, &mut pairs.manifests)?
+        }
+        None => walk(folder, if scope.is_dir() { usize::MAX } else { 1 }, &mut pairs.manifests)?,
     };
     all.sort_unstable_by(|a, b| {
         (&a.key, !a.is_input, bytes(&a.path)).cmp(&(&b.key, !b.is_input, bytes(&b.path)))
@@ -124,8 +141,14 @@ pub(crate) fn find(root: &Path, scope: &Path, raw: bool) -> Result<Pairs> {
     let is_wanted = |file: &&Found| {
         in_use.contains(&file.naming) && (scope == root || file.path.starts_with(scope))
     };
-    let mut pairs = Pairs::default();
+
     for (inputs, answers) in groups() {
+        let is_left_out = |file: &&Found| {
+            !in_use.contains(&file.naming)
+                && file.naming != Naming::Polygon
+                && !file.path.ends_with("input.txt")
+        };
+        pairs.unpaired.extend(inputs.iter().filter(is_left_out).map(|file| file.path.clone()));
         if inputs.is_empty() {
             let orphans = answers.iter().filter(is_wanted).map(|file| file.path.clone());
             pairs.orphans.extend(orphans.filter(|path| !is_compiled(path)));

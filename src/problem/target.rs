@@ -54,13 +54,33 @@ fn open(directory: &Path) -> Result<Problem> {
     if !directory.join(MANIFEST).exists() {
         return icpc::open(directory);
     }
+    let manifest = Manifest::read(directory)?;
     let inside = tidy(&directory.join("testdata"));
-    let beside = tidy(&above(&above(directory)).join("testdata").join(name_of(directory)));
-    let is_in_set = name_of(&above(directory)) == "problems";
-    let testdata = if !inside.exists() && (is_in_set || beside.exists()) { beside } else { inside };
+    let beside = |directory: &Path| {
+        tidy(&above(&above(directory)).join("testdata").join(name_of(directory)))
+    };
+    let shared = [beside(directory), beside(&directory.canonicalize()?)]
+        .into_iter()
+        .find(|path| path.exists());
+    let testdata = match shared {
+        Some(shared)
+            if inside.exists()
+                && manifest.testdata.is_none()
+                && shared.canonicalize()? != inside.canonicalize()? =>
+        {
+            bail!(
+                "both {} and {} exist: merge them, or set `testdata` in {MANIFEST}",
+                inside.display(),
+                shared.display()
+            );
+        }
+        Some(shared) => shared,
+        None if !inside.exists() && name_of(&above(directory)) == "problems" => beside(directory),
+        None => inside,
+    };
     let mut problem = Problem::new(directory, testdata);
     problem.directory = Some(directory.to_owned());
-    Manifest::read(directory)?.apply(&mut problem);
+    manifest.apply(&mut problem);
     Ok(problem)
 }
 
@@ -98,7 +118,15 @@ fn owner(path: &Path) -> Result<Option<Located>> {
             let resolved = || real.strip_prefix(problem.testdata.canonicalize().ok()?).ok();
             let scope = literal.or_else(resolved).map(|below| problem.testdata.join(below));
             let problem = Problem { target: path.to_owned(), ..problem };
-            return Ok(scope.map(|scope| Located { problem, scope: Some(scope) }));
+            return Ok(match scope {
+                Some(scope) => Some(Located { problem, scope: Some(scope) }),
+                None if problem.package.is_some() => None,
+                // Other pairs in a problem's directory are still that problem's.
+                None => {
+                    let Located { problem: Problem { testdata, .. }, scope } = bare_pairs(path);
+                    Some(Located { problem: Problem { testdata, ..problem }, scope })
+                }
+            });
         }
         folder = parent;
     }
@@ -130,22 +158,31 @@ fn bare_pairs(path: &Path) -> Located {
     }
 }
 
-/// The problems of a directory of problems.
+/// The problems of a directory of problems, and those in a `problems` directory inside it.
 fn members(directory: &Path) -> Result<Vec<Located>> {
     let (mut found, mut others) = (Vec::new(), Vec::new());
-    for child in files::children(directory)?.iter().map(|child| tidy(child)) {
+    for child in files::children_where(directory, |path, kind| !kind.is_file() || is_archive(path))?
+    {
+        let (child, name) = (tidy(&child), name_of(&child));
         if is_problem(&child) {
             found.push(whole(open(&child)?));
+        } else if name == "problems" {
+            found.extend(members(&child)?);
         } else if is_archive(&child)
             && icpc::is_package_archive(&child)
             && !is_problem(&child.with_extension(""))
         {
             found.push(whole(icpc::open_archive(&child)?));
-        } else if child.is_dir() || naming::is_input_name(&child) {
+        } else if child.is_dir() && name != "testdata" {
+            let has_data = name_of(directory) == "problems"
+                && above(directory).join("testdata").join(&name).exists();
+            ensure!(!has_data, "{} has test data but no {MANIFEST}", child.display());
             others.push(child.display().to_string());
         }
     }
-    if let Some(first) = found.first_mut().filter(|_| !others.is_empty()) {
+    if let Some(first) =
+        found.first_mut().filter(|_| !others.is_empty() && !directory.join("problems").exists())
+    {
         let others = text::some_of(&others, 5);
         first
             .problem
@@ -204,12 +241,12 @@ fn locate(target: &Path) -> Result<Vec<Located>> {
             target.display()
         );
     }
-    if let Some(located) = owner(&path)? {
-        return Ok(vec![located]);
-    }
     let mut found = members(&path)?;
     if found.is_empty() {
-        found = members(&path.join("problems"))?;
+        found.extend(owner(&path)?);
+    }
+    if found.is_empty() {
+        found.extend(owner(&path.canonicalize()?)?);
     }
     if found.is_empty() && name_of(&path) == "testdata" {
         found = shared_testdata(&path)?;
@@ -233,11 +270,29 @@ fn complete(Located { mut problem, scope }: Located, selection: &Selection) -> R
             scope.display()
         );
         let pairs = pairs::find(&problem.testdata, &scope, problem.raw)?;
+        if let Some(manifest) = pairs.manifests.first().filter(|_| problem.directory.is_none()) {
+            bail!(
+                "{} holds a problem further down, {}: name it, or the directory that it is in",
+                scope.display(),
+                above(manifest).display()
+            );
+        }
+        let unpaired: Vec<_> =
+            pairs.unpaired.iter().map(|path| path.display().to_string()).collect();
+        problem.warnings.extend((!unpaired.is_empty()).then(|| {
+            format!(
+                "not taken for inputs, since no answers match them: {}",
+                text::some_of(&unpaired, 5)
+            )
+        }));
         (problem.cases, problem.orphans) = (pairs.cases, pairs.orphans);
     }
     if problem.cases.is_empty() && !selection.allows_no_cases {
-        let why =
-            if scope.exists() { "it has no inputs such as 1.in" } else { "it does not exist" };
+        let why = if scope.exists() {
+            "it has no inputs such as 1.in (a folder of submissions follows -s)"
+        } else {
+            "it does not exist"
+        };
         bail!("no test cases in {}: {why}", scope.display());
     }
     problem.scope = scope;
@@ -263,9 +318,6 @@ fn add(problems: &mut Vec<Problem>, mut problem: Problem) {
                 || other.testdata.canonicalize().ok() == problem.testdata.canonicalize().ok())
     };
     let Some(same) = problems.iter_mut().find(is_same) else {
-        if problems.iter().any(|other| other.name == problem.name) {
-            problem.name = problem.target.display().to_string();
-        }
         return problems.push(problem);
     };
     if same.target != problem.target {
@@ -287,6 +339,14 @@ pub(crate) fn load(targets: &[PathBuf], selection: &Selection) -> Result<Vec<Pro
         for located in locate(target)? {
             add(&mut problems, complete(located, selection)?);
         }
+    }
+    // Reports tell problems apart by name, whatever the order of the targets.
+    let names: Vec<_> = problems.iter().map(|problem| problem.name.clone()).collect();
+    for problem in problems
+        .iter_mut()
+        .filter(|problem| names.iter().filter(|name| **name == problem.name).count() > 1)
+    {
+        problem.name = problem.target.display().to_string();
     }
     if !selection.filters.is_empty() {
         let places: Vec<_> =

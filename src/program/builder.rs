@@ -15,6 +15,7 @@ use super::compile::{Compilation, expand};
 use super::toolchain::{self, Toolchain};
 use super::{Language, Languages, Program, Role, Source, Unbuilt};
 use crate::model::{Bytes, Limits};
+use crate::problem::NamedFile;
 use crate::sandbox::{Cell, Sandbox, interrupt};
 
 /// Precompiling a header costs as much as this many builds save.
@@ -38,6 +39,12 @@ pub(crate) struct Builder<'a> {
     cache: Cache,
     toolchains: Memo<Result<Toolchain, Unbuilt>>,
     probes: Memo<Result<bool, Unbuilt>>,
+}
+
+pub(crate) struct Contents {
+    pub files: Vec<PathBuf>,
+    /// Of the files and the language's settings. It is the same on every machine.
+    pub hash: blake3::Hash,
 }
 
 /// A build that is ready to start.
@@ -114,6 +121,14 @@ impl<'a> Builder<'a> {
         let toolchain = self.toolchain(language)?;
         self.links_statically(language)?;
         Ok((toolchain.tool.clone(), toolchain.version()))
+    }
+
+    /// What a source consists of, if it can be read.
+    pub(crate) fn contents(&self, source: &Source) -> Option<Contents> {
+        let bundle =
+            Bundle::gather(source, &self.languages.for_problem(source.problem).ok()?).ok()?;
+        let files = bundle.originals.values().cloned().collect();
+        Some(Contents { files, hash: Plan::new(bundle, Vec::new(), Limits::COMPILER).key })
     }
 
     fn plan(&self, source: &Source) -> Result<Plan, Unbuilt> {
@@ -211,8 +226,9 @@ impl<'a> Builder<'a> {
     ) -> Program {
         let language = &bundle.language;
         let needed = toolchains.iter().flat_map(|toolchain| toolchain.readable.clone());
-        let mentions =
-            |name: &Option<String>| name.as_ref().is_some_and(|name| bundle.mentions(name));
+        let mentions = |file: &Option<NamedFile>| {
+            file.as_ref().is_some_and(|file| bundle.mentions(&file.name))
+        };
         let copy_of = |(name, original): (&PathBuf, &PathBuf)| {
             (build.join(name).display().to_string(), original.display().to_string())
         };

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, anyhow};
 use bstr::ByteSlice;
 
-use super::{Language, Languages, Role, Source, Unbuilt, companions, driver, java};
+use super::{Language, Languages, Role, Source, Unbuilt, companions, driver, java, toolchain};
 use crate::files;
 use crate::model::Bytes;
 
@@ -109,7 +109,15 @@ impl Bundle {
                 Self { language: own_language("executable", "{build}/program"), ..Self::default() };
             bundle.language.out_of_memory =
                 languages.iter().flat_map(|known| known.out_of_memory.clone()).collect();
-            bundle.add("program".into(), path, files::read(path, LARGEST_PROGRAM)?);
+            let content = files::read(path, LARGEST_PROGRAM)?;
+            if let Some(name) = toolchain::missing_interpreter(&content) {
+                let why = format!(
+                    "{} needs `{name}`, which is not among the system's programs; install it, or use -c",
+                    path.display()
+                );
+                return Err(Unbuilt::NoToolchain(why));
+            }
+            bundle.add("program".into(), path, content);
             return Ok(bundle);
         };
         if meta.len() > LARGEST_SOURCE.0 {
@@ -132,7 +140,11 @@ impl Bundle {
             folders.clear();
         }
         for (name, (original, text)) in companions::find(path, &text, language, &folders)? {
-            bundle.add(name, &original, text);
+            if !(source.rivals.contains(&original)
+                && driver::is_solution(&text, source.problem.signature.as_ref()))
+            {
+                bundle.add(name, &original, text);
+            }
         }
         // A fixed name is safe on any command line, and shadows no library module.
         let mut stem = "submission".to_owned();

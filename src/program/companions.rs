@@ -47,7 +47,8 @@ impl Search<'_> {
     fn collect(&self, folder: &Path, depth: usize, found: &mut Vec<PathBuf>) {
         for path in files::children(folder).unwrap_or_default() {
             let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-            if !self.is_named(&stem) && !(depth > 0 && FOLDER_MODULES.contains(&&*stem)) {
+            let belongs_to_folder = depth > 0 && FOLDER_MODULES.contains(&&*stem);
+            if !self.is_named(&stem) && !belongs_to_folder {
                 continue;
             }
             if self.is_source(&path) {

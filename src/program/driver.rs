@@ -15,6 +15,45 @@ fn has(pattern: &str, code: &str) -> bool {
     Regex::new(pattern).is_ok_and(|pattern| pattern.is_match(code))
 }
 
+const READS_INPUT: &str =
+    r"\b(stdin|fileinput)\b|(^|[^.\w])(input|open)\s*\(|\bos\.read\b|\biter\(input\b";
+
+/// Whether a source looks like a whole solution rather than a library.
+pub(crate) fn is_solution(source: &[u8], signature: Option<&Signature>) -> bool {
+    let code = String::from_utf8_lossy(source);
+    has(READS_INPUT, &code)
+        || has(r"\bmain\s*\(|readFileSync", &code)
+        || signature.is_some_and(|signature| code.contains(&signature.method))
+}
+
+/// C++ without the blocks that only its author's own build turns on, such as `#ifdef LOCAL`.
+fn without_local_blocks(code: &str) -> String {
+    let is_defined = |name: &str| {
+        name == "ONLINE_JUDGE"
+            || name.starts_with("__")
+            || has(&format!(r"#\s*define\s+{name}\b"), code)
+    };
+    // For each open conditional: whether its current branch is compiled, if that is known.
+    let mut branches: Vec<Option<bool>> = Vec::new();
+    let is_kept = |line: &&str| {
+        let directive = line.trim_start().strip_prefix('#').unwrap_or_default();
+        let words: Vec<_> =
+            directive.split(['(', ')', ' ', '\t']).filter(|word| !word.is_empty()).collect();
+        match words[..] {
+            ["ifdef", name] | ["if", "defined", name] => branches.push(Some(is_defined(name))),
+            ["ifndef", name] | ["if", "!defined", name] => branches.push(Some(!is_defined(name))),
+            ["if", ..] => branches.push((words[1..] == ["0"]).then_some(false)),
+            ["else" | "elif", ..] => {
+                branches.last_mut().into_iter().for_each(|last| *last = last.map(|is_on| !is_on))
+            }
+            ["endif", ..] => drop(branches.pop()),
+            _ => {}
+        }
+        !branches.contains(&Some(false))
+    };
+    code.lines().filter(is_kept).collect::<Vec<_>>().join("\n")
+}
+
 /// The driver for `source`, if it defines the signature's class and is not a program already.
 pub(crate) fn for_source(
     language: &str,
@@ -26,7 +65,7 @@ pub(crate) fn for_source(
         |code: &str| has(&format!(r"\b(class|struct)\s+{}\b", signature.class), code);
     match language {
         "cpp" => {
-            let code = java::bare_code(source);
+            let code = without_local_blocks(&java::bare_code(source));
             (defines_class(&code) && !has(r"\bmain\s*\(", &code)).then(|| cpp(file_name, signature))
         }
         "java" => {
@@ -35,14 +74,11 @@ pub(crate) fn for_source(
                 .then(|| java(&outline.package, signature))
         }
         "python3" => {
+            let noise = r#"(?s:""".*?"""|'''.*?''')|"(\\.|[^"\\\n])*"|'(\\.|[^'\\\n])*'|#.*|\bimport\b[^;\n]*"#;
             let source = String::from_utf8_lossy(source);
-            let code = Regex::new(r#"(?s:""".*?"""|'''.*?''')|#.*"#).ok()?.replace_all(&source, "");
+            let code = Regex::new(noise).ok()?.replace_all(&source, "");
             // Any Python file runs, so a program is told by its reading the input.
-            let reads = has(
-                r"\b(stdin|fileinput)\b|(^|[^.\w])(input|open)\s*\(|\bos\.read\b|\biter\(input\b",
-                &code,
-            );
-            (defines_class(&code) && !reads).then(|| python(signature))
+            (defines_class(&code) && !has(READS_INPUT, &code)).then(|| python(signature))
         }
         _ => None,
     }

@@ -108,6 +108,14 @@ impl Languages {
         self.iter().find(|language| language.id == id)
     }
 
+    /// Whether some language imports files like this one.
+    pub(crate) fn is_companion(&self, path: &Path) -> bool {
+        let extension = path.extension().unwrap_or_default();
+        self.iter()
+            .flat_map(|language| &language.companions)
+            .any(|known| extension == known.as_str())
+    }
+
     /// `.C` is C++, so letter case is ignored only when nothing matches exactly.
     pub(crate) fn of(&self, path: &Path) -> Option<&Language> {
         let extension = path.extension()?.to_str()?;

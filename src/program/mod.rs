@@ -14,7 +14,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-pub(crate) use builder::Builder;
+pub(crate) use builder::{Builder, Contents};
 pub(crate) use cache::location as cache_location;
 pub(crate) use language::{Language, Languages, config_path};
 
@@ -37,11 +37,13 @@ pub(crate) struct Source<'a> {
     pub role: Role,
     pub language: Option<&'a str>,
     pub entry: Option<&'a str>,
+    /// Other submissions. One that is a program of its own is never this one's module.
+    pub rivals: &'a [PathBuf],
 }
 
 impl<'a> Source<'a> {
     pub(crate) fn new(path: &'a Path, problem: &'a Problem, role: Role) -> Self {
-        Self { path, problem, role, language: None, entry: None }
+        Self { path, problem, role, language: None, entry: None, rivals: &[] }
     }
 
     pub(crate) fn of_example(example: &'a Example, problem: &'a Problem) -> Self {

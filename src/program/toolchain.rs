@@ -125,3 +125,12 @@ pub(crate) fn environment(toolchains: &[Toolchain]) -> Vec<OsString> {
     let path = std::env::join_paths(own.chain(SYSTEM_PATH.map(Path::new))).unwrap_or_default();
     vec![[OsString::from("PATH"), path].join("=".as_ref()), "LANG=C.UTF-8".into()]
 }
+
+/// The interpreter that a script's first line names, if a confined program cannot find it.
+pub(crate) fn missing_interpreter(script: &[u8]) -> Option<String> {
+    let line = script.strip_prefix(b"#!")?.split(|&byte| byte == b'\n').next()?;
+    let mut words = str::from_utf8(line).ok()?.split_whitespace();
+    let name = words
+        .find(|word| !word.ends_with("/env") && !word.starts_with('-') && !word.contains('='))?;
+    SYSTEM_PATH.iter().all(|folder| !Path::new(folder).join(name).exists()).then(|| name.to_owned())
+}

@@ -7,7 +7,6 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::baseline;
 use super::model::{BaselineMark, Report};
-use crate::model::text;
 
 fn check_shards(parts: &[(PathBuf, Report)]) -> Result<()> {
     let mut seen = std::collections::HashMap::new();
@@ -42,8 +41,14 @@ fn check_shards(parts: &[(PathBuf, Report)]) -> Result<()> {
     }
     let missing = (1..=expected.count).filter(|index| !seen.contains_key(index));
     let missing: Vec<_> =
-        missing.take(10_000).map(|index| format!("{index}/{}", expected.count)).collect();
-    ensure!(missing.is_empty(), "missing shard {}", text::some_of(&missing, 10));
+        missing.take(10).map(|index| format!("{index}/{}", expected.count)).collect();
+    ensure!(
+        missing.is_empty(),
+        "missing shard {} ({} of {} given)",
+        missing.join(", "),
+        seen.len(),
+        expected.count
+    );
     let found: usize =
         parts.iter().flat_map(|(_, part)| &part.runs).map(|run| run.cases.len()).sum();
     ensure!(

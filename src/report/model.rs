@@ -192,6 +192,13 @@ impl Run {
         self.cases.iter().map(move |case| (case, for_all.unwrap_or(case.verdict)))
     }
 
+    /// Whether cases were skipped although no new failure had decided the run.
+    pub(crate) fn has_unexplained_gaps(&self) -> bool {
+        !self.is_unbuilt()
+            && self.cases.iter().any(|case| case.verdict == Verdict::Skipped)
+            && self.new_failures().next().is_none()
+    }
+
     /// Whether a verdict keeps this run from passing.
     pub(crate) fn is_spoiled_by(&self, verdict: Verdict) -> bool {
         verdict.is_failure() || verdict == Verdict::Unchecked && !self.allow_missing
@@ -223,7 +230,9 @@ impl Report {
         };
         let own = match self {
             Self { incomplete: true, .. } => Status::Interrupted,
-            _ if !self.unmatched.is_empty() => Status::Trouble,
+            _ if !self.unmatched.is_empty() || self.runs.iter().any(Run::has_unexplained_gaps) => {
+                Status::Trouble
+            }
             _ => Status::Passed,
         };
         self.runs.iter().map(of_run).fold(own, Status::max)

@@ -155,6 +155,9 @@ fn closing(report: &Report) -> String {
     if report.runs.iter().any(|run| run.failures().any(|case| case.verdict == Verdict::Unchecked)) {
         shown += "Inputs without an answer are not checked; --allow-missing lets them pass.\n";
     }
+    if !report.incomplete && report.runs.iter().any(Run::has_unexplained_gaps) {
+        shown += "The skipped cases may hide a failure. With --fail-fast, give --baseline to `judge run` itself.\n";
+    }
     shown
 }
 

@@ -26,6 +26,8 @@ pub(crate) struct Entries {
     pub unmatched: Vec<PathBuf>,
     /// Files in a folder of submissions that are not sources.
     pub ignored: Vec<PathBuf>,
+    /// The matched sources that were found in folders, where they lie beside each other.
+    pub rivals: Vec<PathBuf>,
 }
 
 /// A source, and the names in its path from the folder that it was found in.
@@ -63,13 +65,6 @@ fn walk(
     let is_shown = |name: &[u8]| {
         !name.starts_with(b".") && !name.starts_with(b"__pycache__") && name != b"__MACOSX"
     };
-    let is_header = |path: &Path| {
-        let extension = path.extension().unwrap_or_default();
-        languages
-            .iter()
-            .flat_map(|language| &language.companions)
-            .any(|known| extension == known.as_str())
-    };
     let own_name = files::file_name(&folder.canonicalize()?);
     let mut found = Vec::new();
     for entry in WalkDir::new(folder)
@@ -91,7 +86,7 @@ fn walk(
         if is_source {
             let names = [vec![own_name.clone()], names_in(path.strip_prefix(folder)?)].concat();
             found.push(Candidate { path, names, is_from_folder: true });
-        } else if !is_folder && (path.is_symlink() || !is_header(&path)) {
+        } else if !is_folder && (path.is_symlink() || !languages.is_companion(&path)) {
             ignored.push(path);
         }
     }
@@ -125,28 +120,35 @@ fn named_problem(names: &[String], problems: &[Problem]) -> Option<(usize, usize
     })
 }
 
-impl Candidate {
-    fn contestant(&self, problem_at: usize, problem: &Problem) -> String {
-        let others: Vec<_> = (0..self.names.len()).filter(|&at| at != problem_at).collect();
-        let stem = &self.names[problem_at];
-        let rest: Vec<_> = stem
-            .split(['_', '-', ' ', '.'])
-            .filter(|word| !word.eq_ignore_ascii_case(&problem.name))
-            .collect();
-        let name = match others[..] {
-            [_, first, ..] if self.is_from_folder && problem_at > 0 => first,
-            _ if !rest.is_empty()
-                && rest.join("_").len() < stem.len()
-                && problem_at + 1 == self.names.len() =>
-            {
-                return rest.join("_");
-            }
-            [first, ..] if self.is_from_folder => first,
-            [.., last] => last,
-            [] => problem_at,
-        };
-        self.names[name].clone()
-    }
+/// What is left of a path without the problem's name: its folders, and its stem.
+fn owner_parts(
+    names: &[String],
+    problem_at: usize,
+    problem: &Problem,
+) -> (Vec<String>, Option<String>) {
+    let is_telling = |name: &String| {
+        !["", "main", "sol", "solution", "src"].contains(&name.to_lowercase().as_str())
+    };
+    let mut names = names.to_vec();
+    let is_problem = |word: &str| word.eq_ignore_ascii_case(&problem.name);
+    let words: Vec<_> = names[problem_at].split(['_', '-', ' ', '.']).collect();
+    let others: Vec<_> = words.iter().copied().filter(|word| !is_problem(word)).collect();
+    names[problem_at] = if others.len() < words.len() { others.join("_") } else { String::new() };
+    let stem = names.pop().filter(is_telling);
+    (names.into_iter().filter(is_telling).collect(), stem)
+}
+
+/// Contestants are told apart by the folders that they do not all share, or else by file names.
+fn contestants(parts: &[(Vec<String>, Option<String>)]) -> Vec<String> {
+    let first = parts.first().map_or(&[][..], |(folders, _)| folders);
+    let shared = (0..first.len())
+        .take_while(|&at| parts.iter().all(|(folders, _)| folders.get(at) == first.get(at)))
+        .count();
+    let name = |(folders, stem): &(Vec<String>, Option<String>)| match &folders[shared..] {
+        [] => stem.clone().or(folders.last().cloned()).unwrap_or(".".into()),
+        own => own.join("/"),
+    };
+    parts.iter().map(name).collect()
 }
 
 /// A directory among `programs` is one program. Among `paths` it is a folder of programs.
@@ -179,26 +181,34 @@ pub(crate) fn find(
     });
     entries.ignored.sort();
 
-    // Several bare folders of pairs, with sources that name none of them, are all one problem's.
+    // Bare folders of pairs are all one problem's, unless several sources say otherwise.
+    let is_lone_source = matches!(&candidates[..], [only] if !only.is_from_folder);
     let is_one_problem = problems.len() == 1
         || problems.iter().all(|problem| problem.directory.is_none())
-            && candidates
-                .iter()
-                .all(|candidate| named_problem(&candidate.names, problems).is_none());
-    for candidate in candidates {
-        if is_one_problem {
-            let for_each = (0..problems.len()).map(|problem| Entry {
-                path: candidate.path.clone(),
-                problem,
-                contestant: None,
-            });
-            entries.matched.extend(for_each);
-        } else if let Some((problem, at)) = named_problem(&candidate.names, problems) {
-            let contestant = Some(candidate.contestant(at, &problems[problem]));
-            entries.matched.push(Entry { path: candidate.path, problem, contestant });
+            && (is_lone_source
+                || candidates
+                    .iter()
+                    .all(|candidate| named_problem(&candidate.names, problems).is_none()));
+    let mut owners = Vec::new();
+    for Candidate { path, names, is_from_folder } in candidates {
+        let places = if is_one_problem {
+            0..problems.len()
+        } else if let Some((problem, at)) = named_problem(&names, problems) {
+            owners.push(owner_parts(&names, at, &problems[problem]));
+            problem..problem + 1
         } else {
-            entries.unmatched.push(candidate.path);
-        }
+            entries.unmatched.push(path);
+            continue;
+        };
+        entries.matched.extend(places.map(|problem| Entry {
+            path: path.clone(),
+            problem,
+            contestant: None,
+        }));
+        entries.rivals.extend(is_from_folder.then_some(path));
+    }
+    for (entry, contestant) in entries.matched.iter_mut().zip(contestants(&owners)) {
+        entry.contestant = Some(contestant);
     }
     entries.matched.sort_by_key(|entry| entry.problem);
     Ok(entries)

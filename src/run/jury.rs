@@ -12,6 +12,7 @@ pub(crate) struct Jury<'a> {
     referee: &'a Referee<'a>,
     generator: Option<Program>,
     reference: Option<Entrant>,
+    validators: Vec<Program>,
 }
 
 impl<'a> Jury<'a> {
@@ -30,7 +31,25 @@ impl<'a> Jury<'a> {
         let reference = built
             .pop_if(|_| problem.reference.is_some())
             .map(|program| Entrant::new(program, problem, limits));
-        Ok(Self { referee, generator: built.pop(), reference })
+        Ok(Self { referee, generator: built.pop(), reference, validators: Vec::new() })
+    }
+
+    /// A jury that can also [`validate`](Self::validate) what it generates.
+    pub(crate) fn with_validators(session: &Session, referee: &'a Referee<'a>) -> Result<Self> {
+        Ok(Self {
+            validators: session.gatekeepers(referee.problem)?,
+            ..Self::new(session, referee)?
+        })
+    }
+
+    pub(crate) fn validate(&self, input: &[u8]) -> Result<()> {
+        let trial = Trial::generated(self.referee.problem, input, None);
+        for validator in &self.validators {
+            if let Some(objection) = self.referee.objection(validator, &trial, false)? {
+                bail!("{objection}");
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn has_generator_program(&self) -> bool {

@@ -9,7 +9,7 @@ use search::first_hit;
 
 use crate::execute::{Contestant, Data, Referee, Trial};
 use crate::model::{CaseResult, Verdict};
-use crate::program::Program;
+
 use crate::run::{Gate, Jury};
 use crate::solvers::{FULL_SIZE, Random};
 
@@ -33,7 +33,7 @@ pub(crate) struct Finding {
 pub(crate) struct Stress<'a> {
     pub referee: &'a Referee<'a>,
     pub jury: &'a Jury<'a>,
-    pub validators: Vec<Program>,
+
     pub contestant: &'a Contestant,
     pub gate: Gate,
     pub seed: u64,
@@ -65,11 +65,7 @@ impl Stress<'_> {
             verdict if verdict.blames_submission() => {}
             _ => bail!("{}", result.message.unwrap_or_default()),
         }
-        for validator in &self.validators {
-            if let Some(objection) = self.referee.objection(validator, &trial, false)? {
-                bail!("{objection}");
-            }
-        }
+        self.jury.validate(&input)?;
         Ok(Some(Failure { input, answer, result }))
     }
 

@@ -63,7 +63,10 @@ fn check_case(prepared: &Prepared, jury: &Jury, validators: &[Program], case: &C
         .filter(|_| jury.can_answer())
         .map(|solver| ("built-in solver", referee.judge(&Contestant::Builtin(solver), &trial)));
     let by_reference = (problem.reference.is_some() && jury.can_answer())
-        .then(|| jury.answer(trial.input).and_then(|output| referee.judge_output(&trial, &output)))
+        .then(|| {
+            jury.answer(trial.input)
+                .and_then(|output| referee.judge_output(&trial, &mut &output[..]))
+        })
         .transpose()?;
     for (who, result) in
         by_solver.into_iter().chain(by_reference.map(|result| ("reference", result)))
@@ -76,6 +79,40 @@ fn check_case(prepared: &Prepared, jury: &Jury, validators: &[Program], case: &C
         );
     }
     Ok(())
+}
+
+/// A checker should accept each answer as an output. An answer may hold other facts instead, so a
+/// rejection only warns.
+fn try_checker(prepared: &Prepared, cases: &[&Case], findings: &mut Findings) {
+    let (referee, problem) = (&prepared.referee, prepared.referee.problem);
+    if referee.checkers.is_empty() || referee.interactor.is_some() {
+        return;
+    }
+    let complaint = |case: &&Case| {
+        let trial = Trial::of(problem, case);
+        let mut answer =
+            trial.answer.filter(|_| !interrupt::requested())?.open(problem.raw).ok()?;
+        let result = referee.judge_output(&trial, &mut answer).ok()?;
+        (result.verdict != Verdict::Ac).then(|| (case.name.clone(), result))
+    };
+    match cases.par_iter().find_map_first(complaint) {
+        None => findings.add(Grade::Ok, "the checker accepts every answer as an output"),
+        Some((name, result)) => {
+            let grade = if result.verdict == Verdict::Je && problem.package.is_none() {
+                Grade::Error
+            } else {
+                Grade::Warning
+            };
+            findings.add(
+                grade,
+                &format!(
+                    "the answer of {name}, as an output, gets {}: {}",
+                    result.verdict,
+                    result.message.unwrap_or_default()
+                ),
+            );
+        }
+    }
 }
 
 /// Groups of cases with the same input. A link, or other settings, show that a repeat is meant.
@@ -164,6 +201,7 @@ pub(crate) fn examine<'a>(
             &format!("{} in agreement with the {who}", text::count(answered, "answer")),
         );
     }
+    try_checker(prepared, &sound, findings);
     findings.add_all(Grade::Fault, &faults, options);
     findings.add_all(Grade::Warning, &duplicates(&problem.cases, problem.raw), options);
     Ok(sound)

@@ -45,6 +45,7 @@ fn codes(verdicts: &[Verdict]) -> String {
 fn assess(
     example: &Example,
     judged: &[(&Case, &CaseResult)],
+    has_all_cases: bool,
     options: &Options,
 ) -> (Grade, String) {
     let told = |case: &Case, result: &CaseResult| {
@@ -65,12 +66,14 @@ fn assess(
             );
         }
     }
+    // A case that was left out might have met the expectation.
+    let unmet = if has_all_cases { Grade::Fault } else { Grade::Skipped };
     for rule in &example.expectations {
         let scope =
             rule.scope.as_ref().map(|scope| format!(" in {}", scope.glob())).unwrap_or_default();
         if !judged.iter().any(|(case, result)| fulfils(rule, case, result)) {
             return (
-                Grade::Fault,
+                unmet,
                 format!("expected {}, but no case{scope} gives it", codes(&rule.required)),
             );
         }
@@ -81,7 +84,7 @@ fn assess(
         if let Some(wanted) =
             rule.message.as_ref().filter(|wanted| !judged.iter().any(|one| says(wanted, one)))
         {
-            return (Grade::Fault, format!("no case{scope} gives the message `{wanted}`"));
+            return (unmet, format!("no case{scope} gives the message `{wanted}`"));
         }
     }
     let catching: Vec<_> = judged
@@ -178,9 +181,10 @@ pub(crate) fn examine(
         })
         .collect();
 
+    let has_all_cases = cases.len() == problem.cases.len() && problem.scope == problem.testdata;
     let mut rows = Vec::new();
     for (example, judged) in &runs {
-        let (grade, remark) = assess(example, judged, options);
+        let (grade, remark) = assess(example, judged, has_all_cases, options);
         let first_failure =
             judged.iter().map(|(_, result)| result.verdict).find(|verdict| verdict.is_failure());
         let verdict =

@@ -63,6 +63,7 @@ fn a_malformed_case_names_its_place_and_the_others_still_run() {
         .cases_are("JE AC JE JE JE")
         .says("t/1.in: line 3: expected 0-9, A or R in row 2, found `x` at position 2")
         .says("t/5.in: larger than the 256 KiB");
+    desk.run("t/1.in --solver triangles -c false --raw").cases_are("JE");
     desk.run("t --solver triangles -c 'echo 0'").exits(2).cases_are("JE AC JE JE JE");
 }
 

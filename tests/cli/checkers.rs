@@ -55,6 +55,10 @@ fn a_checker_that_fails_is_never_the_submissions_fault() {
         .exits(2)
         .cases_are("JE")
         .says("ZeroDivisionError");
+    desk.script("broken", "if then")
+        .run("t/1.in -c 'echo 2' --checker broken")
+        .exits(2)
+        .cases_are("JE");
     desk.write("bad.c", "(")
         .run("t -c 'echo 2' --checker bad.c")
         .exits(2)

@@ -80,6 +80,13 @@ fn gen_uses_a_generator_and_a_reference() {
         ["6 10\n", "16\n", "7\n"]
     );
     desk.remove("p/testdata")
+        .write("v.py", "exit(1)")
+        .judge("gen p --validator v.py")
+        .exits(2)
+        .says("refused by v.py");
+    desk.write("p/testdata/r-2.out", "other").judge("gen p").exits(2);
+    assert!(!desk.path("p/testdata/r-2.in").exists());
+    desk.remove("p/testdata")
         .write("p/r.py", "print(1); exit(3)")
         .judge("gen p")
         .exits(2)

@@ -61,3 +61,32 @@ fn a_filter_does_not_send_sources_to_the_wrong_problem() {
     needs!("gcc");
     contest().run("problems -s entries --filter 2").runs_are("WA AC");
 }
+
+#[test]
+fn contestants_stay_apart_under_a_wrapping_folder_or_a_glob() {
+    let desk = contest();
+    desk.remove("entries");
+    for owner in ["alice", "bob"] {
+        desk.write(&format!("zip/class/{owner}/add.kt"), "")
+            .write(&format!("f/add/{owner}/main.kt"), "");
+    }
+    for arguments in ["-s zip", "f/add/alice/main.kt f/add/bob/main.kt"] {
+        assert_eq!(
+            joined(&desk.run(&format!("problems {arguments}")).json()["runs"], "contestant"),
+            "alice bob"
+        );
+    }
+}
+
+#[test]
+fn one_students_file_never_changes_anothers_verdict() {
+    needs!("python3");
+    let desk = contest();
+    desk.write(
+        "e/add/carol.py",
+        "from fractions import Fraction\nprint(sum(map(Fraction, input().split())))",
+    );
+    desk.write("e/add/copycat.py", "import carol").write("e/add/fractions.py", "input()");
+    desk.write("e/dave/echo.py", "import util").write("e/dave/util.py", "print(input())");
+    desk.run("problems -s e").exits(1).runs_are("AC RTE WA AC");
+}

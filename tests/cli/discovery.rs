@@ -137,3 +137,51 @@ fn cases_that_cannot_be_trusted_are_judge_errors() {
     desk.shell("mkfifo t/4.in").exits(0);
     desk.run("t -c cat").exits(2).cases_are("JE AC JE JE").says("t/1.ans and t/1.out disagree");
 }
+
+#[test]
+fn a_problems_settings_follow_its_cases_however_they_are_reached() {
+    let desk = Desk::new();
+    desk.write("set/problems/q/problem.toml", "compare = 'exact'")
+        .pair("set/testdata/q/1", "a ", "a")
+        .pair("set/problems/q/extra/1", "a ", "a");
+    desk.link("data", "set/testdata/q").link("problem", "set/problems/q");
+    for target in ["set", "data", "problem", "set/problems/q/extra"] {
+        desk.run(&format!("{target} -c cat")).cases_are("WA");
+    }
+}
+
+#[test]
+fn no_case_is_left_out_in_silence() {
+    let desk = Desk::new();
+    desk.pair("t/1", "a", "a")
+        .write("t/secret/input1.txt", "")
+        .judge("run t -c cat")
+        .says("t/secret/input1.txt");
+    desk.link("t/more", "unmounted")
+        .judge("run t -c cat")
+        .exits(2)
+        .says("t/more is a link to nothing");
+    desk.write("deep/day/p/problem.toml", "").pair("deep/day/p/testdata/1", "", "");
+    desk.judge("run deep -c cat").exits(2).says("deep/day/p");
+    desk.write("problems/a/problem.toml", "")
+        .pair("testdata/a/1", "", "")
+        .write("problems/b/Problem.tom", "")
+        .pair("testdata/b/1", "", "");
+    desk.judge("run problems -c cat").exits(2).says("problems/b has test data but no problem.toml");
+    desk.pair("problems/a/testdata/2", "", "")
+        .judge("run problems/a -c cat")
+        .exits(2)
+        .says("both problems/a/testdata and testdata/a");
+}
+
+#[test]
+fn several_bare_folders_are_all_judged_under_their_own_names() {
+    let desk = Desk::new();
+    desk.pair("x/t/1", "", "3")
+        .pair("y/t/1", "", "4")
+        .pair("sum/1", "", "3")
+        .script("sum/sum", "echo 3");
+    let ran = desk.run("x/t y/t sum sum/sum").runs_are("AC WA AC");
+    assert_eq!(joined(&ran.json()["runs"], "problem"), "x/t y/t sum");
+    desk.shell("$JUDGE run x/t/* sum/sum").exits(0);
+}

@@ -102,6 +102,11 @@ fn a_testlib_interactors_output_file_is_checked() {
     );
     desk.c("right.c", "puts(\"3\");").c("wrong.c", "puts(\"4\");");
     desk.run("t right.c wrong.c --interactor jury.c").runs_are("AC WA");
+    desk.c(
+        "copies.c",
+        r#"FILE *notes = fopen(argv[2], "w"); for (int c; (c = getchar()) > 0;) fputc(c, notes);"#,
+    );
+    desk.c("silent.c", "").run("t silent.c --interactor copies.c").runs_are("WA");
     desk.c("four.c", "return fgetc(fopen(argv[2], \"r\")) != '4';");
     desk.run("t right.c wrong.c --interactor jury.c --checker four.c").runs_are("WA AC");
 }

@@ -27,6 +27,7 @@ fn only_a_new_failure_fails_against_a_baseline() {
     desk.write("t/3.out", "b");
     against("--fail-fast --json new.json").exits(1).says("newly failing (1):\n  3 (AC → WA)");
     desk.judge("report new.json").exits(1).says("3 (AC → WA)");
+    against("--json new.json").exits(1);
     desk.judge("report new.json --baseline new.json").exits(0);
     desk.write("t/3.out", "a").write("t/5.out", "b");
     against("").exits(1).says("5 (new, WA)");
@@ -95,4 +96,24 @@ fn a_missing_repeated_or_foreign_shard_is_refused() {
             .exits(2)
             .says(&format!("{foreign}.json is not a shard of the same run"));
     }
+}
+
+#[test]
+fn cases_skipped_behind_a_known_failure_do_not_pass() {
+    let desk = echo_desk(2, &[1]);
+    desk.judge("run t -c cat --json old.json").exits(1);
+    desk.write("t/2.out", "b").judge("run t -c cat --fail-fast --json new.json").exits(1);
+    desk.judge("report new.json --baseline old.json").exits(2).says("may hide a failure");
+}
+
+#[test]
+fn a_changed_header_makes_a_shard_foreign() {
+    crate::support::needs!("gcc");
+    let desk = echo_desk(4, &[]);
+    desk.write("a.c", "#include \"a.h\"");
+    for part in 1..=2 {
+        desk.write("a.h", format!("int main() {{ return {part}; }}"))
+            .judge(&format!("run t a.c --shard {part}/2 --json {part}.json"));
+    }
+    desk.judge("report 1.json 2.json").exits(2).says("not a shard of the same run");
 }

@@ -124,12 +124,13 @@ fn damaged_and_newer_reports_get_a_clear_error() {
 #[test]
 fn report_paths_are_checked_before_anything_runs() {
     let desk = Desk::with_sum();
-    desk.write("sol.py", "mine");
+    desk.write("sol.py", "mine").write("t/input/input1.txt", "").write("t/output/output1.txt", "3");
     for flags in [
         "--json missing/r.json",
         "--html t",
         "--json sol.py",
         "--csv t/1.out",
+        "--csv t/output/output1.txt",
         "--json x --csv ./x",
         "--json - --csv -",
     ] {

@@ -62,3 +62,22 @@ fn named_files_replace_the_standard_streams() {
         .run(&format!("t -c ./cheat {named}"))
         .cases_are("WA WA");
 }
+
+#[test]
+fn leftovers_of_local_testing_do_not_hide_a_class() {
+    needs!("g++", "python3");
+    let desk = Desk::new();
+    desk.pair("t/1", "{\"1\"}", "1");
+    desk.write("a.py", "from sys import stdin\nclass TrianglesBoard:\n  def maxScore(self, board): return len(['no stdin'])");
+    desk.write("a.cpp", "struct TrianglesBoard { template <class T> int maxScore(T) { return 1; } };\n#ifndef ONLINE_JUDGE\nint main() {}\n#endif");
+    desk.run("triangles --testdata t a.py a.cpp").exits(0);
+}
+
+#[test]
+fn a_flag_for_one_file_leaves_the_problems_other_file_optional() {
+    needs!("gcc");
+    let source = "problems/tetris/submissions/accepted/dwite_files_inside_board.c";
+    Desk::with_bundled_problems()
+        .run(&format!("testdata/tetris/sample {source} --input-file DATA5.txt"))
+        .exits(0);
+}

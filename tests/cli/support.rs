@@ -21,7 +21,7 @@ pub(crate) fn has(tools: &[&str]) -> bool {
     assert!(std::env::var("CI").as_deref() != Ok("true"), "{missing} must be installed in CI");
     let test = std::thread::current().name().unwrap_or_default().to_owned();
     // Not `eprintln!`, whose text the harness hides.
-    writeln!(std::io::stderr(), "skipped {test}: {missing} is not installed").unwrap();
+    let _ = writeln!(std::io::stderr(), "skipped {test}: {missing} is not installed");
     false
 }
 

@@ -56,6 +56,12 @@ fn each_folder_holds_its_programs_to_their_verdict() {
         .says("caught by 1, and stopped there")
         .says("MLE")
         .says("the slowest accepted program takes");
+    desk.judge("verify p/testdata/1.in").exits(0).says("1 skipped");
+    desk.c("broken.c", "return 3;")
+        .remove("p/submissions")
+        .judge("verify p --checker broken.c")
+        .exits(2)
+        .says("gets JE");
     for (program, body, fault) in [
         ("wrong_answer/right.c", SUM_C, "expected WA, but no case gives it"),
         (

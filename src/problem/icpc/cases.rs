@@ -40,6 +40,14 @@ pub(crate) fn find(
         .set_comparison(&mut setup)
         .with_context(|| data.with_file_name(super::MANIFEST).display().to_string())?;
     let setup = search.inherit(&Arc::new(setup), GROUP_FILES.map(|name| data.join(name)))?;
+    for stray in
+        entries(&data)?.iter().filter(|path| path.extension().is_some_and(|ending| ending == "in"))
+    {
+        search
+            .problem
+            .warnings
+            .push(format!("{} is not judged: cases belong in sample/ or secret/", stray.display()));
+    }
     ["sample", "secret"].into_iter().try_for_each(|group| search.walk(&data.join(group), &setup))
 }
 
@@ -91,6 +99,7 @@ impl Search<'_> {
     }
 
     fn walk(&mut self, group: &Path, parent: &Arc<CaseSetup>) -> Result<()> {
+        ensure!(group.exists() || !group.is_symlink(), "{} is a link to nothing", group.display());
         let Some(real) = group.canonicalize().ok().filter(|real| !self.open_groups.contains(real))
         else {
             return Ok(());
@@ -118,7 +127,9 @@ impl Search<'_> {
         for path in listed {
             match path.extension().and_then(|extension| extension.to_str()) {
                 Some("files") => {}
-                _ if path.is_dir() => self.walk(&path, &setup)?,
+                own if path.is_dir() || own.is_none() && !path.exists() => {
+                    self.walk(&path, &setup)?
+                }
                 Some("in") => self.add(path, &setup)?,
                 Some("ans") if !path.with_extension("in").exists() => {
                     self.problem.orphans.push(path)
