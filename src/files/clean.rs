@@ -77,6 +77,8 @@ pub(crate) fn clean_reader<'a>(
         return Ok(Box::new(source));
     }
     let mut start = Cursor::new(start_of(&mut source)?);
+    // A short start was the whole file, and asking for more would cost a system call.
+    let source = source.take(if start.get_ref().len() < SNIFFED { 0 } else { u64::MAX });
     Ok(match sniff(start.get_ref()) {
         Form::Binary => Box::new(start.chain(source)),
         Form::Narrow(mark) => {

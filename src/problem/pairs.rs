@@ -1,10 +1,12 @@
 //! Walks a directory and pairs each input with its answer.
 
 use std::collections::HashSet;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use bstr::ByteSlice;
+use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::naming::{self, Naming, Role};
@@ -13,8 +15,8 @@ use crate::files;
 use crate::model::{natural_key, text};
 
 struct Found {
-    /// Equal for the files of one case.
-    key: Vec<u8>,
+    /// Equal for the files of one case. Sorting by the hash in front spares following the pointer.
+    key: (u64, Vec<u8>),
     naming: Naming,
     is_input: bool,
     path: PathBuf,
@@ -41,7 +43,8 @@ fn found(path: PathBuf, fault: Option<&'static str>) -> Option<Found> {
     // `in/` and `out/` count as one folder.
     let folder = if naming::is_input_folder(folder).is_some() { b"\0" } else { folder };
     let key = [above, b"/", folder, b"/", &stem, &[0, naming as u8]].concat();
-    Some(Found { key, naming, is_input, path, fault })
+    let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(&key);
+    Some(Found { key: (hash, key), naming, is_input, path, fault })
 }
 
 fn walk(start: &Path, depth: usize, manifests: &mut Vec<PathBuf>) -> Result<Vec<Found>> {
@@ -118,15 +121,14 @@ pub(crate) fn find(root: &Path, scope: &Path, raw: bool) -> Result<Pairs> {
         }
         None => walk(folder, if scope.is_dir() { usize::MAX } else { 1 }, &mut pairs.manifests)?,
     };
-    all.sort_unstable_by(|a, b| {
+    all.par_sort_unstable_by(|a, b| {
         (&a.key, !a.is_input, bytes(&a.path)).cmp(&(&b.key, !b.is_input, bytes(&b.path)))
     });
-    let groups = || {
-        let by_key = all.chunk_by(|a, b| a.key == b.key);
-        by_key.map(|group| group.split_at(group.partition_point(|file| file.is_input)))
-    };
+    let groups: Vec<_> = (all.chunk_by(|a, b| a.key == b.key))
+        .map(|group| group.split_at(group.partition_point(|file| file.is_input)))
+        .collect();
     // A lone `input.txt` or `2` among `.in` files is not a case, unless a pair shows that it is.
-    let mut in_use: HashSet<_> = groups()
+    let mut in_use: HashSet<_> = (groups.iter())
         .filter(|(inputs, answers)| !inputs.is_empty() && !answers.is_empty())
         .map(|(inputs, _)| inputs[0].naming)
         .collect();
@@ -142,7 +144,7 @@ pub(crate) fn find(root: &Path, scope: &Path, raw: bool) -> Result<Pairs> {
         in_use.contains(&file.naming) && (scope == root || file.path.starts_with(scope))
     };
 
-    for (inputs, answers) in groups() {
+    for (inputs, answers) in groups {
         let is_left_out = |file: &&Found| {
             !in_use.contains(&file.naming)
                 && file.naming != Naming::Polygon
@@ -162,7 +164,9 @@ pub(crate) fn find(root: &Path, scope: &Path, raw: bool) -> Result<Pairs> {
         }));
     }
     drop(all);
-    pairs.cases.sort_by_cached_key(|case| natural_key(&case.name));
+    pairs.orphans.sort();
+    pairs.unpaired.sort();
+    pairs.cases.par_sort_by_cached_key(|case| natural_key(&case.name));
     make_names_unique(root, &mut pairs.cases);
     Ok(pairs)
 }

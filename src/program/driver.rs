@@ -102,7 +102,7 @@ fn cpp(file_name: &str, Signature { class, method, parameters, returns }: &Signa
         .map(|(kind, name)| format!("{} {name}{{}}; read({name}); ", cpp_type(*kind)));
     // Static, because a class may hold arrays that are too large for any stack.
     let call = format!(
-        "static Solution solution; {} result = solution.{method}({});",
+        "static Solution solution; {} value = solution.{method}({}); result = text(value);",
         cpp_type(*returns),
         names.join(", ")
     );
@@ -131,7 +131,7 @@ fn java(package: &str, Signature { class, method, parameters, returns }: &Signat
         package.strip_suffix('.').map(|name| format!("package {name}; ")).unwrap_or_default();
     let text = include_str!("drivers/JudgeDriver.java")
         .replace("/*TYPES*/", &types.join(", "))
-        .replace("/*CALL*/", &call);
+        .replace(r#"throw new UnsupportedOperationException("replaced by the call");"#, &call);
     Driver { name: "JudgeDriver.java", text: header + &text }
 }
 

@@ -48,7 +48,7 @@ public class JudgeDriver {
     }
 
     private static Object call(Object[] arguments) throws Throwable {
-        /*CALL*/
+        throw new UnsupportedOperationException("replaced by the call");
     }
 
     public static void main(String[] unused) throws Throwable {

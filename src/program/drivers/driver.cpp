@@ -63,8 +63,9 @@ inline std::FILE *set_output_aside() {
 template <class Solution> void solve() {
     /*READ*/
     std::FILE *answer = set_output_aside();
+    std::string result;
     /*CALL*/
-    std::fputs((text(result) + "\n").c_str(), answer);
+    std::fputs((result + "\n").c_str(), answer);
     std::fclose(answer);
 }
 

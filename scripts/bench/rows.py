@@ -1,0 +1,135 @@
+"""The rows of the benchmark. `scripts/bench.sh` runs this in its work directory."""
+
+import json
+import os
+import statistics
+import sys
+import time
+from collections import defaultdict
+from pathlib import Path
+
+import inputs
+from measure import expect, medians, peak_megabytes, run, show
+
+HERE = Path(__file__).resolve().parent
+JUDGE = "judge run -j2 --sandbox required"
+
+
+def static_sum() -> None:
+    """The source for judge, and the binary that judge's own flags make of it."""
+    Path("sum.cpp").write_text(inputs.SUM)
+    run("g++ -O2 -std=gnu++20 -pthread -static sum.cpp -o sum")
+
+
+def spawn() -> None:
+    static_sum()
+    run(f"gcc -O2 -pthread '{HERE}/spawn_loop.c' -o spawn_loop")
+    cases = inputs.sums("sums-3000", 3000)
+    judge = f"{JUDGE} {cases} sum.cpp"
+    expect(judge, "3000 AC")
+    ours, bare = medians([judge, f"./spawn_loop ./sum {cases} 3000"], 15)
+    show("3,000 cases / posix_spawn loop (s)", ours, bare, ours / bare, "at most 1.2")
+
+
+def peers() -> None:
+    static_sum()
+    # With a fresh answer in its cache, oj does not look for updates.
+    known = {"time": int(time.time()), "version": "0.0.0"}
+    cache = Path(os.environ["XDG_CACHE_HOME"], "online-judge-tools/pypi.json")
+    cache.parent.mkdir(parents=True, exist_ok=True)
+    names = ("online-judge-tools", "online-judge-api-client")
+    cache.write_text(json.dumps(dict.fromkeys(names, known)))
+
+    cases, package = inputs.sums("sums-200", 200), inputs.package("sumpackage", 200)
+    judge, oj = f"{JUDGE} {cases} sum.cpp", f"oj test -j2 -d {cases} -c ./sum"
+    expect(judge, "200 AC")
+    expect(oj, "test success: 200 cases")
+    ours, theirs = medians([judge, oj], 9)
+    show("200 cases / oj (s)", ours, theirs, theirs / ours, "at least 12 times faster")
+
+    source = "submissions/accepted/sum.cpp"
+    judge, bapc = f"{JUDGE} . {source}", f"bt run -j2 --no-generate --no-bar {source}"
+    expect(judge, "200 AC", package)
+    expect(bapc, "AC", package)
+    ours, theirs = medians([judge, bapc], 5, package)
+    show(
+        "200 cases / BAPCtools (s)",
+        ours,
+        theirs,
+        theirs / ours,
+        "at least 12 times faster",
+    )
+
+
+def builtin() -> None:
+    cases = inputs.boards("boards-20000", 20_000, 50)
+    judge = f"{JUDGE} {cases} --solver triangles"
+    expect(judge, "20000 AC")
+    ours, cat = medians([judge, f"find {cases} -type f -exec cat {{}} +"], 11)
+    show("20,000 boards / find and cat (s)", ours, cat, ours / cat, "at most 1")
+
+
+def slowest_family(arguments: str) -> tuple[float, str]:
+    """The median CPU milliseconds of the family that takes longest, and its name."""
+    run(f"{JUDGE} {arguments} --json family.json")
+    times = defaultdict(list)
+    for case in json.loads(Path("family.json").read_text())["runs"][0]["cases"]:
+        times[case["name"].split("/")[0]].append(case["cpu_ms"])
+    return max((statistics.median(own), family) for family, own in times.items())
+
+
+def solver() -> None:
+    cases = inputs.boards_by_family("families", 25)
+    flood = HERE / "../../problems/triangles/submissions/accepted/flood_fill.c"
+    ours, our_worst = slowest_family(f"{cases} --solver triangles")
+    theirs, their_worst = slowest_family(f"{cases} '{flood}' --filter '*/[0-2]'")
+    show(
+        "worst board / flood fill (ms)",
+        ours,
+        theirs,
+        theirs / ours,
+        "at least 1,000 times faster",
+    )
+    print(f"  worst families: {our_worst}; {their_worst}")
+
+
+def stream() -> None:
+    case = inputs.large_echo("echo-100mb")
+    judge = f"judge run -j2 {case} -c cat"
+    expect(judge, "1 AC")
+    ours, bare = medians([judge, f"sh -c 'cat {case}/1.in | cmp - {case}/1.out'"], 11)
+    show("100 MB answer / cat and cmp (s)", ours, bare, ours / bare, "at most 1.5")
+    print(f"  peak memory: {peak_megabytes(judge):.1f} MB, under 32")
+
+
+def build() -> None:
+    sources, cases = inputs.submissions("forty", 40), inputs.sums("sums-1", 1)
+    cold = f"rm -rf cold; XDG_CACHE_HOME=$PWD/cold {JUDGE} {cases} -s {sources}"
+    plain = f"mkdir -p plain; ls {sources} | xargs -P2 -I@ g++ -O2 {sources}/@ -o plain/@.out"
+    ours, theirs = medians([f"sh -c '{cold}'", f"sh -c '{plain}'"], 3)
+    show("40 cold builds / g++ -O2 (s)", ours, theirs, ours / theirs, "at most 0.6")
+
+
+def scale() -> None:
+    folders = [inputs.boards(f"small-{count}", count, 6) for count in (200_000, 20_000)]
+    large, small = (f"{JUDGE} {folder} --solver triangles" for folder in folders)
+    expect(large, "200000 AC")
+    expect(small, "20000 AC")
+    ours, tenth = medians([large, small], 7)
+    show("200,000 cases / 20,000 (s)", ours, tenth, ours / tenth, "at most 11")
+    print(f"  peak memory: {peak_megabytes(large):.1f} MB, under 150")
+
+
+def main() -> None:
+    rows = {
+        row.__name__: row
+        for row in (spawn, peers, builtin, solver, stream, build, scale)
+    }
+    if unknown := set(sys.argv[1:]) - rows.keys():
+        raise SystemExit(f"unknown rows {sorted(unknown)}; there are {list(rows)}")
+    print(f"{'work / baseline':<46} {'judge':>10} {'baseline':>10} {'ratio':>9}  reach")
+    for name in sys.argv[1:] or rows:
+        rows[name]()
+
+
+main()
