@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::mem::take;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -15,8 +16,8 @@ use crate::files;
 use crate::model::{natural_key, text};
 
 struct Found {
-    /// Equal for the files of one case. Sorting by the hash in front spares following the pointer.
-    key: (u64, Vec<u8>),
+    /// Equal for the files of one case. A hash, because there may be millions to sort.
+    key: [u64; 2],
     naming: Naming,
     is_input: bool,
     path: PathBuf,
@@ -43,8 +44,10 @@ fn found(path: PathBuf, fault: Option<&'static str>) -> Option<Found> {
     // `in/` and `out/` count as one folder.
     let folder = if naming::is_input_folder(folder).is_some() { b"\0" } else { folder };
     let key = [above, b"/", folder, b"/", &stem, &[0, naming as u8]].concat();
-    let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(&key);
-    Some(Found { key: (hash, key), naming, is_input, path, fault })
+    let key = std::array::from_fn(|half| {
+        BuildHasherDefault::<DefaultHasher>::new().hash_one((half, &key))
+    });
+    Some(Found { key, naming, is_input, path, fault })
 }
 
 fn walk(start: &Path, depth: usize, manifests: &mut Vec<PathBuf>) -> Result<Vec<Found>> {
@@ -124,14 +127,10 @@ pub(crate) fn find(root: &Path, scope: &Path, raw: bool) -> Result<Pairs> {
     all.par_sort_unstable_by(|a, b| {
         (&a.key, !a.is_input, bytes(&a.path)).cmp(&(&b.key, !b.is_input, bytes(&b.path)))
     });
-    let groups: Vec<_> = (all.chunk_by(|a, b| a.key == b.key))
-        .map(|group| group.split_at(group.partition_point(|file| file.is_input)))
-        .collect();
     // A lone `input.txt` or `2` among `.in` files is not a case, unless a pair shows that it is.
-    let mut in_use: HashSet<_> = (groups.iter())
-        .filter(|(inputs, answers)| !inputs.is_empty() && !answers.is_empty())
-        .map(|(inputs, _)| inputs[0].naming)
-        .collect();
+    let is_pair = |group: &&[Found]| group[0].is_input && !group[group.len() - 1].is_input;
+    let mut in_use: HashSet<_> =
+        all.chunk_by(|a, b| a.key == b.key).filter(is_pair).map(|group| group[0].naming).collect();
     if !scope.is_dir()
         || !all.iter().any(|file| file.is_input && file.naming == Naming::Extension)
             && in_use.is_empty()
@@ -140,11 +139,13 @@ pub(crate) fn find(root: &Path, scope: &Path, raw: bool) -> Result<Pairs> {
     }
     in_use.insert(Naming::Extension);
 
+    let is_everything = scope == root;
     let is_wanted = |file: &&Found| {
-        in_use.contains(&file.naming) && (scope == root || file.path.starts_with(scope))
+        in_use.contains(&file.naming) && (is_everything || file.path.starts_with(scope))
     };
 
-    for (inputs, answers) in groups {
+    for group in all.chunk_by_mut(|a, b| a.key == b.key) {
+        let (inputs, answers) = group.split_at_mut(group.partition_point(|file| file.is_input));
         let is_left_out = |file: &&Found| {
             !in_use.contains(&file.naming)
                 && file.naming != Naming::Polygon
@@ -155,13 +156,18 @@ pub(crate) fn find(root: &Path, scope: &Path, raw: bool) -> Result<Pairs> {
             let orphans = answers.iter().filter(is_wanted).map(|file| file.path.clone());
             pairs.orphans.extend(orphans.filter(|path| !is_compiled(path)));
         }
-        pairs.cases.extend(inputs.iter().filter(is_wanted).map(|input| Case {
-            name: case_name(root, &input.path),
-            input: input.path.clone(),
-            answer: answers.first().map(|answer| answer.path.clone()),
-            fault: fault_of(input, answers, raw).map(Into::into),
-            setup: None,
-        }));
+        let is_alone = inputs.len() == 1;
+        for input in inputs.iter_mut().filter(|input| is_wanted(&&**input)) {
+            pairs.cases.push(Case {
+                name: case_name(root, &input.path),
+                fault: fault_of(input, answers, raw).map(Into::into),
+                input: take(&mut input.path),
+                answer: answers.first_mut().map(|answer| {
+                    if is_alone { take(&mut answer.path) } else { answer.path.clone() }
+                }),
+                setup: None,
+            });
+        }
     }
     drop(all);
     pairs.orphans.sort();

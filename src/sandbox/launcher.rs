@@ -23,6 +23,8 @@ use crate::model::{Bytes, Usage};
 
 pub(crate) const SUBCOMMAND: &str = "__launcher";
 const TICK: Duration = Duration::from_millis(10);
+/// For compilers and helpers: a tree of processes costs more to sample, and their limits are loose.
+const SLOW_TICK: Duration = Duration::from_millis(50);
 
 /// Becomes a launcher if the command line says so.
 pub(crate) fn serve_if_asked() -> Option<ExitCode> {
@@ -63,6 +65,7 @@ fn serve(confinement: Confinement, scratch: &Path) -> Result<()> {
     let (deaths, notifier) = UnixStream::pair()?;
     signal_hook::low_level::pipe::register(libc::SIGCHLD, notifier)?;
     let mut spawner = os::Spawner::new(confinement).map_err(|error| format!("{error:#}"));
+    let tick = if confinement == Confinement::Processes { SLOW_TICK } else { TICK };
     let mut job = None;
     loop {
         let (Order::Start { length, partners }, streams) = wire::receive_order(&socket)? else {
@@ -80,7 +83,7 @@ fn serve(confinement: Confinement, scratch: &Path) -> Result<()> {
             }
             let started = Instant::now();
             let pid = start(spawner, job, streams)?;
-            Child { pid, started, spawner, socket: &socket, deaths: &deaths }
+            Child { pid, started, tick, spawner, socket: &socket, deaths: &deaths }
                 .supervise(job, scratch, partners)
         };
         wire::send_reply(&socket, run().map_err(|error| format!("{error:#}")))?;
@@ -137,6 +140,7 @@ pub(super) fn resource_limits(job: &Job) -> [(Resource, Rlimit); 4] {
 struct Child<'a> {
     pid: i32,
     started: Instant,
+    tick: Duration,
     spawner: &'a os::Spawner,
     socket: &'a UnixStream,
     deaths: &'a UnixStream,
@@ -169,7 +173,7 @@ impl Child<'_> {
         let mut watch = Watch::new(job, scratch, self.started);
         let mut stop = None;
         let (ending, mut usage) = 'running: loop {
-            let timeout = Timespec::try_from(TICK.saturating_sub(watch.since_last_look()))?;
+            let timeout = Timespec::try_from(self.tick.saturating_sub(watch.since_last_look()))?;
             let mut watched = [self.deaths, self.socket].map(|fd| PollFd::new(fd, PollFlags::IN));
             // An interrupted wait is a death, which the next round finds.
             let _ = poll(&mut watched, Some(&timeout));
@@ -185,7 +189,7 @@ impl Child<'_> {
             }
             // Whether judge cancels or has gone, the program ends. The message is read afterwards.
             stop = was_told.then_some(Stop::Cancelled);
-            if stop.is_none() && watch.since_last_look() >= TICK {
+            if stop.is_none() && watch.since_last_look() >= self.tick {
                 stop = watch.look(&self.spawner.sample(self.pid, partners, job.memory));
             }
             if stop.is_some() {
