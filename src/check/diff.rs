@@ -22,7 +22,7 @@ struct Line<'a> {
 }
 
 /// The lines before the mismatch, and those from it on.
-fn lines(side: &Surroundings, layout: Layout) -> (Vec<Line<'_>>, Vec<Line<'_>>) {
+fn lines(side: &Surroundings, layout: Layout, context: usize) -> (Vec<Line<'_>>, Vec<Line<'_>>) {
     let (mut before, mut after) = (Vec::new(), Vec::new());
     let mut start = 0;
     for (whole, number) in side.text.lines_with_terminator().zip(side.origin.line + 1..) {
@@ -42,7 +42,7 @@ fn lines(side: &Surroundings, layout: Layout) -> (Vec<Line<'_>>, Vec<Line<'_>>) 
         start = end;
     }
     after.truncate(ALIGNED);
-    (before.split_off(before.len().saturating_sub(CONTEXT)), after)
+    (before.split_off(before.len().saturating_sub(context)), after)
 }
 
 fn row(sign: char, line: &Line, digits: usize, layout: Layout) -> String {
@@ -59,8 +59,10 @@ fn row(sign: char, line: &Line, digits: usize, layout: Layout) -> String {
 }
 
 pub(crate) fn window(expected: &Surroundings, actual: &Surroundings, rules: Comparison) -> String {
-    let (_, wanted) = lines(expected, rules.layout);
-    let (context, got) = lines(actual, rules.layout);
+    let is_short = expected.lines.max(actual.lines) <= SHOWN_PER_SIDE as u64;
+    let margin = if is_short { SHOWN_PER_SIDE } else { CONTEXT };
+    let (_, wanted) = lines(expected, rules.layout, margin);
+    let (context, got) = lines(actual, rules.layout, margin);
     // Lines that the rules accept get the same key. The two at the mismatch never do.
     let key = |line: &Line, own: usize| {
         wanted.iter().position(|other| super::matches(other.text, line.text, rules)).unwrap_or(own)
@@ -92,7 +94,7 @@ pub(crate) fn window(expected: &Surroundings, actual: &Surroundings, rules: Comp
     }
     changes.retain(|&(_, index)| index < SHOWN_PER_SIDE);
     let last_change = changes.iter().rposition(|&(sign, _)| sign != ' ');
-    changes.truncate(last_change.map_or(0, |last| last + 1 + CONTEXT));
+    changes.truncate(last_change.map_or(0, |last| last + 1 + margin));
 
     let changed =
         changes.iter().map(|&(sign, at)| (sign, if sign == '-' { &wanted[at] } else { &got[at] }));

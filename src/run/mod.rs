@@ -85,6 +85,15 @@ impl<'a> Session<'a> {
         {
             bail!("{refusal}");
         }
+        if problem.package.as_ref().is_some_and(|package| package.needs_checker)
+            && problem.checkers.is_empty()
+            && problem.interactor.is_none()
+        {
+            bail!(
+                "{} calls for a custom output validator, but the package has none; --checker or --interactor can supply it",
+                problem.name
+            );
+        }
         let checkers = problem.checkers.iter().map(|path| ("checker", path, Role::Helper));
         let paths: Vec<_> = checkers
             .chain(problem.interactor.iter().map(|path| ("interactor", path, Role::Helper)))

@@ -153,6 +153,7 @@ fn custom_validators_may_have_scripts_and_submissions_several_files() {
     desk.run("p -t 1 -s p/submissions/accepted/multi -s p/submissions/wrong_answer")
         .runs_are("AC WA");
     desk.remove("p/output_validators").judge("run p -c cat").exits(2).says("the package has none");
+    desk.write("any.py", "exit(42)").judge("run p -c cat -t 1 --checker any.py").exits(0);
 }
 
 #[test]

@@ -53,7 +53,10 @@ pub(crate) fn find(
 
 impl Search<'_> {
     fn set_comparison(&self, setup: &mut CaseSetup) -> Result<()> {
-        if self.problem.checkers.is_empty() && self.package.refusal.is_none() {
+        if self.problem.checkers.is_empty()
+            && !self.package.needs_checker
+            && self.package.refusal.is_none()
+        {
             setup.comparison = Some(validator_flags::comparison(
                 &setup.checker_arguments,
                 self.package.is_legacy,

@@ -37,6 +37,8 @@ pub(crate) struct Package {
     pub languages: Option<Vec<String>>,
     /// Why the package cannot be judged.
     pub refusal: Option<String>,
+    /// It calls for a custom output validator, which a flag may supply if the package has none.
+    pub needs_checker: bool,
 }
 
 fn refuse_escaping_links(directory: &Path) -> Result<()> {
@@ -148,13 +150,9 @@ pub(crate) fn open(directory: &Path) -> Result<Problem> {
             problem.name
         ));
     }
-    if is("custom") || is("interactive") || !is_legacy {
+    package.needs_checker = is("custom") || is("interactive");
+    if package.needs_checker || !is_legacy {
         problem.checkers = output_validators(directory)?;
-    }
-    if problem.checkers.is_empty() && (is("custom") || is("interactive")) {
-        package.refusal.get_or_insert(format!(
-            "{manifest} calls for a custom output validator, but the package has none"
-        ));
     }
     for folder in ["input_validators", "input_format_validators"] {
         problem.validators.extend(programs(&directory.join(folder))?);
