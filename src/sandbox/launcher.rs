@@ -19,6 +19,7 @@ use rustix::process::{Resource, Rlimit, getrlimit};
 use super::watch::Watch;
 use super::wire::{self, Order, Partners};
 use super::{Confinement, Ending, Exit, Job, Stop, os};
+use crate::files;
 use crate::model::{Bytes, Usage};
 
 pub(crate) const SUBCOMMAND: &str = "__launcher";
@@ -36,6 +37,7 @@ pub(crate) fn serve_if_asked() -> Option<ExitCode> {
     let scratch = PathBuf::from(arguments.next()?);
     // It only ever ends because judge hung up, perhaps by being killed.
     let _ = serve(confinement, &scratch);
+    let _ = files::empty_directory(&scratch).and_then(|()| std::fs::remove_dir(&scratch));
     Some(ExitCode::SUCCESS)
 }
 

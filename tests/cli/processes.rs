@@ -79,4 +79,5 @@ fn killing_judge_ends_its_programs() {
     judge.kill().unwrap();
     judge.wait().unwrap();
     wait_until("the programs are gone", || !is_anything_alive(&desk));
+    wait_until("their files are gone", || desk.path("scratch").read_dir().unwrap().count() == 1);
 }

@@ -6,7 +6,7 @@ fn removed_by(board: &[&[u8]], row: usize, column: usize) -> Vec<(usize, usize)>
     if cell == b'R' {
         return (0..board[row].len()).map(|other| (row, other)).collect();
     }
-    let across = if column % 2 == 0 { (row + 1, column + 1) } else { (row - 1, column - 1) };
+    let across = if column % 2 == 1 { (row - 1, column - 1) } else { (row + 1, column + 1) };
     let mut neighbours = vec![(row, column.wrapping_sub(1)), (row, column + 1), across];
     neighbours.retain(|&(r, c)| {
         let neighbour = board.get(r).and_then(|line| line.get(c));

@@ -13,7 +13,7 @@ fn remove(board: &[&[u8]], removed: &mut Removed, row: usize, column: usize) -> 
     if cell == b'R' {
         return (0..=2 * row).map(|other| remove(board, removed, row, other)).sum();
     }
-    let across = if column % 2 == 0 { (row + 1, column + 1) } else { (row - 1, column - 1) };
+    let across = if column % 2 == 1 { (row - 1, column - 1) } else { (row + 1, column + 1) };
     let mut score = usize::from(cell.is_ascii_digit());
     for (r, c) in [(row, column.wrapping_sub(1)), (row, column + 1), across] {
         if r < board.len() && c <= 2 * r && (cell == b'A' || board[r][c] == cell) {
