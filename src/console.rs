@@ -133,6 +133,11 @@ pub(crate) struct Progress {
 }
 
 impl Progress {
+    /// A count without a bar.
+    pub(crate) fn open_ended(activity: &'static str) -> Self {
+        Self::new(activity, usize::MAX)
+    }
+
     pub(crate) fn new(activity: &'static str, total: usize) -> Self {
         let started = io::stderr().is_terminal().then(Instant::now);
         Self { activity, total: total as u64, started, done: 0.into(), bar: OnceLock::new() }
@@ -143,7 +148,11 @@ impl Progress {
         let done = self.done.fetch_add(1, std::sync::atomic::Ordering::Relaxed) + 1;
         if started.elapsed() > BAR_DELAY && done < self.total {
             let bar = self.bar.get_or_init(|| {
-                let style = ProgressStyle::with_template("{prefix} {bar:30} {pos}/{len}");
+                let style = ProgressStyle::with_template(if self.total == usize::MAX as u64 {
+                    "{prefix} {pos}"
+                } else {
+                    "{prefix} {bar:30} {pos}/{len}"
+                });
                 ProgressBar::new(self.total)
                     .with_prefix(self.activity)
                     .with_style(style.unwrap_or(ProgressStyle::default_bar()))

@@ -35,6 +35,7 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Status> {
     let mut status = Status::Passed;
     for problem in &problems {
         let name = text::visible(&problem.name);
+        let referee = session.referee(problem)?;
         ensure!(
             problem.package.is_none(),
             "{name} is an ICPC package, and judge writes nothing inside one"
@@ -50,7 +51,7 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Status> {
             "nothing to generate for {name}: it has no inputs in {} and no [[generate]] tables",
             problem.scope.display()
         );
-        let referee = session.referee(problem)?;
+
         let outcomes = Writer {
             problem,
             jury: &Jury::with_validators(&session, &referee)?,

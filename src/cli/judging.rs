@@ -1,6 +1,5 @@
 //! Takes the subjects of `judge run` through building and judging to a report.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -11,7 +10,7 @@ use crate::execute::Contestant;
 use crate::files;
 use crate::model::{CaseResult, RunResult, Shard, Verdict};
 use crate::problem::{Case, Problem};
-use crate::program::{Contents, Program, Role, Source, Unbuilt};
+use crate::program::{Program, Role, Source, Unbuilt};
 use crate::report::baseline::Baseline;
 use crate::report::{self, Report, Run, ShardMark};
 use crate::run::entries::Entry;
@@ -100,19 +99,6 @@ impl<'a> Judging<'a> {
             Some(Source { rivals: self.rivals, ..source })
         };
         self.subjects.iter().filter_map(source_of).collect()
-    }
-
-    fn contents(&self, source: &Source) -> Option<Contents> {
-        self.session.builder().ok()?.contents(source)
-    }
-
-    /// The headers and modules that are part of some submission.
-    pub(crate) fn imported_files(&self) -> HashSet<PathBuf> {
-        self.sources()
-            .iter()
-            .filter_map(|source| self.contents(source))
-            .flat_map(|contents| contents.files)
-            .collect()
     }
 
     pub(crate) fn report(&self) -> Result<Report> {
@@ -218,7 +204,7 @@ impl<'a> Judging<'a> {
     /// The plan covers names, settings and contents, but no path that could differ between machines.
     fn shard_mark(&self, shard: Shard) -> ShardMark {
         let content = |path: &Path| files::content_hash(path, true).ok();
-        let program = |source: &Source| self.contents(source).map(|contents| contents.hash);
+        let program = |source: &Source| Some(self.session.builder().ok()?.contents(source)?.hash);
         let mut plan = blake3::Hasher::new();
         plan.update(format!("{} {}", self.fail_fast, self.baseline.is_some()).as_bytes());
         for problem in self.problems {

@@ -24,7 +24,7 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Status> {
     let parts = arguments.files.iter().map(|path| Ok((path.clone(), report::read(path)?)));
     let mut whole = report::merge(parts.collect::<Result<_>>()?)?;
     if let Some(path) = &arguments.reports.baseline {
-        Baseline::read(path)?.mark(&mut whole);
+        Baseline::read(path)?.mark(&mut whole, |_| true);
     }
     Ok(outputs.deliver(whole))
 }

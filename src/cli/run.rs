@@ -19,7 +19,7 @@ use crate::run::{Session, entries};
 use crate::sandbox::Mode;
 
 pub(crate) const EXAMPLES: &str = "Examples:
-  judge run problems/triangles             the built-in solver on a problem's cases
+  judge run problems/triangles             a built-in solver
   judge run problems/tetris sol.cpp        a submission
   judge run some-folder-of-pairs sol.py    no configuration needed
   judge run problems -s entries/           a contest, with standings";
@@ -81,15 +81,16 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Status> {
     let (targets, programs) = paths::split(&arguments.paths, &languages);
 
     let baseline = arguments.reports.baseline.as_deref().map(Baseline::read).transpose()?;
-    let (problems, sandbox) =
-        arguments.machine.load(&targets, &arguments.problem.selection(&arguments.filter))?;
+    let selection = arguments.problem.selection(&arguments.filter);
+    let (problems, sandbox) = arguments.machine.load(&targets, &selection)?;
     for problem in &problems {
         warn_of_orphans(problem);
         languages = languages.for_problem(problem)?;
     }
 
     let outputs = arguments.reports.outputs(&languages, &problems, &[])?;
-    let mut found = entries::find(&programs, &arguments.submission, &problems, &languages)?;
+    let session = Session::new(&sandbox);
+    let found = entries::find(&programs, &arguments.submission, &problems, &languages, &session)?;
     let mut subjects: Vec<_> =
         found.matched.into_iter().map(|entry| (entry.problem, Subject::Source(entry))).collect();
     if let Some(command) = &arguments.command {
@@ -111,7 +112,7 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Status> {
         }
         subjects.extend((0..problems.len()).map(|at| (at, Subject::Builtin)));
     }
-    subjects.retain(|(at, _)| !problems[*at].cases.is_empty());
+    subjects.retain(|(at, _)| !problems[*at].cases.is_empty() || problems[*at].refusal.is_some());
     subjects.sort_by_key(|(at, _)| *at);
     for (at, problem) in
         problems.iter().enumerate().filter(|(_, problem)| targets.contains(&problem.target))
@@ -129,7 +130,7 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Status> {
     );
 
     let judging = Judging {
-        session: &Session::new(&sandbox),
+        session: &session,
         problems: &problems,
         subjects: &subjects,
         rivals: &found.rivals,
@@ -139,15 +140,11 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Status> {
         flags: [arguments.problem.words(), arguments.machine.words()].concat(),
     };
     let mut report = judging.report()?;
-    if !found.unmatched.is_empty() {
-        let imported = judging.imported_files();
-        found.unmatched.retain(|path| !imported.contains(path));
-    }
-    drop(problems);
+
     let names = |paths: &[PathBuf]| paths.iter().map(|path| path.display().to_string()).collect();
     (report.unmatched, report.ignored) = (names(&found.unmatched), names(&found.ignored));
     if let Some(baseline) = baseline {
-        baseline.mark(&mut report);
+        baseline.mark(&mut report, selection.name_filter()?);
     }
     report.elapsed_ms = Some(started.elapsed().as_micros() as f64 / 1e3);
     Ok(outputs.deliver(report))

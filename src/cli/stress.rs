@@ -9,12 +9,12 @@ use clap::Args;
 
 use super::flags::{self, JuryFlags, MachineFlags, ProblemFlags, word_for};
 use super::paths;
-use crate::console::{self, GOOD, Stream, paint, style_of};
+use crate::console::{self, GOOD, Progress, Stream, paint, style_of};
 use crate::files;
 use crate::model::{Status, Verdict, text};
 use crate::program::{Languages, Role, Source, Unbuilt};
 use crate::run::{Gate, Jury, Session};
-use crate::sandbox::interrupt;
+
 use crate::stress::{Failure, Finding, Stress};
 use crate::{problem, report};
 
@@ -191,6 +191,7 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Status> {
 
         contestant: &session.enter(program, &prepared),
         gate: Gate::default(),
+        progress: Progress::open_ended("inputs tried:"),
         seed,
         max_inputs: arguments.max_inputs.unwrap_or(u64::MAX),
         max_time: arguments.max_time,
@@ -199,7 +200,6 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Status> {
     let (tried, finding) = stress.run()?;
     let repeat = format!("Repeat: {}\n", arguments.repeat_command(seed));
     let Some(finding) = finding else {
-        interrupt::check()?;
         ensure!(tried > 0, "no input was tried within --max-time");
         Stream::Out.print(&format!(
             "{} in {}.\n{repeat}",

@@ -73,6 +73,19 @@ impl Conversation<'_, '_, '_> {
                     }
                     patience = QUICK_POLL;
                 }
+                (None, None) => {
+                    if self.interactor.has_hung_up() && self.replies.is_drained() {
+                        self.replies.close();
+                    }
+                    // A crash closes the output too. Only a submission that now waits has meant to.
+                    if !saw_end && self.submission.has_hung_up() && self.questions.is_drained() {
+                        if self.submission.is_blocked_on_input() == Some(true) {
+                            saw_end = true;
+                            self.questions.close();
+                        }
+                        patience = QUICK_POLL;
+                    }
+                }
                 _ => {}
             }
             let is_draining = |side: &Running| side.has_ended() && side.exit().is_none();
@@ -120,18 +133,36 @@ impl Referee<'_> {
             replies: Channel::new("interactor", to_submission),
             transcript: Transcript::default(),
         };
-        let accepts = |exit: Exit| match exit.ending {
-            Ending::Status(status) => {
-                protocol::of_checker(protocol, status, b"") == Ruling::Accepts
-            }
-            Ending::Signal(_) => false,
+        let by_status = |ending: Ending| match ending {
+            Ending::Status(status) => protocol::of_checker(protocol, status, b""),
+            Ending::Signal(_) => Ruling::Fails,
         };
-        let ruled_first = conversation.hold(entrant, accepts)?;
+        let ruled_first =
+            conversation.hold(entrant, |exit| by_status(exit.ending) == Ruling::Accepts)?;
         let dialogue = conversation.transcript.shown();
         let (own, jury) = (own.finish()?, jury.finish()?);
 
         let ruling = self.ruling("interactor", interactor, &jury, &papers);
         let mut result = match (ruling.verdict, entrant.failure(&own)) {
+            // An uncaught end of input, when the submission had already failed, is a rejection like any other.
+            (Verdict::Je, Some(failure))
+                if !ruled_first && by_status(jury.ending) == Ruling::Rejects =>
+            {
+                failure
+            }
+            (Verdict::Je, Some(failure)) if !ruled_first => {
+                let (own, theirs) = (
+                    failure.message.unwrap_or_default(),
+                    ruling.message.clone().unwrap_or_default(),
+                );
+                CaseResult {
+                    message: Some(format!(
+                        "{theirs}, after the submission's {}: {own}",
+                        failure.verdict
+                    )),
+                    ..ruling
+                }
+            }
             (Verdict::Je, _) => ruling,
             (Verdict::Wa, _) if ruled_first => ruling,
             (_, Some(failure)) => failure,

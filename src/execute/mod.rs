@@ -134,7 +134,8 @@ impl Referee<'_> {
         let mut expected = answer.open(self.problem.raw)?;
         let mismatch = check::compare(&mut expected, output, trial.comparison);
         Ok(Examined::Compared(
-            mismatch.with_context(|| format!("cannot compare with {}", answer.name()))?,
+            mismatch
+                .with_context(|| format!("cannot check an output against {}", answer.name()))?,
         ))
     }
 }

@@ -58,7 +58,10 @@ pub(crate) fn of_run(
         {
             (
                 Verdict::Rte,
-                format!("{} (the sandbox allows no new processes and no network)", outcome.ending),
+                format!(
+                    "{} (it may have tried something that the sandbox denies, such as starting a process)",
+                    outcome.ending
+                ),
             )
         }
         _ if has_failed => (Verdict::Rte, outcome.ending.to_string()),

@@ -46,7 +46,7 @@ pub(crate) struct Comparison {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Protocol {
-    /// `checker INPUT OUTPUT ANSWER`; status 0 accepts, 1 and 2 reject
+    /// `checker INPUT OUTPUT ANSWER`; status 0 accepts, 1 rejects
     #[default]
     Testlib,
     /// `checker INPUT ANSWER FEEDBACK/ < OUTPUT`; status 42 accepts, 43 rejects

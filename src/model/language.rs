@@ -1,5 +1,7 @@
 //! A language's table in a configuration file. `docs/languages.md` describes the keys.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -13,6 +15,7 @@ pub(crate) struct LanguageChanges {
     pub flags: Option<Vec<String>>,
     pub static_flags: Option<Vec<String>>,
     pub run: Option<Vec<String>>,
+    pub files: Option<BTreeMap<String, String>>,
     pub companions: Option<Vec<String>>,
     pub imports: Option<String>,
     pub precompile: Option<String>,

@@ -103,6 +103,8 @@ pub(crate) struct Problem {
     pub recipes: Vec<Recipe>,
     pub languages: BTreeMap<String, LanguageChanges>,
     pub package: Option<Package>,
+    /// Why it cannot be judged. Other problems of the same run still are.
+    pub refusal: Option<String>,
     /// Things that the user should know, one line each.
     pub warnings: Vec<String>,
     /// Where a bundled problem or an archive was unpacked. Removed with the problem.
@@ -145,6 +147,7 @@ impl Problem {
             recipes: Vec::new(),
             languages: BTreeMap::new(),
             package: None,
+            refusal: None,
             warnings: Vec::new(),
             unpacked: None,
         }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use globset::Glob;
+use globset::{Glob, GlobSet};
 
 use super::{MANIFEST, Manifest, Problem, TimeLimit, bundled, icpc, name_of, naming, pairs};
 use crate::files;
@@ -16,6 +16,16 @@ pub(crate) struct Selection {
     pub filters: Vec<Glob>,
     /// For commands that make their own inputs.
     pub allows_no_cases: bool,
+}
+
+impl Selection {
+    /// Whether a case's name passes the filters. Naming a folder selects what is in it.
+    pub(crate) fn name_filter(&self) -> Result<impl Fn(&str) -> bool> {
+        let matchers = GlobSet::new(&self.filters).context("bad --filter")?;
+        Ok(move |name: &str| {
+            matchers.is_empty() || Path::new(name).ancestors().any(|name| matchers.is_match(name))
+        })
+    }
 }
 
 /// A problem whose cases are still to be found, and the part of its test data that is meant.
@@ -88,6 +98,14 @@ fn open_bundled(name: &str) -> Result<Problem> {
     let root = bundled::unpack(name)?;
     let problem = open(&root.path().join("problems").join(name))?;
     Ok(Problem { target: name.into(), unpacked: Some(root), ..problem })
+}
+
+fn refused(path: &Path, error: &anyhow::Error) -> Problem {
+    Problem {
+        directory: Some(path.to_owned()),
+        refusal: Some(format!("{error:#}")),
+        ..Problem::new(path, path.join("testdata"))
+    }
 }
 
 fn whole(problem: Problem) -> Located {
@@ -165,7 +183,7 @@ fn members(directory: &Path) -> Result<Vec<Located>> {
     {
         let (child, name) = (tidy(&child), name_of(&child));
         if is_problem(&child) {
-            found.push(whole(open(&child)?));
+            found.push(whole(open(&child).unwrap_or_else(|error| refused(&child, &error))));
         } else if name == "problems" {
             found.extend(members(&child)?);
         } else if is_archive(&child)
@@ -255,6 +273,9 @@ fn locate(target: &Path) -> Result<Vec<Located>> {
 }
 
 fn complete(Located { mut problem, scope }: Located, selection: &Selection) -> Result<Problem> {
+    if problem.refusal.is_some() && problem.cases.is_empty() {
+        return Ok(problem);
+    }
     selection.overrides.apply(&mut problem);
     let moved = selection.overrides.testdata.as_ref();
     let scope = scope.filter(|_| moved.is_none()).unwrap_or(problem.testdata.clone());
@@ -288,25 +309,18 @@ fn complete(Located { mut problem, scope }: Located, selection: &Selection) -> R
         (problem.cases, problem.orphans) = (pairs.cases, pairs.orphans);
     }
     if problem.cases.is_empty() && !selection.allows_no_cases {
-        let why = if scope.exists() {
-            "it has no inputs such as 1.in (a folder of submissions follows -s)"
-        } else {
-            "it does not exist"
+        let why = match (scope.exists(), &problem.directory) {
+            (false, _) => "it does not exist",
+            (true, Some(_)) => "it has no inputs such as 1.in",
+            (true, None) => {
+                "it has no inputs such as 1.in (`judge run` takes a folder of submissions after -s)"
+            }
         };
-        bail!("no test cases in {}: {why}", scope.display());
+        problem.refusal = Some(format!("no test cases in {}: {why}", scope.display()));
     }
     problem.scope = scope;
-    if !selection.filters.is_empty() {
-        let mut matchers = globset::GlobSetBuilder::new();
-        for filter in &selection.filters {
-            matchers.add(filter.clone());
-        }
-        let matchers = matchers.build().context("bad --filter")?;
-        // Naming a folder selects what is in it.
-        problem
-            .cases
-            .retain(|case| Path::new(&case.name).ancestors().any(|name| matchers.is_match(name)));
-    }
+    let is_selected = selection.name_filter()?;
+    problem.cases.retain(|case| is_selected(&case.name));
     Ok(problem)
 }
 
@@ -327,6 +341,7 @@ fn add(problems: &mut Vec<Problem>, mut problem: Problem) {
             .filter(|_| same.unpacked.is_none())
             .unwrap_or(same.testdata.clone());
     }
+    same.refusal = same.refusal.take().or(problem.refusal);
     same.cases.append(&mut problem.cases);
     same.cases.sort_by_cached_key(|case| crate::model::natural_key(&case.name));
     same.cases.dedup_by(|a, b| a.name == b.name);
@@ -340,6 +355,12 @@ pub(crate) fn load(targets: &[PathBuf], selection: &Selection) -> Result<Vec<Pro
             add(&mut problems, complete(located, selection)?);
         }
     }
+    let is_empty = |problem: &Problem| problem.cases.is_empty();
+    let refusals =
+        problems.iter().map(|problem| problem.refusal.as_ref().filter(|_| is_empty(problem)));
+    if let Some([first, ..]) = refusals.collect::<Option<Vec<_>>>().as_deref() {
+        bail!("{first}");
+    }
     // Reports tell problems apart by name, whatever the order of the targets.
     let names: Vec<_> = problems.iter().map(|problem| problem.name.clone()).collect();
     for problem in problems
@@ -349,8 +370,14 @@ pub(crate) fn load(targets: &[PathBuf], selection: &Selection) -> Result<Vec<Pro
         problem.name = problem.target.display().to_string();
     }
     if !selection.filters.is_empty() {
-        let places: Vec<_> =
-            problems.iter().map(|problem| problem.testdata.display().to_string()).collect();
+        let places: Vec<_> = problems
+            .iter()
+            .map(|problem| {
+                if problem.unpacked.is_some() { &problem.target } else { &problem.testdata }
+                    .display()
+                    .to_string()
+            })
+            .collect();
         let filters: Vec<_> = selection.filters.iter().map(Glob::glob).collect();
         ensure!(
             problems.iter().any(|problem| !problem.cases.is_empty()),

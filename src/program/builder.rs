@@ -198,6 +198,10 @@ impl<'a> Builder<'a> {
             Err(Unbuilt::CompileError(_)) if !self.links_statically(&plan.bundle.language)? => {
                 self.attempt(plan, false, precompiled)
             }
+            // Arrays of several GiB are out of reach of a static C library's code.
+            Err(Unbuilt::CompileError(message)) if message.contains("relocation truncated") => {
+                self.attempt(plan, false, precompiled)
+            }
             // The verdict must not depend on what happens to be in the cache.
             Err(Unbuilt::CompileError(_)) if precompiled.is_some() => {
                 self.attempt(plan, true, None)

@@ -63,6 +63,12 @@ impl Bundle {
         }
         bundle.apply_package(source)?;
         bundle.choose_entry(source);
+        let given = bundle
+            .language
+            .files
+            .iter()
+            .map(|(name, text)| (name.into(), text.clone().into_bytes()));
+        bundle.files.extend(given);
         Ok(bundle)
     }
 

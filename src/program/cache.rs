@@ -4,11 +4,11 @@
 //! holds a shared lock while it runs, and only the last one to leave removes anything.
 
 use std::fs::{self, File};
-use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use etcetera::BaseStrategy;
 use tempfile::TempDir;
 
@@ -28,7 +28,7 @@ pub(crate) fn location() -> Option<PathBuf> {
 pub(crate) struct Cache {
     root: PathBuf,
     lock: File,
-    /// Stands in when the user's cache cannot be written.
+    /// Stands in when the user's cache cannot be used.
     temporary: Option<TempDir>,
 }
 
@@ -40,10 +40,19 @@ fn stated_size(entry: &Path) -> Option<u64> {
     fs::read_to_string(entry.join(STAMP)).ok()?.parse().ok()
 }
 
+/// Root may enter another user's private directory, but its programs lose that right.
+fn is_open_to_programs(path: &Path) -> bool {
+    let is_open = |folder: &Path| {
+        folder.metadata().is_ok_and(|meta| meta.uid() == 0 || meta.mode() & 0o001 != 0)
+    };
+    !rustix::process::geteuid().is_root() || path.ancestors().all(is_open)
+}
+
 impl Cache {
     fn at(root: &Path) -> Result<Self> {
         fs::DirBuilder::new().recursive(true).mode(0o700).create(root.join("builds"))?;
         let root = root.canonicalize()?;
+        ensure!(is_open_to_programs(&root), "confined programs cannot reach it");
         root.to_str().context("the path is not UTF-8")?;
         let lock = File::options().create(true).append(true).read(true).open(root.join("lock"))?;
         lock.lock_shared()?;

@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use crate::files;
 use crate::model::{LanguageChanges, text};
-use crate::problem::{MANIFEST, Problem};
+use crate::problem::{MANIFEST, Problem, plain_file_name};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Language {
@@ -23,6 +23,7 @@ pub(crate) struct Language {
     pub flags: Vec<String>,
     pub static_flags: Vec<String>,
     pub run: Vec<String>,
+    pub files: BTreeMap<String, String>,
     pub companions: Vec<String>,
     pub imports: String,
     pub precompile: String,
@@ -43,11 +44,14 @@ impl Language {
             )*};
         }
         take!(name extensions tools install compile flags static_flags run companions imports);
-        take!(precompile probe out_of_memory extra_memory locate readable);
+        take!(files precompile probe out_of_memory extra_memory locate readable);
         for extension in self.extensions.iter_mut().chain(&mut self.companions) {
             *extension = extension.trim_start_matches('.').to_owned();
         }
         ensure!(!self.extensions.is_empty(), "a new language needs `extensions` and `run`");
+        for name in self.files.keys() {
+            plain_file_name(name).context("`files`")?;
+        }
         Regex::new(&self.imports).context("`imports` is not a regular expression")?;
         Ok(())
     }

@@ -14,7 +14,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-pub(crate) use builder::{Builder, Contents};
+pub(crate) use builder::Builder;
 pub(crate) use cache::location as cache_location;
 pub(crate) use language::{Language, Languages, config_path};
 
@@ -98,7 +98,9 @@ impl Program {
         let mut argv =
             shell_words::split(command).with_context(|| format!("cannot split `{command}`"))?;
         let name = argv.first_mut().context("the command is empty")?;
-        let found = which::which(&*name).with_context(|| format!("cannot run `{name}`"))?;
+        let found = which::which(&*name).ok().with_context(|| {
+            format!("cannot run `{name}`: no such executable file, here or on PATH")
+        })?;
         *name = std::path::absolute(found)?.display().to_string();
         let out_of_memory =
             languages.iter().flat_map(|language| language.out_of_memory.clone()).collect();
@@ -123,6 +125,8 @@ impl Program {
         let memory = limits.memory.as_mib();
         // A small young generation leaves room for one array of nearly the whole limit.
         let young = (memory / 8).clamp(8, 64);
+        // Garbage may fill all of a heap that the language is given.
+        let spare = if self.argv.iter().any(|word| word.contains("{heap}")) { young } else { 0 };
         let stack = sandbox::stack_ceiling()
             .unwrap_or(limits.memory)
             .min(limits.memory)
@@ -142,7 +146,7 @@ impl Program {
         Job {
             environment: Some(self.environment.clone()),
             readable: self.readable.iter().map(Into::into).collect(),
-            memory: limits.memory + self.extra_memory,
+            memory: limits.memory + self.extra_memory + Bytes::mib(spare),
             ..Job::new(self.argv.iter().map(|word| fill(word).into()).collect(), limits)
         }
     }

@@ -77,7 +77,7 @@ impl Toolchain {
         let Language { id, name, tools, .. } = language;
         if language.run.is_empty() {
             return Err(Unbuilt::NoToolchain(format!(
-                "{name} is not set up: add [languages.{id}] to the configuration"
+                "{name} is not supported; [languages.{id}] in config.toml can add it"
             )));
         }
         if tools.is_empty() {

@@ -46,7 +46,7 @@ impl Baseline {
     }
 
     /// Notes in `report` how each case fared before, and which cases are gone.
-    pub(crate) fn mark(mut self, report: &mut Report) {
+    pub(crate) fn mark(mut self, report: &mut Report, is_selected: impl Fn(&str) -> bool) {
         for run in &mut report.runs {
             for case in &mut run.cases {
                 case.baseline = self.cases.remove(&key(&run.problem, &run.submission, &case.name));
@@ -54,8 +54,9 @@ impl Baseline {
         }
         let shard =
             report.shard.as_ref().map(|mark| Shard { index: mark.index, count: mark.count });
-        let is_ours =
-            |[problem, _, case]: &[String; 3]| shard.is_none_or(|shard| shard.holds(problem, case));
+        let is_ours = |[problem, _, case]: &[String; 3]| {
+            is_selected(case) && shard.is_none_or(|shard| shard.holds(problem, case))
+        };
         let mut gone: Vec<_> = self.cases.into_keys().filter(is_ours).collect();
         sort(&mut gone);
         report.baseline = Some(BaselineMark { path: self.path, gone });

@@ -90,7 +90,7 @@ impl Outputs {
             files::check_writable(path)?;
             if path.is_file() && is_precious(*format, path) {
                 bail!(
-                    "{}: a report would replace this file, which judge reads; each report flag takes its own file name",
+                    "{}: a report may not replace a source, a setting, test data or a report that is being read; each report flag takes its own file name",
                     path.display()
                 );
             }

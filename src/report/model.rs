@@ -26,7 +26,7 @@ pub(crate) struct Report {
     /// Sources that name no problem.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unmatched: Vec<String>,
-    /// Files among the submissions that are not sources.
+    /// Files among the submissions that are not sources, or are only parts of another.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub ignored: Vec<String>,
     pub runs: Vec<Run>,
@@ -222,11 +222,13 @@ impl Report {
             };
             let worst = run.outcomes().map(|(case, verdict)| of(verdict, case.baseline)).max();
             // A shard may hold none of the cases of a submission that does not build.
-            worst.unwrap_or(if self.shard.is_some() && self.baseline.is_some() {
-                Status::Passed
-            } else {
-                of(run.verdict, None)
-            })
+            worst.unwrap_or(
+                if run.verdict == Verdict::Ce && self.shard.is_some() && self.baseline.is_some() {
+                    Status::Passed
+                } else {
+                    of(run.verdict, None)
+                },
+            )
         };
         let own = match self {
             Self { incomplete: true, .. } => Status::Interrupted,

@@ -27,7 +27,7 @@ pub(crate) fn cell(run: &Run) -> String {
     }
 }
 
-/// `None` unless sources were matched to problems, and all cases were judged here.
+/// `None` unless sources were matched to several problems, and all cases were judged here.
 pub(crate) fn of(report: &Report) -> Option<Standings<'_>> {
     let mut problems = Vec::new();
     let mut by_contestant: BTreeMap<_, Vec<&Run>> = BTreeMap::new();
@@ -52,5 +52,5 @@ pub(crate) fn of(report: &Report) -> Option<Standings<'_>> {
     for at in 0..rows.len() {
         rows[at].rank = 1 + rows.partition_point(|other| other.solved > rows[at].solved);
     }
-    (!rows.is_empty()).then_some(Standings { problems, rows })
+    (problems.len() > 1).then_some(Standings { problems, rows })
 }

@@ -79,7 +79,9 @@ fn every_case(run: &Run) -> String {
 fn runs(report: &Report) -> String {
     let row = |run: &Run| {
         let reason = match run.first_failure() {
-            Some(case) if report.runs.len() == 1 => case.name.clone(),
+            first if report.runs.len() == 1 => {
+                first.map(|case| case.name.clone()).unwrap_or_default()
+            }
             _ => text::clipped(run.reason(), 110),
         };
         vec![
@@ -111,7 +113,7 @@ fn standings_table(standings: &standings::Standings) -> String {
                 .collect(),
         );
     }
-    format!("\n{}", console::table(&rows, |column| matches!(column, 0 | 2)))
+    format!("\n{}\n", console::table(&rows, |column| matches!(column, 0 | 2)))
 }
 
 fn list(heading: &str, lines: &[String], most: usize) -> String {
@@ -142,8 +144,13 @@ fn closing(report: &Report) -> String {
     let mut failing = report.runs.iter().filter(|run| run.new_failures().next().is_some());
     if let Some(run) = failing.next() {
         if failing.next().is_none() {
+            let owner = if report.runs.len() > 1 {
+                format!(" ({}, {})", run.problem, run.submission)
+            } else {
+                String::new()
+            };
             let names: Vec<_> = run.new_failures().map(|case| &case.name).collect();
-            shown += &format!("Failing: {}\n", text::some_of(&names, LISTED));
+            shown += &format!("Failing{owner}: {}\n", text::some_of(&names, LISTED));
         }
         shown.extend(
             run.new_failures()

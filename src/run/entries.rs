@@ -6,16 +6,17 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
+use super::Session;
 use crate::files;
 use crate::model::natural_key;
 use crate::problem::{self, Problem};
-use crate::program::Languages;
+use crate::program::{Languages, Role, Source};
 
 pub(crate) struct Entry {
     pub path: PathBuf,
     /// Its place in the list of problems.
     pub problem: usize,
-    /// Known when the path had to name the problem.
+    /// Known if the path had to name the problem, or was found in a folder.
     pub contestant: Option<String>,
 }
 
@@ -24,7 +25,7 @@ pub(crate) struct Entries {
     pub matched: Vec<Entry>,
     /// Sources that name no problem.
     pub unmatched: Vec<PathBuf>,
-    /// Files in a folder of submissions that are not sources.
+    /// Files in a folder of submissions that are not sources, or are only parts of another.
     pub ignored: Vec<PathBuf>,
     /// The matched sources that were found in folders, where they lie beside each other.
     pub rivals: Vec<PathBuf>,
@@ -123,17 +124,21 @@ fn named_problem(names: &[String], problems: &[Problem]) -> Option<(usize, usize
 /// What is left of a path without the problem's name: its folders, and its stem.
 fn owner_parts(
     names: &[String],
-    problem_at: usize,
-    problem: &Problem,
+    named: Option<(&Problem, usize)>,
 ) -> (Vec<String>, Option<String>) {
     let is_telling = |name: &String| {
         !["", "main", "sol", "solution", "src"].contains(&name.to_lowercase().as_str())
     };
     let mut names = names.to_vec();
-    let is_problem = |word: &str| word.eq_ignore_ascii_case(&problem.name);
-    let words: Vec<_> = names[problem_at].split(['_', '-', ' ', '.']).collect();
-    let others: Vec<_> = words.iter().copied().filter(|word| !is_problem(word)).collect();
-    names[problem_at] = if others.len() < words.len() { others.join("_") } else { String::new() };
+    if let Some((problem, at)) = named {
+        let words: Vec<_> = names[at].split(['_', '-', ' ', '.']).collect();
+        let others: Vec<_> = words
+            .iter()
+            .copied()
+            .filter(|word| !word.eq_ignore_ascii_case(&problem.name))
+            .collect();
+        names[at] = if others.len() < words.len() { others.join("_") } else { String::new() };
+    }
     let stem = names.pop().filter(is_telling);
     (names.into_iter().filter(is_telling).collect(), stem)
 }
@@ -157,6 +162,7 @@ pub(crate) fn find(
     paths: &[PathBuf],
     problems: &[Problem],
     languages: &Languages,
+    session: &Session,
 ) -> Result<Entries> {
     let mut entries = Entries::default();
     let mut candidates = Vec::new();
@@ -179,7 +185,6 @@ pub(crate) fn find(
     candidates.retain(|candidate| {
         seen.insert(std::path::absolute(&candidate.path).unwrap_or(candidate.path.clone()))
     });
-    entries.ignored.sort();
 
     // Bare folders of pairs are all one problem's, unless several sources say otherwise.
     let is_lone_source = matches!(&candidates[..], [only] if !only.is_from_folder);
@@ -189,27 +194,58 @@ pub(crate) fn find(
                 || candidates
                     .iter()
                     .all(|candidate| named_problem(&candidate.names, problems).is_none()));
-    let mut owners = Vec::new();
-    for Candidate { path, names, is_from_folder } in candidates {
-        let places = if is_one_problem {
-            0..problems.len()
-        } else if let Some((problem, at)) = named_problem(&names, problems) {
-            owners.push(owner_parts(&names, at, &problems[problem]));
-            problem..problem + 1
-        } else {
-            entries.unmatched.push(path);
-            continue;
-        };
-        entries.matched.extend(places.map(|problem| Entry {
-            path: path.clone(),
-            problem,
-            contestant: None,
-        }));
-        entries.rivals.extend(is_from_folder.then_some(path));
+    let placed = |candidate: &Candidate| match is_one_problem {
+        true => 0..problems.len(),
+        false => named_problem(&candidate.names, problems)
+            .map_or(0..0, |(problem, _)| problem..problem + 1),
+    };
+    let from_folders = candidates.iter().filter(|candidate| candidate.is_from_folder);
+    entries.rivals = from_folders
+        .filter(|candidate| !placed(candidate).is_empty())
+        .map(|candidate| candidate.path.clone())
+        .collect();
+    let mut imported = HashSet::new();
+    for candidate in candidates.iter().filter(|_| candidates.len() > 1) {
+        if let Some(problem) = placed(candidate).next() {
+            let source = Source {
+                rivals: &entries.rivals,
+                ..Source::new(&candidate.path, &problems[problem], Role::Submission)
+            };
+            let files = session
+                .builder()?
+                .contents(&source)
+                .map(|contents| contents.files)
+                .unwrap_or_default();
+            // Of two sources that name each other, the first stays.
+            if !imported.contains(&candidate.path) {
+                imported.extend(files.into_iter().filter(|file| *file != candidate.path));
+            }
+        }
     }
-    for (entry, contestant) in entries.matched.iter_mut().zip(contestants(&owners)) {
-        entry.contestant = Some(contestant);
+
+    let mut owners = Vec::new();
+    for candidate in &candidates {
+        let Candidate { path, names, is_from_folder } = candidate;
+        if imported.contains(path) && (*is_from_folder || placed(candidate).is_empty()) {
+            entries.ignored.push(path.clone());
+        } else if placed(candidate).is_empty() {
+            entries.unmatched.push(path.clone());
+        } else {
+            let named =
+                named_problem(names, problems).map(|(problem, at)| (&problems[problem], at));
+            for problem in placed(candidate) {
+                if *is_from_folder || !is_one_problem {
+                    owners.push((entries.matched.len(), owner_parts(names, named)));
+                }
+                entries.matched.push(Entry { path: path.clone(), problem, contestant: None });
+            }
+        }
+    }
+    let (places, parts): (Vec<_>, Vec<_>) = owners.into_iter().unzip();
+    for (place, contestant) in places.into_iter().zip(contestants(&parts)) {
+        entries.matched[place].contestant = Some(contestant);
     }
     entries.matched.sort_by_key(|entry| entry.problem);
+    entries.ignored.sort();
     Ok(entries)
 }

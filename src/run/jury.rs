@@ -1,12 +1,17 @@
 //! Makes inputs and their answers: with the built-in solver, or a generator and a reference.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::Session;
 use crate::execute::{Data, Entrant, Referee, Trial};
 use crate::model::Limits;
 use crate::program::{Program, Role};
 use crate::solvers::Random;
+
+const NO_GENERATOR: &str =
+    "nothing makes inputs: give --generator SOURCE, or set `generator` in problem.toml";
+const NO_REFERENCE: &str =
+    "nothing gives the right answers: give --reference SOURCE, or set `reference` in problem.toml";
 
 pub(crate) struct Jury<'a> {
     referee: &'a Referee<'a>,
@@ -61,6 +66,14 @@ impl<'a> Jury<'a> {
             && (self.reference.is_some() || self.referee.problem.solver.is_some())
     }
 
+    /// Fails unless it can both make inputs and tell whether a submission is right.
+    pub(crate) fn check_is_complete(&self) -> Result<()> {
+        let has_solver = self.referee.problem.solver.is_some();
+        ensure!(has_solver || self.generator.is_some(), NO_GENERATOR);
+        ensure!(self.can_answer() || self.referee.interactor.is_some(), NO_REFERENCE);
+        Ok(())
+    }
+
     /// A program gets `seed + index` and `arguments`. A built-in generator gets `size`.
     pub(crate) fn input(
         &self,
@@ -76,10 +89,7 @@ impl<'a> Jury<'a> {
             (None, Some(solver)) => {
                 Ok(solver.generate(&mut Random::new(seed, index), size).canonical().into_bytes())
             }
-            (None, None) => bail!(
-                "{} has no generator: give --generator SOURCE, or set `generator` in problem.toml",
-                self.referee.problem.name
-            ),
+            (None, None) => bail!(NO_GENERATOR),
         }
     }
 
@@ -95,10 +105,7 @@ impl<'a> Jury<'a> {
                     .with_context(|| input.name())?;
                 Ok(instance.answer().into_bytes())
             }
-            (None, None) => bail!(
-                "{} has nothing to give the right answers: give --reference SOURCE, or set `reference` in problem.toml",
-                problem.name
-            ),
+            (None, None) => bail!(NO_REFERENCE),
         }
     }
 }

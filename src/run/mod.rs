@@ -81,8 +81,7 @@ impl<'a> Session<'a> {
     }
 
     pub(crate) fn referee(&self, problem: &'a Problem) -> Result<Referee<'a>> {
-        if let Some(refusal) = problem.package.as_ref().and_then(|package| package.refusal.as_ref())
-        {
+        if let Some(refusal) = &problem.refusal {
             bail!("{refusal}");
         }
         if problem.package.as_ref().is_some_and(|package| package.needs_checker)

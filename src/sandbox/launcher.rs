@@ -124,6 +124,13 @@ pub(super) fn environment(job: &Job, scratch: &Path) -> Vec<OsString> {
     }
 }
 
+/// Each thread reserves a whole stack, and the kernel refuses one that is larger than this.
+fn installed_memory() -> u64 {
+    // SAFETY: the call takes no pointer.
+    let pages = unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) };
+    u64::try_from(pages).map_or(u64::MAX, |pages| pages * rustix::param::page_size() as u64)
+}
+
 pub(super) fn resource_limits(job: &Job) -> [(Resource, Rlimit); 4] {
     let limit = |resource, value: u64, may_be_raised: bool| {
         let ceiling = getrlimit(resource).maximum;
@@ -132,10 +139,10 @@ pub(super) fn resource_limits(job: &Job) -> [(Resource, Rlimit); 4] {
     };
     [
         // Some programs ask for more stack and fail if refused. The memory limit still binds them.
-        limit(Resource::Stack, job.stack.0, true),
+        limit(Resource::Stack, job.stack.0.min(installed_memory() / 2), true),
         limit(Resource::Fsize, job.scratch.0 + 1, false),
         limit(Resource::Core, 0, false),
-        limit(Resource::Cpu, job.cpu.as_secs() + os::CPU_BACKSTOP_SLACK, true),
+        limit(Resource::Cpu, job.cpu.as_secs() + os::CPU_BACKSTOP_SLACK, false),
     ]
 }
 

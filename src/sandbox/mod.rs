@@ -13,10 +13,10 @@ mod running;
 mod watch;
 mod wire;
 
-#[cfg(all(target_os = "linux", not(feature = "portable")))]
+#[cfg(confines)]
 #[path = "linux/mod.rs"]
 mod os;
-#[cfg(not(all(target_os = "linux", not(feature = "portable"))))]
+#[cfg(not(confines))]
 #[path = "portable.rs"]
 mod os;
 

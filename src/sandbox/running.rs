@@ -96,6 +96,11 @@ impl<'c, 'a> Running<'c, 'a> {
         Some(exit)
     }
 
+    /// Whether its standard output is closed and all read.
+    pub(crate) fn has_hung_up(&self) -> bool {
+        self.stdout.is_none()
+    }
+
     /// Whether the program has ended, even if some of its output is still unread.
     pub(crate) fn has_ended(&self) -> bool {
         self.exit.is_some()

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail};
 use search::first_hit;
 
+use crate::console::Progress;
 use crate::execute::{Contestant, Data, Referee, Trial};
 use crate::model::{CaseResult, Verdict};
 
@@ -36,6 +37,7 @@ pub(crate) struct Stress<'a> {
 
     pub contestant: &'a Contestant,
     pub gate: Gate,
+    pub progress: Progress,
     pub seed: u64,
     pub max_inputs: u64,
     pub max_time: Duration,
@@ -56,6 +58,7 @@ fn size_of_input(seed: u64, index: u64) -> u32 {
 
 impl Stress<'_> {
     fn attempt(&self, input: Vec<u8>) -> Result<Option<Failure>> {
+        self.progress.advance();
         let needs_answer = self.referee.interactor.is_none();
         let answer = needs_answer.then(|| self.jury.answer(Data::Generated(&input))).transpose()?;
         let trial = Trial::generated(self.referee.problem, &input, answer.as_deref());
@@ -81,7 +84,8 @@ impl Stress<'_> {
     }
 
     /// How many inputs were tried, and what was found.
-    pub(crate) fn run(&self) -> Result<(u64, Option<Finding>)> {
+    pub(crate) fn run(self) -> Result<(u64, Option<Finding>)> {
+        self.jury.check_is_complete()?;
         let deadline = Instant::now() + self.max_time;
         let search = first_hit(self.max_inputs, deadline, |index| {
             self.attempt(self.generated(index)?).with_context(|| self.place(index))

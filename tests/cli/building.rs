@@ -68,7 +68,7 @@ fn a_missing_or_broken_toolchain_is_not_a_compile_error() {
         .shell("chmod +x script; $JUDGE run t script")
         .exits(2)
         .says("needs `no-such-ruby`");
-    desk.run("t a.kt").exits(2).says("Kotlin is not set up");
+    desk.run("t a.kt").exits(2).says("Kotlin is not supported");
     desk.script("cc", "echo 'cannot find crt1.o' >&2; exit 1")
         .write(".config/judge/config.toml", "[languages.c]\ntools = ['./cc']");
     desk.run("t a.c").exits(2).runs_are("JE").says("cannot build a trivial program");

@@ -90,3 +90,26 @@ fn one_students_file_never_changes_anothers_verdict() {
     desk.write("e/dave/echo.py", "import util").write("e/dave/util.py", "print(input())");
     desk.run("problems -s e").exits(1).runs_are("AC RTE WA AC");
 }
+
+#[test]
+fn homework_on_one_problem_names_its_owners_and_lists_their_modules() {
+    needs!("python3");
+    let desk = contest();
+    desk.write("w/alice/sol.py", "import helper\nprint(helper.same(input()))")
+        .write("w/alice/helper.py", "same = str");
+    let report =
+        desk.write("w/bob/sol.py", "print(input())").run("problems/echo -s w").exits(0).json();
+    assert_eq!(joined(&report["runs"], "contestant"), "alice bob");
+    assert_eq!(report["ignored"][0], "w/alice/helper.py");
+}
+
+#[test]
+fn one_broken_or_empty_problem_does_not_stop_the_others() {
+    let desk = contest();
+    desk.write("problems/add/problem.toml", "oops").judge("init --new later").exits(0);
+    desk.run("problems -c cat")
+        .exits(2)
+        .runs_are("JE AC JE")
+        .says("problems/add/problem.toml: line 1")
+        .says("no test cases in testdata/later");
+}

@@ -86,9 +86,12 @@ fn a_slow_interactor_costs_the_program_nothing_and_a_broken_one_is_a_judge_error
     needs!("gcc");
     let desk = Desk::new();
     desk.write("t/1.in", "").c("a.c", "getchar();");
-    desk.c("slow.c", &format!("{} puts(\"go\");", crate::limits::burn(1.6)))
-        .run("t a.c --interactor slow.c -t 0.1")
-        .exits(0);
+    // The limits-only backend cannot see whom a program waits for.
+    if cfg!(confines) {
+        desk.c("slow.c", &format!("{} puts(\"go\");", crate::limits::burn(1.6)))
+            .run("t a.c --interactor slow.c -t 0.1")
+            .exits(0);
+    }
     desk.c("broken.c", "abort();").run("t a.c --interactor broken.c").exits(2).cases_are("JE");
 }
 
@@ -109,4 +112,26 @@ fn a_testlib_interactors_output_file_is_checked() {
     desk.c("silent.c", "").run("t silent.c --interactor copies.c").runs_are("WA");
     desk.c("four.c", "return fgetc(fopen(argv[2], \"r\")) != '4';");
     desk.run("t right.c wrong.c --interactor jury.c --checker four.c").runs_are("WA AC");
+}
+
+#[test]
+fn a_deadlock_is_a_timeout_even_if_the_interactor_then_trips_over_the_end_of_input() {
+    needs!("gcc", "python3");
+    let desk = Desk::new();
+    desk.write("t/1.in", "").write("jury.py", "input()").c("a.c", "getchar();");
+    desk.run("t a.c --interactor jury.py -t 0.1").cases_are("TLE");
+    desk.run("t a.c --interactor jury.py -t 0.1 --protocol icpc")
+        .cases_are("JE")
+        .says("after the submission's TLE");
+}
+
+#[test]
+#[cfg(confines)]
+fn either_side_may_close_its_output_and_wait() {
+    needs!("gcc");
+    let desk = Desk::new();
+    desk.write("t/1.in", "").c("closes.c", "puts(\"a\"); fclose(stdout); return getchar() != 'b';");
+    desk.c("drains.c", "while (getchar() != EOF) {} puts(\"b\");");
+    desk.run("t drains.c --interactor closes.c").exits(0);
+    desk.run("t closes.c --interactor drains.c").exits(0);
 }

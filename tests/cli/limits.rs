@@ -167,3 +167,32 @@ fn input_may_be_ignored_reopened_or_mapped() {
     desk.c("maps.c", "struct stat s; fstat(0, &s); char *p = mmap(0, s.st_size, PROT_READ, MAP_PRIVATE, 0, 0); printf(\"%d\", p[0] + p[2] - 96);");
     desk.run("t ignores.c reopens.c maps.c").exits(0);
 }
+
+#[test]
+fn garbage_is_not_held_against_java() {
+    needs!("javac");
+    let desk = Desk::with_sum();
+    let body = "int[][] rows = new int[200][]; for (int i = 0; i < 4000; i++) rows[i % 200] = new int[100000]; System.out.println(3);";
+    desk.write("a.java", format!("class A {{ public static void main(String[] a) {{ {body} }} }}"));
+    desk.run("t a.java --memory-limit 512 -t 30").exits(0);
+}
+
+#[test]
+fn node_loses_no_output_when_it_exits_at_once() {
+    needs!("node");
+    let desk = Desk::new();
+    desk.pair("t/1", "", "abcdefg\n".repeat(1_000_000));
+    desk.write("a.js", "console.log('abcdefg\\n'.repeat(1000000)); process.exit(0)")
+        .run("t a.js -t 10")
+        .exits(0);
+}
+
+#[test]
+fn huge_numbers_arrays_and_limits_are_no_fault_of_the_program() {
+    needs!("python3", "gcc");
+    let desk = Desk::with_sum();
+    desk.write("a.py", "print(str(3 * 10**5000)[0])")
+        .c("a.c", "static volatile int a[600000000]; a[5] = 3; printf(\"%d\", a[5]);");
+    desk.c("thread.c", "pthread_t t; if (!pthread_create(&t, 0, (void *(*)(void *)) puts, \"3\")) pthread_join(t, 0);");
+    desk.run("t a.py a.c thread.c --memory-limit 1000000").exits(0);
+}

@@ -5,7 +5,7 @@ mod building;
 mod checkers;
 mod commands;
 mod comparison;
-#[cfg(all(target_os = "linux", not(feature = "portable")))]
+#[cfg(confines)]
 mod confinement;
 mod contests;
 mod discovery;

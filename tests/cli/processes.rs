@@ -28,7 +28,7 @@ const HOLD_LOCK: &str = "syscall(SYS_flock, open(\"alive\", O_RDONLY), 1);";
 fn a_child_that_holds_standard_output_is_ended_with_the_command() {
     needs!("gcc");
     let desk = Desk::with_sum();
-    let escape = if cfg!(feature = "portable") { "" } else { "setsid();" };
+    let escape = if cfg!(confines) { "setsid();" } else { "" };
     desk.c("a.c", &format!("{HOLD_LOCK} if (!fork()) {{ {escape} sleep(50); return 0; }} usleep(50000); puts(\"3\");"));
     desk.write("alive", "").shell("gcc -w a.c -o a").exits(0);
     desk.run("t -c ./a").exits(0);

@@ -24,6 +24,7 @@ fn only_a_new_failure_fails_against_a_baseline() {
         .says("still failing (1):\n  1")
         .says("new (1):\n  5")
         .says("gone (1):\n  4");
+    against("--filter 3").exits(0).omits("gone");
     desk.write("t/3.out", "b");
     against("--fail-fast --json new.json").exits(1).says("newly failing (1):\n  3 (AC → WA)");
     desk.judge("report new.json").exits(1).says("3 (AC → WA)");

@@ -55,7 +55,7 @@ impl Search<'_> {
     fn set_comparison(&self, setup: &mut CaseSetup) -> Result<()> {
         if self.problem.checkers.is_empty()
             && !self.package.needs_checker
-            && self.package.refusal.is_none()
+            && self.problem.refusal.is_none()
         {
             setup.comparison = Some(validator_flags::comparison(
                 &setup.checker_arguments,

@@ -35,8 +35,7 @@ pub(crate) struct Package {
     pub code_limit: Option<Bytes>,
     /// The languages that submissions may use, if not all.
     pub languages: Option<Vec<String>>,
-    /// Why the package cannot be judged.
-    pub refusal: Option<String>,
+
     /// It calls for a custom output validator, which a flag may supply if the package has none.
     pub needs_checker: bool,
 }
@@ -137,7 +136,7 @@ pub(crate) fn open(directory: &Path) -> Result<Problem> {
         match kind.as_str() {
             "pass-fail" | "default" | "custom" | "interactive" | "scoring" | "score" => {}
             "multi-pass" | "submit-answer" => {
-                package.refusal =
+                problem.refusal =
                     Some(format!("{manifest}: {kind} problems are not supported yet"));
             }
             _ => bail!("{manifest}: unknown problem type or validation `{kind}`"),

@@ -89,7 +89,11 @@ pub(crate) fn sample(pids: &[i32], partners: Partners, memory_limit: Bytes) -> S
         // A main thread that has exited shows no memory and no files, while its process lives on.
         let Some(task) = tasks.into_iter().find(|task| !is_in_state(task, "ZX")) else { continue };
         sample.memory = sample.memory + sizes(task.join("status"), &["VmRSS", "VmPTE"]);
-        let open = entries(format!("{}/fd", task.display())).filter(|fd| !fd.ends_with("0"));
+        // Programs cannot make a `memfd`, so one is their input, under whatever number.
+        let is_input = |fd: &PathBuf| {
+            fs::read_link(fd).is_ok_and(|name| name.as_os_str() == "/memfd:input (deleted)")
+        };
+        let open = entries(format!("{}/fd", task.display())).filter(|fd| !is_input(fd));
         for file in open.flat_map(fs::metadata).filter(|meta| meta.is_file() && meta.nlink() == 0) {
             nameless.insert((file.dev(), file.ino()), file.blocks() * 512);
         }
