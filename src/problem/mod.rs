@@ -3,10 +3,11 @@
 pub(crate) mod bundled;
 mod expectation;
 mod icpc;
+mod locate;
 mod manifest;
 mod naming;
 mod pairs;
-mod target;
+mod selection;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -15,9 +16,10 @@ use std::time::Duration;
 
 pub(crate) use expectation::{Example, Expectation, examples};
 pub(crate) use icpc::Package;
+pub(crate) use locate::{default_target, is_archive, is_problem};
 pub(crate) use manifest::{FILE_NAME as MANIFEST, Manifest, Recipe, plain_file_name};
 pub(crate) use naming::{answer_path, is_input_name, is_test_file_name};
-pub(crate) use target::{Selection, default_target, is_archive, is_problem, load};
+pub(crate) use selection::{Selection, load};
 
 use crate::model::{Comparison, LanguageChanges, Limits, Protocol, Signature};
 use crate::solvers::Solver;

@@ -1,37 +1,17 @@
-//! Works out which problems, and which of their cases, a path on the command line means.
+//! Works out which problems a path on the command line means.
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
-use globset::{Glob, GlobSet};
+use anyhow::{Result, bail, ensure};
 
-use super::{MANIFEST, Manifest, Problem, TimeLimit, bundled, icpc, name_of, naming, pairs};
+use super::{MANIFEST, Manifest, Problem, bundled, icpc, name_of, naming};
 use crate::files;
 use crate::model::text;
 
-/// What the command line adds to the targets.
-#[derive(Default)]
-pub(crate) struct Selection {
-    pub overrides: Manifest,
-    pub filters: Vec<Glob>,
-    /// For commands that make their own inputs.
-    pub allows_no_cases: bool,
-}
-
-impl Selection {
-    /// Whether a case's name passes the filters. Naming a folder selects what is in it.
-    pub(crate) fn name_filter(&self) -> Result<impl Fn(&str) -> bool> {
-        let matchers = GlobSet::new(&self.filters).context("bad --filter")?;
-        Ok(move |name: &str| {
-            matchers.is_empty() || Path::new(name).ancestors().any(|name| matchers.is_match(name))
-        })
-    }
-}
-
 /// A problem whose cases are still to be found, and the part of its test data that is meant.
-struct Located {
-    problem: Problem,
-    scope: Option<PathBuf>,
+pub(super) struct Located {
+    pub problem: Problem,
+    pub scope: Option<PathBuf>,
 }
 
 pub(crate) fn default_target() -> PathBuf {
@@ -47,7 +27,7 @@ pub(crate) fn is_problem(path: &Path) -> bool {
 }
 
 /// The directory above, spelled as briefly as the path allows.
-fn above(path: &Path) -> PathBuf {
+pub(super) fn above(path: &Path) -> PathBuf {
     match path.parent().filter(|_| path.file_name().is_some()) {
         Some(parent) if parent.as_os_str().is_empty() => ".".into(),
         Some(parent) => parent.to_owned(),
@@ -226,7 +206,7 @@ fn shared_testdata(directory: &Path) -> Result<Vec<Located>> {
     Ok(found)
 }
 
-fn locate(target: &Path) -> Result<Vec<Located>> {
+pub(super) fn locate(target: &Path) -> Result<Vec<Located>> {
     let path = tidy(target);
     if let Err(error) = path.metadata() {
         let name = path.to_string_lossy();
@@ -270,121 +250,4 @@ fn locate(target: &Path) -> Result<Vec<Located>> {
         found = shared_testdata(&path)?;
     }
     Ok(if found.is_empty() { vec![bare_pairs(&path)] } else { found })
-}
-
-fn complete(Located { mut problem, scope }: Located, selection: &Selection) -> Result<Problem> {
-    if problem.refusal.is_some() && problem.cases.is_empty() {
-        return Ok(problem);
-    }
-    selection.overrides.apply(&mut problem);
-    let moved = selection.overrides.testdata.as_ref();
-    let scope = scope.filter(|_| moved.is_none()).unwrap_or(problem.testdata.clone());
-    if matches!(problem.time_limit, TimeLimit::Derived { .. }) {
-        problem.all_cases = Some(problem.cases.clone());
-    }
-    if problem.package.is_some() && moved.is_none() {
-        problem.cases.retain(|case| case.input.starts_with(&scope));
-    } else if scope.exists() {
-        ensure!(
-            moved.is_none() || scope.is_dir(),
-            "{}: --testdata takes a directory",
-            scope.display()
-        );
-        let pairs = pairs::find(&problem.testdata, &scope, problem.raw)?;
-        if let Some(manifest) = pairs.manifests.first().filter(|_| problem.directory.is_none()) {
-            bail!(
-                "{} holds a problem further down, {}: name it, or the directory that it is in",
-                scope.display(),
-                above(manifest).display()
-            );
-        }
-        let unpaired: Vec<_> =
-            pairs.unpaired.iter().map(|path| path.display().to_string()).collect();
-        problem.warnings.extend((!unpaired.is_empty()).then(|| {
-            format!(
-                "not taken for inputs, since no answers match them: {}",
-                text::some_of(&unpaired, 5)
-            )
-        }));
-        (problem.cases, problem.orphans) = (pairs.cases, pairs.orphans);
-    }
-    if problem.cases.is_empty() && !selection.allows_no_cases {
-        let why = match (scope.exists(), &problem.directory) {
-            (false, _) => "it does not exist",
-            (true, Some(_)) => "it has no inputs such as 1.in",
-            (true, None) => {
-                "it has no inputs such as 1.in (`judge run` takes a folder of submissions after -s)"
-            }
-        };
-        problem.refusal = Some(format!("no test cases in {}: {why}", scope.display()));
-    }
-    problem.scope = scope;
-    let is_selected = selection.name_filter()?;
-    problem.cases.retain(|case| is_selected(&case.name));
-    Ok(problem)
-}
-
-/// Targets that share a problem become one, so that no case is judged twice.
-fn add(problems: &mut Vec<Problem>, mut problem: Problem) {
-    let is_same = |other: &&mut Problem| {
-        other.name == problem.name
-            && (other.target == problem.target
-                || other.testdata.canonicalize().ok() == problem.testdata.canonicalize().ok())
-    };
-    let Some(same) = problems.iter_mut().find(is_same) else {
-        return problems.push(problem);
-    };
-    if same.target != problem.target {
-        same.target = same
-            .directory
-            .clone()
-            .filter(|_| same.unpacked.is_none())
-            .unwrap_or(same.testdata.clone());
-    }
-    same.refusal = same.refusal.take().or(problem.refusal);
-    same.cases.append(&mut problem.cases);
-    same.cases.sort_by_cached_key(|case| crate::model::natural_key(&case.name));
-    same.cases.dedup_by(|a, b| a.name == b.name);
-}
-
-/// A problem whose cases are all filtered out is kept, because sources are matched to problems.
-pub(crate) fn load(targets: &[PathBuf], selection: &Selection) -> Result<Vec<Problem>> {
-    let mut problems = Vec::new();
-    for target in targets {
-        for located in locate(target)? {
-            add(&mut problems, complete(located, selection)?);
-        }
-    }
-    let is_empty = |problem: &Problem| problem.cases.is_empty();
-    let refusals =
-        problems.iter().map(|problem| problem.refusal.as_ref().filter(|_| is_empty(problem)));
-    if let Some([first, ..]) = refusals.collect::<Option<Vec<_>>>().as_deref() {
-        bail!("{first}");
-    }
-    // Reports tell problems apart by name, whatever the order of the targets.
-    let names: Vec<_> = problems.iter().map(|problem| problem.name.clone()).collect();
-    for problem in problems
-        .iter_mut()
-        .filter(|problem| names.iter().filter(|name| **name == problem.name).count() > 1)
-    {
-        problem.name = problem.target.display().to_string();
-    }
-    if !selection.filters.is_empty() {
-        let places: Vec<_> = problems
-            .iter()
-            .map(|problem| {
-                if problem.unpacked.is_some() { &problem.target } else { &problem.testdata }
-                    .display()
-                    .to_string()
-            })
-            .collect();
-        let filters: Vec<_> = selection.filters.iter().map(Glob::glob).collect();
-        ensure!(
-            problems.iter().any(|problem| !problem.cases.is_empty()),
-            "no test cases in {} match `{}`; a name is a path below the test data, such as sample/1",
-            text::some_of(&places, 5),
-            filters.join("` or `")
-        );
-    }
-    Ok(problems)
 }
