@@ -72,19 +72,18 @@ impl Writer<'_> {
             let answer = self.jury.answer(Data::Generated(&contents[0].1)).with_context(place)?;
             contents.push((self.answer_path(path)?, answer));
         }
-        let is_same = |path: &Path, content: &[u8]| {
-            files::content_hash(path, true).ok() == Some(blake3::hash(content))
-        };
         // Half of a pair would make a wrong case with the half that stays.
         if let Some((path, _)) = contents
             .iter()
-            .find(|(path, content)| !self.force && path.exists() && !is_same(path, content))
+            .find(|(path, content)| !self.force && path.exists() && !files::holds(path, content))
         {
             return Ok(vec![(path.clone(), Change::Refused)]);
         }
         contents
             .into_iter()
-            .map(|(path, content)| self.put(path, &content, |path| Ok(is_same(path, &content))))
+            .map(|(path, content)| {
+                self.put(path, &content, |path| Ok(files::holds(path, &content)))
+            })
             .collect()
     }
 

@@ -58,9 +58,7 @@ pub(crate) fn execute(Arguments { directory, new, force }: &Arguments) -> Result
     };
     let mut pending: Vec<_> =
         contents.into_iter().map(|(path, content)| (root.join(path), content)).collect();
-    pending.retain(|(path, content)| {
-        !path.is_file() || files::content_hash(path, true).ok() != Some(blake3::hash(content))
-    });
+    pending.retain(|(path, content)| !files::holds(path, content));
     let in_the_way: Vec<_> = pending
         .iter()
         .filter(|(path, _)| path.symlink_metadata().is_ok())

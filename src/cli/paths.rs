@@ -6,12 +6,8 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use crate::files;
-use crate::problem::{self, MANIFEST, Problem};
+use crate::problem::{self, Problem, is_manifest};
 use crate::program::Languages;
-
-fn is_manifest(path: &Path) -> bool {
-    path.ends_with(MANIFEST) || path.ends_with("problem.yaml")
-}
 
 /// Test files copied from some file systems are all executable, so the content decides.
 fn is_prebuilt(path: &Path) -> bool {

@@ -145,8 +145,8 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Status> {
         "expected one source file, or --command, to test"
     );
     // Without a target, only a problem right here is meant, never one found further down.
-    let nowhere = files::private_directory()?;
-    if targets.is_empty() {
+    let nowhere = targets.is_empty().then(files::private_directory).transpose()?;
+    if let Some(nowhere) = &nowhere {
         let is_here = problem::is_problem(Path::new("."));
         ensure!(
             is_here || arguments.jury.generator.is_some(),

@@ -14,7 +14,7 @@ use crate::problem::{NamedFile, NamedFiles, Problem};
 use crate::program::Program;
 use crate::sandbox::{Cell, Job, Outcome};
 
-const STDERR_LINES: usize = 12;
+pub(super) const STDERR_LINES: usize = 12;
 
 /// A program with the terms that it runs under.
 pub(crate) struct Entrant {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use super::batch::{open_left_file, write_into};
+use super::batch::{STDERR_LINES, open_left_file, write_into};
 use super::{Input, Referee, SHORT_LINES, SHORT_SIZE, Trial, verdict};
 use crate::check::protocol::{self, Ruling};
 use crate::files;
@@ -114,7 +114,7 @@ impl Referee<'_> {
                 let message =
                     format!("the {role} {} failed: {cause}{hint}{words}", program.path.display());
                 let mut result = CaseResult::because(Verdict::Je, message);
-                result.evidence().stderr = text::tail(&stderr, 12);
+                result.evidence().stderr = text::tail(&stderr, STDERR_LINES);
                 result
             }
         }
@@ -201,7 +201,7 @@ impl Referee<'_> {
             Ok(_) => outcome.ending.to_string(),
             Err(cause) => cause,
         };
-        let stderr = text::tail(&generator.with_original_names(&outcome.stderr), 12)
+        let stderr = text::tail(&generator.with_original_names(&outcome.stderr), STDERR_LINES)
             .map(|text| format!("\n{text}"));
         bail!(
             "the generator {} failed on seed {seed}: {cause}{}",

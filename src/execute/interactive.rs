@@ -196,6 +196,6 @@ impl Referee<'_> {
             0 => has_answer && !said.starts_with(b"ok "),
             _ => has_answer || trial.answer.is_none(),
         };
-        is_needed.then(|| Ok(self.examine(trial, &mut notes)?.conclude(None))).transpose()
+        is_needed.then(|| self.judge_output(trial, &mut notes)).transpose()
     }
 }

@@ -33,7 +33,6 @@ pub(crate) enum Contestant {
 }
 
 /// A problem with its own programs built.
-#[derive(Clone)]
 pub(crate) struct Referee<'a> {
     pub sandbox: &'a Sandbox,
     pub problem: &'a Problem,

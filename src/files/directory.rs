@@ -106,6 +106,11 @@ pub(crate) fn empty_directory(root: &Path) -> io::Result<()> {
     Ok(())
 }
 
+/// Like [`empty_directory`], and then removes `root` itself.
+pub(crate) fn remove_directory(root: &Path) -> io::Result<()> {
+    empty_directory(root).and_then(|()| fs::remove_dir(root))
+}
+
 /// A temporary directory that other users cannot enter.
 pub(crate) fn private_directory() -> io::Result<tempfile::TempDir> {
     tempfile::Builder::new().prefix("judge-").permissions(Permissions::from_mode(0o700)).tempdir()

@@ -14,7 +14,7 @@ pub(crate) use atomic::{check_writable, create, replace, replace_with};
 pub(crate) use clean::{clean_bytes, clean_reader, is_clean};
 pub(crate) use directory::{
     children, children_where, copy_tree, empty_directory, file_name, files_below, is_executable,
-    private_directory,
+    private_directory, remove_directory,
 };
 
 pub(crate) use settings::read_toml;
@@ -62,6 +62,11 @@ pub(crate) fn content_hash(path: &Path, raw: bool) -> Result<blake3::Hash> {
     let text = clean_reader(open(path)?, raw).with_context(|| cannot_read(path))?;
     let mut hasher = blake3::Hasher::new();
     Ok(hasher.update_reader(text).with_context(|| cannot_read(path))?.finalize())
+}
+
+/// Whether `path` is a file of exactly these bytes.
+pub(crate) fn holds(path: &Path, content: &[u8]) -> bool {
+    path.is_file() && content_hash(path, true).ok() == Some(blake3::hash(content))
 }
 
 /// A hash that ignores blank lines and the white space around and between tokens.

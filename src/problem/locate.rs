@@ -22,6 +22,10 @@ pub(crate) fn is_archive(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "zip" || extension == "kpp")
 }
 
+pub(crate) fn is_manifest(path: &Path) -> bool {
+    path.ends_with(MANIFEST) || path.ends_with(icpc::MANIFEST)
+}
+
 pub(crate) fn is_problem(path: &Path) -> bool {
     path.join(MANIFEST).exists() || path.join(icpc::MANIFEST).exists()
 }
@@ -227,7 +231,7 @@ pub(super) fn locate(target: &Path) -> Result<Vec<Located>> {
         return Ok(vec![whole(open(&path)?)]);
     }
     if !path.is_dir() {
-        if path.ends_with(MANIFEST) || path.ends_with(icpc::MANIFEST) {
+        if is_manifest(&path) {
             return Ok(vec![whole(open(&above(&path))?)]);
         }
         if is_archive(&path) {

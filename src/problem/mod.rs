@@ -16,7 +16,7 @@ use std::time::Duration;
 
 pub(crate) use expectation::{Example, Expectation, examples};
 pub(crate) use icpc::Package;
-pub(crate) use locate::{default_target, is_archive, is_problem};
+pub(crate) use locate::{default_target, is_archive, is_manifest, is_problem};
 pub(crate) use manifest::{FILE_NAME as MANIFEST, Manifest, Recipe, plain_file_name};
 pub(crate) use naming::{answer_path, is_input_name, is_test_file_name};
 pub(crate) use selection::{Selection, load};

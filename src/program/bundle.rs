@@ -113,8 +113,7 @@ impl Bundle {
             }
             let mut bundle =
                 Self { language: own_language("executable", "{build}/program"), ..Self::default() };
-            bundle.language.out_of_memory =
-                languages.iter().flat_map(|known| known.out_of_memory.clone()).collect();
+            bundle.language.out_of_memory = languages.out_of_memory_marks();
             let content = files::read(path, LARGEST_PROGRAM)?;
             if let Some(name) = toolchain::missing_interpreter(&content) {
                 let why = format!(

@@ -112,6 +112,11 @@ impl Languages {
         self.iter().find(|language| language.id == id)
     }
 
+    /// What any language's runtime prints when an allocation fails.
+    pub(crate) fn out_of_memory_marks(&self) -> Vec<String> {
+        self.iter().flat_map(|language| language.out_of_memory.clone()).collect()
+    }
+
     /// Whether some language imports files like this one.
     pub(crate) fn is_companion(&self, path: &Path) -> bool {
         let extension = path.extension().unwrap_or_default();

@@ -102,8 +102,7 @@ impl Program {
             format!("cannot run `{name}`: no such executable file, here or on PATH")
         })?;
         *name = std::path::absolute(found)?.display().to_string();
-        let out_of_memory =
-            languages.iter().flat_map(|language| language.out_of_memory.clone()).collect();
+        let out_of_memory = languages.out_of_memory_marks();
         Ok(Self { path: command.into(), is_command: true, argv, out_of_memory, ..Self::default() })
     }
 

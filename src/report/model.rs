@@ -212,21 +212,22 @@ impl Report {
 
     pub(crate) fn status(&self) -> Status {
         let of_run = |run: &Run| {
-            let of = |verdict: Verdict, before: Option<Before>| match verdict {
+            let of = |verdict: Verdict, is_known: bool| match verdict {
                 _ if !run.is_spoiled_by(verdict) => Status::Passed,
                 Verdict::Je | Verdict::Unchecked => Status::Trouble,
-                _ if before.is_some_and(|before| before.verdict.blames_submission()) => {
-                    Status::Passed
-                }
+                _ if is_known => Status::Passed,
                 _ => Status::Failed,
             };
-            let worst = run.outcomes().map(|(case, verdict)| of(verdict, case.baseline)).max();
+            let worst = run
+                .outcomes()
+                .map(|(case, verdict)| of(verdict, case.is_known_failure(verdict)))
+                .max();
             // A shard may hold none of the cases of a submission that does not build.
             worst.unwrap_or(
                 if run.verdict == Verdict::Ce && self.shard.is_some() && self.baseline.is_some() {
                     Status::Passed
                 } else {
-                    of(run.verdict, None)
+                    of(run.verdict, false)
                 },
             )
         };

@@ -36,6 +36,8 @@ struct Candidate {
     path: PathBuf,
     names: Vec<String>,
     is_from_folder: bool,
+    /// The problem that it names, and which of `names` does.
+    named: Option<(usize, usize)>,
 }
 
 fn names_in(path: &Path) -> Vec<String> {
@@ -86,7 +88,7 @@ fn walk(
                     .is_ok_and(|real| real.is_file() && languages.of(&real).is_some());
         if is_source {
             let names = [vec![own_name.clone()], names_in(path.strip_prefix(folder)?)].concat();
-            found.push(Candidate { path, names, is_from_folder: true });
+            found.push(Candidate { path, names, is_from_folder: true, named: None });
         } else if !is_folder && (path.is_symlink() || !languages.is_companion(&path)) {
             ignored.push(path);
         }
@@ -178,6 +180,7 @@ pub(crate) fn find(
                 path: path.clone(),
                 names: names_in(path),
                 is_from_folder: false,
+                named: None,
             });
         }
     }
@@ -186,18 +189,18 @@ pub(crate) fn find(
         seen.insert(std::path::absolute(&candidate.path).unwrap_or(candidate.path.clone()))
     });
 
+    for candidate in &mut candidates {
+        candidate.named = named_problem(&candidate.names, problems);
+    }
+
     // Bare folders of pairs are all one problem's, unless several sources say otherwise.
     let is_lone_source = matches!(&candidates[..], [only] if !only.is_from_folder);
     let is_one_problem = problems.len() == 1
         || problems.iter().all(|problem| problem.directory.is_none())
-            && (is_lone_source
-                || candidates
-                    .iter()
-                    .all(|candidate| named_problem(&candidate.names, problems).is_none()));
+            && (is_lone_source || candidates.iter().all(|candidate| candidate.named.is_none()));
     let placed = |candidate: &Candidate| match is_one_problem {
         true => 0..problems.len(),
-        false => named_problem(&candidate.names, problems)
-            .map_or(0..0, |(problem, _)| problem..problem + 1),
+        false => candidate.named.map_or(0..0, |(problem, _)| problem..problem + 1),
     };
     let from_folders = candidates.iter().filter(|candidate| candidate.is_from_folder);
     entries.rivals = from_folders
@@ -225,14 +228,13 @@ pub(crate) fn find(
 
     let mut owners = Vec::new();
     for candidate in &candidates {
-        let Candidate { path, names, is_from_folder } = candidate;
+        let Candidate { path, names, is_from_folder, named } = candidate;
         if imported.contains(path) && (*is_from_folder || placed(candidate).is_empty()) {
             entries.ignored.push(path.clone());
         } else if placed(candidate).is_empty() {
             entries.unmatched.push(path.clone());
         } else {
-            let named =
-                named_problem(names, problems).map(|(problem, at)| (&problems[problem], at));
+            let named = named.map(|(problem, at)| (&problems[problem], at));
             for problem in placed(candidate) {
                 if *is_from_folder || !is_one_problem {
                     owners.push((entries.matched.len(), owner_parts(names, named)));

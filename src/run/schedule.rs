@@ -39,8 +39,8 @@ impl Gate {
         let result = referee.judge(contestant, trial);
         drop(shared);
         let limit = entrant.limits.time;
-        let is_narrow = result.verdict == Verdict::Tle
-            && (limit..Job::cut_off(limit)).contains(&result.usage.cpu);
+        let is_narrow =
+            result.verdict == Verdict::Tle && Job::misses_narrowly(result.usage.cpu, limit);
         if !is_narrow || rayon::current_num_threads() == 1 {
             return result;
         }

@@ -1,9 +1,9 @@
 //! Judge's end of a launcher, and the scratch directory that goes with it.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
-use std::os::unix::fs::PermissionsExt;
+
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -30,9 +30,7 @@ pub(super) struct Parts {
 
 impl Parts {
     pub(super) fn start(confinement: Confinement) -> Result<Self> {
-        let mut builder = tempfile::Builder::new();
-        let folder = (builder.prefix("judge-").permissions(fs::Permissions::from_mode(0o700)))
-            .tempdir()
+        let folder = files::private_directory()
             .context("cannot make a scratch directory (TMPDIR says where)")?;
         let scratch = folder.path().canonicalize()?;
         let listing = Dir::new(File::open(&scratch)?)?;
@@ -70,7 +68,7 @@ impl Drop for Parts {
         // The launcher ends its program, if it has one, and then itself.
         let _ = self.socket.shutdown(std::net::Shutdown::Both);
         let _ = self.launcher.wait();
-        let _ = files::empty_directory(&self.scratch).and_then(|()| fs::remove_dir(&self.scratch));
+        let _ = files::remove_directory(&self.scratch);
     }
 }
 

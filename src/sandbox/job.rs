@@ -42,8 +42,12 @@ pub(crate) struct Job {
 
 impl Job {
     /// The slack shows whether a time limit was missed narrowly.
-    pub(crate) fn cut_off(limit: Duration) -> Duration {
+    fn cut_off(limit: Duration) -> Duration {
         limit * 3 / 2
+    }
+
+    pub(crate) fn misses_narrowly(cpu: Duration, limit: Duration) -> bool {
+        (limit..Self::cut_off(limit)).contains(&cpu)
     }
 
     pub(crate) fn new(argv: Vec<OsString>, limits: Limits) -> Self {

@@ -37,7 +37,7 @@ pub(crate) fn serve_if_asked() -> Option<ExitCode> {
     let scratch = PathBuf::from(arguments.next()?);
     // It only ever ends because judge hung up, perhaps by being killed.
     let _ = serve(confinement, &scratch);
-    let _ = files::empty_directory(&scratch).and_then(|()| std::fs::remove_dir(&scratch));
+    let _ = files::remove_directory(&scratch);
     Some(ExitCode::SUCCESS)
 }
 

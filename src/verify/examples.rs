@@ -129,7 +129,7 @@ fn report_margins(
     for (example, judged) in runs.iter().filter(|(example, _)| !example.must_pass()) {
         let timeouts = judged.iter().filter(|(_, result)| result.verdict == Verdict::Tle);
         let slowest = timeouts.map(|(_, result)| result.usage.cpu).max();
-        if let Some(time) = slowest.filter(|time| (limit..Job::cut_off(limit)).contains(time)) {
+        if let Some(time) = slowest.filter(|&time| Job::misses_narrowly(time, limit)) {
             findings.add(
                 Grade::Warning,
                 &format!(
