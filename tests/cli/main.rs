@@ -15,6 +15,7 @@ mod packages;
 mod processes;
 mod regressions;
 mod reports;
+mod snapshots;
 mod stress;
 mod styles;
 mod support;
