@@ -9,7 +9,6 @@ use rayon::prelude::*;
 use crate::execute::Data;
 use crate::problem::{self, Case, Problem, Recipe};
 use crate::run::Jury;
-use crate::sandbox::interrupt;
 use crate::solvers::FULL_SIZE;
 use crate::{check, files};
 
@@ -63,7 +62,7 @@ impl Writer<'_> {
     }
 
     fn write_generated(&self, recipe: &Recipe, path: &Path, seed: u64) -> Result<Changes> {
-        interrupt::check()?;
+        crate::CANCEL.check()?;
         let input = self.jury.input(seed, 0, recipe.size.unwrap_or(FULL_SIZE), &recipe.args)?;
         let place = || format!("{} (seed {seed})", path.display());
         self.jury.validate(&input).with_context(place)?;
@@ -88,7 +87,7 @@ impl Writer<'_> {
     }
 
     fn write_answer(&self, case: &Case) -> Result<Changes> {
-        interrupt::check()?;
+        crate::CANCEL.check()?;
         ensure!(case.fault.is_none(), "{}", case.fault.as_deref().unwrap_or_default());
         // With a checker, an answer that differs may be just as right.
         if case.answer.is_some() && !self.problem.checkers.is_empty() {

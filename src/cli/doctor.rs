@@ -4,13 +4,13 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use crate::console::{self, DOUBTFUL, GOOD, STRONG, Stream, paint};
-use crate::model::{Status, text};
+use crate::model::{Cancel, Status, text};
 use crate::program::{self, Builder, Language, Unbuilt};
 use crate::sandbox::{self, Mode, Sandbox, interrupt};
 
 fn toolchain_row(builder: &Builder, language: &Language) -> Vec<String> {
     let name = format!("  {}", text::visible(&language.name));
-    match builder.examine(language) {
+    match builder.try_toolchain(language) {
         Ok((tool, version)) => vec![
             name,
             paint(GOOD, "ok"),
@@ -24,15 +24,15 @@ fn toolchain_row(builder: &Builder, language: &Language) -> Vec<String> {
     }
 }
 
-pub(crate) fn execute() -> Result<Status> {
-    interrupt::defer()?;
-    let sandbox = Sandbox::new(Mode::Auto, []);
-    let builder = Builder::new(&sandbox)?;
+pub(crate) fn execute(cancel: &Cancel) -> Result<Status> {
+    interrupt::defer(cancel)?;
+    let sandbox = Sandbox::new(Mode::Auto, cancel.clone());
+    let builder = Builder::new(sandbox.into())?;
     let languages: Vec<_> =
         builder.languages.iter().filter(|language| !language.run.is_empty()).collect();
     let toolchains: Vec<_> =
         languages.par_iter().map(|language| toolchain_row(&builder, language)).collect();
-    interrupt::check()?;
+    cancel.check()?;
     let guards = sandbox::guards().map(|guard| match guard.enforced_by {
         Some(feature) => {
             vec![format!("  {}", guard.against), paint(GOOD, "enforced"), feature.into()]

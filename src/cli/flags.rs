@@ -89,6 +89,12 @@ pub(crate) struct ProblemFlags {
     /// CPU time for each run of those programs [default: the problem's, or 10]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     checker_time_limit: Option<Duration>,
+    /// The language of the sources, whatever their names say
+    #[arg(long, value_name = "ID")]
+    language: Option<String>,
+    /// A library that compilers and interpreters may read
+    #[arg(short = 'I', long, value_name = "DIR")]
+    include: Vec<PathBuf>,
 }
 
 impl ProblemFlags {
@@ -111,6 +117,8 @@ impl ProblemFlags {
             interactor: self.interactor.clone(),
             validator: self.validator.clone(),
             protocol: self.protocol,
+            language: self.language.clone(),
+            include: self.include.clone(),
             ..Manifest::default()
         };
         Selection { overrides, filters: filters.to_vec(), allows_no_cases: false }
@@ -204,7 +212,7 @@ impl MachineFlags {
         &self,
         targets: &[PathBuf],
         selection: &Selection,
-    ) -> Result<(Vec<Problem>, Sandbox)> {
+    ) -> Result<(Vec<Problem>, std::sync::Arc<Sandbox>)> {
         let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
         rayon::ThreadPoolBuilder::new()
             .num_threads(self.jobs.map_or_else(cores, usize::from))
@@ -212,12 +220,13 @@ impl MachineFlags {
         let default = [problem::default_target()];
         let problems =
             problem::load(if targets.is_empty() { &default } else { targets }, selection)?;
-        interrupt::defer()?;
+        interrupt::defer(&crate::CANCEL)?;
         problems
             .iter()
             .flat_map(|problem| &problem.warnings)
             .for_each(|warning| console::warn(&text::visible(warning)));
-        let sandbox = Sandbox::new(self.sandbox, problems.iter().flat_map(Problem::secrets));
+        let sandbox = std::sync::Arc::new(Sandbox::new(self.sandbox, crate::CANCEL.clone()));
+        sandbox.hide(problems.iter().flat_map(Problem::secrets));
         Ok((problems, sandbox))
     }
 

@@ -10,7 +10,6 @@ use crate::console::{self, Stream};
 use crate::generate::{Change, Writer};
 use crate::model::{Status, text};
 use crate::run::{Jury, Session};
-use crate::sandbox::interrupt;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -58,7 +57,7 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Status> {
             force: arguments.force,
         }
         .write_all()?;
-        interrupt::check()?;
+        crate::CANCEL.check()?;
         let with = |wanted| {
             let changes =
                 outcomes.iter().flatten().flatten().filter(|(_, change)| *change == wanted);

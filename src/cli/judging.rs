@@ -15,7 +15,6 @@ use crate::report::baseline::Baseline;
 use crate::report::{self, Report, Run, ShardMark};
 use crate::run::entries::Entry;
 use crate::run::{Assignment, Prepared, Session, judge_all};
-use crate::sandbox::interrupt;
 
 pub(crate) enum Subject {
     Builtin,
@@ -95,8 +94,13 @@ impl<'a> Judging<'a> {
 
     fn sources(&self) -> Vec<Source<'a>> {
         let source_of = |(at, subject): &'a (usize, Subject)| {
-            let source = Source::new(&subject.entry()?.path, &self.problems[*at], Role::Submission);
-            Some(Source { rivals: self.rivals, ..source })
+            let source =
+                Source::new(&subject.entry()?.path, &self.problems[*at].build, Role::Submission);
+            Some(Source {
+                rivals: self.rivals,
+                language: source.rules.language.as_deref(),
+                ..source
+            })
         };
         self.subjects.iter().filter_map(source_of).collect()
     }
@@ -115,7 +119,7 @@ impl<'a> Judging<'a> {
                 }))
             })
             .collect();
-        let was_building_interrupted = interrupt::requested();
+        let was_building_interrupted = crate::CANCEL.is_requested();
 
         let assignments: Vec<_> = (entered.iter().zip(self.subjects))
             .filter_map(|(entered, (at, subject))| {
@@ -138,7 +142,7 @@ impl<'a> Judging<'a> {
             })
             .collect();
         let mut results = judge_all(&assignments).into_iter();
-        let mut report = Report { incomplete: interrupt::requested(), ..Report::new() };
+        let mut report = Report { incomplete: crate::CANCEL.is_requested(), ..Report::new() };
         for (entered, (at, subject)) in entered.iter().zip(self.subjects) {
             let result = entered.as_ref().ok().and_then(|_| results.next()).unwrap_or_default();
             let mut run = self.run(&self.problems[*at], subject, &shares[*at], result);
@@ -208,16 +212,24 @@ impl<'a> Judging<'a> {
         let mut plan = blake3::Hasher::new();
         plan.update(format!("{} {}", self.fail_fast, self.baseline.is_some()).as_bytes());
         for problem in self.problems {
-            let Problem { name, limits, comparison, raw, allow_missing, files, protocol, .. } =
-                problem;
+            let Problem {
+                name,
+                limits,
+                comparison,
+                raw,
+                allow_missing,
+                build: files,
+                protocol,
+                ..
+            } = problem;
             let helpers: Vec<_> = problem
                 .checkers
                 .iter()
                 .chain(&problem.interactor)
                 .chain(&problem.validators)
-                .map(|path| program(&Source::new(path, problem, Role::Helper)))
+                .map(|path| program(&Source::new(path, &problem.build, Role::Helper)))
                 .collect();
-            plan.update(format!("{name:?} {limits:?} {comparison:?} {raw} {allow_missing} {files:?} {protocol:?} {helpers:?}").as_bytes());
+            plan.update(format!("{name:?} {limits:?} {comparison:?} {raw} {allow_missing} {:?} {protocol:?} {helpers:?}", files.files).as_bytes());
             let described = |case: &Case| {
                 let contents = case
                     .fault

@@ -17,7 +17,6 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::console::{self, Stream};
 use crate::model::Status;
-use crate::sandbox::interrupt;
 
 const EXIT_STATUSES: &str = "Exit status: 0, everything passed. 1, a solver or submission failed. \
     2, judge could not do its job. 130, interrupted.";
@@ -62,6 +61,7 @@ fn completions(shell: clap_complete::Shell) -> Result<Status> {
 
 /// A wrong answer is a status. An error means that judge could not do its job.
 pub(crate) fn execute() -> Status {
+    env_logger::Builder::from_env(env_logger::Env::new().filter_or("JUDGE_LOG", "off")).init();
     let outcome = match Arguments::parse().command {
         Command::Run(arguments) => run::execute(&arguments),
         Command::Solve(arguments) => solve::execute(&arguments),
@@ -70,12 +70,12 @@ pub(crate) fn execute() -> Status {
         Command::Gen(arguments) => generate::execute(&arguments),
         Command::Report(arguments) => report::execute(&arguments),
         Command::Init(arguments) => init::execute(&arguments),
-        Command::Doctor => doctor::execute(),
+        Command::Doctor => doctor::execute(&crate::CANCEL),
         Command::Completions { shell } => completions(shell),
     };
     match outcome {
         Ok(Status::Interrupted) => Status::Interrupted,
-        _ if interrupt::requested() => {
+        _ if crate::CANCEL.take() => {
             console::note("interrupted");
             Status::Interrupted
         }

@@ -85,7 +85,7 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Status> {
     let (problems, sandbox) = arguments.machine.load(&targets, &selection)?;
     for problem in &problems {
         warn_of_orphans(problem);
-        languages = languages.for_problem(problem)?;
+        languages = languages.for_problem(&problem.build)?;
     }
 
     let outputs = arguments.reports.outputs(&languages, &problems, &[])?;

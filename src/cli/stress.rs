@@ -167,7 +167,7 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Status> {
             Ok(super::run::own_command(command, arguments.machine.sandbox, &languages)?)
         }
         None => session
-            .build(&[Source::new(&sources[0], problem, Role::Submission)])?
+            .build(&[Source::new(&sources[0], &problem.build, Role::Submission)])?
             .pop()
             .context("nothing was built")?,
     };

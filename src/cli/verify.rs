@@ -9,7 +9,6 @@ use super::flags::{MachineFlags, ProblemFlags};
 use crate::console::{BAD, DOUBTFUL, GOOD, STRONG, Stream, paint};
 use crate::model::{Status, text};
 use crate::run::Session;
-use crate::sandbox::interrupt;
 use crate::verify::{self, Findings, Grade, Options};
 
 #[derive(Args)]
@@ -40,12 +39,12 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Status> {
         let mut findings = Findings::default();
         if let Some(error) = verify::examine(&session, problem, &options, &mut findings)
             .err()
-            .filter(|_| !interrupt::requested())
+            .filter(|_| !crate::CANCEL.is_requested())
         {
             findings.add(Grade::Error, &format!("{error:#}"));
         }
         Stream::Out.print(&findings.text)?;
-        interrupt::check()?;
+        crate::CANCEL.check()?;
         grades.extend(findings.grades);
     }
     let status = grades.iter().map(|grade| grade.status()).max().unwrap_or(Status::Passed);

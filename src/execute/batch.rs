@@ -9,8 +9,8 @@ use anyhow::{Context, Result, bail};
 
 use super::{Input, Referee, Trial, verdict};
 use crate::files;
-use crate::model::{Bytes, CaseResult, Limits, Usage, Verdict, text};
-use crate::problem::{NamedFile, NamedFiles, Problem};
+use crate::model::{Bytes, CaseResult, Limits, NamedFile, NamedFiles, Usage, Verdict, text};
+use crate::problem::Problem;
 use crate::program::Program;
 use crate::sandbox::{Cell, Job, Outcome};
 
@@ -26,7 +26,7 @@ pub(crate) struct Entrant {
 
 impl Entrant {
     pub(crate) fn new(program: Program, problem: &Problem, limits: Limits) -> Self {
-        let mut files = problem.files.clone();
+        let mut files = problem.build.files.clone();
         files.input.take_if(|file| file.is_optional && !program.mentions_files.0);
         files.output.take_if(|file| file.is_optional && !program.mentions_files.1);
         let mut job = program.job(limits);
@@ -68,14 +68,27 @@ impl Entrant {
     }
 
     pub(super) fn failure(&self, outcome: &Outcome) -> Option<CaseResult> {
-        let found =
-            verdict::of_run(outcome, self.limits, self.job.memory, &self.program.out_of_memory);
+        let found = verdict::of_run(
+            outcome,
+            self.limits,
+            self.job.memory,
+            self.program.says_out_of_memory(outcome),
+        );
         found.map(|(verdict, message)| CaseResult::because(verdict, message))
     }
 
     /// Adds what the run used and, if it did not pass, the end of its standard error.
     pub(super) fn annotate(&self, mut result: CaseResult, outcome: &Outcome) -> CaseResult {
         result.usage = outcome.usage;
+        if let Some(message) = result.message.take_if(|_| result.verdict.blames_submission()) {
+            result.message = Some(match &outcome.excuse {
+                Some(excuse) if self.failure(outcome).is_some() => {
+                    let failure = std::mem::replace(&mut result.verdict, Verdict::Je);
+                    format!("{excuse}, so the submission's {failure} does not count")
+                }
+                _ => self.program.explain(result.verdict, message, outcome),
+            });
+        }
         if result.verdict != Verdict::Ac && !outcome.stderr.is_empty() {
             let stderr = self.program.with_original_names(&outcome.stderr);
             result

@@ -74,7 +74,7 @@ impl Referee<'_> {
         let limits = self.problem.helper_limits;
         match (outcome.stop, outcome.ending) {
             (None, Ending::Status(status)) => Ok(status),
-            _ => Err(verdict::of_run(outcome, limits, program.job(limits).memory, &[])
+            _ => Err(verdict::of_run(outcome, limits, program.job(limits).memory, false)
                 .map_or_else(|| outcome.ending.to_string(), |(_, message)| message)),
         }
     }

@@ -1,7 +1,5 @@
 //! Turns the facts of a run into a verdict. The precedence of verdicts is written here alone.
 
-use bstr::ByteSlice;
-
 use crate::model::{Bytes, Limits, Verdict, text};
 use crate::sandbox::{Outcome, Stop};
 
@@ -11,7 +9,7 @@ pub(crate) fn of_run(
     outcome: &Outcome,
     limits: Limits,
     memory_bound: Bytes,
-    out_of_memory: &[String],
+    says_out_of_memory: bool,
 ) -> Option<(Verdict, String)> {
     let memory = outcome.usage.memory.unwrap_or_default();
     let has_failed = !outcome.ending.is_success();
@@ -24,7 +22,6 @@ pub(crate) fn of_run(
     }
     let (cpu, wall) = (text::duration(outcome.usage.cpu), text::duration(outcome.usage.wall));
     let time_limit = text::duration(limits.time);
-    let last_words = &outcome.stderr[outcome.stderr.len().saturating_sub(8 << 10)..];
     Some(match outcome.stop {
         Some(Stop::Starved) => {
             (Verdict::Je, format!("the machine was too busy: {cpu} of CPU time in {wall}"))
@@ -48,21 +45,8 @@ pub(crate) fn of_run(
         ),
         Some(Stop::Tasks) => (Verdict::Rte, "started too many threads or processes".into()),
         // An absurd allocation fails before it takes any memory.
-        _ if has_failed && out_of_memory.iter().any(|mark| last_words.contains_str(mark)) => {
+        _ if has_failed && says_out_of_memory => {
             (Verdict::Mle, format!("ran out of memory; the limit is {}", limits.memory))
-        }
-        _ if has_failed
-            && ["annot fork", "Function not implemented"]
-                .iter()
-                .any(|mark| last_words.contains_str(mark)) =>
-        {
-            (
-                Verdict::Rte,
-                format!(
-                    "{} (it may have tried something that the sandbox denies, such as starting a process)",
-                    outcome.ending
-                ),
-            )
         }
         _ if has_failed => (Verdict::Rte, outcome.ending.to_string()),
         _ => return None,

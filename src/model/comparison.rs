@@ -1,10 +1,10 @@
 //! What makes two outputs the same.
 
 use anyhow::{Result, ensure};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 /// How much the white space between tokens matters.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Layout {
     /// The same tokens on each non-blank line
@@ -16,7 +16,7 @@ pub(crate) enum Layout {
     Exact,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub(crate) struct Tolerance {
     pub absolute: Option<f64>,
     pub relative: Option<f64>,
@@ -35,7 +35,7 @@ impl Tolerance {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub(crate) struct Comparison {
     pub layout: Layout,
     pub ignore_case: bool,
@@ -43,7 +43,7 @@ pub(crate) struct Comparison {
 }
 
 /// How judge talks to a problem's checker, interactor and validator.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Protocol {
     /// `checker INPUT OUTPUT ANSWER`; status 0 accepts, 1 rejects

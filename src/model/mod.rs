@@ -1,5 +1,7 @@
 //! The values that every layer shares. No I/O.
 
+mod build;
+mod cancel;
 mod comparison;
 mod constants;
 mod language;
@@ -10,6 +12,8 @@ mod signature;
 pub(crate) mod text;
 mod verdict;
 
+pub(crate) use build::{BuildRules, NamedFile, NamedFiles};
+pub(crate) use cancel::Cancel;
 pub(crate) use comparison::{Comparison, Layout, Protocol, Tolerance};
 pub(crate) use constants::Constants;
 pub(crate) use language::LanguageChanges;

@@ -4,8 +4,9 @@ use std::str::FromStr;
 
 use anyhow::{Context, Result, bail};
 use regex_lite::Regex;
+use serde::Serialize;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub(crate) enum Scalar {
     Int,
     Long,
@@ -13,13 +14,13 @@ pub(crate) enum Scalar {
     String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub(crate) struct Type {
     pub scalar: Scalar,
     pub array: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub(crate) struct Signature {
     pub class: String,
     pub method: String,

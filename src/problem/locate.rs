@@ -74,6 +74,7 @@ fn open(directory: &Path) -> Result<Problem> {
     };
     let mut problem = Problem::new(directory, testdata);
     problem.directory = Some(directory.to_owned());
+    problem.build.home = Some(directory.to_owned());
     manifest.apply(&mut problem);
     Ok(problem)
 }

@@ -9,9 +9,11 @@ use anyhow::{Result, ensure};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
-use super::{NamedFile, Problem, TimeLimit};
+use super::{Problem, TimeLimit};
 use crate::files;
-use crate::model::{self, Bytes, LanguageChanges, Layout, Protocol, Signature, Tolerance};
+use crate::model::{
+    self, Bytes, LanguageChanges, Layout, NamedFile, Protocol, Signature, Tolerance,
+};
 use crate::solvers::{self, FULL_SIZE, Solver};
 
 pub(crate) const FILE_NAME: &str = "problem.toml";
@@ -52,6 +54,10 @@ pub(crate) struct Manifest {
     pub validator: Option<PathBuf>,
     pub generator: Option<PathBuf>,
     pub reference: Option<PathBuf>,
+    #[serde(skip)]
+    pub language: Option<String>,
+    #[serde(skip)]
+    pub include: Vec<PathBuf>,
     pub generate: Vec<Recipe>,
     pub languages: BTreeMap<String, LanguageChanges>,
 }
@@ -167,19 +173,21 @@ impl Manifest {
         set(&mut problem.checkers, &self.checker.clone().map(|path| vec![path]));
         set(&mut problem.validators, &self.validator.clone().map(|path| vec![path]));
         fill(&mut problem.solver, &self.solver);
-        fill(&mut problem.signature, &self.signature);
+        fill(&mut problem.build.signature, &self.signature);
         fill(&mut problem.interactor, &self.interactor);
         fill(&mut problem.generator, &self.generator);
         fill(&mut problem.reference, &self.reference);
         let named = |name: &Option<String>| {
             name.clone().map(|name| NamedFile { name, is_optional: self.files_optional })
         };
-        fill(&mut problem.files.input, &named(&self.input_file));
-        fill(&mut problem.files.output, &named(&self.output_file));
+        fill(&mut problem.build.files.input, &named(&self.input_file));
+        fill(&mut problem.build.files.output, &named(&self.output_file));
+        fill(&mut problem.build.language, &self.language);
+        problem.build.libraries.extend(self.include.clone());
         problem.raw |= self.raw;
         problem.allow_missing |= self.allow_missing;
         problem.recipes.extend(self.generate.iter().cloned());
-        problem.languages.extend(self.languages.clone());
+        problem.build.languages.extend(self.languages.clone());
 
         if self.compare.is_some() || self.tolerance.is_some() || self.ignore_case {
             let setups = problem.cases.iter_mut().filter_map(|case| case.setup.as_mut());

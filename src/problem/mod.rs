@@ -21,7 +21,7 @@ pub(crate) use manifest::{FILE_NAME as MANIFEST, Manifest, Recipe, plain_file_na
 pub(crate) use naming::{answer_path, is_input_name, is_test_file_name};
 pub(crate) use selection::{Selection, load};
 
-use crate::model::{Comparison, LanguageChanges, Limits, Protocol, Signature};
+use crate::model::{BuildRules, Comparison, Limits, Protocol};
 use crate::solvers::Solver;
 
 #[derive(Clone, Debug)]
@@ -44,19 +44,6 @@ pub(crate) struct CaseSetup {
     pub comparison: Option<Comparison>,
     /// Copied into the submission's directory.
     pub files: Option<PathBuf>,
-}
-
-#[derive(Clone, Debug, Default)]
-pub(crate) struct NamedFiles {
-    pub input: Option<NamedFile>,
-    pub output: Option<NamedFile>,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct NamedFile {
-    pub name: String,
-    /// Only a source that mentions the name uses the file, and it may use the stream instead.
-    pub is_optional: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -89,12 +76,10 @@ pub(crate) struct Problem {
     pub limits: Limits,
     pub time_limit: TimeLimit,
     pub helper_limits: Limits,
-    pub compiler_limits: Limits,
+    pub build: BuildRules,
     pub comparison: Comparison,
     pub raw: bool,
     pub allow_missing: bool,
-    pub files: NamedFiles,
-    pub signature: Option<Signature>,
     pub protocol: Protocol,
     /// An output must satisfy all of them.
     pub checkers: Vec<PathBuf>,
@@ -103,7 +88,6 @@ pub(crate) struct Problem {
     pub generator: Option<PathBuf>,
     pub reference: Option<PathBuf>,
     pub recipes: Vec<Recipe>,
-    pub languages: BTreeMap<String, LanguageChanges>,
     pub package: Option<Package>,
     /// Why it cannot be judged. Other problems of the same run still are.
     pub refusal: Option<String>,
@@ -134,12 +118,10 @@ impl Problem {
             limits: Limits::SUBMISSION,
             time_limit: TimeLimit::Plain,
             helper_limits: Limits::HELPER,
-            compiler_limits: Limits::COMPILER,
+            build: BuildRules::default(),
             comparison: Comparison::default(),
             raw: false,
             allow_missing: false,
-            files: NamedFiles::default(),
-            signature: None,
             protocol: Protocol::default(),
             checkers: Vec::new(),
             interactor: None,
@@ -147,7 +129,6 @@ impl Problem {
             generator: None,
             reference: None,
             recipes: Vec::new(),
-            languages: BTreeMap::new(),
             package: None,
             refusal: None,
             warnings: Vec::new(),

@@ -14,9 +14,8 @@ use super::cache::Cache;
 use super::compile::{Compilation, expand};
 use super::toolchain::{self, Toolchain};
 use super::{Language, Languages, Program, Role, Source, Unbuilt};
-use crate::model::{Bytes, Limits};
-use crate::problem::NamedFile;
-use crate::sandbox::{Cell, Sandbox, interrupt};
+use crate::model::{Bytes, Limits, NamedFile};
+use crate::sandbox::{Cell, Sandbox};
 
 /// Precompiling a header costs as much as this many builds save.
 const PRECOMPILE_PAYS_AFTER: usize = 5;
@@ -33,8 +32,8 @@ impl<T: Clone> Memo<T> {
     }
 }
 
-pub(crate) struct Builder<'a> {
-    sandbox: &'a Sandbox,
+pub(crate) struct Builder {
+    sandbox: Arc<Sandbox>,
     pub languages: Languages,
     cache: Cache,
     toolchains: Memo<Result<Toolchain, Unbuilt>>,
@@ -97,8 +96,8 @@ impl Plan {
     }
 }
 
-impl<'a> Builder<'a> {
-    pub(crate) fn new(sandbox: &'a Sandbox) -> Result<Self> {
+impl Builder {
+    pub(crate) fn new(sandbox: Arc<Sandbox>) -> Result<Self> {
         let (toolchains, probes) = (Memo(Mutex::default()), Memo(Mutex::default()));
         Ok(Self {
             sandbox,
@@ -114,7 +113,7 @@ impl<'a> Builder<'a> {
     }
 
     /// The tool and its version, if it builds a trivial program here.
-    pub(crate) fn examine(
+    pub(crate) fn try_toolchain(
         &self,
         language: &Language,
     ) -> Result<(PathBuf, Option<String>), Unbuilt> {
@@ -126,13 +125,13 @@ impl<'a> Builder<'a> {
     /// What a source consists of, if it can be read.
     pub(crate) fn contents(&self, source: &Source) -> Option<Contents> {
         let bundle =
-            Bundle::gather(source, &self.languages.for_problem(source.problem).ok()?).ok()?;
+            Bundle::gather(source, &self.languages.for_problem(source.rules).ok()?).ok()?;
         let files = bundle.originals.values().cloned().collect();
         Some(Contents { files, hash: Plan::new(bundle, Vec::new(), Limits::COMPILER).key })
     }
 
     fn plan(&self, source: &Source) -> Result<Plan, Unbuilt> {
-        let languages = self.languages.for_problem(source.problem)?;
+        let languages = self.languages.for_problem(source.rules)?;
         let mut bundle = Bundle::gather(source, &languages)?;
         let mut toolchains = vec![self.toolchain(&bundle.language)?];
         if bundle.language.id == SCRIPTS {
@@ -151,7 +150,7 @@ impl<'a> Builder<'a> {
                 }
             }
         }
-        Ok(Plan::new(bundle, toolchains, source.problem.compiler_limits))
+        Ok(Plan::new(bundle, toolchains, source.rules.limits))
     }
 
     fn attempt(
@@ -159,13 +158,13 @@ impl<'a> Builder<'a> {
         plan: &Plan,
         is_static: bool,
         precompiled: Option<&Path>,
-    ) -> Result<Cell<'a>, Unbuilt> {
+    ) -> Result<Cell<'_>, Unbuilt> {
         let Plan { bundle, toolchains, limits, .. } = plan;
         let mut flags = bundle.language.flags.clone();
         flags.extend(bundle.language.static_flags.iter().filter(|_| is_static).cloned());
         flags.extend(precompiled.map(|folder| format!("-I{}", folder.display())));
         let argv = expand(&bundle.language.compile, bundle, &toolchains[0], &flags, Path::new("."));
-        Compilation { bundle, toolchains, argv, limits: *limits, precompiled }.run(self.sandbox)
+        Compilation { bundle, toolchains, argv, limits: *limits, precompiled }.run(&self.sandbox)
     }
 
     /// Fails if the toolchain cannot build even a trivial program.
@@ -193,7 +192,7 @@ impl<'a> Builder<'a> {
     }
 
     fn compile(&self, plan: &Plan, precompiled: Option<&Path>) -> Result<PathBuf, Unbuilt> {
-        interrupt::check()?;
+        self.sandbox.cancel.check()?;
         let cell = match self.attempt(plan, true, precompiled) {
             Err(Unbuilt::CompileError(_)) if !self.links_statically(&plan.bundle.language)? => {
                 self.attempt(plan, false, precompiled)
@@ -241,8 +240,8 @@ impl<'a> Builder<'a> {
             language: Some(language.id.clone()),
             is_command: false,
             mentions_files: (
-                mentions(&source.problem.files.input),
-                mentions(&source.problem.files.output),
+                mentions(&source.rules.files.input),
+                mentions(&source.rules.files.output),
             ),
             out_of_memory: language.out_of_memory.clone(),
             is_helper: source.role == Role::Helper,

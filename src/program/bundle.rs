@@ -33,7 +33,7 @@ fn own_language(id: &str, run: &str) -> Language {
 
 fn is_python2(source: &Source, text: &[u8]) -> bool {
     let first_line = text.lines().next().unwrap_or_default();
-    source.problem.package.is_some()
+    source.rules.has_icpc_languages
         && first_line.starts_with(b"#!")
         && first_line.contains_str("python2")
 }
@@ -61,7 +61,7 @@ impl Bundle {
         {
             bundle.language = languages.named("python2").cloned().unwrap_or_default();
         }
-        bundle.apply_package(source)?;
+        bundle.apply_problem(source)?;
         bundle.choose_entry(source);
         let given = bundle
             .language
@@ -89,12 +89,12 @@ impl Bundle {
         }
     }
 
-    fn add(&mut self, name: PathBuf, original: &Path, text: Vec<u8>) {
+    pub(super) fn add(&mut self, name: PathBuf, original: &Path, text: Vec<u8>) {
         self.originals.insert(name.clone(), original.to_owned());
         self.files.insert(name, text);
     }
 
-    fn size(&self) -> Bytes {
+    pub(super) fn size(&self) -> Bytes {
         Bytes(self.files.values().map(|text| text.len() as u64).sum())
     }
 
@@ -137,16 +137,16 @@ impl Bundle {
         if source.role == Role::Helper {
             // One `testlib.h` usually serves several programs.
             folders.push(folders[0].join(".."));
-            folders.extend(source.problem.directory.clone());
-        } else if source.problem.package.is_some()
-            && source.problem.directory.as_ref().is_some_and(|root| path.starts_with(root))
+            folders.extend(source.rules.home.clone());
+        } else if source.rules.examples_stand_alone
+            && source.rules.home.as_ref().is_some_and(|root| path.starts_with(root))
         {
             // In a package, the files beside a submission are other submissions.
             folders.clear();
         }
         for (name, (original, text)) in companions::find(path, &text, language, &folders)? {
             if !(source.rivals.contains(&original)
-                && driver::is_solution(&text, source.problem.signature.as_ref()))
+                && driver::is_solution(&text, source.rules.signature.as_ref()))
             {
                 bundle.add(name, &original, text);
             }
@@ -168,7 +168,7 @@ impl Bundle {
         Ok(bundle)
     }
 
-    fn add_tree(&mut self, root: &Path) -> Result<Vec<PathBuf>, Unbuilt> {
+    pub(super) fn add_tree(&mut self, root: &Path) -> Result<Vec<PathBuf>, Unbuilt> {
         let names = files::files_below(root)?;
         for name in &names {
             let path = root.join(name);
@@ -207,7 +207,7 @@ impl Bundle {
         Ok(bundle)
     }
 
-    fn add_sources(&mut self, names: Vec<PathBuf>) {
+    pub(super) fn add_sources(&mut self, names: Vec<PathBuf>) {
         let extensions = &self.language.extensions;
         let is_source = |name: &PathBuf| {
             name.extension().is_some_and(|own| extensions.iter().any(|known| own == known.as_str()))
@@ -215,50 +215,6 @@ impl Bundle {
         self.sources.extend(names.into_iter().filter(is_source));
         self.sources.sort();
         self.sources.dedup();
-    }
-
-    fn apply_package(&mut self, source: &Source) -> Result<(), Unbuilt> {
-        let (Some(package), Some(directory)) = (&source.problem.package, &source.problem.directory)
-        else {
-            return Ok(());
-        };
-        if source.role == Role::Submission {
-            if let Some(limit) = package.code_limit.filter(|&limit| self.size() > limit) {
-                return Err(Unbuilt::CompileError(format!(
-                    "the source is larger than the problem's limit of {limit}"
-                )));
-            }
-            if let Some(allowed) =
-                package.languages.as_ref().filter(|allowed| !allowed.contains(&self.language.id))
-            {
-                return Err(Unbuilt::CompileError(format!(
-                    "the problem allows only {}",
-                    allowed.join(", ")
-                )));
-            }
-            let folders =
-                [&self.language.id, "default"].map(|name| directory.join("include").join(name));
-            if let Some(folder) = folders.iter().find(|folder| folder.is_dir()) {
-                self.restore_name(source.path);
-                let names = self.add_tree(folder)?;
-                self.add_sources(names);
-            }
-        }
-        if !package.constants.0.is_empty() {
-            for text in self.files.values_mut().filter(|text| !text.contains(&0)) {
-                *text = package.constants.substitute(text);
-            }
-        }
-        Ok(())
-    }
-
-    /// Included files may import the submission by its name, or replace it.
-    fn restore_name(&mut self, path: &Path) {
-        if let Some(text) = self.files.remove(&self.entry) {
-            self.entry = files::file_name(path).into();
-            self.sources = vec![self.entry.clone()];
-            self.add(self.entry.clone(), path, text);
-        }
     }
 
     fn choose_entry(&mut self, source: &Source) {
@@ -279,7 +235,7 @@ impl Bundle {
         let Some(entry) = self.sources.iter().min_by_key(rank).cloned() else { return };
         self.entry = entry;
         if let Some(signature) =
-            source.problem.signature.as_ref().filter(|_| source.role == Role::Submission)
+            source.rules.signature.as_ref().filter(|_| source.role == Role::Submission)
             && let Some(driver) = driver::for_source(
                 &self.language.id,
                 &self.entry.to_string_lossy(),

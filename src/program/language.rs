@@ -9,8 +9,8 @@ use regex_lite::Regex;
 use serde::Deserialize;
 
 use crate::files;
-use crate::model::{LanguageChanges, text};
-use crate::problem::{MANIFEST, Problem, plain_file_name};
+use crate::model::{BuildRules, LanguageChanges, text};
+use crate::problem::{MANIFEST, plain_file_name};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Language {
@@ -80,10 +80,10 @@ impl Languages {
             .with_context(|| path.display().to_string())
     }
 
-    pub(crate) fn for_problem(&self, problem: &Problem) -> Result<Self> {
+    pub(crate) fn for_problem(&self, rules: &BuildRules) -> Result<Self> {
         let manifest =
-            || problem.directory.clone().unwrap_or_default().join(MANIFEST).display().to_string();
-        self.with(&problem.languages).with_context(manifest)
+            || rules.home.clone().unwrap_or_default().join(MANIFEST).display().to_string();
+        self.with(&rules.languages).with_context(manifest)
     }
 
     fn with(&self, changes: &BTreeMap<String, LanguageChanges>) -> Result<Self> {

@@ -3,11 +3,13 @@
 mod builder;
 mod bundle;
 mod cache;
+mod causes;
 mod companions;
 mod compile;
 mod driver;
 mod java;
 mod language;
+mod supplied;
 mod toolchain;
 
 use std::ffi::OsString;
@@ -18,8 +20,7 @@ pub(crate) use builder::Builder;
 pub(crate) use cache::location as cache_location;
 pub(crate) use language::{Language, Languages, config_path};
 
-use crate::model::{Bytes, Limits};
-use crate::problem::{Example, Problem};
+use crate::model::{BuildRules, Bytes, Limits};
 use crate::sandbox::{self, Confinement, Job};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -33,7 +34,7 @@ pub(crate) enum Role {
 #[derive(Clone, Copy)]
 pub(crate) struct Source<'a> {
     pub path: &'a Path,
-    pub problem: &'a Problem,
+    pub rules: &'a BuildRules,
     pub role: Role,
     pub language: Option<&'a str>,
     pub entry: Option<&'a str>,
@@ -42,13 +43,8 @@ pub(crate) struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
-    pub(crate) fn new(path: &'a Path, problem: &'a Problem, role: Role) -> Self {
-        Self { path, problem, role, language: None, entry: None, rivals: &[] }
-    }
-
-    pub(crate) fn of_example(example: &'a Example, problem: &'a Problem) -> Self {
-        let (language, entry) = (example.language.as_deref(), example.entry.as_deref());
-        Self { language, entry, ..Self::new(&example.path, problem, Role::Submission) }
+    pub(crate) fn new(path: &'a Path, rules: &'a BuildRules, role: Role) -> Self {
+        Self { path, rules, role, language: None, entry: None, rivals: &[] }
     }
 }
 
@@ -82,7 +78,7 @@ pub(crate) struct Program {
     /// Whether the source names the problem's input file, and its output file.
     pub mentions_files: (bool, bool),
     /// What the runtime prints when an allocation fails.
-    pub out_of_memory: Vec<String>,
+    out_of_memory: Vec<String>,
     is_helper: bool,
     /// With the placeholders for limits still in it.
     argv: Vec<String>,

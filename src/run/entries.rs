@@ -103,7 +103,11 @@ fn named_problem(names: &[String], problems: &[Problem]) -> Option<(usize, usize
     let only = |is_named: &dyn Fn(&str) -> bool| {
         let answers_to = |problem: &Problem| {
             is_named(&problem.name)
-                || problem.signature.as_ref().is_some_and(|signature| is_named(&signature.class))
+                || problem
+                    .build
+                    .signature
+                    .as_ref()
+                    .is_some_and(|signature| is_named(&signature.class))
         };
         let mut named = (0..problems.len()).filter(|&at| answers_to(&problems[at]));
         named.next().filter(|_| named.next().is_none())
@@ -212,7 +216,7 @@ pub(crate) fn find(
         if let Some(problem) = placed(candidate).next() {
             let source = Source {
                 rivals: &entries.rivals,
-                ..Source::new(&candidate.path, &problems[problem], Role::Submission)
+                ..Source::new(&candidate.path, &problems[problem].build, Role::Submission)
             };
             let files = session
                 .builder()?

@@ -23,9 +23,9 @@ use crate::sandbox::{self, Sandbox};
 
 /// What one command's builds and runs share.
 pub(crate) struct Session<'a> {
-    pub sandbox: &'a Sandbox,
+    pub sandbox: &'a std::sync::Arc<Sandbox>,
     /// Made on first use: the built-in solvers need neither a cache nor a sandbox.
-    builder: OnceLock<Result<Builder<'a>, String>>,
+    builder: OnceLock<Result<Builder, String>>,
     stack_warning: std::sync::Once,
 }
 
@@ -40,14 +40,14 @@ pub(crate) struct Prepared<'a> {
 }
 
 impl<'a> Session<'a> {
-    pub(crate) fn new(sandbox: &'a Sandbox) -> Self {
+    pub(crate) fn new(sandbox: &'a std::sync::Arc<Sandbox>) -> Self {
         Self { sandbox, builder: OnceLock::new(), stack_warning: std::sync::Once::new() }
     }
 
-    pub(crate) fn builder(&self) -> Result<&Builder<'a>> {
-        let open = || -> Result<Builder<'a>> {
+    pub(crate) fn builder(&self) -> Result<&Builder> {
+        let open = || -> Result<Builder> {
             self.sandbox.shortfall()?.as_deref().map(console::warn);
-            Builder::new(self.sandbox)
+            Builder::new(self.sandbox.clone())
         };
         self.builder
             .get_or_init(|| open().map_err(|error| format!("{error:#}")))
@@ -70,7 +70,7 @@ impl<'a> Session<'a> {
         paths: &[(&str, &PathBuf, Role)],
     ) -> Result<Vec<Program>> {
         let sources: Vec<_> =
-            paths.iter().map(|(_, path, role)| Source::new(path, problem, *role)).collect();
+            paths.iter().map(|(_, path, role)| Source::new(path, &problem.build, *role)).collect();
         let named =
             |(built, (what, path, _)): (Result<Program, Unbuilt>, &(&str, &PathBuf, Role))| {
                 built.map_err(|failure| {
@@ -143,7 +143,7 @@ impl<'a> Session<'a> {
         let referee = &prepared.referee;
         for validator in self.gatekeepers(referee.problem)? {
             let objection = |&case: &&'a Case| {
-                sandbox::interrupt::check().ok().filter(|()| case.fault.is_none())?;
+                crate::CANCEL.check().ok().filter(|()| case.fault.is_none())?;
                 let found = referee.objection(&validator, &Trial::of(referee.problem, case), false);
                 Some((
                     case.name.as_str(),
@@ -156,13 +156,11 @@ impl<'a> Session<'a> {
     }
 
     pub(crate) fn enter(&self, program: Program, prepared: &Prepared) -> Contestant {
-        if let Some(ceiling) =
-            sandbox::stack_ceiling().filter(|&ceiling| ceiling < prepared.limits.memory)
-        {
-            self.stack_warning.call_once(|| {
-                console::warn(&format!("the stack is clamped to {ceiling} by this system's hard limit (ulimit -Hs), below the memory limit"));
-            });
-        }
+        self.stack_warning.call_once(|| {
+            sandbox::inherited_shortfalls(prepared.limits)
+                .iter()
+                .for_each(|line| console::warn(line));
+        });
         Contestant::Program(Box::new(Entrant::new(
             program,
             prepared.referee.problem,
@@ -178,4 +176,12 @@ impl Prepared<'_> {
             self.time_origin.as_ref().map(|origin| format!(" ({origin})")).unwrap_or_default();
         format!("time limit {}{origin}", text::duration(self.limits.time))
     }
+}
+
+pub(crate) fn source_of<'a>(
+    example: &'a crate::problem::Example,
+    problem: &'a Problem,
+) -> Source<'a> {
+    let (language, entry) = (example.language.as_deref(), example.entry.as_deref());
+    Source { language, entry, ..Source::new(&example.path, &problem.build, Role::Submission) }
 }

@@ -8,7 +8,7 @@ use crate::console::Progress;
 use crate::execute::{Contestant, Referee, Trial};
 use crate::model::{CaseResult, RunResult, Verdict};
 use crate::problem::Case;
-use crate::sandbox::{Job, interrupt};
+use crate::sandbox::Job;
 
 type Stops<'a> = Box<dyn Fn(&Case, &CaseResult) -> bool + Sync + 'a>;
 
@@ -85,14 +85,14 @@ pub(crate) fn judge_all(assignments: &[Assignment]) -> Vec<RunResult> {
     rayon::broadcast(|_| {
         while let place = next.fetch_add(1, Relaxed)
             && place < total
-            && !interrupt::requested()
+            && !crate::CANCEL.is_requested()
         {
             let at = all.partition_point(|slots| slots.first <= place) - 1;
             let (assignment, slots) = (&assignments[at], &all[at]);
             let index = place - slots.first;
             if index < slots.stopped_at.load(Relaxed) {
                 let result = assignment.judge(assignment.cases[index], &gate);
-                if interrupt::requested() {
+                if crate::CANCEL.is_requested() {
                     break;
                 }
                 if (assignment.stops)(assignment.cases[index], &result) {

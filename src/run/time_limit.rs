@@ -8,8 +8,6 @@ use super::{Assignment, Prepared, Session, judge_all};
 use crate::execute::{Contestant, Entrant};
 use crate::model::{Limits, Verdict, text};
 use crate::problem::{self, Case};
-use crate::program::Source;
-use crate::sandbox::interrupt;
 
 /// While they are being timed.
 const GENEROUS: Duration = Duration::from_secs(60);
@@ -39,7 +37,7 @@ pub(crate) fn derive(
         .filter(|(_, cases)| !cases.is_empty())
         .collect();
     let sources: Vec<_> =
-        bounding.iter().map(|(example, _)| Source::of_example(example, problem)).collect();
+        bounding.iter().map(|(example, _)| crate::run::source_of(example, problem)).collect();
     let limits = Limits { time: GENEROUS, ..prepared.limits };
     let entered: Vec<_> = (session.build(&sources)?.into_iter().zip(&bounding))
         .filter_map(|(built, bounding)| {
@@ -58,7 +56,7 @@ pub(crate) fn derive(
         })
         .collect();
     let runs = judge_all(&assignments);
-    interrupt::check()?;
+    crate::CANCEL.check()?;
     // A program that timed out even now is broken, and measures nothing.
     let measured = runs.iter().zip(&entered).filter(|(run, _)| run.stopped_at.is_none());
     let times = measured.flat_map(|(run, (_, (example, _)))| {

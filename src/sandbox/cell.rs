@@ -7,13 +7,13 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::sync::{Mutex, PoisonError};
+use std::sync::PoisonError;
 
 use anyhow::{Context, Result};
 use rustix::fs::Dir;
 
 use super::wire::{self, Partners};
-use super::{Confinement, Exit, Job, Running, launcher, os, watch};
+use super::{Confinement, Exit, Job, Running, Sandbox, launcher, os, watch};
 use crate::files;
 
 pub(super) struct Parts {
@@ -75,14 +75,14 @@ impl Drop for Parts {
 /// Dropping a cell empties its scratch directory and keeps the launcher for the next job.
 pub(crate) struct Cell<'a> {
     parts: Option<Parts>,
-    spare: &'a Mutex<Vec<Parts>>,
+    pub(super) sandbox: &'a Sandbox,
     /// Whether the directory is known to be empty.
     is_tidy: std::cell::Cell<bool>,
 }
 
 impl<'a> Cell<'a> {
-    pub(super) fn new(parts: Parts, spare: &'a Mutex<Vec<Parts>>) -> Self {
-        Self { parts: Some(parts), spare, is_tidy: false.into() }
+    pub(super) fn new(parts: Parts, sandbox: &'a Sandbox) -> Self {
+        Self { parts: Some(parts), sandbox, is_tidy: false.into() }
     }
 
     fn parts(&self) -> &Parts {
@@ -163,7 +163,7 @@ impl Drop for Cell<'_> {
             && !parts.is_busy
             && (self.is_tidy.get() || files::empty_directory(&parts.scratch).is_ok())
         {
-            self.spare.lock().unwrap_or_else(PoisonError::into_inner).push(parts);
+            self.sandbox.spare.lock().unwrap_or_else(PoisonError::into_inner).push(parts);
         }
     }
 }

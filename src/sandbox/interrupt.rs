@@ -1,12 +1,9 @@
 //! Ctrl-C and its relatives: work stops, and what finished is still reported.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, LazyLock};
-
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
-static REQUESTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+use crate::model::Cancel;
 
 /// `nohup` ignores a signal on purpose.
 fn is_ignored(signal: i32) -> bool {
@@ -18,20 +15,11 @@ fn is_ignored(signal: i32) -> bool {
     }
 }
 
-/// From now on an interrupt is only noted. A second Ctrl-C ends judge at once.
-pub(crate) fn defer() -> Result<()> {
-    signal_hook::flag::register_conditional_shutdown(SIGINT, 130, Arc::clone(&REQUESTED))?;
+/// From now on an interrupt only makes this request. A second Ctrl-C ends judge at once.
+pub(crate) fn defer(cancel: &Cancel) -> Result<()> {
+    signal_hook::flag::register_conditional_shutdown(SIGINT, 130, cancel.flag())?;
     for signal in [SIGINT, SIGTERM].into_iter().chain((!is_ignored(SIGHUP)).then_some(SIGHUP)) {
-        signal_hook::flag::register(signal, Arc::clone(&REQUESTED))?;
+        signal_hook::flag::register(signal, cancel.flag())?;
     }
-    Ok(())
-}
-
-pub(crate) fn requested() -> bool {
-    REQUESTED.load(Ordering::Relaxed)
-}
-
-pub(crate) fn check() -> Result<()> {
-    ensure!(!requested(), "interrupted");
     Ok(())
 }

@@ -1,4 +1,5 @@
-//! Runs programs under limits and confinement. All unsafe and platform code lives here.
+//! Runs programs under limits and confinement. All unsafe code lives here, and all that
+//! differs between Unix systems.
 //!
 //! A [`Cell`] is a scratch directory and a launcher: a small copy of judge that starts one program
 //! at a time, watches it, and reports facts. `docs/sandbox.md` has the reasons.
@@ -21,7 +22,7 @@ mod os;
 mod os;
 
 use std::path::PathBuf;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Result, ensure};
 pub(crate) use cell::Cell;
@@ -31,7 +32,7 @@ pub(crate) use os::sealed_file;
 pub(crate) use running::{Outcome, Running, pipe};
 use rustix::process::{Resource, getrlimit};
 
-use crate::model::Bytes;
+use crate::model::{Bytes, Cancel, Limits};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Mode {
@@ -69,18 +70,46 @@ pub(crate) fn stack_ceiling() -> Option<Bytes> {
     getrlimit(Resource::Stack).maximum.map(Bytes)
 }
 
+/// A warning for each limit that judge inherited and that is tighter than `limits` need.
+pub(crate) fn inherited_shortfalls(limits: Limits) -> Vec<String> {
+    let clamped = |ceiling| {
+        format!(
+            "the stack is clamped to {ceiling} by this system's hard limit (ulimit -Hs), below the memory limit"
+        )
+    };
+    Vec::from_iter(stack_ceiling().filter(|&ceiling| ceiling < limits.memory).map(clamped))
+}
+
 pub(crate) struct Sandbox {
     mode: Mode,
-    /// Real paths that stay unreadable even if they lie in a readable directory.
-    secrets: Vec<PathBuf>,
-    system_grants: OnceLock<Vec<PathBuf>>,
+    /// Stops every running program.
+    pub cancel: Cancel,
+    secrets: Mutex<Secrets>,
     spare: Mutex<Vec<cell::Parts>>,
 }
 
+#[derive(Default)]
+struct Secrets {
+    /// Real paths that stay unreadable even if they lie in a readable directory.
+    paths: Vec<PathBuf>,
+    /// The system's libraries without them, once it is needed.
+    system_grants: Option<Vec<PathBuf>>,
+}
+
 impl Sandbox {
-    pub(crate) fn new(mode: Mode, secrets: impl IntoIterator<Item = PathBuf>) -> Self {
-        let secrets = secrets.into_iter().filter_map(|path| path.canonicalize().ok()).collect();
-        Self { mode, secrets, system_grants: OnceLock::new(), spare: Mutex::default() }
+    pub(crate) fn new(mode: Mode, cancel: Cancel) -> Self {
+        Self { mode, cancel, secrets: Mutex::default(), spare: Mutex::default() }
+    }
+
+    /// Keeps `paths` from every program that is built from now on.
+    pub(crate) fn hide(&self, paths: impl IntoIterator<Item = PathBuf>) {
+        let mut secrets = self.secrets.lock().unwrap_or_else(PoisonError::into_inner);
+        for real in paths.into_iter().filter_map(|path| path.canonicalize().ok()) {
+            if !secrets.paths.contains(&real) {
+                secrets.paths.push(real);
+                secrets.system_grants = None;
+            }
+        }
     }
 
     /// A line on what this machine cannot enforce, or an error if all of it is required.
@@ -97,8 +126,10 @@ impl Sandbox {
 
     /// The system's libraries and `paths`, less the secrets inside them.
     pub(crate) fn readable(&self, paths: &[PathBuf]) -> Vec<PathBuf> {
-        let system = self.system_grants.get_or_init(|| grants::system(&self.secrets));
-        system.iter().cloned().chain(grants::without_secrets(paths, &self.secrets)).collect()
+        let mut secrets = self.secrets.lock().unwrap_or_else(PoisonError::into_inner);
+        let Secrets { paths: hidden, system_grants } = &mut *secrets;
+        let system = system_grants.get_or_insert_with(|| grants::system(hidden));
+        system.iter().cloned().chain(grants::without_secrets(paths, hidden)).collect()
     }
 
     /// A cell with an empty scratch directory, for jobs of one kind.
@@ -111,6 +142,6 @@ impl Sandbox {
             let best = fitting.max_by_key(|&at| spare[at].served_this_thread());
             best.map(|at| spare.swap_remove(at))
         };
-        Ok(Cell::new(spare.map_or_else(|| cell::Parts::start(confinement), Ok)?, &self.spare))
+        Ok(Cell::new(spare.map_or_else(|| cell::Parts::start(confinement), Ok)?, self))
     }
 }

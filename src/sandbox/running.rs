@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-use super::{Cell, Ending, Exit, Job, Stop, interrupt, os};
+use super::{Cell, Ending, Exit, Job, Stop, os};
 use crate::model::{Bytes, Usage};
 
 /// Of standard error, this much of the start and this much of the end are kept.
@@ -23,6 +23,8 @@ pub(crate) struct Outcome {
     pub stop: Option<Stop>,
     pub usage: Usage,
     pub stderr: Vec<u8>,
+    /// What of this machine may have made the program fail, if it did.
+    pub excuse: Option<String>,
 }
 
 /// A pipe to a program. Writing to it never blocks.
@@ -44,10 +46,10 @@ pub(crate) struct Running<'c, 'a> {
     exit: Option<Exit>,
 }
 
-fn wait_for(watched: &mut [PollFd], most: Duration) -> io::Result<()> {
+fn wait_for(watched: &mut [PollFd], most: Duration, cell: &Cell) -> io::Result<()> {
     let timeout = Timespec::try_from(most).map_err(io::Error::other)?;
     rustix::io::retry_on_intr(|| poll(watched, Some(&timeout)))?;
-    interrupt::check().map_err(io::Error::other)
+    cell.sandbox.cancel.check().map_err(io::Error::other)
 }
 
 /// Reads what `events` announced, and closes the pipe at its end.
@@ -135,7 +137,7 @@ impl<'c, 'a> Running<'c, 'a> {
         let mut watched: Vec<_> =
             sources.flatten().map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN)).collect();
         watched.extend(pipes.map(|pipe| PollFd::new(pipe, PollFlags::OUT)));
-        wait_for(&mut watched, most)
+        wait_for(&mut watched, most, programs[0].0.cell)
     }
 
     /// Handles whatever is ready within `patience`. Returns the length of the output read.
@@ -144,7 +146,7 @@ impl<'c, 'a> Running<'c, 'a> {
         let sources = self.sources(!buffer.is_empty());
         let mut watched: Vec<_> =
             sources.iter().flatten().map(|fd| PollFd::new(fd, PollFlags::IN)).collect();
-        wait_for(&mut watched, if had_ended { Duration::ZERO } else { patience })?;
+        wait_for(&mut watched, if had_ended { Duration::ZERO } else { patience }, self.cell)?;
         let mut events = watched.iter().map(PollFd::revents);
         let [ended, output, errors] =
             sources.map(|source| source.and_then(|_| events.next()).unwrap_or(PollFlags::empty()));
@@ -194,7 +196,7 @@ impl<'c, 'a> Running<'c, 'a> {
         let mut discarded = Vec::new();
         loop {
             if let Some(Exit { ending, stop, usage }) = self.exit() {
-                return Ok(Outcome { ending, stop, usage, stderr: self.kept_stderr });
+                return Ok(Outcome { ending, stop, usage, stderr: self.kept_stderr, excuse: None });
             }
             discarded.resize(PIPE_SIZE as usize, 0);
             let _discarded = self.read(&mut discarded)?;
@@ -208,6 +210,7 @@ impl Read for Running<'_, '_> {
             wait_for(
                 &mut [PollFd::from_borrowed_fd(self.cell.socket(), PollFlags::IN)],
                 HEAD_START,
+                self.cell,
             )?;
         }
         while self.exit().is_none() && !buffer.is_empty() {

@@ -5,8 +5,6 @@ use std::time::Instant;
 
 use anyhow::Result;
 
-use crate::sandbox::interrupt;
-
 pub(crate) struct Search<T> {
     /// Up to and including the hit.
     pub tried: u64,
@@ -22,13 +20,13 @@ pub(crate) fn first_hit<T: Send>(
 ) -> Result<Search<T>> {
     let (next, end, missed) = (AtomicU64::new(0), AtomicU64::new(count), AtomicU64::new(0));
     let found = rayon::broadcast(|_| {
-        while Instant::now() < deadline && !interrupt::requested() {
+        while Instant::now() < deadline && !crate::CANCEL.is_requested() {
             let index = next.fetch_add(1, Relaxed);
             if index >= end.load(Relaxed) {
                 break;
             }
             match attempt(index).transpose() {
-                _ if interrupt::requested() => break,
+                _ if crate::CANCEL.is_requested() => break,
                 None => drop(missed.fetch_add(1, Relaxed)),
                 Some(outcome) => {
                     end.fetch_min(index, Relaxed);

@@ -13,7 +13,6 @@ use crate::model::{Verdict, natural_key, text};
 use crate::problem::Case;
 use crate::program::{Program, Role, Source, Unbuilt};
 use crate::run::{Jury, Prepared, Session};
-use crate::sandbox::interrupt;
 use crate::solvers::Solver;
 
 fn check_with_parser(solver: &dyn Solver, input: Data) -> Result<()> {
@@ -40,7 +39,7 @@ fn check_with_parser(solver: &dyn Solver, input: Data) -> Result<()> {
 }
 
 fn check_case(prepared: &Prepared, jury: &Jury, validators: &[Program], case: &Case) -> Result<()> {
-    interrupt::check()?;
+    crate::CANCEL.check()?;
     let (referee, problem) = (&prepared.referee, prepared.referee.problem);
     ensure!(case.fault.is_none(), "{}", case.fault.as_deref().unwrap_or_default());
     let trial = Trial::of(problem, case);
@@ -91,7 +90,7 @@ fn try_checker(prepared: &Prepared, cases: &[&Case], findings: &mut Findings) {
     let complaint = |case: &&Case| {
         let trial = Trial::of(problem, case);
         let mut answer =
-            trial.answer.filter(|_| !interrupt::requested())?.open(problem.raw).ok()?;
+            trial.answer.filter(|_| !crate::CANCEL.is_requested())?.open(problem.raw).ok()?;
         let result = referee.judge_output(&trial, &mut answer).ok()?;
         (result.verdict != Verdict::Ac).then(|| (case.name.clone(), result))
     };
@@ -137,8 +136,11 @@ fn validators(
     findings: &mut Findings,
 ) -> Result<Vec<Program>> {
     let problem = prepared.referee.problem;
-    let sources: Vec<_> =
-        problem.validators.iter().map(|path| Source::new(path, problem, Role::Helper)).collect();
+    let sources: Vec<_> = problem
+        .validators
+        .iter()
+        .map(|path| Source::new(path, &problem.build, Role::Helper))
+        .collect();
     let mut programs = Vec::new();
     for (built, path) in session.build(&sources)?.into_iter().zip(&problem.validators) {
         match built {
@@ -169,7 +171,7 @@ pub(crate) fn examine<'a>(
         .par_iter()
         .map(|case| check_case(prepared, &jury, &validators, case))
         .collect();
-    interrupt::check()?;
+    crate::CANCEL.check()?;
     let mut faults: Vec<_> =
         checked.iter().filter_map(|result| Some(format!("{:#}", result.as_ref().err()?))).collect();
     faults.extend(problem.orphans.iter().map(|path| format!("{} has no input", path.display())));

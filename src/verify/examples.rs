@@ -6,9 +6,9 @@ use super::{Findings, Grade, Options};
 use crate::console::{self, paint, style_of};
 use crate::model::{CaseResult, RunResult, Verdict, text};
 use crate::problem::{self, Case, Example, Expectation};
-use crate::program::{Source, Unbuilt};
+use crate::program::Unbuilt;
 use crate::run::{Assignment, Prepared, Session, judge_all};
-use crate::sandbox::{Job, interrupt};
+use crate::sandbox::Job;
 
 /// Folders know no `MLE` or `OLE`.
 fn as_folders_see(verdict: Verdict) -> Verdict {
@@ -155,7 +155,7 @@ pub(crate) fn examine(
         .into_iter()
         .partition(|example| !example.expectations.is_empty());
     let sources: Vec<_> =
-        examples.iter().map(|example| Source::of_example(example, problem)).collect();
+        examples.iter().map(|example| crate::run::source_of(example, problem)).collect();
     let (mut entered, mut unbuilt) = (Vec::new(), Vec::new());
     for (built, example) in session.build(&sources)?.into_iter().zip(&examples) {
         match built {
@@ -172,7 +172,7 @@ pub(crate) fn examine(
         })
         .collect();
     let results: Vec<RunResult> = judge_all(&assignments);
-    interrupt::check()?;
+    crate::CANCEL.check()?;
     let runs: Vec<_> = entered
         .iter()
         .zip(&results)

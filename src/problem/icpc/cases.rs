@@ -72,7 +72,7 @@ impl Search<'_> {
     ) -> Result<Arc<CaseSetup>> {
         let mut inherited = Arc::clone(parent);
         for path in files.into_iter().filter(|path| path.exists()) {
-            let table = Table::read(&path, &self.package.constants)?;
+            let table = Table::read(&path, &self.problem.build.constants)?;
             table.warn_of_unknown_keys(KEYS, &mut self.problem.warnings);
             let setup = Arc::make_mut(&mut inherited);
             if let Some(arguments) = table.words("args")? {

@@ -63,7 +63,7 @@ pub(crate) fn apply(
     };
     problem.limits.memory = memory("memory")?;
     problem.limits.output = limits.number("output", mebibytes)?.unwrap_or(Bytes::mib(8));
-    problem.compiler_limits = Limits {
+    problem.build.limits = Limits {
         time: time("compilation_time")?,
         memory: memory("compilation_memory")?,
         ..Limits::COMPILER
@@ -73,7 +73,7 @@ pub(crate) fn apply(
         memory: memory("validation_memory")?,
         output: limits.number("validation_output", mebibytes)?.unwrap_or(Limits::HELPER.output),
     };
-    package.code_limit = limits.number("code", |kib| Ok(Bytes::kib(kib.min(1e9) as u64)))?;
+    problem.build.code_limit = limits.number("code", |kib| Ok(Bytes::kib(kib.min(1e9) as u64)))?;
 
     let places = [
         (MANIFEST, limits.number("time_limit", seconds)?),

@@ -19,7 +19,7 @@ use yaml::Table;
 
 use super::Problem;
 use crate::files;
-use crate::model::{Bytes, Comparison, Constants, Layout, Protocol};
+use crate::model::{Comparison, Constants, Layout, Protocol};
 
 pub(crate) const MANIFEST: &str = "problem.yaml";
 const KEYS: &str = "problem_format_version type name uuid version credits author source source_url \
@@ -30,12 +30,6 @@ const KEYS: &str = "problem_format_version type name uuid version credits author
 #[derive(Debug, Default)]
 pub(crate) struct Package {
     pub is_legacy: bool,
-    pub constants: Constants,
-    /// The largest submission, if the package states one.
-    pub code_limit: Option<Bytes>,
-    /// The languages that submissions may use, if not all.
-    pub languages: Option<Vec<String>>,
-
     /// It calls for a custom output validator, which a flag may supply if the package has none.
     pub needs_checker: bool,
 }
@@ -125,9 +119,16 @@ pub(crate) fn open(directory: &Path) -> Result<Problem> {
             "{manifest}: unknown problem_format_version `{other}`; judge reads legacy, 2023-07 and 2025-09"
         ),
     };
-    let languages = manifest.words("languages")?.filter(|names| names != &["all"]);
-    let mut package =
-        Package { is_legacy, languages, constants: constants(&manifest)?, ..Package::default() };
+    problem.build = crate::model::BuildRules {
+        allowed_languages: manifest.words("languages")?.filter(|names| names != &["all"]),
+        constants: constants(&manifest)?,
+        has_icpc_languages: true,
+        examples_stand_alone: true,
+        home: Some(directory.to_owned()),
+        included: Some(directory.join("include")),
+        ..problem.build
+    };
+    let mut package = Package { is_legacy, ..Package::default() };
     limits::apply(&manifest, directory, &mut problem, &mut package)?;
 
     let mut kinds = manifest.words("type")?.unwrap_or_default();

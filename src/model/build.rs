@@ -1,0 +1,71 @@
+//! What a problem says about how programs are built.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::{Bytes, Constants, LanguageChanges, Limits, Signature};
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub(crate) struct NamedFiles {
+    pub input: Option<NamedFile>,
+    pub output: Option<NamedFile>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct NamedFile {
+    pub name: String,
+    /// Only a source that mentions the name uses the file, and it may use the stream instead.
+    pub is_optional: bool,
+}
+
+/// Serialised for the fingerprint. Paths are skipped, because a build's hash covers their contents.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct BuildRules {
+    /// The compiler's.
+    pub limits: Limits,
+    pub languages: BTreeMap<String, LanguageChanges>,
+    pub signature: Option<Signature>,
+    pub files: NamedFiles,
+    pub constants: Constants,
+    /// The largest submission.
+    pub code_limit: Option<Bytes>,
+    /// The languages that submissions may use, if not all.
+    pub allowed_languages: Option<Vec<String>>,
+    /// A source's language is told as the ICPC format tells it.
+    pub has_icpc_languages: bool,
+    /// The files beside one of the problem's own submissions are other submissions.
+    pub examples_stand_alone: bool,
+    /// The id that `--language` gives to the submissions that the user names.
+    pub language: Option<String>,
+    /// The libraries of `-I`.
+    #[serde(skip)]
+    pub libraries: Vec<PathBuf>,
+    /// The problem's directory.
+    #[serde(skip)]
+    pub home: Option<PathBuf>,
+    /// Holds a folder for each language, whose files are copied over every submission.
+    #[serde(skip)]
+    pub included: Option<PathBuf>,
+}
+
+impl Default for BuildRules {
+    fn default() -> Self {
+        Self {
+            limits: Limits::COMPILER,
+            languages: BTreeMap::new(),
+            signature: None,
+            files: NamedFiles::default(),
+            constants: Constants::default(),
+            code_limit: None,
+            allowed_languages: None,
+            has_icpc_languages: false,
+            examples_stand_alone: false,
+            language: None,
+            libraries: Vec::new(),
+            home: None,
+            included: None,
+        }
+    }
+}

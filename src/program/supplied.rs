@@ -1,0 +1,57 @@
+//! What a problem demands of a program's files, and what it adds to them.
+
+use std::path::Path;
+
+use super::bundle::Bundle;
+use super::{Role, Source, Unbuilt};
+use crate::files;
+use crate::model::BuildRules;
+
+impl Bundle {
+    pub(super) fn apply_problem(&mut self, source: &Source) -> Result<(), Unbuilt> {
+        let rules = source.rules;
+        if source.role == Role::Submission {
+            self.check_is_allowed(rules)?;
+            self.add_included(source)?;
+        }
+        if !rules.constants.0.is_empty() {
+            for text in self.files.values_mut().filter(|text| !text.contains(&0)) {
+                *text = rules.constants.substitute(text);
+            }
+        }
+        Ok(())
+    }
+
+    fn check_is_allowed(&self, rules: &BuildRules) -> Result<(), Unbuilt> {
+        if let Some(limit) = rules.code_limit.filter(|&limit| self.size() > limit) {
+            let why = format!("the source is larger than the problem's limit of {limit}");
+            return Err(Unbuilt::CompileError(why));
+        }
+        match &rules.allowed_languages {
+            Some(allowed) if !allowed.contains(&self.language.id) => Err(Unbuilt::CompileError(
+                format!("the problem allows only {}", allowed.join(", ")),
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    fn add_included(&mut self, source: &Source) -> Result<(), Unbuilt> {
+        let Some(included) = &source.rules.included else { return Ok(()) };
+        let folders = [&self.language.id, "default"].map(|name| included.join(name));
+        if let Some(folder) = folders.iter().find(|folder| folder.is_dir()) {
+            self.restore_name(source.path);
+            let names = self.add_tree(folder)?;
+            self.add_sources(names);
+        }
+        Ok(())
+    }
+
+    /// Included files may import the submission by its name, or replace it.
+    fn restore_name(&mut self, path: &Path) {
+        if let Some(text) = self.files.remove(&self.entry) {
+            self.entry = files::file_name(path).into();
+            self.sources = vec![self.entry.clone()];
+            self.add(self.entry.clone(), path, text);
+        }
+    }
+}
