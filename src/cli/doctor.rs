@@ -8,30 +8,49 @@ use crate::model::{Cancel, Status, text};
 use crate::program::{self, Builder, Language, Unbuilt};
 use crate::sandbox::{self, Mode, Sandbox, interrupt};
 
-fn toolchain_row(builder: &Builder, language: &Language) -> Vec<String> {
+/// `None` for a language that is simply not installed.
+fn toolchain_row(builder: &Builder, language: &Language) -> Option<Vec<String>> {
     let name = format!("  {}", text::visible(&language.name));
-    match builder.try_toolchain(language) {
-        Ok((tool, version)) => vec![
-            name,
-            paint(GOOD, "ok"),
-            text::visible(format!("{} ({})", version.unwrap_or_default(), tool.display())),
-        ],
+    let (state, detail) = match builder.try_toolchain(language) {
+        Ok((tool, version)) => {
+            let version = text::clipped(version.unwrap_or_default(), 60);
+            (paint(GOOD, "ok"), text::visible(format!("{version} ({})", tool.display())))
+        }
+        Err(Unbuilt::NoToolchain(_)) if !language.is_configured => return None,
         Err(failure) => {
             let state =
                 if matches!(failure, Unbuilt::NoToolchain(_)) { "missing" } else { "broken" };
-            vec![name, paint(DOUBTFUL, state), text::message(failure.reason().as_bytes())]
+            (paint(DOUBTFUL, state), text::message(failure.reason().as_bytes()))
+        }
+    };
+    Some(vec![name, state, detail])
+}
+
+/// A row for each toolchain that was found, and then one for the rest.
+fn toolchain_rows(builder: &Builder) -> Vec<Vec<String>> {
+    let mut languages: Vec<_> =
+        builder.languages.iter().filter(|language| !language.run.is_empty()).collect();
+    languages.sort_by_key(|language| &language.name);
+    let found: Vec<_> =
+        languages.par_iter().map(|language| toolchain_row(builder, language)).collect();
+    let (mut rows, mut absent) = (Vec::new(), Vec::new());
+    for (language, row) in languages.iter().zip(found) {
+        match row {
+            Some(row) => rows.push(row),
+            None => absent.push(language.id.as_str()),
         }
     }
+    if !absent.is_empty() {
+        rows.push(vec!["  the rest".into(), paint(DOUBTFUL, "missing"), absent.join(", ")]);
+    }
+    rows
 }
 
 pub(crate) fn execute(cancel: &Cancel) -> Result<Status> {
     interrupt::defer(cancel)?;
     let sandbox = Sandbox::new(Mode::Auto, cancel.clone());
     let builder = Builder::new(sandbox.into())?;
-    let languages: Vec<_> =
-        builder.languages.iter().filter(|language| !language.run.is_empty()).collect();
-    let toolchains: Vec<_> =
-        languages.par_iter().map(|language| toolchain_row(&builder, language)).collect();
+    let toolchains = toolchain_rows(&builder);
     cancel.check()?;
     let guards = sandbox::guards().map(|guard| match guard.enforced_by {
         Some(feature) => {

@@ -16,7 +16,7 @@ pub(crate) use build::{BuildRules, NamedFile, NamedFiles};
 pub(crate) use cancel::Cancel;
 pub(crate) use comparison::{Comparison, Layout, Protocol, Tolerance};
 pub(crate) use constants::Constants;
-pub(crate) use language::LanguageChanges;
+pub(crate) use language::{Family, LanguageChanges};
 pub(crate) use limits::{Bytes, Limits, seconds};
 pub(crate) use order::{Shard, natural_key};
 pub(crate) use result::{CaseResult, RunResult, Usage};

@@ -1,43 +1,31 @@
 //! Builds many sources at once, through the cache.
 
-use std::collections::HashMap;
-use std::fs;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
-use anyhow::{Context, Result};
-use bstr::ByteSlice;
+use anyhow::Result;
 use rayon::prelude::*;
 
-use super::bundle::{Bundle, SCRIPTS};
+use super::bundle::Bundle;
 use super::cache::Cache;
-use super::compile::{Compilation, expand};
-use super::toolchain::{self, Toolchain};
-use super::{Language, Languages, Program, Role, Source, Unbuilt};
-use crate::model::{Bytes, Limits, NamedFile};
-use crate::sandbox::{Cell, Sandbox};
+use super::companions::real_folder;
+use super::memo::Memo;
+use super::plan::Plan;
+use super::round::Round;
+use super::shelf::Build;
+use super::toolchain::Toolchain;
+use super::{Language, Languages, Program, Source, Unbuilt};
+use crate::sandbox::Sandbox;
 
 /// Precompiling a header costs as much as this many builds save.
 const PRECOMPILE_PAYS_AFTER: usize = 5;
 
-/// Works each value out once, however many threads ask.
-struct Memo<T>(Mutex<HashMap<String, Arc<OnceLock<T>>>>);
-
-impl<T: Clone> Memo<T> {
-    fn get(&self, key: String, make: impl FnOnce() -> T) -> T {
-        let slot = Arc::clone(
-            self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default(),
-        );
-        slot.get_or_init(make).clone()
-    }
-}
-
 pub(crate) struct Builder {
-    sandbox: Arc<Sandbox>,
+    pub(super) sandbox: Arc<Sandbox>,
     pub languages: Languages,
-    cache: Cache,
+    pub(super) cache: Cache,
     toolchains: Memo<Result<Toolchain, Unbuilt>>,
-    probes: Memo<Result<bool, Unbuilt>>,
 }
 
 pub(crate) struct Contents {
@@ -46,70 +34,29 @@ pub(crate) struct Contents {
     pub hash: blake3::Hash,
 }
 
-/// A build that is ready to start.
-struct Plan {
-    bundle: Bundle,
-    /// Just one, except for scripts, which may use any.
-    toolchains: Vec<Toolchain>,
-    limits: Limits,
-    key: blake3::Hash,
-}
+/// A plan, and its build if the cache has it.
+type Planned = Result<(Plan, Option<Build>), Unbuilt>;
 
-impl Plan {
-    fn new(bundle: Bundle, toolchains: Vec<Toolchain>, limits: Limits) -> Self {
-        let Bundle { language, sources, entry, class, .. } = &bundle;
-        let identities: Vec<_> = toolchains.iter().map(|toolchain| &toolchain.identity).collect();
-        let mut hasher = blake3::Hasher::new();
-        hasher.update(
-            format!("{language:?} {identities:?} {sources:?} {entry:?} {class:?}").as_bytes(),
-        );
-        for (name, content) in &bundle.files {
-            hasher.update(format!("{name:?} {}:", content.len()).as_bytes()).update(content);
-        }
-        Self { key: hasher.finalize(), bundle, toolchains, limits }
-    }
-
-    /// The plan for the header that this build would gain from having precompiled.
-    fn header(&self) -> Option<Self> {
-        let language = &self.bundle.language;
-        let header = &language.precompile;
-        let includes_it = |text: &Vec<u8>| text.contains_str(format!("<{header}>"));
-        if header.is_empty() || !self.bundle.files.get(&self.bundle.entry).is_some_and(includes_it)
-        {
-            return None;
-        }
-        let output = format!("{header}.gch");
-        let compile = ["{tool}", "{flags}", "-x", "c++-header", "all.h", "-o", &output]
-            .map(String::from)
-            .to_vec();
-        let files = [
-            ("all.h".into(), format!("#include <{header}>\n").into_bytes()),
-            (output.into(), Vec::new()),
-        ]
-        .into();
-        let language = Language { compile, static_flags: Vec::new(), ..language.clone() };
-        Some(Self::new(
-            Bundle { language, files, ..Bundle::default() },
-            self.toolchains.clone(),
-            Limits::COMPILER,
-        ))
-    }
+enum Task<'a> {
+    Precompile(&'a Plan),
+    /// The source at this index.
+    Build(usize),
 }
 
 impl Builder {
     pub(crate) fn new(sandbox: Arc<Sandbox>) -> Result<Self> {
-        let (toolchains, probes) = (Memo(Mutex::default()), Memo(Mutex::default()));
-        Ok(Self {
-            sandbox,
-            languages: Languages::load()?,
-            cache: Cache::open()?,
-            toolchains,
-            probes,
-        })
+        let (languages, cache) = (Languages::load()?, Cache::open()?);
+        Ok(Self { sandbox, languages, cache, toolchains: Memo::default() })
     }
 
-    fn toolchain(&self, language: &Language) -> Result<Toolchain, Unbuilt> {
-        self.toolchains.get(format!("{language:?}"), || Toolchain::find(language))
+    pub(super) fn toolchain(&self, language: &Language) -> Result<Toolchain, Unbuilt> {
+        let key = format!("{language:?}");
+        let found = self.toolchains.get(&key, || Toolchain::find(language));
+        // Ctrl-C also reaches a tool that is being asked where it is.
+        if self.sandbox.cancel.is_requested() {
+            self.toolchains.forget(&key);
+        }
+        found
     }
 
     /// The tool and its version, if it builds a trivial program here.
@@ -118,139 +65,67 @@ impl Builder {
         language: &Language,
     ) -> Result<(PathBuf, Option<String>), Unbuilt> {
         let toolchain = self.toolchain(language)?;
-        self.links_statically(language)?;
-        Ok((toolchain.tool.clone(), toolchain.version()))
+        let round = Round::new(self);
+        round.links_statically(language, &round.surroundings(language, &self.languages, &[])?)?;
+        Ok((toolchain.tool.clone(), toolchain.version(language)))
     }
 
     /// What a source consists of, if it can be read.
     pub(crate) fn contents(&self, source: &Source) -> Option<Contents> {
-        let bundle =
-            Bundle::gather(source, &self.languages.for_problem(source.rules).ok()?).ok()?;
-        let files = bundle.originals.values().cloned().collect();
-        Some(Contents { files, hash: Plan::new(bundle, Vec::new(), Limits::COMPILER).key })
+        let languages = self.languages.for_problem(source.rules).ok()?;
+        let bundle = Bundle::gather(source, &languages).ok()?;
+        Some(Contents { files: bundle.originals.values().cloned().collect(), hash: bundle.hash() })
     }
 
-    fn plan(&self, source: &Source) -> Result<Plan, Unbuilt> {
-        let languages = self.languages.for_problem(source.rules)?;
-        let mut bundle = Bundle::gather(source, &languages)?;
-        let mut toolchains = vec![self.toolchain(&bundle.language)?];
-        if bundle.language.id == SCRIPTS {
-            toolchains
-                .extend(languages.iter().filter_map(|language| self.toolchain(language).ok()));
-            for (name, script) in bundle
-                .files
-                .iter_mut()
-                .filter(|(name, _)| ["build", "run"].map(Path::new).contains(&name.as_path()))
-            {
-                if !script.starts_with(b"#!") && !script.contains(&0) {
-                    script.splice(..0, *b"#!/bin/sh\n");
-                }
-                if name.ends_with("build") {
-                    bundle.language.compile = vec!["./build".into()];
-                }
+    /// Keeps the folders of entries out of every library that happens to hold them.
+    fn hide_rivals(&self, sources: &[Source]) {
+        let mut folders = BTreeSet::new();
+        let mut previous: &[PathBuf] = &[];
+        for source in sources {
+            if !std::ptr::eq(source.rivals, previous) {
+                folders.extend(source.rivals.iter().filter_map(|rival| rival.parent()));
+                previous = source.rivals;
             }
         }
-        Ok(Plan::new(bundle, toolchains, source.rules.limits))
+        let folders: Vec<_> = folders.into_iter().map(real_folder).collect();
+        let holds_all = |above: &&Path| folders.iter().all(|folder| folder.starts_with(above));
+        let common = folders.first().and_then(|first| first.ancestors().find(holds_all));
+        self.sandbox.hide(folders.iter().cloned().chain(common.map(Path::to_owned)));
     }
 
-    fn attempt(
+    /// The headers that enough of the missing builds include.
+    fn headers_worth_precompiling(round: &Round, planned: &[Planned]) -> Vec<Plan> {
+        let mut headers = HashMap::new();
+        for (plan, cached) in planned.iter().flatten() {
+            if let Some(header) = cached.is_none().then(|| plan.header()).flatten() {
+                headers.entry(header.key).or_insert((header, 0)).1 += 1;
+            }
+        }
+        // While one thread precompiles, the others go on without the header.
+        let enough = PRECOMPILE_PAYS_AFTER + 3 * (rayon::current_num_threads() - 1);
+        let mut worthwhile = Vec::new();
+        for (header, users) in headers.into_values() {
+            if round.adopt_header(&header).is_none() && users > enough {
+                worthwhile.push(header);
+            }
+        }
+        worthwhile
+    }
+
+    fn finish(
         &self,
-        plan: &Plan,
-        is_static: bool,
-        precompiled: Option<&Path>,
-    ) -> Result<Cell<'_>, Unbuilt> {
-        let Plan { bundle, toolchains, limits, .. } = plan;
-        let mut flags = bundle.language.flags.clone();
-        flags.extend(bundle.language.static_flags.iter().filter(|_| is_static).cloned());
-        flags.extend(precompiled.map(|folder| format!("-I{}", folder.display())));
-        let argv = expand(&bundle.language.compile, bundle, &toolchains[0], &flags, Path::new("."));
-        Compilation { bundle, toolchains, argv, limits: *limits, precompiled }.run(&self.sandbox)
-    }
-
-    /// Fails if the toolchain cannot build even a trivial program.
-    fn links_statically(&self, language: &Language) -> Result<bool, Unbuilt> {
-        if language.probe.is_empty() {
-            return Ok(true);
-        }
-        self.probes.get(format!("{language:?}"), || {
-            let plan = Plan::new(
-                Bundle::probe(language),
-                vec![self.toolchain(language)?],
-                Limits::COMPILER,
-            );
-            self.attempt(&plan, true, None)
-                .map(|_| true)
-                .or_else(|_| self.attempt(&plan, false, None).map(|_| false))
-                .map_err(|failure| {
-                    Unbuilt::Trouble(format!(
-                        "the {} toolchain cannot build a trivial program:\n{}",
-                        language.name,
-                        failure.reason()
-                    ))
-                })
-        })
-    }
-
-    fn compile(&self, plan: &Plan, precompiled: Option<&Path>) -> Result<PathBuf, Unbuilt> {
-        self.sandbox.cancel.check()?;
-        let cell = match self.attempt(plan, true, precompiled) {
-            Err(Unbuilt::CompileError(_)) if !self.links_statically(&plan.bundle.language)? => {
-                self.attempt(plan, false, precompiled)
-            }
-            // Arrays of several GiB are out of reach of a static C library's code.
-            Err(Unbuilt::CompileError(message)) if message.contains("relocation truncated") => {
-                self.attempt(plan, false, precompiled)
-            }
-            // The verdict must not depend on what happens to be in the cache.
-            Err(Unbuilt::CompileError(_)) if precompiled.is_some() => {
-                self.attempt(plan, true, None)
-            }
-            result => result,
-        }?;
-        if plan.bundle.language.id == SCRIPTS {
-            // A build script may write its own directory into `run`, and that directory moves.
-            let run = cell.scratch().join("run");
-            let script = fs::read(&run)
-                .map_err(|_| Unbuilt::CompileError("`build` made no `run`".into()))?;
-            if !script.contains(&0) {
-                let [from, to] = [cell.scratch(), &self.cache.path_of(plan.key)]
-                    .map(|path| path.display().to_string());
-                fs::write(&run, script.replace(from, to)).context("cannot write `run`")?;
-            }
-        }
-        Ok(self.cache.store(plan.key, cell.scratch())?)
-    }
-
-    fn program(
-        &self,
+        round: &Round,
         source: &Source,
-        Plan { bundle, toolchains, .. }: &Plan,
-        build: PathBuf,
-    ) -> Program {
-        let language = &bundle.language;
-        let needed = toolchains.iter().flat_map(|toolchain| toolchain.readable.clone());
-        let mentions = |file: &Option<NamedFile>| {
-            file.as_ref().is_some_and(|file| bundle.mentions(&file.name))
+        planned: &Planned,
+    ) -> Result<Program, Unbuilt> {
+        let (plan, cached) = planned.as_ref().map_err(Unbuilt::clone)?;
+        let build = match cached {
+            Some(build) => build.clone(),
+            None => round.build(plan)?,
         };
-        let copy_of = |(name, original): (&PathBuf, &PathBuf)| {
-            (build.join(name).display().to_string(), original.display().to_string())
-        };
-        Program {
-            path: source.path.to_owned(),
-            language: Some(language.id.clone()),
-            is_command: false,
-            mentions_files: (
-                mentions(&source.rules.files.input),
-                mentions(&source.rules.files.output),
-            ),
-            out_of_memory: language.out_of_memory.clone(),
-            is_helper: source.role == Role::Helper,
-            argv: expand(&language.run, bundle, &toolchains[0], &language.flags, &build),
-            environment: toolchain::environment(toolchains),
-            extra_memory: Bytes::mib(language.extra_memory.into()),
-            originals: bundle.originals.iter().map(copy_of).collect(),
-            readable: self.sandbox.readable(&needed.chain([build.clone()]).collect::<Vec<_>>()),
-        }
+        let state = if cached.is_some() { "found in the cache" } else { "not in the cache; built" };
+        log::debug!("{}: {state}: {}", source.path.display(), build.path.display());
+        Ok(Program::new(source, plan, &build.path))
     }
 
     /// One result for each source, in order. `on_built` is called as each one finishes.
@@ -259,34 +134,20 @@ impl Builder {
         sources: &[Source],
         on_built: impl Fn() + Sync,
     ) -> Vec<Result<Program, Unbuilt>> {
-        let plans: Vec<_> = sources.par_iter().map(|source| self.plan(source)).collect();
-        let is_missing = |plan: &&Plan| self.cache.find(plan.key).is_none();
-        let mut headers: HashMap<_, (Plan, usize)> = HashMap::new();
-        for header in plans.iter().flatten().filter(is_missing).filter_map(Plan::header) {
-            headers.entry(header.key).or_insert((header, 0)).1 += 1;
-        }
-        // While one thread precompiles, the others go on without the header.
-        let enough = PRECOMPILE_PAYS_AFTER + 3 * (rayon::current_num_threads() - 1);
-        let worthwhile =
-            headers.values().filter(|(header, users)| *users > enough && is_missing(&header));
-        let built: Vec<_> = plans.iter().map(|_| OnceLock::new()).collect();
-        let first = worthwhile.map(|(header, _)| (Ok(header), None));
-        let queue =
-            first.chain(plans.iter().map(Result::as_ref).zip(built.iter().zip(sources).map(Some)));
-        queue.par_bridge().for_each(|(plan, wanted)| {
-            let build = plan.map_err(Unbuilt::clone).and_then(|plan| {
-                let precompiled = || plan.header().and_then(|header| self.cache.find(header.key));
-                let build = self
-                    .cache
-                    .find(plan.key)
-                    .map_or_else(|| self.compile(plan, precompiled().as_deref()), Ok)?;
-                Ok((plan, build))
-            });
-            if let Some((slot, source)) = wanted {
-                slot.get_or_init(|| build.map(|(plan, build)| self.program(source, plan, build)));
+        self.hide_rivals(sources);
+        let round = Round::new(self);
+        let planned: Vec<Planned> = sources.par_iter().map(|source| round.plan(source)).collect();
+        let headers = Self::headers_worth_precompiling(&round, &planned);
+        let results: Vec<_> = sources.iter().map(|_| OnceLock::new()).collect();
+        // A bridge starts the tasks in order, so the headers come first.
+        let tasks = headers.iter().map(Task::Precompile).chain((0..sources.len()).map(Task::Build));
+        tasks.par_bridge().for_each(|task| match task {
+            Task::Precompile(header) => round.precompile(header),
+            Task::Build(at) => {
+                results[at].get_or_init(|| self.finish(&round, &sources[at], &planned[at]));
                 on_built();
             }
         });
-        built.into_iter().filter_map(OnceLock::into_inner).collect()
+        results.into_iter().filter_map(OnceLock::into_inner).collect()
     }
 }

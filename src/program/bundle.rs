@@ -6,18 +6,18 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, anyhow};
 use bstr::ByteSlice;
 
-use super::{Language, Languages, Role, Source, Unbuilt, companions, driver, java, toolchain};
+use super::companions::{self, real_folder};
+use super::{Language, Languages, Role, Source, Unbuilt, cargo, executable, java};
 use crate::files;
-use crate::model::Bytes;
+use crate::model::{Bytes, Family, text};
 
 pub(crate) const LARGEST_SOURCE: Bytes = Bytes::mib(16);
 const LARGEST_PROGRAM: Bytes = Bytes::mib(256);
-/// The language of a directory with its own `build` or `run`.
-pub(crate) const SCRIPTS: &str = "scripts";
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Bundle {
     pub language: Language,
+    /// By their paths from the program's folder, which may start with `..`.
     pub files: BTreeMap<PathBuf, Vec<u8>>,
     /// The files to compile.
     pub sources: Vec<PathBuf>,
@@ -25,10 +25,12 @@ pub(crate) struct Bundle {
     pub class: String,
     /// Where the files came from.
     pub originals: BTreeMap<PathBuf, PathBuf>,
+    /// A sentence on each file that was imported and is not here.
+    pub withheld: Vec<String>,
 }
 
-fn own_language(id: &str, run: &str) -> Language {
-    Language { id: id.into(), name: id.into(), run: vec![run.into()], ..Language::default() }
+fn own_language(languages: &Languages, id: &str, family: Family, run: &str) -> Language {
+    Language { family, run: vec![run.into()], ..languages.any(id) }
 }
 
 fn is_python2(source: &Source, text: &[u8]) -> bool {
@@ -42,33 +44,48 @@ fn stated_language<'a>(
     source: &Source,
     languages: &'a Languages,
 ) -> Result<Option<&'a Language>, Unbuilt> {
-    let named = |id| {
-        languages
-            .named(id)
-            .ok_or_else(|| Unbuilt::NoToolchain(format!("the language `{id}` is not set up")))
-    };
-    source.language.map(named).transpose()
+    let Some(id) = source.language else { return Ok(None) };
+    log::debug!("{}: its language is stated: {id}", source.path.display());
+    languages.named(id).map(Some).ok_or_else(|| {
+        let hint = text::suggestion(id, languages.iter().map(|language| language.id.as_str()));
+        Unbuilt::NoToolchain(format!("the language `{id}` is not set up{hint}"))
+    })
+}
+
+/// The language whose tool a script's first line names. An executable script runs as it is,
+/// unless it would be of no use without starting processes.
+fn script_language<'a>(
+    path: &Path,
+    content: &[u8],
+    languages: &'a Languages,
+) -> Option<&'a Language> {
+    let name = files::file_name(executable::interpreter(content)?.as_ref());
+    let language = languages
+        .iter()
+        .find(|language| language.tools.contains(&name))
+        .or(languages.named(&name))?;
+    (language.processes || !files::is_executable(path)).then_some(language)
 }
 
 impl Bundle {
     pub(crate) fn gather(source: &Source, languages: &Languages) -> Result<Self, Unbuilt> {
-        let mut bundle = match source.path.is_dir() {
-            true => Self::from_directory(source, languages)?,
-            false => Self::from_file(source, languages)?,
+        let stated = stated_language(source, languages)?;
+        let mut bundle = if let Some(bundle) = Self::from_project(source, stated, languages)? {
+            bundle
+        } else if source.path.is_dir() {
+            Self::from_directory(source, stated, languages)?
+        } else {
+            Self::from_file(source, stated, languages)?
         };
-        if bundle.language.id == "python3"
+        if bundle.language.family == Family::Python
+            && stated.is_none()
             && bundle.files.values().any(|text| is_python2(source, text))
         {
+            log::debug!("{}: its first line says Python 2", source.path.display());
             bundle.language = languages.named("python2").cloned().unwrap_or_default();
         }
         bundle.apply_problem(source)?;
         bundle.choose_entry(source);
-        let given = bundle
-            .language
-            .files
-            .iter()
-            .map(|(name, text)| (name.into(), text.clone().into_bytes()));
-        bundle.files.extend(given);
         Ok(bundle)
     }
 
@@ -98,74 +115,132 @@ impl Bundle {
         Bytes(self.files.values().map(|text| text.len() as u64).sum())
     }
 
-    fn from_file(source: &Source, languages: &Languages) -> Result<Self, Unbuilt> {
+    /// Adds a file of a directory. An entry's link must not bring in what lies outside `real_root`.
+    pub(super) fn add_within(
+        &mut self,
+        source: &Source,
+        real_root: &Path,
+        name: PathBuf,
+        path: &Path,
+    ) -> Result<(), Unbuilt> {
+        if !source.rivals.is_empty() && !real_folder(path).starts_with(real_root) {
+            let why = format!("{} lies outside the entry's own folder", path.display());
+            return Err(Unbuilt::CompileError(why));
+        }
+        self.add(name, path, files::clean_bytes(files::read(path, LARGEST_PROGRAM)?));
+        if self.size() > LARGEST_PROGRAM {
+            return Err(
+                anyhow!("{} is larger than {LARGEST_PROGRAM}", source.path.display()).into()
+            );
+        }
+        Ok(())
+    }
+
+    /// The folder that the program's own files are in, below the one that holds all of them.
+    pub(super) fn folder(&self) -> PathBuf {
+        let depth = self.files.keys().map(|name| companions::height(name)).max().unwrap_or(0);
+        std::iter::repeat_n("_", depth).collect()
+    }
+
+    fn from_project(
+        source: &Source,
+        stated: Option<&Language>,
+        languages: &Languages,
+    ) -> Result<Option<Self>, Unbuilt> {
+        let is_cargo = |language: &&Language| language.family == Family::Cargo;
+        let is_rust = || languages.of(source.path).is_some_and(|own| own.family == Family::Rust);
+        let has_scripts = source.role == Role::Helper && source.path.join("build").is_file();
+        let cargo = match stated {
+            // A package calls a Cargo project Rust.
+            Some(stated) if stated.family != Family::Rust || source.path.is_file() => {
+                Some(stated).filter(is_cargo)
+            }
+            _ if is_rust() || source.path.is_dir() && !has_scripts => {
+                languages.iter().find(is_cargo)
+            }
+            _ => None,
+        };
+        let Some(cargo) = cargo else { return Ok(None) };
+        let Some(project) = cargo::project_of(source.path) else {
+            let why = format!("{} is no program of a Cargo project", source.path.display());
+            return if stated.filter(is_cargo).is_some() {
+                Err(Unbuilt::Trouble(why))
+            } else {
+                Ok(None)
+            };
+        };
+        log::debug!(
+            "{}: is built by Cargo, for {}",
+            source.path.display(),
+            project.0.join(cargo::MANIFEST).display()
+        );
+        Self::from_cargo(source, cargo, project).map(Some)
+    }
+
+    fn from_file(
+        source: &Source,
+        stated: Option<&Language>,
+        languages: &Languages,
+    ) -> Result<Self, Unbuilt> {
         let path = source.path;
         let meta = path.metadata().with_context(|| files::cannot_read(path))?;
-        let Some(language) =
-            stated_language(source, languages)?.or(languages.of(path)).filter(|_| meta.is_file())
-        else {
-            if !files::is_executable(path) {
-                let why = format!(
-                    "{} is neither in a language that judge knows nor executable",
-                    path.display()
-                );
-                return Err(Unbuilt::NoToolchain(why));
-            }
-            let mut bundle =
-                Self { language: own_language("executable", "{build}/program"), ..Self::default() };
-            bundle.language.out_of_memory = languages.out_of_memory_marks();
-            let content = files::read(path, LARGEST_PROGRAM)?;
-            if let Some(name) = toolchain::missing_interpreter(&content) {
-                let why = format!(
-                    "{} needs `{name}`, which is not among the system's programs; install it, or use -c",
-                    path.display()
-                );
-                return Err(Unbuilt::NoToolchain(why));
-            }
-            bundle.add("program".into(), path, content);
-            return Ok(bundle);
-        };
-        if meta.len() > LARGEST_SOURCE.0 {
-            return Err(Unbuilt::CompileError(format!(
-                "{} is larger than {LARGEST_SOURCE}",
+        let unknown = || {
+            Unbuilt::NoToolchain(format!(
+                "{} is neither in a language that judge knows nor executable; --language ID says what it is",
                 path.display()
-            )));
+            ))
+        };
+        if !meta.is_file() {
+            return Err(unknown());
         }
-        let text = files::clean_bytes(files::read(path, LARGEST_SOURCE)?);
-        let mut bundle = Self { language: language.clone(), ..Self::default() };
-        let mut folders = vec![path.parent().unwrap_or(Path::new("")).to_owned()];
-        if source.role == Role::Helper {
-            // One `testlib.h` usually serves several programs.
-            folders.push(folders[0].join(".."));
-            folders.extend(source.rules.home.clone());
-        } else if source.rules.examples_stand_alone
-            && source.rules.home.as_ref().is_some_and(|root| path.starts_with(root))
-        {
-            // In a package, the files beside a submission are other submissions.
-            folders.clear();
-        }
-        for (name, (original, text)) in companions::find(path, &text, language, &folders)? {
-            if !(source.rivals.contains(&original)
-                && driver::is_solution(&text, source.rules.signature.as_ref()))
-            {
-                bundle.add(name, &original, text);
+        if let Some(language) = stated.or(languages.of(path)) {
+            if meta.len() > LARGEST_SOURCE.0 {
+                return Err(Unbuilt::CompileError(format!(
+                    "{} is larger than {LARGEST_SOURCE}",
+                    path.display()
+                )));
             }
+            if stated.is_none() {
+                log::debug!("{}: is {} by its extension", path.display(), language.name);
+            }
+            return Ok(Self::from_text(source, language, files::read(path, LARGEST_SOURCE)?));
+        }
+        let content = files::read(path, LARGEST_PROGRAM)?;
+        if let Some(language) = script_language(path, &content, languages) {
+            log::debug!("{}: is {} by its first line", path.display(), language.name);
+            return Ok(Self::from_text(source, language, content));
+        }
+        if !files::is_executable(path) && !executable::is_for_windows(&content) {
+            return Err(unknown());
+        }
+        log::debug!("{}: is in no known language, and runs as it is", path.display());
+        let language = own_language(languages, "executable", Family::Executable, "{build}/program");
+        let mut bundle = Self { language, entry: "program".into(), ..Self::default() };
+        bundle.add("program".into(), path, content);
+        Ok(bundle)
+    }
+
+    fn from_text(source: &Source, language: &Language, text: Vec<u8>) -> Self {
+        let text = files::clean_bytes(text);
+        let companions = companions::find(source, &text, language);
+        let mut bundle =
+            Self { language: language.clone(), withheld: companions.withheld, ..Self::default() };
+        for (name, (original, text)) in companions.found {
+            bundle.add(name, &original, text);
         }
         // A fixed name is safe on any command line, and shadows no library module.
         let mut stem = "submission".to_owned();
-        if language.id == "java" {
+        if language.family == Family::Java {
             stem = java::outline(&text).public_class.unwrap_or(stem);
         }
-        let own_extension = language
-            .extensions
-            .iter()
-            .find(|known| path.extension().is_some_and(|own| own == known.as_str()));
-        let extension =
-            own_extension.filter(|_| language.id != "python3").unwrap_or(&language.extensions[0]);
-        bundle.entry = format!("{}.{extension}", stem.replace('/', "_")).into();
+        // The extension may tell the tool something, but Python imports only `.py`.
+        let keeps_extension = language.owns(source.path) && language.family != Family::Python;
+        let own_extension = source.path.extension().filter(|_| keeps_extension);
+        let extension = own_extension.unwrap_or(language.extensions[0].as_ref());
+        bundle.entry = format!("{}.{}", stem.replace('/', "_"), extension.display()).into();
         bundle.sources = vec![bundle.entry.clone()];
-        bundle.add(bundle.entry.clone(), path, text);
-        Ok(bundle)
+        bundle.add(bundle.entry.clone(), source.path, text);
+        bundle
     }
 
     pub(super) fn add_tree(&mut self, root: &Path) -> Result<Vec<PathBuf>, Unbuilt> {
@@ -180,96 +255,75 @@ impl Bundle {
         Ok(names)
     }
 
-    fn from_directory(source: &Source, languages: &Languages) -> Result<Self, Unbuilt> {
+    fn from_directory(
+        source: &Source,
+        stated: Option<&Language>,
+        languages: &Languages,
+    ) -> Result<Self, Unbuilt> {
         let mut bundle = Self::default();
-        let names = bundle.add_tree(source.path)?;
+        let (names, real_root) = (files::files_below(source.path)?, real_folder(source.path));
+        for name in &names {
+            bundle.add_within(source, &real_root, name.clone(), &source.path.join(name))?;
+        }
         if source.role == Role::Helper
             && ["build", "run"].iter().any(|script| names.contains(&script.into()))
         {
-            bundle.language = own_language(SCRIPTS, "{build}/run");
+            log::debug!("{}: has its own `build` or `run`", source.path.display());
+            bundle.language = own_language(languages, "scripts", Family::Scripts, "{build}/run");
+            bundle.adopt_scripts();
             return Ok(bundle);
         }
-        let share = |language: &&Language| {
-            names
-                .iter()
-                .filter(|name| languages.of(name).is_some_and(|own| own.id == language.id))
-                .count()
-        };
-        let most_used = languages.iter().filter(|language| share(language) > 0).max_by_key(share);
-        let language = stated_language(source, languages)?.or(most_used).ok_or_else(|| {
+        let used: Vec<_> = names.iter().filter_map(|name| languages.of(name)).collect();
+        let share = |language: &Language| used.iter().filter(|own| own.id == language.id).count();
+        // Shell scripts beside other sources are there to build or test them.
+        let weight = |language: &&Language| (!language.processes, share(language));
+        let most_used = languages.iter().filter(|language| share(language) > 0).max_by_key(weight);
+        let language = stated.or(most_used).ok_or_else(|| {
             Unbuilt::NoToolchain(format!(
                 "{} holds no source in a language that judge knows",
                 source.path.display()
             ))
         })?;
+        log::debug!(
+            "{}: is {}, with {} files in it",
+            source.path.display(),
+            language.name,
+            share(language)
+        );
         bundle.language = language.clone();
         bundle.add_sources(names);
         Ok(bundle)
     }
 
+    fn adopt_scripts(&mut self) {
+        for name in ["build", "run"] {
+            if let Some(script) = self.files.get_mut(Path::new(name))
+                && !script.starts_with(b"#!")
+                && !script.contains(&0)
+            {
+                script.splice(..0, *b"#!/bin/sh\n");
+            }
+        }
+        if self.files.contains_key(Path::new("build")) {
+            self.language.compile = vec![vec!["./build".into()]];
+        }
+    }
+
     pub(super) fn add_sources(&mut self, names: Vec<PathBuf>) {
-        let extensions = &self.language.extensions;
-        let is_source = |name: &PathBuf| {
-            name.extension().is_some_and(|own| extensions.iter().any(|known| own == known.as_str()))
-        };
-        self.sources.extend(names.into_iter().filter(is_source));
+        self.sources.extend(names.into_iter().filter(|name| self.language.owns(name)));
         self.sources.sort();
         self.sources.dedup();
     }
 
-    fn choose_entry(&mut self, source: &Source) {
-        let rank = |name: &&PathBuf| {
-            let stem = name.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
-            let is_stated = source.entry.is_some_and(|entry| name.ends_with(entry));
-            let cannot_start = self.language.id == "java"
-                && java::outline(&self.files[*name]).main_class.is_none();
-            (
-                !is_stated,
-                cannot_start,
-                stem != "__main__",
-                stem != "main",
-                **name != self.entry,
-                name.components().count(),
-            )
-        };
-        let Some(entry) = self.sources.iter().min_by_key(rank).cloned() else { return };
-        self.entry = entry;
-        if let Some(signature) =
-            source.rules.signature.as_ref().filter(|_| source.role == Role::Submission)
-            && let Some(driver) = driver::for_source(
-                &self.language.id,
-                &self.entry.to_string_lossy(),
-                &self.files[&self.entry],
-                signature,
-            )
-        {
-            // The C++ driver includes the submission.
-            self.sources.retain(|name| self.language.id != "cpp" || *name != self.entry);
-            self.entry = driver.name.into();
-            self.sources.push(self.entry.clone());
-            self.files.insert(self.entry.clone(), driver.text.into_bytes());
+    /// Of the files and the language's settings.
+    pub(super) fn hash(&self) -> blake3::Hash {
+        let Self { language, sources, entry, class, files, originals: _, withheld: _ } = self;
+        let mut hasher = blake3::Hasher::new();
+        hasher.update(format!("{language:?} {sources:?} {entry:?} {class:?}").as_bytes());
+        for (name, content) in files {
+            hasher.update(format!("{name:?} {}:", content.len()).as_bytes()).update(content);
         }
-        if self.language.id == "java" {
-            // `javac` refuses a comment in a legacy encoding, which other compilers skip.
-            for name in &self.sources {
-                self.files
-                    .entry(name.clone())
-                    .and_modify(|text| *text = text.to_str_lossy().as_bytes().to_vec());
-            }
-            let outline = java::outline(&self.files[&self.entry]);
-            let by_file = || {
-                format!(
-                    "{}{}",
-                    outline.package,
-                    self.entry.file_stem().unwrap_or_default().display()
-                )
-            };
-            self.class = source
-                .entry
-                .map(str::to_owned)
-                .or(outline.main_class.clone())
-                .unwrap_or_else(by_file);
-        }
+        hasher.finalize()
     }
 
     pub(crate) fn mentions(&self, word: &str) -> bool {

@@ -1,100 +1,199 @@
-//! Finds the headers and modules that a source names among the files beside it.
+//! Finds the headers and modules that a source imports from around it. It looks up the names that
+//! are imported and lists no folder, so its time does not grow with the number of neighbours.
 
-use std::collections::{BTreeMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
 
-use anyhow::Result;
-use regex_lite::Regex;
-
-use super::Language;
+use super::bundle::LARGEST_SOURCE;
+use super::language::has_extension;
+use super::patterns::{self, has};
+use super::{Language, Role, Source, imports};
 use crate::files;
+use crate::model::Family;
 
-/// Belong to any folder that is imported.
-const FOLDER_MODULES: [&str; 3] = ["__init__", "mod", "index"];
-const DEEPEST: usize = 6;
-const MOST: usize = 500;
+const MOST: usize = 2000;
+/// How many folders up an import may reach.
+pub(super) const HIGHEST: usize = 8;
+
+#[derive(Default)]
+pub(super) struct Companions {
+    /// By their paths from the source's folder: where each one is, and its text.
+    pub found: BTreeMap<PathBuf, (PathBuf, Vec<u8>)>,
+    /// A sentence on each file that was imported and is there, but is not shown to the program.
+    pub withheld: Vec<String>,
+}
 
 struct Search<'a> {
+    source: &'a Source<'a>,
     language: &'a Language,
-    imports: Regex,
-    words: HashSet<String>,
+    /// Where imports start from, the nearest first.
+    folders: Vec<PathBuf>,
+    /// The real folders that companions must lie in. None means anywhere.
+    bounds: Vec<PathBuf>,
 }
 
-impl Search<'_> {
-    fn note_imports(&mut self, source: &[u8]) {
-        let source = String::from_utf8_lossy(source);
-        for import in self.imports.find_iter(&source) {
-            let words = import.as_str().split(|c: char| !c.is_alphanumeric() && !"_-+".contains(c));
-            self.words.extend(words.filter(|word| !word.is_empty()).map(str::to_owned));
+/// `path` without `.`, and with `..` only at its start.
+pub(super) fn normalised(path: &Path) -> PathBuf {
+    let mut kept = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if kept.file_name().is_some() => drop(kept.pop()),
+            _ => kept.push(part),
         }
     }
+    kept
+}
 
-    fn is_named(&self, name: &str) -> bool {
-        name.split(['.', ' ']).all(|word| self.words.contains(word))
+/// How many folders above its start a normalised path reaches.
+pub(super) fn height(path: &Path) -> usize {
+    path.components().take_while(|part| *part == Component::ParentDir).count()
+}
+
+pub(super) fn real_folder(folder: &Path) -> PathBuf {
+    Path::new(".").join(folder).canonicalize().unwrap_or_else(|_| folder.to_owned())
+}
+
+/// Whether a source looks like a whole solution rather than a library.
+fn is_solution(text: &[u8], language: &Language, source: &Source) -> bool {
+    let usual = r"(?m)\b(stdin|fileinput|readFileSync|readline)\b|(^|[^.\w])(input|open)\s*\(|\bos\.read\b|\biter\(input\b|\bmain\s*\(|^(print|console\.log)\s*\(";
+    let pattern = if language.whole_program.is_empty() { usual } else { &language.whole_program };
+    let code = match language.family {
+        Family::Python => patterns::bare_python(text),
+        Family::C | Family::Cpp | Family::Java => patterns::bare_code(text),
+        _ => patterns::without_comments(text, &language.comments),
+    };
+    let method = source.rules.signature.as_ref().map(|signature| &signature.method);
+    has(pattern, &code) || method.is_some_and(|method| code.contains(method))
+}
+
+impl<'a> Search<'a> {
+    fn new(source: &'a Source, language: &'a Language) -> Self {
+        let own = source.path.parent().unwrap_or(Path::new("")).to_owned();
+        let home = source.rules.home.as_ref();
+        let is_problems = home.is_some_and(|home| source.path.starts_with(home));
+        let mut folders = vec![own.clone()];
+        if source.role == Role::Helper {
+            // One `testlib.h` usually serves several programs.
+            folders.push(own.join(".."));
+            folders.extend(home.cloned());
+        } else if is_problems && source.rules.examples_stand_alone {
+            folders.clear();
+        }
+        // What the user named may reach anywhere. What others wrote stays where it was given.
+        let mut bounds = Vec::new();
+        if is_problems || !source.rivals.is_empty() {
+            bounds.extend(folders.iter().map(|folder| real_folder(folder)));
+        }
+        if is_problems && source.rivals.is_empty() {
+            bounds.extend(home.map(|home| real_folder(home)));
+        }
+        Self { source, language, folders, bounds }
     }
 
-    /// A link counts as what it points to, so that none can bring test data in.
-    fn is_source(&self, path: &Path) -> bool {
-        let has_extension = |path: &Path| {
-            path.extension().is_some_and(|own| {
-                self.language.companions.iter().any(|known| own == known.as_str())
-            })
+    /// The text of `path`, if it is a source. A link counts as what it points to, and a file
+    /// without an extension must look like a header, so that neither brings test data in.
+    fn read(&self, path: &Path, real: &Path) -> Option<Vec<u8>> {
+        let is_known = |path: &Path| has_extension(path, &self.language.companions);
+        let may_be_bare = matches!(self.language.family, Family::C | Family::Cpp);
+        let is_possible = |path: &Path| is_known(path) || may_be_bare && path.extension().is_none();
+        if !is_possible(path) || !is_possible(real) {
+            return None;
+        }
+        let text = files::clean_bytes(files::read(real, LARGEST_SOURCE).ok()?);
+        let directive = r"(?m)^\s*#\s*(include|pragma|define|if)";
+        let is_header = || !text.contains(&0) && has(directive, &String::from_utf8_lossy(&text));
+        (is_known(real) || is_header()).then_some(text)
+    }
+
+    /// Whether the file at `inside`, below the source's folder, is another entry or lies with one.
+    fn is_rivals(&self, inside: &Path, text: &[u8]) -> bool {
+        let Some(top) = inside.iter().next().filter(|_| !self.source.rivals.is_empty()) else {
+            return false;
         };
-        has_extension(path)
-            && path.canonicalize().is_ok_and(|real| real.is_file() && has_extension(&real))
+        let is_beside = inside == top;
+        if is_beside && !is_solution(text, self.language, self.source) {
+            return false;
+        }
+        let top = self.folders[0].join(top);
+        // Comparing bytes keeps this quick among thousands of entries.
+        let start = top.as_os_str().as_encoded_bytes();
+        let is_below = |rival: &&PathBuf| {
+            let rest = rival.as_os_str().as_encoded_bytes().strip_prefix(start);
+            matches!(rest, Some([] | [b'/', ..]))
+        };
+        // An entry in another language cannot be one of this one's modules.
+        let is_program = |rival: &PathBuf| match files::read(rival, LARGEST_SOURCE) {
+            Ok(text) if self.language.owns(rival) => is_solution(&text, self.language, self.source),
+            _ => true,
+        };
+        self.source.rivals.iter().filter(is_below).any(is_program)
     }
 
-    fn collect(&self, folder: &Path, depth: usize, found: &mut Vec<PathBuf>) {
-        for path in files::children(folder).unwrap_or_default() {
-            let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-            let belongs_to_folder = depth > 0 && FOLDER_MODULES.contains(&&*stem);
-            if !self.is_named(&stem) && !belongs_to_folder {
+    /// The file that `name` means, or why it is withheld.
+    fn look_up(&self, name: &Path) -> Option<Result<(PathBuf, Vec<u8>), String>> {
+        for folder in &self.folders {
+            let path = folder.join(name);
+            let Some(real) = path.is_file().then(|| path.canonicalize().ok()).flatten() else {
+                continue;
+            };
+            let Some(text) = self.read(&path, &real).filter(|_| path != self.source.path) else {
+                continue;
+            };
+            let inside = self.bounds.iter().find_map(|bound| real.strip_prefix(bound).ok());
+            let shown = path.display();
+            return Some(match inside {
+                None if !self.bounds.is_empty() => Err(format!(
+                    "judge withheld {shown}, which lies outside the program's folder; -I DIR makes a folder a library"
+                )),
+                Some(inside) if self.is_rivals(inside, &text) => {
+                    Err(format!("judge withheld {shown}, which belongs to another entry"))
+                }
+                _ => Ok((path, text)),
+            });
+        }
+        None
+    }
+}
+
+/// Only these are shown to the compiler, beside the source itself and the libraries.
+pub(super) fn find(source: &Source, text: &[u8], language: &Language) -> Companions {
+    let mut companions = Companions::default();
+    let mut pending = vec![(PathBuf::new(), imports::candidates(language, text))];
+    if pending[0].1.is_empty() {
+        return companions;
+    }
+    let search = Search::new(source, language);
+    let mut tried = std::collections::HashSet::new();
+    while let Some((importer, candidates)) = pending.pop() {
+        // Beside the importer, in the folder that is named after it, or beside the program.
+        let starts = [importer.with_file_name(""), importer.with_extension(""), PathBuf::new()];
+        for name in candidates
+            .iter()
+            .flat_map(|path| starts.iter().map(move |start| normalised(&start.join(path))))
+        {
+            if name.is_absolute() || height(&name) > HIGHEST || !tried.insert(name.clone()) {
                 continue;
             }
-            if self.is_source(&path) {
-                found.push(path);
-            } else if depth < DEEPEST && found.len() < MOST && path.is_dir() {
-                self.collect(&path, depth + 1, found);
-            }
-        }
-    }
-}
-
-/// The companions of `source` in `folders`, the nearest first: each one's path below its folder,
-/// its own path and its text. Only these are shown to the compiler, and only these key the cache.
-pub(crate) fn find(
-    own_path: &Path,
-    source: &[u8],
-    language: &Language,
-    folders: &[PathBuf],
-) -> Result<BTreeMap<PathBuf, (PathBuf, Vec<u8>)>> {
-    let mut companions = BTreeMap::new();
-    if language.imports.is_empty() {
-        return Ok(companions);
-    }
-    let mut search =
-        Search { language, imports: Regex::new(&language.imports)?, words: HashSet::new() };
-    search.note_imports(source);
-    loop {
-        let known = companions.len();
-        for folder in folders {
-            let mut found = Vec::new();
-            search.collect(folder, 0, &mut found);
-            for path in found.into_iter().filter(|path| path != own_path) {
-                let name = path.strip_prefix(folder)?.to_owned();
-                // One that cannot be read may be a neighbour's, named by chance.
-                if !companions.contains_key(&name)
-                    && companions.len() < MOST
-                    && let Ok(text) = files::read(&path, super::bundle::LARGEST_SOURCE)
-                {
-                    let text = files::clean_bytes(text);
-                    search.note_imports(&text);
-                    companions.insert(name, (path, text));
+            match search.look_up(&name) {
+                Some(Ok(_)) if companions.found.len() == MOST => {
+                    companions.withheld.push(format!(
+                        "judge follows imports to {MOST} files; -I DIR has no such limit"
+                    ));
+                    return companions;
                 }
+                Some(Ok((path, text))) => {
+                    log::debug!("{}: imports {}", source.path.display(), path.display());
+                    pending.push((name.clone(), imports::candidates(language, &text)));
+                    companions.found.insert(name, (path, text));
+                }
+                Some(Err(why)) => {
+                    log::debug!("{}: {why}", source.path.display());
+                    companions.withheld.push(why);
+                }
+                None => {}
             }
         }
-        if companions.len() == known {
-            return Ok(companions);
-        }
     }
+    companions
 }

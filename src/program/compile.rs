@@ -1,127 +1,166 @@
-//! Runs a compiler, limited and confined, on one bundle.
+//! Runs the steps of one build, limited and confined.
 
 use std::fs::{self, File};
 use std::io::Read;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail, ensure};
 use bstr::ByteSlice;
+use walkdir::WalkDir;
 
-use super::Unbuilt;
-use super::bundle::Bundle;
-use super::toolchain::{self, Toolchain};
+use super::placeholders::{Allowance, Placeholders};
+use super::plan::Plan;
+use super::{Unbuilt, causes, inputs};
 use crate::files;
-use crate::model::{Bytes, Limits, text};
-use crate::sandbox::{Cell, Confinement, Job, Sandbox, Stop};
+use crate::model::{Bytes, Family, text};
+use crate::sandbox::{self, Cell, Confinement, Job, Sandbox, Stop};
 
+/// The folder in which `prepare` leaves its work, and in which `compile` finds a copy of it.
+pub(super) const SHARED: &str = ".shared";
 const SCRATCH: Bytes = Bytes::mib(1024);
+const STACK: Bytes = Bytes::mib(64);
 const MESSAGE_LINES: usize = 40;
+/// Tools must take the shared files for equally old, and for older than the sources.
+const AGE_OF_SHARED: Duration = Duration::from_secs(60);
 
-/// A command with its placeholders filled in, apart from those for limits.
-pub(crate) fn expand(
-    template: &[String],
-    bundle: &Bundle,
-    toolchain: &Toolchain,
-    flags: &[String],
-    build: &Path,
-) -> Vec<String> {
-    // A file's name must not be taken for an option.
-    let safe = |path: &PathBuf| match path.to_string_lossy() {
-        name if name.starts_with(['-', '@']) => format!("./{name}"),
-        name => name.into_owned(),
-    };
-    let values = [
-        ("{tool}", toolchain.tool.display().to_string()),
-        ("{home}", toolchain.home.display().to_string()),
-        ("{build}", build.display().to_string()),
-        ("{entry}", safe(&bundle.entry)),
-        ("{class}", bundle.class.clone()),
-    ];
-    let words = |word: &String| match word.as_str() {
-        "{flags}" => flags.to_vec(),
-        "{sources}" => bundle.sources.iter().map(safe).collect(),
-        _ => {
-            vec![values.iter().fold(word.clone(), |word, (name, value)| word.replace(name, value))]
-        }
-    };
-    let mut argv: Vec<_> = template.iter().flat_map(words).collect();
-    if let Some(name) = argv.first_mut().filter(|name| !name.contains('/'))
-        && let Ok(found) = which::which(&*name)
-    {
-        *name = found.display().to_string();
-    }
-    argv
-}
-
-pub(crate) struct Compilation<'a> {
-    pub bundle: &'a Bundle,
-    pub toolchains: &'a [Toolchain],
-    /// Empty if there is nothing to compile.
-    pub argv: Vec<String>,
-    pub limits: Limits,
+#[derive(Clone, Copy)]
+pub(super) struct Compilation<'a> {
+    pub plan: &'a Plan,
+    pub steps: &'a [Vec<String>],
+    pub is_static: bool,
     pub precompiled: Option<&'a Path>,
+    pub shared: Option<&'a Path>,
 }
 
-impl Compilation<'_> {
-    /// Returns the cell whose scratch directory holds the result.
-    pub(crate) fn run<'s>(&self, sandbox: &'s Sandbox) -> Result<Cell<'s>, Unbuilt> {
-        let mut cell = sandbox.cell(Confinement::Processes)?;
-        for (name, content) in &self.bundle.files {
-            let path = cell.scratch().join(name);
-            fs::create_dir_all(path.parent().unwrap_or(&path))
-                .and_then(|()| fs::write(&path, content))
-                .and_then(|()| fs::set_permissions(&path, fs::Permissions::from_mode(0o755)))
-                .with_context(|| files::cannot_write(&path))?;
+fn write_executable(path: &Path, content: &[u8]) -> Result<()> {
+    fs::create_dir_all(path.parent().unwrap_or(path))
+        .and_then(|()| fs::write(path, content))
+        .and_then(|()| fs::set_permissions(path, fs::Permissions::from_mode(0o755)))
+        .with_context(|| files::cannot_write(path))
+}
+
+fn copy_shared(from: &Path, to: &Path) -> Result<()> {
+    let time = SystemTime::now() - AGE_OF_SHARED;
+    for item in WalkDir::new(from) {
+        let item = item?;
+        let copy = to.join(item.path().strip_prefix(from)?);
+        if item.file_type().is_dir() {
+            fs::create_dir_all(copy)?;
+        } else {
+            fs::copy(item.path(), &copy)?;
+            File::open(copy)?.set_modified(time)?;
         }
-        if !self.argv.is_empty() {
-            self.complaint(sandbox, &mut cell)?
-                .map_or(Ok(()), |complaint| Err(Unbuilt::CompileError(complaint)))?;
+    }
+    Ok(())
+}
+
+impl<'a> Compilation<'a> {
+    pub(super) fn of(plan: &'a Plan) -> Self {
+        let steps = &plan.bundle.language.compile;
+        Self { plan, steps, is_static: false, precompiled: None, shared: None }
+    }
+
+    /// Returns the cell whose scratch directory holds the result.
+    pub(super) fn run<'s>(&self, sandbox: &'s Sandbox) -> Result<Cell<'s>, Unbuilt> {
+        sandbox.cancel.check()?;
+        let mut cell = sandbox.cell(Confinement::Processes)?;
+        let bundle = &self.plan.bundle;
+        let folder = cell.scratch().join(bundle.folder());
+        fs::create_dir_all(&folder).with_context(|| files::cannot_write(&folder))?;
+        for (name, content) in &bundle.files {
+            write_executable(&folder.join(name), content)?;
+        }
+        for (name, text) in &bundle.language.files {
+            write_executable(&folder.join(name), text.as_bytes())?;
+        }
+        if let Some(shared) = self.shared {
+            copy_shared(shared, &folder.join(SHARED))
+                .with_context(|| files::cannot_write(&folder))?;
+        }
+        for step in self.steps {
+            let job = self.job(step, &folder);
+            if let Some(complaint) = self.complaint(&job, &mut cell, &folder)? {
+                return Err(Unbuilt::CompileError(complaint));
+            }
         }
         Ok(cell)
     }
 
-    fn complaint(&self, sandbox: &Sandbox, cell: &mut Cell) -> Result<Option<String>> {
-        let needed = self.toolchains.iter().flat_map(|toolchain| toolchain.readable.clone());
-        let needed: Vec<_> = needed.chain(self.precompiled.map(Path::to_owned)).collect();
-        let job = Job {
-            environment: Some(toolchain::environment(self.toolchains)),
-            readable: sandbox.readable(&needed).into_iter().map(Into::into).collect(),
-            cpu: self.limits.time,
-            stack: Bytes::mib(64),
+    fn job(&self, step: &[String], folder: &Path) -> Job {
+        let Plan { bundle, surroundings, limits, .. } = self.plan;
+        let language = &bundle.language;
+        let mut flags = language.flags.clone();
+        flags.extend(language.static_flags.iter().filter(|_| self.is_static).cloned());
+        flags.extend(self.precompiled.map(|folder| format!("-I{}", folder.display())));
+        let placeholders = Placeholders {
+            bundle,
+            surroundings,
+            flags: &flags,
+            build: Path::new("."),
+            work: folder,
+        };
+        let mut environment = placeholders.environment();
+        if matches!(language.family, Family::C | Family::Cpp) {
+            // Unlike `-MD`, these add up over several sources, and need no place in the command.
+            environment.push(format!("SUNPRO_DEPENDENCIES={}", inputs::RULES));
+            environment.push("CC_PRINT_HEADERS=1".into());
+            environment.push(format!("CC_PRINT_HEADERS_FILE={}", inputs::LINES));
+        }
+        let readable = surroundings.readable.iter().map(PathBuf::as_path).chain(self.precompiled);
+        let allowance = Allowance::new(limits.memory, STACK);
+        Job {
+            environment: Some(allowance.fill(&environment)),
+            subdirectory: Some(bundle.folder().into()),
+            readable: readable.map(Into::into).collect(),
+            makes_links: language.family == Family::Scripts,
+            cpu: limits.time,
+            stack: STACK,
             bounds_stderr: true,
             scratch: SCRATCH,
-            ..Job::new(self.argv.iter().map(Into::into).collect(), self.limits)
-        };
-        let scratch = format!("{}/", cell.scratch().display());
-        let mut running = cell.start(&job, File::open("/dev/null")?)?;
+            ..Job::new(allowance.fill(&placeholders.command(step)), *limits)
+        }
+    }
+
+    /// What is wrong with the source, if the step fails through its fault.
+    fn complaint(&self, job: &Job, cell: &mut Cell, folder: &Path) -> Result<Option<String>> {
+        let Plan { bundle, surroundings, limits, .. } = self.plan;
+        let mut running = cell.start(job, File::open("/dev/null")?)?;
         let mut printed = Vec::new();
         running.by_ref().take(16 << 10).read_to_end(&mut printed)?;
         let outcome = running.finish()?;
+        if outcome.stop.is_none() && outcome.ending.is_success() {
+            return Ok(None);
+        }
+        if let Some(excuse) = sandbox::inherited_excuse(job, &outcome, &printed) {
+            bail!("{excuse}, which may be why compiling failed");
+        }
         printed.extend(outcome.stderr);
-        anyhow::ensure!(outcome.stop != Some(Stop::Starved), "the machine was too busy to compile");
+        ensure!(outcome.stop != Some(Stop::Starved), "the machine was too busy to compile");
+        ensure!(outcome.stop != Some(Stop::Cancelled), "interrupted");
         let cause = match outcome.stop {
-            None if outcome.ending.is_success() => return Ok(None),
             None if printed.contains_str("No space left on device") => {
-                anyhow::bail!("the disk filled up while compiling")
+                bail!("the disk filled up while compiling")
             }
             None if !printed.is_empty() => None,
             None => Some(format!("the compiler failed: {}", outcome.ending)),
             Some(Stop::Cpu | Stop::Idle) => {
-                Some(format!("compiling took more than {}", text::duration(self.limits.time)))
+                Some(format!("compiling took more than {}", text::duration(limits.time)))
             }
-            Some(Stop::Memory) => Some(format!("compiling took more than {}", self.limits.memory)),
+            Some(Stop::Memory) => Some(format!("compiling took more than {}", limits.memory)),
             Some(Stop::Tasks) => Some("compiling started too many processes".into()),
             Some(_) => Some("the compiler wrote too much".into()),
         };
-        let printed = self.with_original_names(printed.replace(scratch, ""));
-        Ok(Some(
-            cause
-                .into_iter()
-                .chain(text::head(&printed, MESSAGE_LINES))
-                .collect::<Vec<_>>()
-                .join("\n"),
-        ))
+        let printed =
+            self.with_original_names(printed.replace(format!("{}/", folder.display()), ""));
+        let mut lines = Vec::from_iter(cause);
+        lines.extend(text::head(&printed, MESSAGE_LINES));
+        lines.extend(
+            bundle.withheld.iter().chain(&surroundings.withheld).take(3).map(text::visible),
+        );
+        lines.extend(causes::denied_file(&printed));
+        Ok(Some(lines.join("\n")))
     }
 
     fn with_original_names(&self, printed: Vec<u8>) -> Vec<u8> {
@@ -129,7 +168,8 @@ impl Compilation<'_> {
         let mut renamed = Vec::new();
         for word in printed.chunk_by(|&a, &b| is_in_path(a) == is_in_path(b)) {
             let name = word.strip_prefix(b"./").unwrap_or(word).to_path_lossy();
-            let original = self.bundle.originals.get(&*name).filter(|_| name.extension().is_some());
+            let original =
+                self.plan.bundle.originals.get(&*name).filter(|_| name.extension().is_some());
             renamed.extend(original.map_or(word, |path| path.as_os_str().as_encoded_bytes()));
         }
         renamed

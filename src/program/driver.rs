@@ -1,37 +1,42 @@
 //! Gives a TopCoder-style class, which has no entry point, a program to run in.
 
-use regex_lite::Regex;
-
 use super::java;
-use crate::model::{Scalar, Signature, Type};
+use super::patterns::{self, bare_code, bare_python, has};
+use crate::model::{Family, Scalar, Signature, Type};
 
 /// The name and the text of the file to start from.
 pub(crate) struct Driver {
     pub name: &'static str,
     pub text: String,
+    /// Whether it includes the submission, which is then not compiled by itself.
+    pub includes_source: bool,
 }
 
-fn has(pattern: &str, code: &str) -> bool {
-    Regex::new(pattern).is_ok_and(|pattern| pattern.is_match(code))
-}
-
-const READS_INPUT: &str =
+const PYTHON_READS: &str =
     r"\b(stdin|fileinput)\b|(^|[^.\w])(input|open)\s*\(|\bos\.read\b|\biter\(input\b";
+const CPP_READS: &str = r"\b(w?cin|scanf|scanf_s|stdin|getchar\w*|gets|STDIN_FILENO|freopen|fopen|i?fstream)\b|\b(read|mmap)\s*\(\s*(0|NULL|nullptr)\b";
+const JAVA_READS: &str = r"\bSystem\s*\.\s*(in\b|console\b|\*)|\b(FileReader|FileInputStream|FileDescriptor|File|Files)\b";
 
-/// Whether a source looks like a whole solution rather than a library.
-pub(crate) fn is_solution(source: &[u8], signature: Option<&Signature>) -> bool {
-    let code = String::from_utf8_lossy(source);
-    has(READS_INPUT, &code)
-        || has(r"\bmain\s*\(|readFileSync", &code)
-        || signature.is_some_and(|signature| code.contains(&signature.method))
+/// What TopCoder's editor plug-ins leave out when they submit.
+const PLUG_IN_BLOCK: &str = r"(?s)[^\n]*(?:BEGIN CUT HERE|CUT begin|BEGIN KAWIGIEDIT TESTING).*?(?:END CUT HERE|CUT end|END KAWIGIEDIT TESTING)[^\n]*";
+
+/// `source` with those blocks blank, so that its lines keep their numbers.
+fn without_plug_in_blocks(source: &[u8]) -> Vec<u8> {
+    let text = String::from_utf8_lossy(source);
+    let blank = |found: &regex_lite::Captures| "\n".repeat(found[0].matches('\n').count());
+    match patterns::get(PLUG_IN_BLOCK).replace_all(&text, blank) {
+        std::borrow::Cow::Borrowed(_) => source.to_vec(),
+        std::borrow::Cow::Owned(cut) => cut.into_bytes(),
+    }
 }
 
 /// C++ without the blocks that only its author's own build turns on, such as `#ifdef LOCAL`.
-fn without_local_blocks(code: &str) -> String {
+pub(super) fn without_local_blocks(code: &str) -> String {
+    let definition = patterns::get(r"#\s*define\s+(\w+)");
     let is_defined = |name: &str| {
         name == "ONLINE_JUDGE"
             || name.starts_with("__")
-            || has(&format!(r"#\s*define\s+{name}\b"), code)
+            || definition.captures_iter(code).any(|found| &found[1] == name)
     };
     // For each open conditional: whether its current branch is compiled, if that is known.
     let mut branches: Vec<Option<bool>> = Vec::new();
@@ -54,34 +59,55 @@ fn without_local_blocks(code: &str) -> String {
     code.lines().filter(is_kept).collect::<Vec<_>>().join("\n")
 }
 
-/// The driver for `source`, if it defines the signature's class and is not a program already.
-pub(crate) fn for_source(
-    language: &str,
+/// The code of a source that tells whether it is a program.
+fn significant_code(family: Family, source: &[u8]) -> String {
+    match family {
+        Family::Cpp => without_local_blocks(&bare_code(source)),
+        Family::Python => {
+            patterns::get(r"\bimport\b[^;\n]*").replace_all(&bare_python(source), "").into_owned()
+        }
+        _ => bare_code(source),
+    }
+}
+
+/// The driver for `source`, and the source as the driver needs it, if it defines the signature's
+/// class and is not a program already. A `main` that reads no input only tests the class.
+pub(crate) fn for_source<'a>(
+    family: Family,
     file_name: &str,
     source: &[u8],
+    mut companions: impl Iterator<Item = &'a [u8]>,
     signature: &Signature,
-) -> Option<Driver> {
-    let defines_class =
-        |code: &str| has(&format!(r"\b(class|struct)\s+{}\b", signature.class), code);
-    match language {
-        "cpp" => {
-            let code = without_local_blocks(&java::bare_code(source));
-            (defines_class(&code) && !has(r"\bmain\s*\(", &code)).then(|| cpp(file_name, signature))
+) -> Option<(Driver, Vec<u8>)> {
+    let reads = match family {
+        Family::Cpp => CPP_READS,
+        Family::Java => JAVA_READS,
+        Family::Python => PYTHON_READS,
+        _ => return None,
+    };
+    let source = without_plug_in_blocks(source);
+    let code = significant_code(family, &source);
+    if !has(&format!(r"\b(class|struct)\s+{}\b", signature.class), &code) {
+        return None;
+    }
+    let mut only_tests = || {
+        code.contains(&signature.method)
+            && !has(reads, &code)
+            && !companions.any(|text| has(reads, &significant_code(family, text)))
+    };
+    let driver = match family {
+        Family::Cpp => {
+            (!has(r"\bmain\s*\(", &code) || only_tests()).then(|| cpp(file_name, signature))
         }
-        "java" => {
-            let outline = java::outline(source);
-            (defines_class(&java::bare_code(source)) && outline.main_class.is_none())
+        Family::Java => {
+            let outline = java::outline(&source);
+            (outline.main_class.is_none() || only_tests())
                 .then(|| java(&outline.package, signature))
         }
-        "python3" => {
-            let noise = r#"(?s:""".*?"""|'''.*?''')|"(\\.|[^"\\\n])*"|'(\\.|[^'\\\n])*'|#.*|\bimport\b[^;\n]*"#;
-            let source = String::from_utf8_lossy(source);
-            let code = Regex::new(noise).ok()?.replace_all(&source, "");
-            // Any Python file runs, so a program is told by its reading the input.
-            (defines_class(&code) && !has(READS_INPUT, &code)).then(|| python(signature))
-        }
-        _ => None,
-    }
+        // Any Python file runs, so a program is told by its reading the input.
+        _ => (!has(reads, &code)).then(|| python(signature)),
+    };
+    Some((driver?, source))
 }
 
 fn cpp_type(kind: Type) -> String {
@@ -110,9 +136,9 @@ fn cpp(file_name: &str, Signature { class, method, parameters, returns }: &Signa
         .replace("/*READ*/", &reads.collect::<String>())
         .replace("/*CALL*/", &call)
         + &format!(
-            "#include \"{file_name}\"\nsigned main() {{ judge_driver::solve<{class}>(); }}\n"
+            "#define main judge_unused_main\n#include \"{file_name}\"\n#undef main\nsigned main() {{ judge_driver::solve<{class}>(); }}\n"
         );
-    Driver { name: "judge_driver.cpp", text }
+    Driver { name: "judge_driver.cpp", text, includes_source: true }
 }
 
 fn java(package: &str, Signature { class, method, parameters, returns }: &Signature) -> Driver {
@@ -132,7 +158,7 @@ fn java(package: &str, Signature { class, method, parameters, returns }: &Signat
     let text = include_str!("drivers/JudgeDriver.java")
         .replace("/*TYPES*/", &types.join(", "))
         .replace(r#"throw new UnsupportedOperationException("replaced by the call");"#, &call);
-    Driver { name: "JudgeDriver.java", text: header + &text }
+    Driver { name: "JudgeDriver.java", text: header + &text, includes_source: false }
 }
 
 fn python(Signature { class, method, parameters, returns }: &Signature) -> Driver {
@@ -142,5 +168,6 @@ fn python(Signature { class, method, parameters, returns }: &Signature) -> Drive
     Driver {
         name: "judge_driver.py",
         text: include_str!("drivers/judge_driver.py").to_owned() + &call,
+        includes_source: false,
     }
 }

@@ -1,19 +1,10 @@
-//! What Java needs to know of a source: the name of its file, and the class to start.
+//! What the JVM needs to know of a source: the name of its file, and the class to start.
 
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-/// The source of a C-like language without its comments and literals.
-pub(crate) fn bare_code(source: &[u8]) -> String {
-    static NOISE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(
-            r#"(?s)//[^\n]*|/\*.*?\*/|""".*?"""|"(?:\\.|[^"\\\n])*"|'(?:\\.[^'\n]*|[^'\\\n])'"#,
-        )
-        .expect("a valid pattern")
-    });
-    NOISE.replace_all(&String::from_utf8_lossy(source), " ").into_owned()
-}
+use super::patterns::{self, bare_code};
 
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Outline {
@@ -60,6 +51,30 @@ pub(crate) fn outline(source: &[u8]) -> Outline {
         }
     }
     outline
+}
+
+/// The class that holds the `main` of a Kotlin source, whose file has this stem.
+pub(crate) fn kotlin_main_class(source: &[u8], stem: &str) -> Option<String> {
+    let code = bare_code(source);
+    let start = patterns::get(r"\bfun\s+main\s*\(").find(&code)?.start();
+    let before = &code[..start];
+    let is_top_level =
+        |at: usize| code[..at].matches('{').count() == code[..at].matches('}').count();
+    let class = if is_top_level(start) {
+        let text = String::from_utf8_lossy(source);
+        let stated = patterns::get(r#"@file:JvmName\("(\w+)"\)"#).captures(&text);
+        let mut letters = stem.chars().map(|c| if c.is_alphanumeric() { c } else { '_' });
+        let first = letters.next()?.to_uppercase();
+        stated
+            .map_or(format!("{first}{}Kt", String::from_iter(letters)), |found| found[1].to_owned())
+    } else {
+        let pattern = patterns::get(r"\b(?:object|class)\s+(\w+)");
+        let declared: Vec<_> =
+            pattern.captures_iter(before).filter_map(|found| found.get(1)).collect();
+        declared.iter().rfind(|name| is_top_level(name.start()))?.as_str().to_owned()
+    };
+    let package = patterns::get(r"(?m)^\s*package\s+([\w.]+)").captures(&code);
+    Some(package.map_or(String::new(), |found| format!("{}.", &found[1])) + &class)
 }
 
 #[cfg(test)]

@@ -3,16 +3,27 @@
 mod builder;
 mod bundle;
 mod cache;
+mod cargo;
 mod causes;
 mod companions;
 mod compile;
 mod driver;
+mod entry;
+mod executable;
+mod imports;
+mod inputs;
 mod java;
 mod language;
+mod libraries;
+mod memo;
+mod patterns;
+mod placeholders;
+mod plan;
+mod round;
+mod shelf;
 mod supplied;
 mod toolchain;
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -20,8 +31,11 @@ pub(crate) use builder::Builder;
 pub(crate) use cache::location as cache_location;
 pub(crate) use language::{Language, Languages, config_path};
 
-use crate::model::{BuildRules, Bytes, Limits};
-use crate::sandbox::{self, Confinement, Job};
+use placeholders::{Allowance, Placeholders};
+use plan::Plan;
+
+use crate::model::{BuildRules, Bytes, Family, Limits, NamedFile};
+use crate::sandbox::{Confinement, Job};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Role {
@@ -79,10 +93,21 @@ pub(crate) struct Program {
     pub mentions_files: (bool, bool),
     /// What the runtime prints when an allocation fails.
     out_of_memory: Vec<String>,
-    is_helper: bool,
-    /// With the placeholders for limits still in it.
+    /// Patterns for what it prints about other failures.
+    errors: Vec<String>,
+    /// The names of the problem's input file and its output file.
+    input_file: Option<String>,
+    output_file: Option<String>,
+    /// The file that the source opens for input, if the problem has none.
+    named_input: Option<String>,
+    /// What the source imports and was not given.
+    withheld: Option<String>,
+    confinement: Confinement,
+    is_confined: bool,
+    inspects_itself: bool,
+    /// These two have the placeholders for limits still in them.
     argv: Vec<String>,
-    environment: Vec<OsString>,
+    environment: Vec<String>,
     readable: Vec<PathBuf>,
     extra_memory: Bytes,
     /// Paths of judge's copies, and the user's files that they stand for.
@@ -90,6 +115,60 @@ pub(crate) struct Program {
 }
 
 impl Program {
+    fn new(source: &Source, plan: &Plan, stored: &Path) -> Self {
+        let Plan { bundle, surroundings, .. } = plan;
+        let language = &bundle.language;
+        let build = companions::normalised(&stored.join(bundle.folder()));
+        let placeholders = Placeholders {
+            bundle,
+            surroundings,
+            flags: &language.flags,
+            build: &build,
+            work: &build,
+        };
+        let name_of = |file: &Option<NamedFile>| file.as_ref().map(|file| file.name.clone());
+        let (input_file, output_file) =
+            (name_of(&source.rules.files.input), name_of(&source.rules.files.output));
+        let mentions =
+            |name: &Option<String>| name.as_ref().is_some_and(|name| bundle.mentions(name));
+        let mut originals = Vec::new();
+        for (name, original) in &bundle.originals {
+            let copy = companions::normalised(&build.join(name));
+            originals.push((copy.display().to_string(), original.display().to_string()));
+        }
+        let is_native =
+            matches!(language.family, Family::C | Family::Cpp | Family::Rust | Family::Cargo);
+        if let Some(original) = bundle.originals.get(&bundle.entry).filter(|_| is_native) {
+            // A compiled program knows its source by the bare name.
+            originals
+                .push((format!("{}:", bundle.entry.display()), format!("{}:", original.display())));
+        }
+        Self {
+            path: source.path.to_owned(),
+            language: Some(language.id.clone()),
+            is_command: false,
+            mentions_files: (mentions(&input_file), mentions(&output_file)),
+            out_of_memory: language.out_of_memory.clone(),
+            errors: language.errors.clone(),
+            named_input: input_file.is_none().then(|| causes::named_input(bundle)).flatten(),
+            input_file,
+            output_file,
+            withheld: bundle.withheld.iter().chain(&surroundings.withheld).next().cloned(),
+            confinement: match source.role {
+                Role::Helper => Confinement::Processes,
+                Role::Submission if language.processes => Confinement::Group,
+                Role::Submission => Confinement::Threads,
+            },
+            is_confined: surroundings.is_confined,
+            inspects_itself: !is_native || plan.is_sanitized() || bundle.mentions("/proc/"),
+            argv: placeholders.command(&language.run),
+            environment: placeholders.environment(),
+            readable: [&surroundings.readable[..], &[stored.to_owned()]].concat(),
+            extra_memory: Bytes::mib(language.extra_memory.into()),
+            originals,
+        }
+    }
+
     pub(crate) fn from_command(command: &str, languages: &Languages) -> Result<Self> {
         let mut argv =
             shell_words::split(command).with_context(|| format!("cannot split `{command}`"))?;
@@ -98,16 +177,19 @@ impl Program {
             format!("cannot run `{name}`: no such executable file, here or on PATH")
         })?;
         *name = std::path::absolute(found)?.display().to_string();
-        let out_of_memory = languages.out_of_memory_marks();
-        Ok(Self { path: command.into(), is_command: true, argv, out_of_memory, ..Self::default() })
+        let Language { out_of_memory, errors, .. } = languages.any("command");
+        Ok(Self {
+            path: command.into(),
+            is_command: true,
+            argv,
+            out_of_memory,
+            errors,
+            ..Self::default()
+        })
     }
 
     pub(crate) fn confinement(&self) -> Confinement {
-        match (self.is_command, self.is_helper) {
-            (true, _) => Confinement::None,
-            (_, true) => Confinement::Processes,
-            _ => Confinement::Threads,
-        }
+        self.confinement
     }
 
     pub(crate) fn job(&self, limits: Limits) -> Job {
@@ -117,40 +199,28 @@ impl Program {
                 ..Job::new(self.argv.iter().map(Into::into).collect(), limits)
             };
         }
-        let memory = limits.memory.as_mib();
-        // A small young generation leaves room for one array of nearly the whole limit.
-        let young = (memory / 8).clamp(8, 64);
+        let allowance = Allowance::new(limits.memory, limits.memory);
         // Garbage may fill all of a heap that the language is given.
-        let spare = if self.argv.iter().any(|word| word.contains("{heap}")) { young } else { 0 };
-        let stack = sandbox::stack_ceiling()
-            .unwrap_or(limits.memory)
-            .min(limits.memory)
-            .min(Bytes::mib(1024));
-        let values = [
-            ("{memory}", memory),
-            ("{young}", young),
-            ("{heap}", memory + young),
-            // Runtimes must notice an overflow before the system does.
-            ("{stack}", stack.as_kib() - stack.as_kib() / 16),
-        ];
-        let fill = |word: &String| {
-            values
-                .iter()
-                .fold(word.clone(), |word, (name, value)| word.replace(name, &value.to_string()))
-        };
+        let is_given_heap = self.argv.iter().any(|word| word.contains("{heap}"));
+        let spare = if is_given_heap { allowance.young } else { Bytes(0) };
         Job {
-            environment: Some(self.environment.clone()),
+            environment: Some(allowance.fill(&self.environment)),
             readable: self.readable.iter().map(Into::into).collect(),
-            memory: limits.memory + self.extra_memory + Bytes::mib(spare),
-            ..Job::new(self.argv.iter().map(|word| fill(word).into()).collect(), limits)
+            inspects_itself: self.inspects_itself,
+            memory: limits.memory + self.extra_memory + spare,
+            ..Job::new(allowance.fill(&self.argv), limits)
         }
     }
 
-    /// `text`, naming the user's files rather than judge's copies.
+    /// What the program printed, naming the user's files rather than judge's copies. A sanitizer's
+    /// map of its own memory is left out, or it would be all that an excerpt shows.
     pub(crate) fn with_original_names(&self, text: &[u8]) -> Vec<u8> {
         use bstr::ByteSlice;
-        self.originals
-            .iter()
-            .fold(text.to_vec(), |text, (copy, original)| text.replace(copy, original))
+        let end = text.find("\nShadow bytes around the buggy address").unwrap_or(text.len());
+        let mut text = text[..end].to_vec();
+        for (copy, original) in &self.originals {
+            text = text.replace(copy, original);
+        }
+        text
     }
 }

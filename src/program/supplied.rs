@@ -28,9 +28,9 @@ impl Bundle {
             return Err(Unbuilt::CompileError(why));
         }
         match &rules.allowed_languages {
-            Some(allowed) if !allowed.contains(&self.language.id) => Err(Unbuilt::CompileError(
-                format!("the problem allows only {}", allowed.join(", ")),
-            )),
+            Some(allowed) if !allowed.iter().any(|id| self.language.answers_to(id)) => Err(
+                Unbuilt::CompileError(format!("the problem allows only {}", allowed.join(", "))),
+            ),
             _ => Ok(()),
         }
     }

@@ -1,15 +1,14 @@
 //! Finds a language's tool, sees through version managers, and lists what it needs to read.
 
-use std::ffi::OsString;
-use std::fs;
-use std::os::unix::fs::MetadataExt;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use super::{Language, Unbuilt};
+use super::inputs::Stamp;
+use super::{Language, Unbuilt, executable};
 use crate::files;
 
-const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
+pub(super) const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
 /// The parts of an installation that programs may read. Never all of it: it may be `~/.local`.
 const PARTS: [&str; 9] =
     ["bin", "lib", "lib64", "libexec", "include", "conf", "jmods", "release", "pyvenv.cfg"];
@@ -20,8 +19,8 @@ pub(crate) struct Toolchain {
     /// The directory above the real tool's `bin`.
     pub home: PathBuf,
     pub readable: Vec<PathBuf>,
-    /// Changes when the tool does.
-    pub identity: String,
+    /// What the tool said that it needs in its environment.
+    pub variables: Vec<(String, String)>,
 }
 
 fn real(path: &Path) -> PathBuf {
@@ -38,17 +37,46 @@ fn on_path(name: &str) -> Option<PathBuf> {
     std::path::absolute(which::which_all(name).ok()?.find(|path| !is_wrapper(path))?).ok()
 }
 
-/// Asks a shim where the real tool is: the first path that it prints, or that home's `bin`.
-fn locate(tool: &Path, arguments: &[String]) -> Option<PathBuf> {
+/// What a command prints, if it succeeds.
+fn ask(
+    tool: &Path,
+    arguments: &[impl AsRef<std::ffi::OsStr>],
+    variables: &[(String, String)],
+) -> Option<String> {
+    let mut command = Command::new(tool);
     // Not in the current directory, where a stranger's file could choose the version.
-    let output =
-        Command::new(tool).args(arguments).current_dir("/").stdin(Stdio::null()).output().ok()?;
-    let printed = String::from_utf8([output.stdout, output.stderr].concat()).ok()?;
-    let mut lines = printed.lines().map(|line| line.trim().trim_start_matches("java.home = "));
+    command.args(arguments).envs(variables.iter().cloned()).current_dir("/").stdin(Stdio::null());
+    let output = command.output().ok().filter(|output| output.status.success())?;
+    String::from_utf8([output.stdout, output.stderr].concat()).ok()
+}
+
+/// The real tool in a shim's answer: the first path that it prints, or that home's `bin`.
+fn located(tool: &Path, answer: &str) -> Option<PathBuf> {
+    let mut lines = answer.lines().map(|line| line.trim().trim_start_matches("java.home = "));
     let path = Path::new(lines.find(|line| line.starts_with('/'))?);
     let found =
         if path.is_dir() { path.join("bin").join(tool.file_name()?) } else { path.to_owned() };
-    (output.status.success() && files::is_executable(&found)).then_some(found)
+    files::is_executable(&found).then_some(found)
+}
+
+/// Asks the version manager, for a tool that cannot say where it is.
+fn behind_shim(tool: &Path) -> Option<PathBuf> {
+    let folder = tool.parent()?;
+    let manager = if files::file_name(&real(tool)) == "rustup" || folder.ends_with(".cargo/bin") {
+        folder.join("rustup")
+    } else if folder.ends_with("shims") {
+        on_path(files::file_name(folder.parent()?).trim_start_matches('.'))?
+    } else {
+        return None;
+    };
+    located(tool, &ask(&manager, &["which".as_ref(), tool.file_name()?], &[])?)
+}
+
+/// The interpreter of a tool that is a script, such as one that `pip` installed.
+fn interpreter_of(tool: &Path) -> Option<PathBuf> {
+    let mut start = Vec::new();
+    std::fs::File::open(tool).ok()?.take(256).read_to_end(&mut start).ok()?;
+    executable::interpreter(&start).map(PathBuf::from).filter(|path| path.is_absolute())
 }
 
 fn parts_of(home: &Path) -> Vec<PathBuf> {
@@ -81,7 +109,8 @@ impl Toolchain {
             )));
         }
         if tools.is_empty() {
-            return Ok(Self::default());
+            let readable = language.readable.iter().flat_map(|pattern| expand(pattern)).collect();
+            return Ok(Self { readable, ..Self::default() });
         }
         let (named, mut tool) =
             tools.iter().find_map(|name| Some((name, on_path(name)?))).ok_or_else(|| {
@@ -91,46 +120,80 @@ impl Toolchain {
                     tools[0]
                 ))
             })?;
+        let mut toolchain = Self::default();
         // Java takes long to say what its layout already shows.
         let is_whole_jdk =
             home_of(&real(&tool)).is_some_and(|home| home.join("lib/modules").is_file());
-        if !language.locate.is_empty() && !named.contains('/') && !is_whole_jdk {
-            tool = locate(&tool, &language.locate).unwrap_or(tool);
+        if !named.contains('/') && !is_whole_jdk {
+            let answer =
+                (!language.locate.is_empty()).then(|| ask(&tool, &language.locate, &[])).flatten();
+            let answer = answer.unwrap_or_default();
+            toolchain.take_settings(&answer);
+            tool = located(&tool, &answer).or_else(|| behind_shim(&tool)).unwrap_or(tool);
         }
         let actual = real(&tool);
-        let homes = [home_of(&tool), home_of(&actual)].into_iter().flatten();
-        let mut readable: Vec<_> = homes.flat_map(parts_of).chain([actual.clone()]).collect();
-        readable.extend(language.readable.iter().flat_map(|pattern| expand(pattern)));
-        let stamp =
-            fs::metadata(&actual).map(|meta| (meta.len(), meta.mtime(), meta.mtime_nsec())).ok();
-        Ok(Self {
-            home: home_of(&actual).unwrap_or(Path::new("/usr")).to_owned(),
-            identity: format!("{tool:?} {actual:?} {stamp:?}"),
-            tool,
-            readable,
-        })
+        log::debug!("{name}: `{named}` on PATH is {}", actual.display());
+        toolchain.home = home_of(&actual).unwrap_or(Path::new("/usr")).to_owned();
+        toolchain.tool = tool.clone();
+        for program in [Some(tool), interpreter_of(&actual)].into_iter().flatten() {
+            let homes =
+                [home_of(&program), home_of(&real(&program))].map(|home| home.map(parts_of));
+            toolchain.readable.extend(homes.into_iter().flatten().flatten());
+        }
+        toolchain.readable.push(actual);
+        for pattern in &language.readable {
+            let paths = expand(&toolchain.fill(pattern));
+            toolchain.readable.extend(paths);
+        }
+        Ok(toolchain)
+    }
+
+    /// Lines such as `NAME=/path` in what `locate` printed.
+    fn take_settings(&mut self, answer: &str) {
+        for (name, value) in answer.lines().filter_map(|line| line.split_once('=')) {
+            if name == "readable" {
+                self.readable.push(value.into());
+            } else if name.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_') {
+                self.variables.push((name.into(), value.into()));
+            }
+        }
+    }
+
+    /// `word` with the placeholders for the tool's paths filled in.
+    pub(super) fn fill(&self, word: &str) -> String {
+        let mut word = word.replace("{tool}", &self.tool.to_string_lossy());
+        if word.contains("{folder}") {
+            let actual = real(&self.tool);
+            word = word.replace("{folder}", &actual.parent().unwrap_or(&actual).to_string_lossy());
+        }
+        word.replace("{home}", &self.home.to_string_lossy())
+    }
+
+    /// Changes when the tool does, or the libraries that it came with.
+    pub(super) fn identity(&self) -> String {
+        let actual = real(&self.tool);
+        let is_systems = self.home == Path::new("/usr");
+        let own_parts =
+            self.readable.iter().filter(|part| !is_systems && part.starts_with(&self.home));
+        let stamps: Vec<_> = own_parts.chain([&actual]).map(|path| Stamp::of(path)).collect();
+        format!("{:?} {actual:?} {stamps:?}", self.tool)
     }
 
     /// The first line that the tool prints about its version.
-    pub(crate) fn version(&self) -> Option<String> {
-        let output =
-            Command::new(&self.tool).arg("--version").stdin(Stdio::null()).output().ok()?;
-        Some(String::from_utf8(output.stdout).ok()?.lines().next()?.to_owned())
+    pub(crate) fn version(&self, language: &Language) -> Option<String> {
+        let usual = ["--version".to_owned()];
+        let arguments = if language.version.is_empty() { &usual } else { &language.version[..] };
+        let settings =
+            language.environment.iter().map(|(name, value)| (name.clone(), self.fill(value)));
+        let variables: Vec<_> = settings.filter(|(_, value)| !value.contains('{')).collect();
+        let answer = ask(&self.tool, arguments, &variables)?;
+        answer.lines().find(|line| !line.is_empty()).map(str::to_owned)
     }
 }
 
-/// All that a confined program learns of its surroundings.
-pub(crate) fn environment(toolchains: &[Toolchain]) -> Vec<OsString> {
+/// The `PATH` of a confined program.
+pub(super) fn search_path(toolchains: &[Toolchain]) -> String {
     let own = toolchains.iter().filter_map(|toolchain| toolchain.tool.parent());
-    let path = std::env::join_paths(own.chain(SYSTEM_PATH.map(Path::new))).unwrap_or_default();
-    vec![[OsString::from("PATH"), path].join("=".as_ref()), "LANG=C.UTF-8".into()]
-}
-
-/// The interpreter that a script's first line names, if a confined program cannot find it.
-pub(crate) fn missing_interpreter(script: &[u8]) -> Option<String> {
-    let line = script.strip_prefix(b"#!")?.split(|&byte| byte == b'\n').next()?;
-    let mut words = str::from_utf8(line).ok()?.split_whitespace();
-    let name = words
-        .find(|word| !word.ends_with("/env") && !word.starts_with('-') && !word.contains('='))?;
-    SYSTEM_PATH.iter().all(|folder| !Path::new(folder).join(name).exists()).then(|| name.to_owned())
+    let path = std::env::join_paths(own.chain(SYSTEM_PATH.map(Path::new)));
+    path.map_or(SYSTEM_PATH.join(":"), |path| path.to_string_lossy().into_owned())
 }

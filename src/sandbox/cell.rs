@@ -131,6 +131,16 @@ impl<'a> Cell<'a> {
         Ok(Running::new(self, job, stdout, stderr))
     }
 
+    /// The names of the first few files in the scratch directory.
+    pub(super) fn left_files(&self) -> Vec<String> {
+        if self.is_tidy.get() {
+            return Vec::new();
+        }
+        let is_file = |_: &Path, kind: std::fs::FileType| kind.is_file();
+        let left = files::children_where(&self.parts().scratch, is_file).unwrap_or_default();
+        left.iter().take(8).map(|path| files::file_name(path)).collect()
+    }
+
     pub(super) fn socket(&self) -> BorrowedFd<'_> {
         self.parts().socket.as_fd()
     }

@@ -8,12 +8,16 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::{Bytes, Limits, Usage};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Confinement {
     /// Limits only.
+    #[default]
     None,
     /// For submissions: threads, but no new processes.
     Threads,
+    /// For submissions in a language that works by starting processes. They stay in one process
+    /// group, which one signal ends.
+    Group,
     /// For compilers and a problem's own programs.
     Processes,
 }
@@ -26,7 +30,15 @@ pub(crate) struct Job {
     pub environment: Option<Vec<OsString>>,
     /// Run in judge's directory rather than in the scratch directory.
     pub stays_here: bool,
+    /// Where to run below the scratch directory.
+    pub subdirectory: Option<OsString>,
     pub readable: Vec<OsString>,
+    /// Whether it may read `/proc/self`, which costs a little for each run.
+    pub inspects_itself: bool,
+    /// Whether it may make symbolic links. Whoever reads what it leaves must not follow them.
+    pub makes_links: bool,
+    /// The CPU time that it may use.
+    pub time: Duration,
     /// The CPU time at which the program is stopped.
     pub cpu: Duration,
     /// The sum of CPU time and idle time at which it is stopped.
@@ -55,7 +67,11 @@ impl Job {
             argv,
             environment: None,
             stays_here: false,
+            subdirectory: None,
             readable: Vec::new(),
+            inspects_itself: true,
+            makes_links: false,
+            time: limits.time,
             cpu: Self::cut_off(limits.time),
             deadline: limits.time * 2 + Duration::from_secs(1),
             memory: limits.memory,
@@ -113,9 +129,21 @@ pub(crate) enum Stop {
     Cancelled,
 }
 
+/// Something that a program tried and the sandbox refused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Denial {
+    Process,
+    Network,
+    SharedMemory,
+}
+
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Exit {
     pub ending: Ending,
     pub stop: Option<Stop>,
     pub usage: Usage,
+    /// The last one.
+    pub denied: Option<Denial>,
+    /// Standard input is a file, and it was not read.
+    pub ignored_input: bool,
 }

@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{FdFlags, fcntl_setfd};
-use rustix::process::{Resource, Rlimit, getrlimit};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use super::watch::Watch;
 use super::wire::{self, Order, Partners};
@@ -32,10 +32,10 @@ pub(crate) fn serve_if_asked() -> Option<ExitCode> {
     let mut arguments = std::env::args_os().skip(1);
     arguments.next().filter(|first| first == SUBCOMMAND)?;
     let name = arguments.next()?;
-    let kinds = [Confinement::None, Confinement::Threads, Confinement::Processes];
+    let kinds =
+        [Confinement::None, Confinement::Threads, Confinement::Group, Confinement::Processes];
     let confinement = kinds.into_iter().find(|kind| name == *format!("{kind:?}"))?;
     let scratch = PathBuf::from(arguments.next()?);
-    // It only ever ends because judge hung up, perhaps by being killed.
     let _ = serve(confinement, &scratch);
     let _ = files::remove_directory(&scratch);
     Some(ExitCode::SUCCESS)
@@ -59,22 +59,46 @@ fn forget_inheritance() {
     }
 }
 
+/// Only a hard limit binds programs. The others of judge's parent are lifted.
+fn lift_soft_limits() {
+    for resource in [Resource::As, Resource::Data, Resource::Nproc, Resource::Cpu] {
+        let maximum = getrlimit(resource).maximum;
+        let _ = setrlimit(resource, Rlimit { current: maximum, maximum });
+    }
+}
+
 fn serve(confinement: Confinement, scratch: &Path) -> Result<()> {
     // No terminal: Ctrl-C reaches judge alone, and programs cannot type into the user's shell.
     rustix::process::setsid()?;
     forget_inheritance();
+    lift_soft_limits();
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     let (deaths, notifier) = UnixStream::pair()?;
     signal_hook::low_level::pipe::register(libc::SIGCHLD, notifier)?;
     let mut spawner = os::Spawner::new(confinement).map_err(|error| format!("{error:#}"));
     let tick = if confinement == Confinement::Processes { SLOW_TICK } else { TICK };
+    // It only ever ends because judge hung up, perhaps by being killed.
+    let ended = obey(&socket, &deaths, &mut spawner, tick, scratch);
+    if let Ok(spawner) = spawner {
+        spawner.retire(scratch);
+    }
+    ended
+}
+
+fn obey(
+    socket: &UnixStream,
+    deaths: &UnixStream,
+    spawner: &mut Result<os::Spawner, String>,
+    tick: Duration,
+    scratch: &Path,
+) -> Result<()> {
     let mut job = None;
     loop {
-        let (Order::Start { length, partners }, streams) = wire::receive_order(&socket)? else {
+        let (Order::Start { length, partners }, streams) = wire::receive_order(socket)? else {
             continue;
         };
         if length > 0 {
-            job = Some(wire::receive_job(&socket, length)?);
+            job = Some(wire::receive_job(socket, length)?);
         }
         let job = job.as_ref().context("no job to repeat")?;
         let run = || {
@@ -84,15 +108,22 @@ fn serve(confinement: Confinement, scratch: &Path) -> Result<()> {
                 spawner.prepare(job, scratch).context("cannot set up the sandbox")?;
             }
             let started = Instant::now();
-            let pid = start(spawner, job, streams)?;
-            Child { pid, started, tick, spawner, socket: &socket, deaths: &deaths }
-                .supervise(job, scratch, partners)
+            let (pid, input) = start(spawner, job, streams)?;
+            let child = Child { pid, started, tick, spawner, socket, deaths };
+            let exit = child.supervise(job, scratch, partners)?;
+            let ignored_input = input.is_some_and(|input| rustix::fs::tell(input) == Ok(0));
+            Ok::<_, anyhow::Error>(Exit { ignored_input, ..exit })
         };
-        wire::send_reply(&socket, run().map_err(|error| format!("{error:#}")))?;
+        wire::send_reply(socket, run().map_err(|error| format!("{error:#}")))?;
     }
 }
 
-fn start(spawner: &mut os::Spawner, job: &Job, streams: Vec<OwnedFd>) -> Result<i32> {
+/// Returns the process, and its input if that is a file. A pipe must close with the program.
+fn start(
+    spawner: &mut os::Spawner,
+    job: &Job,
+    streams: Vec<OwnedFd>,
+) -> Result<(i32, Option<OwnedFd>)> {
     let streams: [OwnedFd; 3] = streams.try_into().ok().context("too many open files")?;
     for stream in &streams {
         fcntl_setfd(stream, FdFlags::CLOEXEC)?;
@@ -107,10 +138,19 @@ fn start(spawner: &mut os::Spawner, job: &Job, streams: Vec<OwnedFd>) -> Result<
             }
             result => {
                 let name = Path::new(&job.argv[0]).file_name().unwrap_or_default();
-                return result.with_context(|| format!("cannot start {}", name.display()));
+                let pid = result.with_context(|| format!("cannot start {}", name.display()))?;
+                let [input, ..] = streams;
+                return Ok((pid, rustix::fs::tell(&input).is_ok().then_some(input)));
             }
         }
     }
+}
+
+/// Where the job runs, unless it stays in judge's directory.
+pub(super) fn directory(job: &Job, scratch: &Path) -> Option<PathBuf> {
+    let mut directory = scratch.to_owned();
+    directory.extend(&job.subdirectory);
+    (!job.stays_here).then_some(directory)
 }
 
 pub(super) fn environment(job: &Job, scratch: &Path) -> Vec<OsString> {
@@ -180,13 +220,19 @@ fn reap(flags: i32) -> io::Result<Option<(i32, Ending, Usage)>> {
 impl Child<'_> {
     fn supervise(mut self, job: &Job, scratch: &Path, partners: Partners) -> Result<Exit> {
         let mut watch = Watch::new(job, scratch, self.started);
-        let mut stop = None;
+        let (mut stop, mut denied) = (None, None);
         let (ending, mut usage) = 'running: loop {
             let timeout = Timespec::try_from(self.tick.saturating_sub(watch.since_last_look()))?;
-            let mut watched = [self.deaths, self.socket].map(|fd| PollFd::new(fd, PollFlags::IN));
+            let calls = self.spawner.waiting_calls();
+            let sources =
+                [self.deaths.as_fd(), self.socket.as_fd(), calls.unwrap_or(self.deaths.as_fd())];
+            let mut watched = sources.map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
             // An interrupted wait is a death, which the next round finds.
             let _ = poll(&mut watched, Some(&timeout));
-            let [died, was_told] = watched.map(|source| !source.revents().is_empty());
+            let [died, was_told, is_asked] = watched.map(|source| !source.revents().is_empty());
+            if is_asked {
+                denied = self.spawner.answer_call(scratch).or(denied);
+            }
             if died {
                 let _notices = self.deaths.read(&mut [0; 64])?;
                 while let Some((pid, ending, usage)) = reap(libc::WNOHANG)? {
@@ -221,6 +267,6 @@ impl Child<'_> {
                 _ => break,
             }
         }
-        Ok(Exit { ending, stop, usage: watch.complete(usage) })
+        Ok(Exit { ending, stop, usage: watch.complete(usage), denied, ignored_input: false })
     }
 }

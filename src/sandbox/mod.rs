@@ -7,6 +7,7 @@
 
 mod cell;
 mod grants;
+mod inherited;
 pub(crate) mod interrupt;
 mod job;
 mod launcher;
@@ -21,18 +22,24 @@ mod os;
 #[path = "portable.rs"]
 mod os;
 
-use std::path::PathBuf;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Result, ensure};
 pub(crate) use cell::Cell;
-pub(crate) use job::{Confinement, Ending, Exit, Job, Stop};
+pub(crate) use inherited::{
+    inherited_excuse, inherited_shortfalls, stack_ceiling, survive_file_size_limit,
+};
+pub(crate) use job::{Confinement, Denial, Ending, Exit, Job, Stop};
 pub(crate) use launcher::serve_if_asked;
 pub(crate) use os::sealed_file;
 pub(crate) use running::{Outcome, Running, pipe};
-use rustix::process::{Resource, getrlimit};
 
-use crate::model::{Bytes, Cancel, Limits};
+use crate::model::Cancel;
+
+/// Bounds the kernel memory that a program can hold in pipes.
+const MOST_OPEN_FILES: u64 = 512;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Mode {
@@ -65,21 +72,6 @@ pub(crate) fn guards() -> [Guard; 6] {
     .map(|(against, enforced_by)| Guard { against, enforced_by })
 }
 
-/// The most stack that a program can be given, if the system sets a bound.
-pub(crate) fn stack_ceiling() -> Option<Bytes> {
-    getrlimit(Resource::Stack).maximum.map(Bytes)
-}
-
-/// A warning for each limit that judge inherited and that is tighter than `limits` need.
-pub(crate) fn inherited_shortfalls(limits: Limits) -> Vec<String> {
-    let clamped = |ceiling| {
-        format!(
-            "the stack is clamped to {ceiling} by this system's hard limit (ulimit -Hs), below the memory limit"
-        )
-    };
-    Vec::from_iter(stack_ceiling().filter(|&ceiling| ceiling < limits.memory).map(clamped))
-}
-
 pub(crate) struct Sandbox {
     mode: Mode,
     /// Stops every running program.
@@ -91,7 +83,7 @@ pub(crate) struct Sandbox {
 #[derive(Default)]
 struct Secrets {
     /// Real paths that stay unreadable even if they lie in a readable directory.
-    paths: Vec<PathBuf>,
+    paths: BTreeSet<PathBuf>,
     /// The system's libraries without them, once it is needed.
     system_grants: Option<Vec<PathBuf>>,
 }
@@ -105,11 +97,15 @@ impl Sandbox {
     pub(crate) fn hide(&self, paths: impl IntoIterator<Item = PathBuf>) {
         let mut secrets = self.secrets.lock().unwrap_or_else(PoisonError::into_inner);
         for real in paths.into_iter().filter_map(|path| path.canonicalize().ok()) {
-            if !secrets.paths.contains(&real) {
-                secrets.paths.push(real);
+            if secrets.paths.insert(real) {
                 secrets.system_grants = None;
             }
         }
+    }
+
+    /// Whether programs are kept from files, so that a build may find less than it would without.
+    pub(crate) fn confines_files(&self) -> bool {
+        self.mode != Mode::Off && os::enforcers().0.is_some()
     }
 
     /// A line on what this machine cannot enforce, or an error if all of it is required.
@@ -130,6 +126,16 @@ impl Sandbox {
         let Secrets { paths: hidden, system_grants } = &mut *secrets;
         let system = system_grants.get_or_insert_with(|| grants::system(hidden));
         system.iter().cloned().chain(grants::without_secrets(paths, hidden)).collect()
+    }
+
+    /// `paths`, less the secrets inside them.
+    pub(crate) fn without_secrets(&self, paths: &[PathBuf]) -> Vec<PathBuf> {
+        let secrets = self.secrets.lock().unwrap_or_else(PoisonError::into_inner);
+        grants::without_secrets(paths, &secrets.paths)
+    }
+
+    pub(crate) fn is_hidden(&self, real: &Path) -> bool {
+        self.secrets.lock().unwrap_or_else(PoisonError::into_inner).paths.contains(real)
     }
 
     /// A cell with an empty scratch directory, for jobs of one kind.

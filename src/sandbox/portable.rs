@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek};
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -14,7 +14,7 @@ use rustix::process::{Pid, Signal, kill_process_group, setrlimit};
 
 use super::watch::Sample;
 use super::wire::Partners;
-use super::{Confinement, Job, launcher};
+use super::{Confinement, Denial, Job, launcher};
 use crate::model::Bytes;
 
 /// Nothing else measures CPU time here while the program runs.
@@ -70,8 +70,8 @@ impl Spawner {
                 command.env(name.to_os_str_lossy(), value.to_os_str_lossy());
             }
         }
-        if !job.stays_here {
-            command.current_dir(scratch);
+        if let Some(directory) = launcher::directory(job, scratch) {
+            command.current_dir(directory);
         }
         let limits = launcher::resource_limits(job);
         let apply =
@@ -79,6 +79,16 @@ impl Spawner {
         // SAFETY: `setrlimit` neither allocates nor takes a lock.
         Ok(unsafe { command.pre_exec(apply) }.spawn()?.id() as i32)
     }
+
+    pub(super) fn waiting_calls(&self) -> Option<BorrowedFd<'_>> {
+        None
+    }
+
+    pub(super) fn answer_call(&self, _scratch: &Path) -> Option<Denial> {
+        None
+    }
+
+    pub(super) fn retire(self, _scratch: &Path) {}
 
     pub(super) fn sample(&self, pid: i32, _partners: Partners, _limit: Bytes) -> Sample {
         let columns = ["-o", "state=", "-o", "rss=", "-p", &pid.to_string()];

@@ -7,7 +7,8 @@ use std::time::Duration;
 use anyhow::Result;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-use super::{Cell, Ending, Exit, Job, Stop, os};
+use super::inherited::Needs;
+use super::{Cell, Denial, Ending, Exit, Job, Stop, os};
 use crate::model::{Bytes, Usage};
 
 /// Of standard error, this much of the start and this much of the end are kept.
@@ -25,6 +26,17 @@ pub(crate) struct Outcome {
     pub stderr: Vec<u8>,
     /// What of this machine may have made the program fail, if it did.
     pub excuse: Option<String>,
+    pub clues: Clues,
+}
+
+/// Facts that decide no verdict, but may explain one.
+#[derive(Default)]
+pub(crate) struct Clues {
+    pub denied: Option<Denial>,
+    /// Standard input is a file, and it was not read.
+    pub ignored_input: bool,
+    /// The files that it left, if it printed nothing.
+    pub files_instead: Vec<String>,
 }
 
 /// A pipe to a program. Writing to it never blocks.
@@ -42,6 +54,7 @@ pub(crate) struct Running<'c, 'a> {
     written: u64,
     output_limit: Bytes,
     bounds_stderr: bool,
+    needs: Needs,
     has_waited: bool,
     exit: Option<Exit>,
 }
@@ -80,6 +93,7 @@ impl<'c, 'a> Running<'c, 'a> {
             written: 0,
             output_limit: job.output,
             bounds_stderr: job.bounds_stderr,
+            needs: Needs::of(job),
             has_waited: false,
             exit: None,
         }
@@ -195,8 +209,14 @@ impl<'c, 'a> Running<'c, 'a> {
     pub(crate) fn finish(mut self) -> Result<Outcome> {
         let mut discarded = Vec::new();
         loop {
-            if let Some(Exit { ending, stop, usage }) = self.exit() {
-                return Ok(Outcome { ending, stop, usage, stderr: self.kept_stderr, excuse: None });
+            if let Some(Exit { ending, stop, usage, denied, ignored_input }) = self.exit() {
+                let files_instead =
+                    if self.written == 0 { self.cell.left_files() } else { Vec::new() };
+                let clues = Clues { denied, ignored_input, files_instead };
+                let mut outcome =
+                    Outcome { ending, stop, usage, stderr: self.kept_stderr, excuse: None, clues };
+                outcome.excuse = self.needs.excuse(&outcome, b"");
+                return Ok(outcome);
             }
             discarded.resize(PIPE_SIZE as usize, 0);
             let _discarded = self.read(&mut discarded)?;

@@ -1,5 +1,6 @@
 //! Holds samples of a running program against its limits.
 
+use std::collections::HashMap;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -20,6 +21,8 @@ const STARVATION: u32 = 200;
 #[derive(Default)]
 pub(super) struct Sample {
     pub cpu: Duration,
+    /// Each process, and its CPU time without its children's.
+    pub own_cpu: Vec<(i32, Duration)>,
     pub memory: Bytes,
     pub tasks: usize,
     /// Files that are open but have no name.
@@ -57,6 +60,8 @@ pub(super) struct Watch<'a> {
     /// Waiting for a processor is not idling, so a busy machine causes no timeout.
     idle: Duration,
     orphans_cpu: Duration,
+    /// Of every process ever seen. A parent that ignores `SIGCHLD` is not charged for its children.
+    seen_cpu: HashMap<i32, Duration>,
     /// The CPU time or memory at which the program was stopped, which its exit may understate.
     excess: Sample,
 }
@@ -72,6 +77,7 @@ impl<'a> Watch<'a> {
             watched: none,
             idle: none,
             orphans_cpu: none,
+            seen_cpu: HashMap::new(),
             excess,
         }
     }
@@ -91,7 +97,8 @@ impl<'a> Watch<'a> {
         if !sample.is_busy {
             self.idle += gap;
         }
-        let cpu = sample.cpu + self.orphans_cpu;
+        self.seen_cpu.extend(sample.own_cpu.iter().copied());
+        let cpu = (sample.cpu + self.orphans_cpu).max(self.seen_cpu.values().sum());
         if sample.memory > self.job.memory {
             self.excess.memory = sample.memory;
             Some(Stop::Memory)
@@ -112,7 +119,9 @@ impl<'a> Watch<'a> {
     /// The usage of the main process, with what only the watch has seen.
     pub(super) fn complete(&self, usage: Usage) -> Usage {
         Usage {
-            cpu: (usage.cpu + self.orphans_cpu).max(self.excess.cpu),
+            cpu: (usage.cpu + self.orphans_cpu)
+                .max(self.excess.cpu)
+                .max(self.seen_cpu.values().sum()),
             wall: usage.wall,
             memory: usage.memory.max(Some(self.excess.memory)),
         }

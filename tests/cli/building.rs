@@ -1,5 +1,7 @@
 //! Languages, compile errors and the cache.
 
+mod languages;
+
 use crate::support::{Desk, Ran, SUM_C, SUM_PY, has, needs};
 
 #[test]

@@ -1,5 +1,6 @@
 //! The Linux backend: Landlock for files, seccomp for the rest, `/proc` for measuring.
 
+mod broker;
 mod filter;
 mod processes;
 mod ruleset;

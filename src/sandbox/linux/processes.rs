@@ -77,12 +77,19 @@ fn are_partners_working(partners: Partners) -> bool {
 
 pub(crate) fn sample(pids: &[i32], partners: Partners, memory_limit: Bytes) -> Sample {
     let mut sample = Sample::default();
-    let (mut ticks, mut living_tasks) = (0, Vec::new());
+    let mut living_tasks = Vec::new();
+    let time = |ticks: &[u64]| {
+        Duration::from_millis(
+            ticks.iter().sum::<u64>() * 1000 / rustix::param::clock_ticks_per_second(),
+        )
+    };
     let mut nameless = std::collections::HashMap::new();
     for &pid in pids {
         let stat = read(format!("/proc/{pid}/stat"));
         // User and system time, its own and that of the children that it has reaped.
-        ticks += stat_fields(&stat).skip(11).take(4).flat_map(str::parse::<u64>).sum::<u64>();
+        let ticks: Vec<u64> = stat_fields(&stat).skip(11).take(4).flat_map(str::parse).collect();
+        sample.cpu += time(&ticks);
+        sample.own_cpu.extend(ticks.get(..2).map(|own| (pid, time(own))));
         let tasks: Vec<_> = tasks(pid).collect();
         sample.tasks += tasks.len();
         sample.is_busy = sample.is_busy || tasks.iter().any(|task| is_working(task));
@@ -105,7 +112,6 @@ pub(crate) fn sample(pids: &[i32], partners: Partners, memory_limit: Bytes) -> S
         sample.memory = Bytes(living_tasks.iter().map(share).sum());
     }
     sample.hidden_files = Bytes(nameless.values().sum());
-    sample.cpu = Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second());
     sample.is_busy = sample.is_busy || are_partners_working(partners);
     sample
 }

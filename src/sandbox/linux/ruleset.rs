@@ -1,6 +1,6 @@
 //! Landlock: which files a program may open, and whom it may signal.
 
-use std::os::fd::OwnedFd;
+use std::os::fd::{AsRawFd, OwnedFd};
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -24,6 +24,34 @@ pub(crate) fn version() -> i32 {
     (offered as i32).min(cap.unwrap_or(NEWEST_USED)).clamp(0, NEWEST_USED)
 }
 
+/// Adds the caller's own directory in `/proc` to `ruleset`, without allocating. The rule is of no
+/// use to any later process, even one with the same id.
+pub(crate) fn grant_own_process(ruleset: &OwnedFd) {
+    use rustix::fs::{Mode, OFlags, open};
+    const PATH_BENEATH: libc::c_int = 1;
+    #[repr(C, packed)]
+    struct Rule {
+        access: u64,
+        folder: i32,
+    }
+    // Most programs do without it, so a failure is not worth refusing the run.
+    let Ok(own) = open(c"/proc/self", OFlags::PATH | OFlags::CLOEXEC, Mode::empty()) else {
+        return;
+    };
+    let access = (AccessFs::ReadFile | AccessFs::ReadDir).bits();
+    let rule = Rule { access, folder: own.as_raw_fd() };
+    // SAFETY: `rule` has the kernel's layout and outlives the call.
+    unsafe {
+        libc::syscall(
+            libc::SYS_landlock_add_rule,
+            ruleset.as_raw_fd(),
+            PATH_BENEATH,
+            &raw const rule,
+            0,
+        )
+    };
+}
+
 pub(crate) fn build(version: i32, job: &Job, scratch: &Path) -> Result<OwnedFd> {
     let abi = ABI::from(version);
     // The version is known, so anything less than full enforcement is an error.
@@ -43,11 +71,11 @@ pub(crate) fn build(version: i32, job: &Job, scratch: &Path) -> Result<OwnedFd> 
         rules = rules.add_rule(PathBeneath::new(handle, access))?;
     }
     // Without links or special files, judge cannot be tricked when it reads what a program left.
-    let special = AccessFs::MakeSym
-        | AccessFs::MakeFifo
-        | AccessFs::MakeSock
-        | AccessFs::MakeChar
-        | AccessFs::MakeBlock;
+    let mut special =
+        AccessFs::MakeFifo | AccessFs::MakeSock | AccessFs::MakeChar | AccessFs::MakeBlock;
+    if !job.makes_links {
+        special |= AccessFs::MakeSym;
+    }
     let rules = rules
         .add_rule(PathBeneath::new(PathFd::new(scratch)?, AccessFs::from_all(abi) & !special))?
         .add_rule(PathBeneath::new(PathFd::new("/dev/null")?, AccessFs::from_file(abi)))?;

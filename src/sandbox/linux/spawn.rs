@@ -2,23 +2,24 @@
 
 use std::ffi::{CString, OsString, c_char, c_int, c_void};
 use std::io;
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::fd::{AsRawFd, BorrowedFd, OwnedFd};
 use std::os::unix::ffi::OsStringExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use rustix::process::{self, DumpableBehavior, Pid, Resource, Rlimit, Signal};
 use rustix::thread::{CapabilitySet, CapabilitySets, set_capabilities, set_no_new_privs};
 use seccompiler::BpfProgram;
 
+use super::broker::Broker;
 use super::{filter, processes, ruleset};
 use crate::model::Bytes;
 use crate::sandbox::watch::Sample;
 use crate::sandbox::wire::Partners;
-use crate::sandbox::{Confinement, Job, launcher};
+use crate::sandbox::{Confinement, Denial, Job, MOST_OPEN_FILES, launcher};
 
-/// Bounds the kernel memory that a program can hold in pipes.
-const MOST_OPEN_FILES: u64 = 512;
+/// Each run that inspects itself leaves a rule behind, which later runs would pay for copying.
+const RUNS_PER_RULESET: u32 = 32;
 const CHILD_STACK: usize = 128 << 10;
 
 /// Strings in the form that `execve` takes.
@@ -43,6 +44,9 @@ struct Prepared {
     directory: Option<CString>,
     limits: [(Resource, Rlimit); 4],
     ruleset: Option<OwnedFd>,
+    runs: u32,
+    job: Job,
+    scratch: PathBuf,
     signal_filter: Option<BpfProgram>,
     /// Puts the program in a process group of its own.
     group_password: Option<u64>,
@@ -52,6 +56,7 @@ pub(crate) struct Spawner {
     confinement: Confinement,
     landlock: i32,
     is_filtered: bool,
+    broker: Option<Broker>,
     password: u64,
     stack: Vec<u128>,
     prepared: Option<Prepared>,
@@ -69,10 +74,11 @@ impl Spawner {
         let is_confined = confinement != Confinement::None;
         let mut password = [0; 8];
         io::Read::read_exact(&mut std::fs::File::open("/dev/urandom")?, &mut password)?;
-        let spawner = Self {
+        let mut spawner = Self {
             confinement,
             landlock: if is_confined { ruleset::version() } else { 0 },
             is_filtered: is_confined && filter::is_available(),
+            broker: None,
             password: u64::from_ne_bytes(password),
             stack: vec![0; CHILD_STACK / size_of::<u128>()],
             prepared: None,
@@ -90,7 +96,8 @@ impl Spawner {
             process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
         }
         if spawner.is_filtered {
-            filter::install(confinement, spawner.landlock, spawner.password)?;
+            let listener = filter::install(confinement, spawner.landlock, spawner.password)?;
+            spawner.broker = listener.map(|listener| Broker::new(listener, spawner.password));
         }
         Ok(spawner)
     }
@@ -102,15 +109,21 @@ impl Spawner {
 
     pub(crate) fn prepare(&mut self, job: &Job, scratch: &Path) -> Result<()> {
         self.prepared = None;
-        let directory = (!job.stays_here).then(|| CString::new(OsString::from(scratch).into_vec()));
+        let directory = launcher::directory(job, scratch)
+            .map(|path| CString::new(OsString::from(path).into_vec()));
         let ruleset = (self.landlock > 0).then(|| ruleset::build(self.landlock, job, scratch));
-        let filters_signals = self.is_filtered && self.landlock < ruleset::CONTROLS_SIGNALS;
+        let brokers_signals = self.broker.is_some() && !self.is_alone();
+        let filters_signals =
+            self.is_filtered && self.landlock < ruleset::CONTROLS_SIGNALS && !brokers_signals;
         self.prepared = Some(Prepared {
             argv: CStrings::new(job.argv.clone())?,
             environment: CStrings::new(launcher::environment(job, scratch))?,
             directory: directory.transpose()?,
             limits: launcher::resource_limits(job),
             ruleset: ruleset.transpose()?,
+            runs: 0,
+            job: job.clone(),
+            scratch: scratch.to_owned(),
             signal_filter: filters_signals.then(filter::signals_to_self).transpose()?,
             group_password: (!self.is_alone()).then_some(self.password),
         });
@@ -119,6 +132,11 @@ impl Spawner {
 
     pub(crate) fn spawn(&mut self, streams: &[OwnedFd; 3]) -> io::Result<i32> {
         let prepared = self.prepared.as_mut().ok_or(io::ErrorKind::InvalidInput)?;
+        prepared.runs += u32::from(prepared.job.inspects_itself);
+        if prepared.runs > RUNS_PER_RULESET && prepared.ruleset.is_some() {
+            let fresh = ruleset::build(self.landlock, &prepared.job, &prepared.scratch);
+            (prepared.ruleset, prepared.runs) = (Some(fresh.map_err(io::Error::other)?), 1);
+        }
         let mut launch = Launch { prepared, streams, failure: None };
         // SAFETY: the child has a stack of its own, and `CLONE_VFORK` suspends this process, which
         // has one thread, until the child has stopped using `launch`.
@@ -141,6 +159,25 @@ impl Spawner {
         }
     }
 
+    /// Readable while a program waits for [`Self::answer_call`].
+    pub(crate) fn waiting_calls(&self) -> Option<BorrowedFd<'_>> {
+        self.broker.as_ref().map(Broker::listener)
+    }
+
+    pub(crate) fn answer_call(&self, scratch: &Path) -> Option<Denial> {
+        self.broker.as_ref()?.serve(scratch)
+    }
+
+    /// Lets the launcher remove files, for which it has to ask like its programs.
+    pub(crate) fn retire(self, scratch: &Path) {
+        let (Some(broker), scratch) = (self.broker, scratch.to_owned()) else { return };
+        let _ = std::thread::Builder::new().spawn(move || {
+            loop {
+                broker.serve(&scratch);
+            }
+        });
+    }
+
     pub(crate) fn sample(&self, pid: i32, partners: Partners, memory_limit: Bytes) -> Sample {
         let mut pids = Vec::new();
         if !self.is_alone() {
@@ -154,14 +191,30 @@ impl Spawner {
 
     /// Kills the program and all that it started. Returns whether there may be more to reap.
     pub(crate) fn kill(&self, pid: i32, is_alive: bool) -> bool {
-        let mut victims = Vec::from_iter(is_alive.then_some(pid));
-        if !self.is_alone() {
-            let _ =
-                Pid::from_raw(pid).map(|group| process::kill_process_group(group, Signal::KILL));
-            victims.extend(processes::descendants(std::process::id()));
+        if self.is_alone() {
+            return is_alive && self.send_kill(pid);
         }
-        let kill = |&pid: &i32| process::kill_process(Pid::from_raw(pid)?, Signal::KILL).ok();
-        victims.iter().filter_map(kill).count() > 0
+        self.send_kill(-pid);
+        let mut victims = processes::descendants(std::process::id());
+        victims.extend(is_alive.then_some(pid));
+        let mut has_struck = false;
+        for victim in victims {
+            // A signal to a whole group also reaches the child that is being forked just now.
+            let group =
+                Pid::from_raw(victim).and_then(|victim| process::getpgid(Some(victim)).ok());
+            if let Some(group) = group.filter(|&group| group != process::getpgrp()) {
+                self.send_kill(-group.as_raw_pid());
+            }
+            has_struck |= self.send_kill(victim);
+        }
+        has_struck
+    }
+
+    /// With the password, because the launcher cannot answer its own calls.
+    fn send_kill(&self, target: i32) -> bool {
+        // SAFETY: the call takes no pointer.
+        target.abs() > 1
+            && unsafe { libc::syscall(libc::SYS_kill, target, libc::SIGKILL, self.password) } == 0
     }
 }
 
@@ -194,6 +247,9 @@ fn become_program(prepared: &mut Prepared, streams: &[OwnedFd; 3]) -> io::Result
         process::setrlimit(resource, limit)?;
     }
     if let Some(ruleset) = &prepared.ruleset {
+        if prepared.job.inspects_itself {
+            ruleset::grant_own_process(ruleset);
+        }
         // SAFETY: the call takes no pointer.
         check(unsafe { libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0) })?;
     }

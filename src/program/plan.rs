@@ -1,0 +1,150 @@
+//! A build that is ready to start, and the builds that it stands on.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use bstr::ByteSlice;
+
+use super::Language;
+use super::bundle::Bundle;
+use super::inputs::{self, Inputs};
+use super::libraries::{self, Surroundings};
+use crate::model::{Family, Limits};
+
+/// For work that is done once for many programs, and that none of them is charged for.
+const PREPARATION: Limits = Limits { time: Duration::from_secs(900), ..Limits::COMPILER };
+/// Searched before the system's own, and without being named.
+const LOCAL_FOLDERS: [&str; 2] = ["/usr/local/include", "/usr/local/lib"];
+/// These change when a package of headers or libraries is installed or replaced.
+const SYSTEM_MARKS: [&str; 5] = [
+    "/etc/ld.so.cache",
+    "/usr/include",
+    "/usr/lib64",
+    "/usr/lib/x86_64-linux-gnu",
+    "/usr/lib/aarch64-linux-gnu",
+];
+
+pub(super) struct Plan {
+    pub bundle: Bundle,
+    pub surroundings: Arc<Surroundings>,
+    pub limits: Limits,
+    /// Only what it leaves in the shared folder is kept.
+    pub is_preparation: bool,
+    pub key: blake3::Hash,
+}
+
+impl Plan {
+    pub(super) fn new(bundle: Bundle, surroundings: Arc<Surroundings>, limits: Limits) -> Self {
+        let rest = format!("{} {limits:?}", surroundings.identity);
+        let key = blake3::keyed_hash(bundle.hash().as_bytes(), rest.as_bytes());
+        Self { bundle, surroundings, limits, is_preparation: false, key }
+    }
+
+    /// The plan for the header that this build would gain from having precompiled.
+    pub(super) fn header(&self) -> Option<Self> {
+        let Bundle { language, files, entry, .. } = &self.bundle;
+        let header = &language.precompile;
+        let includes_it =
+            files.get(entry).is_some_and(|text| text.contains_str(format!("<{header}>")));
+        if header.is_empty() || !includes_it || files.contains_key(Path::new(header)) {
+            return None;
+        }
+        let output = format!("{header}.gch");
+        let command = ["{tool}", "{flags}", "-x", "c++-header", "all.h", "-o", &output];
+        let compile = vec![command.map(String::from).to_vec()];
+        let files = [
+            ("all.h".into(), format!("#include <{header}>\n").into_bytes()),
+            (output.into(), Vec::new()),
+        ];
+        let language = Language { compile, static_flags: Vec::new(), ..language.clone() };
+        let bundle = Bundle { language, files: files.into(), ..Bundle::default() };
+        Some(Self::new(bundle, self.surroundings.clone(), Limits::COMPILER))
+    }
+
+    /// The plan for what this build shares with others, such as a compiled standard library.
+    pub(super) fn preparation(&self) -> Result<Option<Self>> {
+        let language = &self.bundle.language;
+        if language.prepare.is_empty() {
+            return Ok(None);
+        }
+        let mut bundle = match language.family {
+            Family::Cargo => self.bundle.cargo_dependencies()?,
+            _ => Bundle::default(),
+        };
+        bundle.language =
+            Language { compile: language.prepare.clone(), prepare: Vec::new(), ..language.clone() };
+        Ok(Some(Self {
+            is_preparation: true,
+            ..Self::new(bundle, self.surroundings.clone(), PREPARATION)
+        }))
+    }
+
+    pub(super) fn is_sanitized(&self) -> bool {
+        libraries::compiler_words(&self.bundle.language)
+            .iter()
+            .any(|word| word.starts_with("-fsanitize="))
+    }
+
+    /// What the build that has just run in `folder` depends on, beside its key.
+    pub(super) fn inputs(&self, folder: &Path, scratch: &Path) -> Inputs {
+        let language = &self.bundle.language;
+        let mut inputs = Inputs::default();
+        let listed = inputs::listed_by_compiler(folder, scratch);
+        let mut libraries = libraries::named_to_compiler(language);
+        let is_c = matches!(language.family, Family::C | Family::Cpp);
+        let is_told = language.compile.iter().flatten().any(|word| word.contains("{librar"));
+        if is_c || is_told || language.family == Family::Scripts && !language.compile.is_empty() {
+            libraries.extend(self.surroundings.search_path.clone());
+        }
+        match &listed {
+            Some(headers) if is_c => self.add_search(&mut inputs, headers, &libraries),
+            _ => libraries.iter().for_each(|library| inputs.add_tree(library)),
+        }
+        if language.family == Family::Cargo
+            && !self.bundle.files.contains_key(Path::new("Cargo.lock"))
+        {
+            // Which versions are chosen then depends on which have been downloaded.
+            super::cargo::home().inspect(|home| inputs.add_tree(&home.join("registry/cache")));
+        }
+        listed.into_iter().flatten().for_each(|file| inputs.add_file(file));
+        inputs
+    }
+
+    /// Notes where a C compiler and its linker looked, and for what.
+    fn add_search(&self, inputs: &mut Inputs, headers: &[PathBuf], libraries: &[PathBuf]) {
+        SYSTEM_MARKS.iter().for_each(|mark| inputs.add_file(mark));
+        for folder in libraries.iter().map(PathBuf::as_path).chain(LOCAL_FOLDERS.map(Path::new)) {
+            inputs.add_searched(folder);
+        }
+        let homes: Vec<_> =
+            self.surroundings.toolchains.iter().map(|toolchain| &toolchain.home).collect();
+        for header in headers {
+            let is_in_library = libraries.iter().any(|library| header.starts_with(library));
+            if is_in_library || !homes.iter().any(|home| header.starts_with(home)) {
+                // A quoted name is first looked for beside the header that has it.
+                inputs.add_searched(header.parent().unwrap_or(header));
+                inputs.add_optional_headers(&std::fs::read(header).unwrap_or_default());
+            }
+        }
+        self.bundle.files.values().for_each(|text| inputs.add_optional_headers(text));
+        let words = libraries::compiler_words(&self.bundle.language);
+        let mut linked = vec!["c", "m", "stdc++"];
+        for (index, word) in words.iter().enumerate() {
+            match word.strip_prefix("-l") {
+                Some("") => linked.extend(words.get(index + 1).map(|name| name.as_str())),
+                name => linked.extend(name),
+            }
+        }
+        for name in linked {
+            for file in [
+                format!("lib{name}.a"),
+                format!("lib{name}.so"),
+                name.trim_start_matches(':').into(),
+            ] {
+                inputs.add_sought(file);
+            }
+        }
+    }
+}

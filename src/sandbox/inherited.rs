@@ -1,0 +1,192 @@
+//! Resource limits that judge inherited and cannot lift. What they break is not a program's fault.
+
+use std::time::Duration;
+
+use bstr::ByteSlice;
+use rustix::process::{Resource, getrlimit};
+
+use super::{Ending, Job, MOST_OPEN_FILES, Outcome, Stop};
+use crate::model::{Bytes, Limits};
+
+/// Fewer leave no room for the threads of a few runtimes side by side.
+const ENOUGH_PROCESSES: u64 = 1024;
+/// Fewer can fail a program that opens next to nothing itself.
+const FEWEST_OPEN_FILES: u64 = 32;
+/// What libraries map beside a program's own memory and stack.
+const LIBRARIES: Bytes = Bytes::mib(64);
+
+/// How runtimes and tools say, in lower case, that they were refused memory.
+const NO_MEMORY: &[&str] = &[
+    "out of memory",
+    "outofmemory",
+    "out_of_memory",
+    "memoryerror",
+    "bad_alloc",
+    "cannot allocate",
+    "could not allocate",
+    "failed to allocate",
+    "unable to allocate",
+    "allocation failed",
+    "memory allocation",
+    "memory exhausted",
+    "insufficient memory",
+    "failed to reserve",
+    "could not reserve",
+    "failed to map",
+    "initialization of vm",
+    "heap initialization failed",
+    "process oom",
+    "runtime error 203",
+];
+const NO_THREAD: &[&str] =
+    &["temporarily unavailable", "new thread", "native thread", "new os thread", "pthread_create"];
+const NO_STACK: &[&str] = &[
+    "stack overflow",
+    "stackoverflow",
+    "stack_overflow",
+    "overflowed its stack",
+    "call stack size",
+    "stack level too deep",
+    "segmentation fault",
+    "runtime error 216",
+    "access violation",
+];
+
+fn ceiling(resource: Resource) -> Option<u64> {
+    getrlimit(resource).maximum
+}
+
+/// The most stack that a program can be given, if the system sets a bound.
+pub(crate) fn stack_ceiling() -> Option<Bytes> {
+    ceiling(Resource::Stack).map(Bytes)
+}
+
+/// A write past `ulimit -f` then fails with an error, rather than ending judge.
+pub(crate) fn survive_file_size_limit() {
+    // SAFETY: no handler is installed. The launcher restores the default for programs.
+    unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
+}
+
+/// A hard limit that is tighter than a job needs.
+#[derive(Clone, Copy)]
+enum Shortfall {
+    AddressSpace(Bytes),
+    Data(Bytes),
+    Stack(Bytes),
+    FileSize(Bytes),
+    Cpu(Duration),
+    OpenFiles(u64),
+    Processes(u64),
+}
+
+/// What of a job the limits can fall short of.
+#[derive(Clone, Copy)]
+pub(super) struct Needs {
+    time: Duration,
+    memory: Bytes,
+    stack: Bytes,
+    file: Bytes,
+}
+
+impl Shortfall {
+    fn describe(self) -> String {
+        let (what, most, flag) = match self {
+            Self::AddressSpace(most) => ("address space", most.to_string(), 'v'),
+            Self::Data(most) => ("data memory", most.to_string(), 'd'),
+            Self::Stack(most) => ("the stack", most.to_string(), 's'),
+            Self::FileSize(most) => ("a file", most.to_string(), 'f'),
+            Self::Cpu(most) => ("CPU time", format!("{} s", most.as_secs()), 't'),
+            Self::OpenFiles(most) => ("open files", most.to_string(), 'n'),
+            Self::Processes(most) => ("processes", most.to_string(), 'u'),
+        };
+        format!("an inherited limit (ulimit -{flag}) holds {what} to {most}")
+    }
+
+    /// `said` is what the program printed, in lower case.
+    fn may_have_caused(self, outcome: &Outcome, said: &[u8], needs: Needs) -> bool {
+        let says = |marks: &[&str]| marks.iter().any(|mark| said.contains_str(mark));
+        let is_killed_by = |signals: &[i32]| {
+            signals.iter().any(|&signal| outcome.ending == Ending::Signal(signal))
+        };
+        let has_crashed = is_killed_by(&[libc::SIGSEGV, libc::SIGBUS]);
+        match self {
+            // Memory that is only reserved counts, so even a generous limit can be in the way.
+            Self::AddressSpace(most) | Self::Data(most) => {
+                most < needs.memory + needs.stack + LIBRARIES
+                    || has_crashed
+                    || says(NO_MEMORY)
+                    || says(NO_THREAD)
+            }
+            Self::Stack(_) => has_crashed || says(NO_STACK),
+            Self::FileSize(_) => {
+                is_killed_by(&[libc::SIGXFSZ]) || says(&["file size limit", "file too large"])
+            }
+            // The kernel counts in ticks, and may strike a little early.
+            Self::Cpu(most) => outcome.usage.cpu >= most * 3 / 4,
+            Self::OpenFiles(most) => most < FEWEST_OPEN_FILES || says(&["too many open files"]),
+            Self::Processes(_) => says(NO_THREAD),
+        }
+    }
+}
+
+impl Needs {
+    pub(super) fn of(job: &Job) -> Self {
+        Self {
+            time: job.time.min(job.cpu),
+            memory: job.memory,
+            stack: job.stack,
+            file: job.scratch,
+        }
+    }
+
+    fn shortfalls(self) -> Vec<Shortfall> {
+        let size = |resource| ceiling(resource).map(Bytes);
+        let cpu = ceiling(Resource::Cpu).map(Duration::from_secs);
+        let processes = ceiling(Resource::Nproc).filter(|_| !rustix::process::getuid().is_root());
+        let found = [
+            size(Resource::As).map(Shortfall::AddressSpace),
+            size(Resource::Data).map(Shortfall::Data),
+            size(Resource::Stack).filter(|&most| most < self.stack).map(Shortfall::Stack),
+            size(Resource::Fsize).filter(|&most| most <= self.file).map(Shortfall::FileSize),
+            cpu.filter(|&most| most <= self.time).map(Shortfall::Cpu),
+            ceiling(Resource::Nofile).filter(|&n| n < MOST_OPEN_FILES).map(Shortfall::OpenFiles),
+            processes.filter(|&most| most < ENOUGH_PROCESSES).map(Shortfall::Processes),
+        ];
+        found.into_iter().flatten().collect()
+    }
+
+    /// The inherited limit that may have made a run fail. `printed` is its standard output, if
+    /// that holds messages too.
+    pub(super) fn excuse(self, outcome: &Outcome, printed: &[u8]) -> Option<String> {
+        let is_kernels = matches!(outcome.ending, Ending::Signal(libc::SIGXFSZ | libc::SIGXCPU));
+        let broke_own_limit = match outcome.stop {
+            None => outcome.usage.cpu > self.time || outcome.usage.memory > Some(self.memory),
+            Some(Stop::Scratch | Stop::Cpu) => !is_kernels,
+            Some(_) => true,
+        };
+        if outcome.ending.is_success() || broke_own_limit {
+            return None;
+        }
+        let said = [printed, &outcome.stderr].concat().to_ascii_lowercase();
+        let mut shortfalls = self.shortfalls().into_iter();
+        shortfalls
+            .find(|limit| limit.may_have_caused(outcome, &said, self))
+            .map(Shortfall::describe)
+    }
+}
+
+/// The inherited limit that may have made a tool fail, which printed `printed` on standard output.
+pub(crate) fn inherited_excuse(job: &Job, outcome: &Outcome, printed: &[u8]) -> Option<String> {
+    Needs::of(job).excuse(outcome, printed)
+}
+
+/// A warning for each limit that judge inherited and that is tighter than `limits` need.
+pub(crate) fn inherited_shortfalls(limits: Limits) -> Vec<String> {
+    let warning = |shortfall| match shortfall {
+        Shortfall::Stack(most) => format!(
+            "the stack is clamped to {most} by this system's hard limit (ulimit -Hs), below the memory limit"
+        ),
+        _ => format!("{}; a failure that it may have caused is JE", shortfall.describe()),
+    };
+    Needs::of(&Job::new(Vec::new(), limits)).shortfalls().into_iter().map(warning).collect()
+}

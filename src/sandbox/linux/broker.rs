@@ -1,0 +1,194 @@
+//! Answers the few system calls that Landlock and a filter are too blunt to decide.
+//!
+//! The kernel suspends such a call and asks the launcher. A call that is let through still faces
+//! Landlock, so nothing is gained by changing a path after the launcher has read it.
+
+use std::fs::File;
+use std::io;
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+
+use libc::{c_int, c_long};
+use rustix::process::{Pid, getpgid, getpgrp};
+
+use super::{filter, processes};
+use crate::sandbox::Denial;
+
+/// Where the C library keeps named semaphores.
+const SEMAPHORES: &str = "/dev/shm/sem.";
+const PAGE: u64 = 4096;
+
+enum Answer {
+    Proceed,
+    Succeed,
+    Fail(c_int),
+    Deny(Denial),
+    Give(File),
+}
+
+struct Call {
+    id: u64,
+    thread: u32,
+    number: c_long,
+    arguments: [u64; 6],
+}
+
+pub(super) struct Broker {
+    listener: OwnedFd,
+    password: u64,
+}
+
+impl Call {
+    fn int(&self, index: usize) -> c_int {
+        self.arguments[index] as c_int
+    }
+
+    fn path(&self, index: usize) -> Option<PathBuf> {
+        let memory = File::open(format!("/proc/{}/mem", self.thread)).ok()?;
+        let mut bytes = [0; PAGE as usize];
+        let length = memory.read_at(&mut bytes, self.arguments[index]).ok()?;
+        let end = memchr::memchr(0, &bytes[..length])?;
+        Some(std::ffi::OsStr::from_bytes(&bytes[..end]).into())
+    }
+
+    fn names_semaphore(&self, index: usize) -> bool {
+        self.path(index).is_some_and(|path| path.to_string_lossy().starts_with(SEMAPHORES))
+    }
+
+    /// A descriptor of the caller's, or its directory, as the launcher can name it.
+    fn handle(&self, descriptor: c_int) -> PathBuf {
+        match descriptor {
+            libc::AT_FDCWD => format!("/proc/{}/cwd", self.thread).into(),
+            _ => format!("/proc/{}/fd/{descriptor}", self.thread).into(),
+        }
+    }
+}
+
+fn open(path: &Path, flags: c_int) -> io::Result<File> {
+    let is_writable = flags == libc::O_TMPFILE;
+    File::options().read(true).write(is_writable).mode(0o600).custom_flags(flags).open(path)
+}
+
+/// `tmpfile` and `sem_open` insist on shared directories. They get a nameless scratch file.
+fn open_privately(call: &Call, path: usize, scratch: &Path) -> Answer {
+    let is_temporary = call.int(path + 1) & libc::O_TMPFILE == libc::O_TMPFILE;
+    if !is_temporary && !call.names_semaphore(path) {
+        return Answer::Proceed;
+    }
+    open(scratch, libc::O_TMPFILE).map_or(Answer::Proceed, Answer::Give)
+}
+
+/// Lets a signal through if it can only reach what the launcher started.
+fn signal(call: &Call) -> Answer {
+    let family = processes::descendants(std::process::id());
+    let group_of = |pid: i32| getpgid(Some(Pid::from_raw(pid)?)).ok();
+    let target = call.int(0);
+    let is_family = if target > 0 {
+        family.iter().any(|pid| Path::new(&format!("/proc/{pid}/task/{target}")).exists())
+    } else {
+        // The launcher has a session of its own, so no stranger shares a group with its family.
+        let group = Pid::from_raw(target.saturating_neg()).or(group_of(call.thread as i32));
+        let is_theirs = group.is_some() && family.iter().any(|&pid| group_of(pid) == group);
+        target != -1 && is_theirs && group != Some(getpgrp())
+    };
+    let is_gone = target > 0 && !Path::new(&format!("/proc/{target}")).exists();
+    match (is_family, is_gone) {
+        (true, _) => Answer::Proceed,
+        (_, true) => Answer::Fail(libc::ESRCH),
+        _ => Answer::Fail(libc::EPERM),
+    }
+}
+
+impl Broker {
+    pub(super) fn new(listener: OwnedFd, password: u64) -> Self {
+        Self { listener, password }
+    }
+
+    pub(super) fn listener(&self) -> BorrowedFd<'_> {
+        self.listener.as_fd()
+    }
+
+    /// Answers one waiting call. Returns what it was, if it was denied.
+    pub(super) fn serve(&self, scratch: &Path) -> Option<Denial> {
+        // SAFETY: the structure is plain data, which the kernel wants zeroed.
+        let mut notice: libc::seccomp_notif = unsafe { std::mem::zeroed() };
+        // The caller may have been interrupted or killed since it asked.
+        self.control(libc::SECCOMP_IOCTL_NOTIF_RECV, &mut notice).ok()?;
+        let (number, arguments) = (notice.data.nr.into(), notice.data.args);
+        let call = Call { id: notice.id, thread: notice.pid, number, arguments };
+        let is_own = call.thread == std::process::id();
+        let answer = if is_own { Answer::Proceed } else { self.decide(&call, scratch) };
+        let mut reply = libc::seccomp_notif_resp { id: call.id, val: 0, error: 0, flags: 0 };
+        match &answer {
+            Answer::Proceed => reply.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32,
+            Answer::Succeed => {}
+            Answer::Fail(error) => reply.error = -error,
+            Answer::Deny(_) => reply.error = -libc::ENOSYS,
+            Answer::Give(file) => match self.give(&call, file) {
+                Ok(descriptor) => reply.val = descriptor.into(),
+                Err(error) => reply.error = -error.raw_os_error().unwrap_or(libc::EMFILE),
+            },
+        }
+        let _ = self.control(libc::SECCOMP_IOCTL_NOTIF_SEND, &mut reply);
+        if let Answer::Deny(denial) = answer { Some(denial) } else { None }
+    }
+
+    fn decide(&self, call: &Call, scratch: &Path) -> Answer {
+        let succeeds_on_semaphore =
+            |path| if call.names_semaphore(path) { Answer::Succeed } else { Answer::Proceed };
+        let at = |folder, path| Some(call.handle(folder).join(call.path(path)?));
+        match call.number {
+            libc::SYS_clone => Answer::Deny(Denial::Process),
+            libc::SYS_socket => Answer::Deny(Denial::Network),
+            libc::SYS_mmap | libc::SYS_shmget => Answer::Deny(Denial::SharedMemory),
+            libc::SYS_kill | libc::SYS_tkill | libc::SYS_tgkill => signal(call),
+            libc::SYS_openat => open_privately(call, 1, scratch),
+            libc::SYS_linkat | libc::SYS_unlinkat => succeeds_on_semaphore(1),
+            libc::SYS_fchmod => self.set_mode(Some(call.handle(call.int(0))), call.int(1), scratch),
+            libc::SYS_fchmodat => self.set_mode(at(call.int(0), 1), call.int(2), scratch),
+            #[cfg(target_arch = "x86_64")]
+            libc::SYS_fork | libc::SYS_vfork => Answer::Deny(Denial::Process),
+            #[cfg(target_arch = "x86_64")]
+            libc::SYS_open => open_privately(call, 0, scratch),
+            #[cfg(target_arch = "x86_64")]
+            libc::SYS_link | libc::SYS_unlink => succeeds_on_semaphore(0),
+            #[cfg(target_arch = "x86_64")]
+            libc::SYS_chmod => self.set_mode(at(libc::AT_FDCWD, 0), call.int(1), scratch),
+            _ => Answer::Fail(libc::ENOSYS),
+        }
+    }
+
+    /// Changes a regular scratch file, and only pretends for anything else.
+    fn set_mode(&self, path: Option<PathBuf>, mode: c_int, scratch: &Path) -> Answer {
+        let Some(file) = path.and_then(|path| open(&path, libc::O_PATH).ok()) else {
+            return Answer::Succeed;
+        };
+        // The handle is checked and changed, so the program cannot swap the file in between.
+        let handle = format!("/proc/self/fd/{}", file.as_raw_fd());
+        let is_scratch = std::fs::read_link(&handle).is_ok_and(|real| real.starts_with(scratch));
+        if is_scratch && file.metadata().is_ok_and(|meta| meta.is_file() && meta.nlink() > 0) {
+            // Judge must still be able to read what a program leaves.
+            filter::set_mode(&handle, mode as u32 & 0o777 | 0o600, self.password);
+        }
+        Answer::Succeed
+    }
+
+    fn give(&self, call: &Call, file: &File) -> io::Result<c_int> {
+        let mut gift = libc::seccomp_notif_addfd {
+            id: call.id,
+            flags: 0,
+            srcfd: file.as_raw_fd() as u32,
+            newfd: 0,
+            newfd_flags: libc::O_CLOEXEC as u32,
+        };
+        self.control(libc::SECCOMP_IOCTL_NOTIF_ADDFD, &mut gift)
+    }
+
+    fn control<T>(&self, request: libc::Ioctl, argument: &mut T) -> io::Result<c_int> {
+        // SAFETY: each caller passes the structure that its request reads and writes.
+        let result = unsafe { libc::ioctl(self.listener.as_raw_fd(), request, &raw mut *argument) };
+        if result < 0 { Err(io::Error::last_os_error()) } else { Ok(result) }
+    }
+}
