@@ -1,12 +1,9 @@
-//! Text for people: colours, warnings and the progress bar. It commands no terminal and no CI log.
+//! Text for people: colours, warnings and tables. It commands no terminal and no CI log.
 
-use std::io::{self, IsTerminal, Write};
-use std::sync::OnceLock;
-use std::time::{Duration, Instant};
+use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result};
-use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::model::{Verdict, text};
 
@@ -15,8 +12,6 @@ pub(crate) const BAD: Style = AnsiColor::Red.on_default();
 pub(crate) const DOUBTFUL: Style = AnsiColor::Yellow.on_default();
 pub(crate) const FAINT: Style = Style::new().dimmed();
 pub(crate) const STRONG: Style = Style::new().bold();
-/// A run that ends sooner shows no progress bar.
-const BAR_DELAY: Duration = Duration::from_millis(300);
 
 pub(crate) fn paint(style: Style, content: impl std::fmt::Display) -> String {
     format!("{style}{content}{style:#}")
@@ -121,49 +116,4 @@ pub(crate) fn quoted(content: &str) -> String {
         .lines()
         .map(|line| format!("    {} {line}", paint(FAINT, "│")).trim_end().to_owned() + "\n")
         .collect()
-}
-
-pub(crate) struct Progress {
-    activity: &'static str,
-    total: u64,
-    /// `None` when nobody is watching.
-    started: Option<Instant>,
-    done: std::sync::atomic::AtomicU64,
-    bar: OnceLock<ProgressBar>,
-}
-
-impl Progress {
-    /// A count without a bar.
-    pub(crate) fn open_ended(activity: &'static str) -> Self {
-        Self::new(activity, usize::MAX)
-    }
-
-    pub(crate) fn new(activity: &'static str, total: usize) -> Self {
-        let started = io::stderr().is_terminal().then(Instant::now);
-        Self { activity, total: total as u64, started, done: 0.into(), bar: OnceLock::new() }
-    }
-
-    pub(crate) fn advance(&self) {
-        let Some(started) = self.started else { return };
-        let done = self.done.fetch_add(1, std::sync::atomic::Ordering::Relaxed) + 1;
-        if started.elapsed() > BAR_DELAY && done < self.total {
-            let bar = self.bar.get_or_init(|| {
-                let style = ProgressStyle::with_template(if self.total == usize::MAX as u64 {
-                    "{prefix} {pos}"
-                } else {
-                    "{prefix} {bar:30} {pos}/{len}"
-                });
-                ProgressBar::new(self.total)
-                    .with_prefix(self.activity)
-                    .with_style(style.unwrap_or(ProgressStyle::default_bar()))
-            });
-            bar.set_position(done);
-        }
-    }
-}
-
-impl Drop for Progress {
-    fn drop(&mut self) {
-        self.bar.get().map(ProgressBar::finish_and_clear);
-    }
 }

@@ -4,11 +4,10 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use rayon::prelude::*;
 
 use crate::execute::Data;
 use crate::problem::{self, Case, Problem, Recipe};
-use crate::run::Jury;
+use crate::run::{Engine, Jury};
 use crate::solvers::FULL_SIZE;
 use crate::{check, files};
 
@@ -20,10 +19,10 @@ pub(crate) enum Change {
     Refused,
 }
 
-pub(crate) struct Writer<'a> {
-    pub problem: &'a Problem,
-    pub jury: &'a Jury<'a>,
-    pub force: bool,
+struct Writer<'a> {
+    problem: &'a Problem,
+    jury: &'a Jury<'a>,
+    force: bool,
 }
 
 type Changes = Vec<(PathBuf, Change)>;
@@ -62,7 +61,6 @@ impl Writer<'_> {
     }
 
     fn write_generated(&self, recipe: &Recipe, path: &Path, seed: u64) -> Result<Changes> {
-        crate::CANCEL.check()?;
         let input = self.jury.input(seed, 0, recipe.size.unwrap_or(FULL_SIZE), &recipe.args)?;
         let place = || format!("{} (seed {seed})", path.display());
         self.jury.validate(&input).with_context(place)?;
@@ -87,39 +85,61 @@ impl Writer<'_> {
     }
 
     fn write_answer(&self, case: &Case) -> Result<Changes> {
-        crate::CANCEL.check()?;
         ensure!(case.fault.is_none(), "{}", case.fault.as_deref().unwrap_or_default());
         // With a checker, an answer that differs may be just as right.
-        if case.answer.is_some() && !self.problem.checkers.is_empty() {
+        if case.answer.is_some() && !self.problem.spec.checkers.is_empty() {
             return Ok(Vec::new());
         }
         let answer = self.jury.answer(Data::File(&case.input))?;
         let path = case.answer.clone().map_or_else(|| self.answer_path(&case.input), Ok)?;
         let is_same = |path: &Path| {
-            let mut saved = Data::File(path).open(self.problem.raw)?;
-            Ok(check::compare(&mut saved, &mut &answer[..], self.problem.comparison)?.is_none())
+            let mut saved = Data::File(path).open(self.problem.spec.raw)?;
+            Ok(check::compare(&mut saved, &mut &answer[..], self.problem.spec.setup.comparison)?
+                .is_none())
         };
         Ok(vec![self.put(path, &answer, is_same)?])
     }
 
-    /// What became of each file, or why it could not be made.
-    pub(crate) fn write_all(&self) -> Result<Vec<Result<Changes>>> {
+    fn write_all(&self, engine: &Engine) -> Result<Vec<Result<Changes>>> {
         let (mut planned, mut paths) = (Vec::new(), HashSet::new());
-        for recipe in &self.problem.recipes {
+        for recipe in &self.problem.spec.recipes {
             for (name, seed) in recipe.cases() {
-                let path = self.problem.testdata.join(format!("{name}.in"));
+                let path = self.problem.spec.testdata.join(format!("{name}.in"));
                 ensure!(paths.insert(path.clone()), "two [[generate]] tables make the case {name}");
                 planned
                     .extend(path.starts_with(&self.problem.scope).then_some((recipe, path, seed)));
             }
         }
-        let others = self.problem.cases.par_iter().filter(|case| !paths.contains(&case.input));
-        let others = others.filter(|case| {
-            self.jury.can_answer() || case.answer.is_none() && self.problem.interactor.is_none()
-        });
-        let generated = planned
-            .par_iter()
-            .map(|(recipe, path, seed)| self.write_generated(recipe, path, *seed));
-        Ok(generated.chain(others.map(|case| self.write_answer(case))).collect())
+        let needs_answer = |case: &&Case| {
+            let lacks_one = case.answer.is_none() && self.problem.spec.task.has_plain_answers();
+            !paths.contains(&case.input) && (self.jury.can_answer() || lacks_one)
+        };
+        let others: Vec<_> = self.problem.cases.iter().filter(needs_answer).collect();
+        let mut outcomes = engine.map("generating", &planned, |(recipe, path, seed)| {
+            self.write_generated(recipe, path, *seed)
+        })?;
+        outcomes.extend(engine.map("answering", &others, |case| self.write_answer(case))?);
+        Ok(outcomes)
     }
+}
+
+/// What became of each file of a problem, or why it could not be made.
+pub(crate) fn write_cases(
+    engine: &Engine,
+    problem: &Problem,
+    force: bool,
+) -> Result<Vec<Result<Changes>>> {
+    let (name, spec) = (&problem.name, &problem.spec);
+    let referee = engine.referee(problem)?;
+    ensure!(!spec.policy.is_read_only, "{name} is a package, and judge writes nothing inside one");
+    ensure!(
+        !problem.unpacked.as_ref().is_some_and(|copy| spec.testdata.starts_with(copy)),
+        "{name} is the copy built into judge; `judge init` writes one that can be changed"
+    );
+    ensure!(
+        !spec.recipes.is_empty() || !problem.cases.is_empty(),
+        "nothing to generate for {name}: it has no inputs in {} and no [[generate]] tables",
+        problem.scope.display()
+    );
+    Writer { problem, jury: &Jury::with_validators(engine, &referee)?, force }.write_all(engine)
 }

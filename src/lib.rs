@@ -22,5 +22,3 @@ use std::process::ExitCode;
 pub fn main() -> ExitCode {
     sandbox::serve_if_asked().unwrap_or_else(|| ExitCode::from(cli::execute() as u8))
 }
-
-static CANCEL: std::sync::LazyLock<model::Cancel> = std::sync::LazyLock::new(Default::default);

@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::Args;
 
-use super::flags::{JuryFlags, MachineFlags, ProblemFlags};
+use super::flags::{JuryFlags, MachineFlags};
 use crate::console::{self, Stream};
-use crate::generate::{Change, Writer};
-use crate::model::{Status, text};
-use crate::run::{Jury, Session};
+use crate::generate::{self, Change};
+use crate::model::{Cancel, Status, text};
+use crate::problem::Settings;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -21,43 +21,18 @@ pub(crate) struct Arguments {
     #[command(flatten)]
     jury: JuryFlags,
     #[command(flatten)]
-    problem: ProblemFlags,
+    problem: Settings,
     #[command(flatten)]
     machine: MachineFlags,
 }
 
-pub(crate) fn execute(arguments: &Arguments) -> Result<Status> {
+pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> {
+    let engine = arguments.machine.engine(cancel)?;
     let selection = arguments.jury.selection(&arguments.problem);
-    let (problems, sandbox) =
-        arguments.machine.load(std::slice::from_ref(&arguments.target), &selection)?;
-    let session = Session::new(&sandbox);
     let mut status = Status::Passed;
-    for problem in &problems {
+    for problem in &engine.load(std::slice::from_ref(&arguments.target), &selection)? {
         let name = text::visible(&problem.name);
-        let referee = session.referee(problem)?;
-        ensure!(
-            problem.package.is_none(),
-            "{name} is an ICPC package, and judge writes nothing inside one"
-        );
-        let is_built_in =
-            problem.unpacked.as_ref().is_some_and(|copy| problem.testdata.starts_with(copy));
-        ensure!(
-            !is_built_in,
-            "{name} is the copy built into judge; `judge init` writes one that can be changed"
-        );
-        ensure!(
-            !problem.recipes.is_empty() || !problem.cases.is_empty(),
-            "nothing to generate for {name}: it has no inputs in {} and no [[generate]] tables",
-            problem.scope.display()
-        );
-
-        let outcomes = Writer {
-            problem,
-            jury: &Jury::with_validators(&session, &referee)?,
-            force: arguments.force,
-        }
-        .write_all()?;
-        crate::CANCEL.check()?;
+        let outcomes = generate::write_cases(&engine, problem, arguments.force)?;
         let with = |wanted| {
             let changes =
                 outcomes.iter().flatten().flatten().filter(|(_, change)| *change == wanted);

@@ -4,19 +4,21 @@ mod doctor;
 mod flags;
 mod generate;
 mod init;
-mod judging;
 mod paths;
+mod progress;
 mod report;
 mod run;
 mod solve;
 mod stress;
 mod verify;
 
+use std::io::Write;
+
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::console::{self, Stream};
-use crate::model::Status;
+use crate::model::{Cancel, Status, text};
 
 const EXIT_STATUSES: &str = "Exit status: 0, everything passed. 1, a solver or submission failed. \
     2, judge could not do its job. 130, interrupted.";
@@ -59,23 +61,34 @@ fn completions(shell: clap_complete::Shell) -> Result<Status> {
     Ok(Status::Passed)
 }
 
+/// `JUDGE_LOG=debug` explains each guess. Its lines hold users' text, like any other.
+fn start_log() {
+    env_logger::Builder::from_env(env_logger::Env::new().filter_or("JUDGE_LOG", "off"))
+        .format(|out, record| {
+            let message = console::defused(&text::visible(record.args().to_string()));
+            writeln!(out, "{}: {message}", record.level().as_str().to_lowercase())
+        })
+        .init();
+}
+
 /// A wrong answer is a status. An error means that judge could not do its job.
 pub(crate) fn execute() -> Status {
-    env_logger::Builder::from_env(env_logger::Env::new().filter_or("JUDGE_LOG", "off")).init();
+    start_log();
+    let cancel = Cancel::default();
     let outcome = match Arguments::parse().command {
-        Command::Run(arguments) => run::execute(&arguments),
+        Command::Run(arguments) => run::execute(&arguments, &cancel),
         Command::Solve(arguments) => solve::execute(&arguments),
-        Command::Verify(arguments) => verify::execute(&arguments),
-        Command::Stress(arguments) => stress::execute(&arguments),
-        Command::Gen(arguments) => generate::execute(&arguments),
+        Command::Verify(arguments) => verify::execute(&arguments, &cancel),
+        Command::Stress(arguments) => stress::execute(&arguments, &cancel),
+        Command::Gen(arguments) => generate::execute(&arguments, &cancel),
         Command::Report(arguments) => report::execute(&arguments),
         Command::Init(arguments) => init::execute(&arguments),
-        Command::Doctor => doctor::execute(&crate::CANCEL),
+        Command::Doctor => doctor::execute(&cancel),
         Command::Completions { shell } => completions(shell),
     };
     match outcome {
         Ok(Status::Interrupted) => Status::Interrupted,
-        _ if crate::CANCEL.take() => {
+        _ if cancel.take() => {
             console::note("interrupted");
             Status::Interrupted
         }

@@ -7,15 +7,15 @@ use anyhow::{Result, bail, ensure};
 use clap::Args;
 use globset::Glob;
 
-use super::flags::{MachineFlags, ProblemFlags, ReportFlags};
-use super::judging::{Judging, Subject};
+use super::flags::{MachineFlags, Repeatable, ReportFlags, targets_or_default};
 use super::paths;
 use crate::console;
-use crate::model::{Shard, Status, text};
-use crate::problem::Problem;
+use crate::model::{Cancel, Shard, Status, text};
+use crate::problem::{Problem, Selection, Settings};
 use crate::program::{Languages, Program};
+use crate::report::Report;
 use crate::report::baseline::Baseline;
-use crate::run::{Session, entries};
+use crate::run::{FailFast, Plan, PlannedRun, SourceCode, Submission, submissions};
 use crate::sandbox::Mode;
 
 pub(crate) const EXAMPLES: &str = "Examples:
@@ -45,19 +45,19 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
     #[command(flatten)]
-    problem: ProblemFlags,
+    problem: Repeatable<Settings>,
     #[command(flatten)]
     machine: MachineFlags,
     #[command(flatten)]
     reports: ReportFlags,
 }
 
-pub(crate) fn own_command(command: &str, mode: Mode, languages: &Languages) -> Result<Program> {
+pub(crate) fn own_command(command: &str, mode: Mode, languages: &Languages) -> Result<Submission> {
     ensure!(
         mode != Mode::Required,
         "--sandbox required, but a command given with -c is not confined; give its source instead"
     );
-    Program::from_command(command, languages)
+    Ok(Submission::Command(Box::new(Program::from_command(command, languages)?)))
 }
 
 fn warn_of_orphans(problem: &Problem) {
@@ -75,33 +75,22 @@ fn warn_of_orphans(problem: &Problem) {
     }
 }
 
-pub(crate) fn execute(arguments: &Arguments) -> Result<Status> {
-    let started = Instant::now();
-    let mut languages = Languages::load()?;
-    let (targets, programs) = paths::split(&arguments.paths, &languages);
-
-    let baseline = arguments.reports.baseline.as_deref().map(Baseline::read).transpose()?;
-    let selection = arguments.problem.selection(&arguments.filter);
-    let (problems, sandbox) = arguments.machine.load(&targets, &selection)?;
-    for problem in &problems {
-        warn_of_orphans(problem);
-        languages = languages.for_problem(&problem.build)?;
-    }
-
-    let outputs = arguments.reports.outputs(&languages, &problems, &[])?;
-    let session = Session::new(&sandbox);
-    let found = entries::find(&programs, &arguments.submission, &problems, &languages, &session)?;
-    let mut subjects: Vec<_> =
-        found.matched.into_iter().map(|entry| (entry.problem, Subject::Source(entry))).collect();
-    if let Some(command) = &arguments.command {
-        let program = own_command(command, arguments.machine.sandbox, &languages)?;
-        subjects.extend(
-            (0..problems.len()).map(|at| (at, Subject::Command(Box::new(program.clone())))),
-        );
-    } else if programs.is_empty() && arguments.submission.is_empty() {
-        if problems.iter().all(|problem| problem.solver.is_none()) {
-            let hint = if problems[0].package.is_some() {
-                "; `judge verify` judges a package's own submissions"
+impl Arguments {
+    /// What is judged on every problem: the command or, with no sources either, the built-in solver.
+    fn common_submission(
+        &self,
+        has_sources: bool,
+        problems: &[Problem],
+        languages: &Languages,
+    ) -> Result<Option<Submission>> {
+        if let Some(command) = &self.command {
+            return own_command(command, self.machine.mode(), languages).map(Some);
+        }
+        if !has_sources && problems.iter().all(|problem| problem.spec.solver.is_none()) {
+            let has_examples =
+                problems[0].spec.examples().is_ok_and(|examples| !examples.is_empty());
+            let hint = if has_examples {
+                "; `judge verify` judges a problem's own submissions"
             } else {
                 ""
             };
@@ -110,36 +99,79 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Status> {
                 problems[0].target.display()
             );
         }
-        subjects.extend((0..problems.len()).map(|at| (at, Subject::Builtin)));
+        Ok((!has_sources).then_some(Submission::Builtin))
     }
-    subjects.retain(|(at, _)| !problems[*at].cases.is_empty() || problems[*at].refusal.is_some());
-    subjects.sort_by_key(|(at, _)| *at);
-    for (at, problem) in
-        problems.iter().enumerate().filter(|(_, problem)| targets.contains(&problem.target))
-    {
-        if !problem.cases.is_empty() && subjects.iter().all(|(judged, _)| *judged != at) {
-            console::warn(&format!(
-                "nothing is judged on {}: no source's path names it",
-                problem.name
-            ));
+}
+
+pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> {
+    let started = Instant::now();
+    let mut languages = Languages::load()?;
+    let (targets, sources) = paths::split(&arguments.paths, &languages);
+    let baseline = arguments.reports.baseline.as_deref().map(Baseline::read).transpose()?;
+    let selection = Selection {
+        flags: arguments.problem.flags.clone(),
+        filters: arguments.filter.clone(),
+        allows_no_cases: false,
+    };
+    let engine = arguments.machine.engine(cancel)?;
+    let problems = engine.load(&targets_or_default(&targets), &selection)?;
+    for problem in &problems {
+        warn_of_orphans(problem);
+        languages = languages.for_problem(&problem.spec.build)?;
+    }
+    let outputs = arguments.reports.outputs(&languages, &problems, &[])?;
+
+    let found = submissions::find(&sources, &arguments.submission, &problems, &languages, &engine)?;
+    let rivals: std::sync::Arc<[PathBuf]> = found.rivals.into();
+    let mut runs: Vec<_> = found
+        .matched
+        .into_iter()
+        .map(|entry| PlannedRun {
+            problem: entry.problem,
+            contestant: entry.contestant,
+            submission: Submission::Source(SourceCode {
+                path: entry.path,
+                language: selection.flags.language.clone(),
+                entry: None,
+                rivals: rivals.clone(),
+            }),
+        })
+        .collect();
+    let has_sources = !sources.is_empty() || !arguments.submission.is_empty();
+    if let Some(submission) = arguments.common_submission(has_sources, &problems, &languages)? {
+        for problem in 0..problems.len() {
+            runs.push(PlannedRun { problem, submission: submission.clone(), contestant: None });
+        }
+    }
+    runs.retain(|run| {
+        !problems[run.problem].cases.is_empty() || problems[run.problem].refusal.is_some()
+    });
+    runs.sort_by_key(|run| run.problem);
+    for (at, problem) in problems.iter().enumerate() {
+        let is_named = targets.contains(&problem.target) && !problem.cases.is_empty();
+        if is_named && runs.iter().all(|run| run.problem != at) {
+            engine
+                .warn(&format!("nothing is judged on {}: no source's path names it", problem.name));
         }
     }
     ensure!(
-        !subjects.is_empty() || !found.unmatched.is_empty(),
+        !runs.is_empty() || !found.unmatched.is_empty(),
         "the filter matches no case of a problem that has a submission"
     );
 
-    let judging = Judging {
-        session: &session,
-        problems: &problems,
-        subjects: &subjects,
-        rivals: &found.rivals,
-        shard: arguments.shard,
-        fail_fast: arguments.fail_fast,
-        baseline: baseline.as_ref(),
-        flags: [arguments.problem.words(), arguments.machine.words()].concat(),
+    let is_known = |problem: &str, submission: &str, case: &str| {
+        baseline.as_ref().is_some_and(|baseline| baseline.failed(problem, submission, case))
     };
-    let mut report = judging.report()?;
+    let fail_fast = FailFast { unless: baseline.is_some().then_some(&is_known) };
+    let plan = Plan {
+        problems: &problems,
+        runs,
+        shard: arguments.shard,
+        fail_fast: arguments.fail_fast.then_some(fail_fast),
+    };
+    let fingerprint = plan.shard.map(|_| engine.fingerprint(&plan)).transpose()?;
+    let flags = [&arguments.problem.words[..], &arguments.machine.confinement.words].concat();
+    let mut report = Report::of(&plan, engine.run(&plan)?, &flags, fingerprint);
 
     let names = |paths: &[PathBuf]| paths.iter().map(|path| path.display().to_string()).collect();
     (report.unmatched, report.ignored) = (names(&found.unmatched), names(&found.ignored));

@@ -32,8 +32,10 @@ fn solver(name: &Path) -> Result<&'static dyn Solver> {
             &[name.to_owned()],
             &Selection { allows_no_cases: true, ..Selection::default() },
         )?;
-        let only =
-            problems.first().filter(|_| problems.len() == 1).and_then(|problem| problem.solver);
+        let only = problems
+            .first()
+            .filter(|_| problems.len() == 1)
+            .and_then(|problem| problem.spec.solver);
         only.with_context(|| format!("{} is not a problem with a built-in solver", name.display()))
     })
 }
@@ -45,14 +47,16 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Status> {
             Some(path) => (path.display().to_string(), Box::new(files::open(path)?)),
             None => ("standard input".into(), Box::new(std::io::stdin())),
         };
-    let most = solver.largest_file();
+    let most = solver.inputs().largest_file();
     let input = files::read_at_most(source, most).with_context(|| format!("cannot read {name}"))?;
     let input = input.with_context(|| {
         format!("{name}: larger than the {most} that a {} input may be", solver.name())
     })?;
-    let instance = solver.parse(&files::clean_bytes(input)).context(name)?;
-    let drawing =
-        if arguments.explain { format!("\n{}", instance.explain(None)) } else { String::new() };
-    Stream::Out.print(&(instance.answer() + &drawing))?;
+    let input = files::clean_bytes(input);
+    let mut shown = solver.answer(&input).context(name)?;
+    if arguments.explain {
+        shown += &format!("\n{}", solver.explain(&input, None)?);
+    }
+    Stream::Out.print(&shown)?;
     Ok(Status::Passed)
 }

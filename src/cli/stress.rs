@@ -7,16 +7,15 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 
-use super::flags::{self, JuryFlags, MachineFlags, ProblemFlags, word_for};
+use super::flags::{JuryFlags, MachineFlags, Repeatable};
 use super::paths;
-use crate::console::{self, GOOD, Progress, Stream, paint, style_of};
-use crate::files;
-use crate::model::{Status, Verdict, text};
-use crate::program::{Languages, Role, Source, Unbuilt};
-use crate::run::{Gate, Jury, Session};
-
+use crate::console::{self, GOOD, Stream, paint, style_of};
+use crate::model::{Cancel, Status, Verdict, text};
+use crate::problem::settings::{Settings, parse_seconds};
+use crate::program::{Languages, Unbuilt};
+use crate::run::{Jury, Submission};
 use crate::stress::{Failure, Finding, Stress};
-use crate::{problem, report};
+use crate::{files, problem, report};
 
 const SHOWN_LINES: usize = 60;
 
@@ -32,13 +31,13 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     /// How long to search
-    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = flags::seconds)]
+    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = parse_seconds)]
     max_time: Duration,
     /// Try at most this many inputs
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     max_inputs: Option<u64>,
     /// How long to shrink a failing input
-    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = flags::seconds)]
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = parse_seconds)]
     shrink_time: Duration,
     /// Write the failing case as PATH.in and PATH.out
     #[arg(long, value_name = "PATH")]
@@ -49,7 +48,7 @@ pub(crate) struct Arguments {
     #[command(flatten)]
     jury: JuryFlags,
     #[command(flatten)]
-    problem: ProblemFlags,
+    problem: Repeatable<Settings>,
     #[command(flatten)]
     machine: MachineFlags,
 }
@@ -87,20 +86,20 @@ impl Arguments {
 
     fn repeat_command(&self, seed: u64) -> String {
         let mut words = vec!["judge".to_owned(), "stress".to_owned()];
-        words.extend(self.paths.iter().map(|path| word_for(path)));
+        words.extend(self.paths.iter().map(|path| files::as_argument(path)));
         let time = |time: Duration, default| {
             (time.as_secs_f64() != default).then(|| time.as_secs_f64().to_string())
         };
         let valued = [
             ("-c", self.command.clone()),
-            ("--generator", self.jury.generator.as_deref().map(word_for)),
-            ("--reference", self.jury.reference.as_deref().map(word_for)),
+            ("--generator", self.jury.generator.as_deref().map(files::as_argument)),
+            ("--reference", self.jury.reference.as_deref().map(files::as_argument)),
             ("--max-time", time(self.max_time, 10.0)),
             ("--shrink-time", time(self.shrink_time, 60.0)),
             ("--max-inputs", self.max_inputs.map(|most| most.to_string())),
             ("--seed", Some(seed.to_string())),
         ];
-        words.extend([self.problem.words(), self.machine.words()].concat());
+        words.extend(self.problem.words.iter().chain(&self.machine.confinement.words).cloned());
         words.extend(
             valued
                 .into_iter()
@@ -137,7 +136,7 @@ fn describe(Finding { failure, first_size, is_cut_short }: &Finding, tried: u64)
     )
 }
 
-pub(crate) fn execute(arguments: &Arguments) -> Result<Status> {
+pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> {
     let languages = Languages::load()?;
     let (mut targets, sources) = paths::split(&arguments.paths, &languages);
     ensure!(
@@ -156,42 +155,35 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Status> {
         std::fs::create_dir(nowhere.path().join("the problem"))?;
     }
     let saved_paths = arguments.saved_paths()?;
-    let (problems, sandbox) =
-        arguments.machine.load(&targets, &arguments.jury.selection(&arguments.problem))?;
+    let engine = arguments.machine.engine(cancel)?;
+    let problems = engine.load(&targets, &arguments.jury.selection(&arguments.problem.flags))?;
     let [problem] = &problems[..] else {
         bail!("expected one problem to test on, found {}", problems.len())
     };
-    let session = Session::new(&sandbox);
-    let built = match &arguments.command {
-        Some(command) => {
-            Ok(super::run::own_command(command, arguments.machine.sandbox, &languages)?)
-        }
-        None => session
-            .build(&[Source::new(&sources[0], &problem.build, Role::Submission)])?
-            .pop()
-            .context("nothing was built")?,
+    let submission = match &arguments.command {
+        Some(command) => super::run::own_command(command, arguments.machine.mode(), &languages)?,
+        None => Submission::named(sources[0].clone(), &problem.spec),
     };
-    let program = match built {
-        Ok(program) => program,
-        Err(Unbuilt::CompileError(message)) => {
-            Stream::Out.print(&format!(
-                "{}\n{}",
-                paint(style_of(Verdict::Ce), Verdict::Ce),
-                console::quoted(&text::visible_lines(&message))
-            ))?;
-            return Ok(Status::Failed);
-        }
-        Err(failure) => bail!("{}", failure.reason()),
-    };
-    let prepared = session.prepare(problem)?;
+    let prepared = engine.prepare(problem)?;
+    let runner =
+        match engine.runners(&[(&submission, &prepared)])?.pop().context("nothing was built")? {
+            Ok(runner) => runner,
+            Err(Unbuilt::CompileError(message)) => {
+                Stream::Out.print(&format!(
+                    "{}\n{}",
+                    paint(style_of(Verdict::Ce), Verdict::Ce),
+                    console::quoted(&text::visible_lines(&message))
+                ))?;
+                return Ok(Status::Failed);
+            }
+            Err(failure) => bail!("{}", failure.reason()),
+        };
     let seed = arguments.seed.unwrap_or_else(|| RandomState::new().hash_one(0) % 1_000_000);
     let stress = Stress {
+        engine: &engine,
         referee: &prepared.referee,
-        jury: &Jury::with_validators(&session, &prepared.referee)?,
-
-        contestant: &session.enter(program, &prepared),
-        gate: Gate::default(),
-        progress: Progress::open_ended("inputs tried:"),
+        jury: &Jury::with_validators(&engine, &prepared.referee)?,
+        runner: &runner,
         seed,
         max_inputs: arguments.max_inputs.unwrap_or(u64::MAX),
         max_time: arguments.max_time,

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 
-use super::flags::{MachineFlags, ProblemFlags};
+use super::flags::{MachineFlags, targets_or_default};
 use crate::console::{BAD, DOUBTFUL, GOOD, STRONG, Stream, paint};
-use crate::model::{Status, text};
-use crate::run::Session;
-use crate::verify::{self, Findings, Grade, Options};
+use crate::model::{Cancel, Status, text};
+use crate::problem::{Selection, Settings};
+use crate::verify::{self, Grade, Options};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -23,28 +23,22 @@ pub(crate) struct Arguments {
     #[arg(short, long)]
     verbose: bool,
     #[command(flatten)]
-    problem: ProblemFlags,
+    problem: Settings,
     #[command(flatten)]
     machine: MachineFlags,
 }
 
-pub(crate) fn execute(arguments: &Arguments) -> Result<Status> {
-    let (problems, sandbox) =
-        arguments.machine.load(&arguments.targets, &arguments.problem.selection(&[]))?;
-    let session = Session::new(&sandbox);
+pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> {
+    let engine = arguments.machine.engine(cancel)?;
+    let selection = Selection { flags: arguments.problem.clone(), ..Selection::default() };
+    let problems = engine.load(&targets_or_default(&arguments.targets), &selection)?;
     let options = Options { all_cases: arguments.all_cases, is_verbose: arguments.verbose };
     let mut grades = Vec::new();
     for problem in &problems {
         Stream::Out.print(&format!("{}\n", paint(STRONG, text::visible(&problem.name))))?;
-        let mut findings = Findings::default();
-        if let Some(error) = verify::examine(&session, problem, &options, &mut findings)
-            .err()
-            .filter(|_| !crate::CANCEL.is_requested())
-        {
-            findings.add(Grade::Error, &format!("{error:#}"));
-        }
+        let findings = verify::check_problem(&engine, problem, &options);
         Stream::Out.print(&findings.text)?;
-        crate::CANCEL.check()?;
+        cancel.check()?;
         grades.extend(findings.grades);
     }
     let status = grades.iter().map(|grade| grade.status()).max().unwrap_or(Status::Passed);

@@ -8,10 +8,10 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use crate::files;
-use crate::model::{Bytes, Comparison, Layout};
-use crate::problem::{Case, CaseSetup, Problem};
+use crate::model::{Bytes, Layout};
+use crate::problem::{Case, CaseSetup, Spec};
 use crate::sandbox;
-use crate::solvers::{Instance, Solver};
+use crate::solvers::{Inputs, Instance};
 
 /// A larger input is passed as the file itself, if that is clean.
 const HELD_IN_MEMORY: Bytes = Bytes::mib(1);
@@ -52,10 +52,10 @@ impl<'a> Data<'a> {
             .map(|bytes| if raw { bytes } else { files::clean_bytes(bytes) }))
     }
 
-    pub(crate) fn read_for(self, solver: &dyn Solver, raw: bool) -> Result<Vec<u8>> {
-        let most = solver.largest_file();
+    pub(crate) fn read_for(self, inputs: &dyn Inputs, raw: bool) -> Result<Vec<u8>> {
+        let most = inputs.largest_file();
         let too_large = || {
-            format!("{}: larger than the {most} that a {} input may be", self.name(), solver.name())
+            format!("{}: larger than the {most} that a {} input may be", self.name(), inputs.name())
         };
         self.read_at_most(most, raw)?.with_context(too_large)
     }
@@ -65,32 +65,25 @@ impl<'a> Data<'a> {
 pub(crate) struct Trial<'a> {
     pub input: Data<'a>,
     pub answer: Option<Data<'a>>,
-    pub comparison: Comparison,
-    pub setup: Option<&'a CaseSetup>,
+    pub setup: &'a CaseSetup,
 }
 
 impl<'a> Trial<'a> {
-    pub(crate) fn of(problem: &Problem, case: &'a Case) -> Self {
+    pub(crate) fn of(spec: &'a Spec, case: &'a Case) -> Self {
         Self {
             input: Data::File(&case.input),
             answer: case.answer.as_deref().map(Data::File),
-            comparison: problem.comparison_for(case),
-            setup: case.setup.as_deref(),
+            setup: spec.setup_of(case),
         }
     }
 
     /// A generated case is treated like the problem's last one, which a package keeps secret.
-    pub(crate) fn generated(
-        problem: &'a Problem,
-        input: &'a [u8],
-        answer: Option<&'a [u8]>,
-    ) -> Self {
-        let model = problem.cases.last();
+    pub(crate) fn generated(spec: &'a Spec, input: &'a [u8], answer: Option<&'a [u8]>) -> Self {
+        let last = spec.listed.as_ref().and_then(|cases| cases.last());
         Self {
             input: Data::Generated(input),
             answer: answer.map(Data::Generated),
-            comparison: model.map_or(problem.comparison, |case| problem.comparison_for(case)),
-            setup: model.and_then(|case| case.setup.as_deref()),
+            setup: last.map_or(&spec.setup, |case| spec.setup_of(case)),
         }
     }
 }
@@ -127,27 +120,27 @@ impl<R: Read> Read for EndedLine<R> {
 }
 
 impl<'a> Input<'a> {
-    pub(super) fn prepare(problem: &Problem, trial: &Trial<'a>) -> Result<Self> {
-        let (source, raw) = (trial.input, problem.raw);
-        if let Some(solver) = problem.solver.filter(|_| !raw) {
+    pub(super) fn prepare(spec: &Spec, trial: &Trial<'a>) -> Result<Self> {
+        let (source, raw) = (trial.input, spec.raw);
+        if let Some(inputs) = spec.inputs.as_deref().filter(|_| !raw) {
             let instance =
-                solver.parse(&source.read_for(solver, raw)?).with_context(|| source.name())?;
+                inputs.parse(&source.read_for(inputs, raw)?).with_context(|| source.name())?;
             return Ok(Self::Held {
                 text: instance.canonical().into_bytes(),
                 instance: Some(instance),
             });
         }
         // Under an exact comparison, a program that echoes its input must see it unchanged.
-        let may_end_line = !raw && trial.comparison.layout != Layout::Exact;
+        let may_end_line = !raw && trial.setup.comparison.layout != Layout::Exact;
         if let Some(mut text) = source.read_at_most(HELD_IN_MEMORY, raw)? {
             if may_end_line && text.last().is_some_and(|&last| last != b'\n') && !text.contains(&0)
             {
                 text.push(b'\n');
             }
-            let parse = |solver: &dyn Solver| {
-                solver.parse(&files::clean_bytes(text.clone())).with_context(|| source.name())
+            let parse = |inputs: &dyn Inputs| {
+                inputs.parse(&files::clean_bytes(text.clone())).with_context(|| source.name())
             };
-            let instance = problem.solver.map(parse).transpose()?;
+            let instance = spec.inputs.as_deref().map(parse).transpose()?;
             return Ok(Self::Held { text, instance });
         }
         let mut start = Vec::new();

@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use super::batch::{STDERR_LINES, open_left_file, write_into};
-use super::{Input, Referee, SHORT_LINES, SHORT_SIZE, Trial, verdict};
+use super::batch::{STDERR_LINES, exit_of, open_left_file, write_into};
+use super::verdict::Execution;
+use super::{Input, Referee, SHORT_LINES, SHORT_SIZE, Trial};
 use crate::check::protocol::{self, Ruling};
 use crate::files;
 use crate::model::{Bytes, CaseResult, Protocol, Verdict, text};
@@ -34,7 +35,7 @@ impl Papers {
             Protocol::Testlib => [&self.input, &self.output, &self.answer],
             Protocol::Icpc => [&self.input, &self.answer, &self.feedback],
         };
-        let extra = trial.setup.iter().flat_map(|setup| &setup.checker_arguments);
+        let extra = trial.setup.checker_arguments.iter();
         paths.into_iter().map(Into::into).chain(extra.map(Into::into)).collect()
     }
 
@@ -52,18 +53,18 @@ impl Papers {
 
 impl Referee<'_> {
     pub(super) fn helper_job(&self, program: &Program, arguments: Vec<OsString>) -> Job {
-        let mut job = program.job(self.problem.helper_limits);
+        let mut job = program.job(self.spec.helper_limits);
         job.argv.extend(arguments);
-        Job { scratch: SCRATCH, cpu: self.problem.helper_limits.time, ..job }
+        Job { scratch: SCRATCH, cpu: self.spec.helper_limits.time, ..job }
     }
 
     pub(super) fn lay_out(&self, cell: &Cell, trial: &Trial) -> Result<Papers> {
         let [input, answer, output, feedback] =
             ["case.in", "case.ans", "case.out", "feedback/"].map(|name| cell.scratch().join(name));
-        write_into(&input, &mut Input::prepare(self.problem, trial)?.reader()?)?;
+        write_into(&input, &mut Input::prepare(self.spec, trial)?.reader()?)?;
         write_into(
             &answer,
-            &mut trial.answer.unwrap_or(super::Data::Generated(b"")).open(self.problem.raw)?,
+            &mut trial.answer.unwrap_or(super::Data::Generated(b"")).open(self.spec.raw)?,
         )?;
         fs::create_dir(&feedback).with_context(|| files::cannot_write(&feedback))?;
         Ok(Papers { input, answer, output, feedback })
@@ -71,12 +72,14 @@ impl Referee<'_> {
 
     /// The exit status of a helper, or how it went wrong.
     fn status_of(&self, program: &Program, outcome: &Outcome) -> Result<i32, String> {
-        let limits = self.problem.helper_limits;
-        match (outcome.stop, outcome.ending) {
-            (None, Ending::Status(status)) => Ok(status),
-            _ => Err(verdict::of_run(outcome, limits, program.job(limits).memory, false)
-                .map_or_else(|| outcome.ending.to_string(), |(_, message)| message)),
+        let limits = self.spec.helper_limits;
+        if let (None, Ending::Status(status)) = (outcome.stop, outcome.ending) {
+            return Ok(status);
         }
+        let memory_bound = program.job(limits).memory;
+        let execution =
+            Execution { exit: exit_of(outcome), limits, memory_bound, says_out_of_memory: false };
+        Err(execution.failure().map_or_else(|| outcome.ending.to_string(), |(_, message)| message))
     }
 
     /// `AC`, `WA` or `JE`, with what the checker or interactor said.
@@ -91,9 +94,7 @@ impl Referee<'_> {
         let feedback = papers.feedback();
         let said = if feedback.trim_ascii().is_empty() { &stderr } else { &feedback }.trim_ascii();
         let status = self.status_of(program, outcome);
-        match status
-            .clone()
-            .map(|status| protocol::of_checker(self.problem.protocol, status, &stderr))
+        match status.clone().map(|status| protocol::of_checker(self.spec.protocol, status, &stderr))
         {
             Ok(Ruling::Accepts) if said.is_empty() => CaseResult::new(Verdict::Ac),
             Ok(Ruling::Accepts) => CaseResult::because(Verdict::Ac, said),
@@ -102,7 +103,7 @@ impl Referee<'_> {
             }
             Ok(Ruling::Rejects) => CaseResult::because(Verdict::Wa, said),
             _ => {
-                let hint = match (self.problem.protocol, &status) {
+                let hint = match (self.spec.protocol, &status) {
                     (Protocol::Testlib, Ok(42 | 43)) => " (is it meant for --protocol icpc?)",
                     (Protocol::Testlib, Ok(7)) => " (points are not supported yet)",
                     (Protocol::Icpc, Ok(_)) => " (42 accepts, 43 rejects)",
@@ -126,12 +127,12 @@ impl Referee<'_> {
         let papers = self.lay_out(&cell, trial)?;
         write_into(&papers.output, output)?;
         for checker in &self.checkers {
-            let stdin = if self.problem.protocol == Protocol::Icpc {
+            let stdin = if self.spec.protocol == Protocol::Icpc {
                 &papers.output
             } else {
                 Path::new("/dev/null")
             };
-            let job = self.helper_job(checker, papers.arguments(self.problem.protocol, trial));
+            let job = self.helper_job(checker, papers.arguments(self.spec.protocol, trial));
             let outcome = cell.start(&job, files::open(stdin)?)?.finish()?;
             result = self.ruling("checker", checker, &outcome, &papers);
             if result.verdict != Verdict::Ac {
@@ -152,16 +153,13 @@ impl Referee<'_> {
         trial: &Trial,
         as_saved: bool,
     ) -> Result<Option<String>> {
-        let mut arguments = Vec::new();
-        if let Some(setup) = trial.setup {
-            let names = [validator.path.file_name(), validator.path.file_stem(), Some("".as_ref())];
-            let own =
-                names.into_iter().find_map(|name| setup.validator_arguments.get(name?.to_str()?));
-            arguments.extend(own.into_iter().flatten().chain(&setup.arguments).map(Into::into));
-        }
+        let setup = trial.setup;
+        let names = [validator.path.file_name(), validator.path.file_stem(), Some("".as_ref())];
+        let own = names.into_iter().find_map(|name| setup.validator_arguments.get(name?.to_str()?));
+        let arguments = own.into_iter().flatten().chain(&setup.arguments).map(Into::into).collect();
         let stdin = match as_saved {
             true => sandbox::sealed_file(BufReader::new(trial.input.open(true)?))?,
-            false => Input::prepare(self.problem, trial)?.as_file()?,
+            false => Input::prepare(self.spec, trial)?.as_file()?,
         };
         let mut cell = self.sandbox.cell(validator.confinement())?;
         let mut running = cell.start(&self.helper_job(validator, arguments), stdin)?;
@@ -174,7 +172,7 @@ impl Referee<'_> {
             .map(|lines| format!(": {}", text::message(lines.as_bytes())))
             .unwrap_or_default();
         Ok(match self.status_of(validator, &outcome) {
-            Ok(status) if protocol::is_valid_input(self.problem.protocol, status) => None,
+            Ok(status) if protocol::is_valid_input(self.spec.protocol, status) => None,
             Err(cause) if outcome.stop.is_some_and(|stop| stop != Stop::Cancelled) => {
                 Some(format!("the validator {name} failed on {input}: {cause}"))
             }

@@ -12,7 +12,8 @@ use anyhow::Result;
 use super::batch::open_left_file;
 use super::dialogue::{Channel, Transcript};
 use super::helper::Papers;
-use super::{Entrant, Referee, Trial};
+use super::verdict::Order;
+use super::{LimitedProgram, Observed, Referee, Trial};
 use crate::check::protocol::{self, Ruling};
 use crate::model::{CaseResult, Protocol, Verdict};
 use crate::program::Program;
@@ -34,7 +35,11 @@ struct Conversation<'r, 'c, 'a> {
 impl Conversation<'_, '_, '_> {
     /// Runs until both have ended. Returns whether the interactor ended before it could see that
     /// the submission had.
-    fn hold(&mut self, entrant: &Entrant, accepts: impl Fn(Exit) -> bool) -> Result<bool> {
+    fn hold(
+        &mut self,
+        submission: &LimitedProgram,
+        accepts: impl Fn(Exit) -> bool,
+    ) -> Result<bool> {
         let mut buffer = vec![0; 64 << 10];
         let (mut saw_end, mut is_cancelled) = (false, false);
         let mut last_activity = Instant::now();
@@ -54,9 +59,7 @@ impl Conversation<'_, '_, '_> {
                 }
                 (Some(exit), None) if !saw_end => {
                     self.replies.close();
-                    let is_clean = exit.stop.is_none()
-                        && exit.ending.is_success()
-                        && entrant.is_within_limits(exit.usage);
+                    let is_clean = submission.execution(exit).is_clean();
                     if self.questions.is_drained() && !asked && !replied {
                         let blocked = if is_clean {
                             Some(true)
@@ -106,18 +109,19 @@ impl Conversation<'_, '_, '_> {
 }
 
 impl Referee<'_> {
+    /// What was seen, and the end of the dialogue.
     pub(super) fn converse(
         &self,
         interactor: &Program,
-        entrant: &Entrant,
+        submission: &LimitedProgram,
         trial: &Trial,
-    ) -> Result<CaseResult> {
-        let protocol = self.problem.protocol;
-        let mut own_cell = self.sandbox.cell(entrant.program.confinement())?;
+    ) -> Result<(Observed, Option<String>)> {
+        let protocol = self.spec.protocol;
+        let mut own_cell = self.sandbox.cell(submission.program.confinement())?;
         let mut jury_cell = self.sandbox.cell(interactor.confinement())?;
         let (own_id, jury_id) = (own_cell.id(), jury_cell.id());
         let papers = self.lay_out(&jury_cell, trial)?;
-        let own_job = entrant.job_for(trial, &own_cell)?;
+        let own_job = submission.job_for(trial, &own_cell)?;
         let mut jury_job = self.helper_job(interactor, papers.arguments(protocol, trial));
         // In a deadlock the submission runs out of time first.
         jury_job.deadline += own_job.deadline * 2;
@@ -138,43 +142,24 @@ impl Referee<'_> {
             Ending::Signal(_) => Ruling::Fails,
         };
         let ruled_first =
-            conversation.hold(entrant, |exit| by_status(exit.ending) == Ruling::Accepts)?;
+            conversation.hold(submission, |exit| by_status(exit.ending) == Ruling::Accepts)?;
         let dialogue = conversation.transcript.shown();
         let (own, jury) = (own.finish()?, jury.finish()?);
 
-        let ruling = self.ruling("interactor", interactor, &jury, &papers);
-        let mut result = match (ruling.verdict, entrant.failure(&own)) {
-            // An uncaught end of input, when the submission had already failed, is a rejection like any other.
-            (Verdict::Je, Some(failure))
-                if !ruled_first && by_status(jury.ending) == Ruling::Rejects =>
-            {
-                failure
-            }
-            (Verdict::Je, Some(failure)) if !ruled_first => {
-                let (own, theirs) = (
-                    failure.message.unwrap_or_default(),
-                    ruling.message.clone().unwrap_or_default(),
-                );
-                CaseResult {
-                    message: Some(format!(
-                        "{theirs}, after the submission's {}: {own}",
-                        failure.verdict
-                    )),
-                    ..ruling
-                }
-            }
-            (Verdict::Je, _) => ruling,
-            (Verdict::Wa, _) if ruled_first => ruling,
-            (_, Some(failure)) => failure,
-            (Verdict::Ac, None) if protocol == Protocol::Testlib => {
-                self.check_notes(&papers, trial, &jury.stderr)?.unwrap_or(ruling)
-            }
-            _ => ruling,
-        };
-        if result.verdict != Verdict::Ac {
-            result.evidence().dialogue = dialogue;
+        let mut ruling = self.ruling("interactor", interactor, &jury, &papers);
+        if ruling.verdict == Verdict::Ac
+            && protocol == Protocol::Testlib
+            && submission.execution_of(&own).is_clean()
+        {
+            ruling = self.check_notes(&papers, trial, &jury.stderr)?.unwrap_or(ruling);
         }
-        Ok(entrant.annotate(result, &own))
+        let order = match ruled_first {
+            true => Order::InteractorFirst,
+            false => Order::SubmissionFirst {
+                has_rejecting_status: by_status(jury.ending) == Ruling::Rejects,
+            },
+        };
+        Ok((Observed { outcome: own, ruling: Some(ruling), order }, dialogue))
     }
 
     /// A testlib interactor may leave the verdict to whatever judges its output file.

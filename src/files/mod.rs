@@ -29,6 +29,12 @@ pub(crate) fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", path.display())
 }
 
+/// A path as a word of a command, where it must not look like a flag.
+pub(crate) fn as_argument(path: &Path) -> String {
+    let word = path.display().to_string();
+    if word.starts_with('-') { format!("./{word}") } else { word }
+}
+
 pub(crate) fn open(path: &Path) -> Result<File> {
     File::open(path).with_context(|| cannot_read(path))
 }

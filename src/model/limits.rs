@@ -59,7 +59,7 @@ pub(crate) fn seconds(value: f64) -> Result<Duration> {
     Ok(Duration::from_secs_f64(value))
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub(crate) struct Limits {
     /// CPU time.
     pub time: Duration,

@@ -19,6 +19,6 @@ pub(crate) use constants::Constants;
 pub(crate) use language::LanguageChanges;
 pub(crate) use limits::{Bytes, Limits, seconds};
 pub(crate) use order::{Shard, natural_key};
-pub(crate) use result::{CaseResult, RunResult, Usage};
+pub(crate) use result::{CaseResult, Usage};
 pub(crate) use signature::{Scalar, Signature, Type};
 pub(crate) use verdict::{Status, Verdict};

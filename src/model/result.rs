@@ -1,4 +1,4 @@
-//! What judging a case, or a submission, yields.
+//! What judging a case yields.
 
 use std::time::Duration;
 
@@ -49,13 +49,4 @@ impl CaseResult {
     pub(crate) fn evidence(&mut self) -> &mut Evidence {
         self.evidence.get_or_insert_default()
     }
-}
-
-/// One submission on some cases.
-#[derive(Debug, Default)]
-pub(crate) struct RunResult {
-    /// One for each case that was asked for.
-    pub cases: Vec<CaseResult>,
-    /// The case after which the rest were skipped.
-    pub stopped_at: Option<usize>,
 }

@@ -1,11 +1,10 @@
 //! The programs under `submissions/`, and the verdicts that they are meant to get.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use globset::GlobMatcher;
 
-use super::{Problem, icpc};
 use crate::files;
 use crate::model::Verdict::{self, Ac, Rte, Tle, Wa};
 
@@ -71,7 +70,7 @@ impl Expectation {
     }
 
     pub(crate) fn covers(&self, case: &str) -> bool {
-        self.scope.as_ref().is_none_or(|scope| icpc::matches_or_lies_in(scope, case))
+        self.scope.as_ref().is_none_or(|scope| matches_or_lies_in(scope, case))
     }
 }
 
@@ -91,14 +90,14 @@ impl Example {
     }
 }
 
-pub(crate) fn examples(problem: &Problem) -> Result<Vec<Example>> {
-    let Some(root) = problem.directory.as_ref().map(|directory| directory.join("submissions"))
-    else {
-        return Ok(Vec::new());
-    };
-    let is_legacy = problem.package.as_ref().is_some_and(|package| package.is_legacy);
+pub(super) fn matches_or_lies_in(pattern: &GlobMatcher, path: &str) -> bool {
+    Path::new(path).ancestors().any(|path| pattern.is_match(path))
+}
+
+/// The programs in the folders of `root`, each held to what its folder's name says.
+pub(super) fn by_folder(root: &Path, is_legacy: bool) -> Result<Vec<Example>> {
     let mut examples = Vec::new();
-    for folder in files::children(&root)?.into_iter().filter(|folder| folder.is_dir()) {
+    for folder in files::children(root)?.into_iter().filter(|folder| folder.is_dir()) {
         let kind = files::file_name(&folder);
         for path in files::children(&folder)? {
             let name = files::file_name(&path);
@@ -114,9 +113,6 @@ pub(crate) fn examples(problem: &Problem) -> Result<Vec<Example>> {
                 entry: None,
             });
         }
-    }
-    if problem.package.is_some() {
-        icpc::apply_stated_expectations(&root, &mut examples)?;
     }
     Ok(examples)
 }

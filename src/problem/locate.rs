@@ -2,99 +2,59 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use tempfile::TempDir;
 
-use super::{MANIFEST, Manifest, Problem, bundled, icpc, name_of, naming};
+use super::{
+    MANIFEST, Spec, above, archive, bundled, formats, is_archive, is_manifest, is_problem, name_of,
+    naming, tidy,
+};
 use crate::files;
 use crate::model::text;
 
-/// A problem whose cases are still to be found, and the part of its test data that is meant.
+/// A problem as its format describes it, and the part of its test data that is meant.
 pub(super) struct Located {
-    pub problem: Problem,
+    pub spec: Spec,
+    pub name: String,
+    pub target: PathBuf,
     pub scope: Option<PathBuf>,
+    pub unpacked: Option<TempDir>,
+}
+
+impl Located {
+    fn whole(path: &Path, spec: Spec) -> Self {
+        Self { spec, name: name_of(path), target: path.to_owned(), scope: None, unpacked: None }
+    }
+
+    fn with_testdata(self, testdata: &Path) -> Self {
+        Self { spec: Spec { testdata: testdata.to_owned(), ..self.spec }, ..self }
+    }
 }
 
 pub(crate) fn default_target() -> PathBuf {
     PathBuf::from(if Path::new("problems").is_dir() { "problems" } else { "." })
 }
 
-pub(crate) fn is_archive(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "zip" || extension == "kpp")
+fn open(directory: &Path) -> Result<Located> {
+    Ok(Located::whole(directory, formats::open(directory)?))
 }
 
-pub(crate) fn is_manifest(path: &Path) -> bool {
-    path.ends_with(MANIFEST) || path.ends_with(icpc::MANIFEST)
-}
-
-pub(crate) fn is_problem(path: &Path) -> bool {
-    path.join(MANIFEST).exists() || path.join(icpc::MANIFEST).exists()
-}
-
-/// The directory above, spelled as briefly as the path allows.
-pub(super) fn above(path: &Path) -> PathBuf {
-    match path.parent().filter(|_| path.file_name().is_some()) {
-        Some(parent) if parent.as_os_str().is_empty() => ".".into(),
-        Some(parent) => parent.to_owned(),
-        None => tidy(&path.join("..")),
-    }
-}
-
-fn tidy(path: &Path) -> PathBuf {
-    let short = path.strip_prefix(".").unwrap_or(path).components().collect::<PathBuf>();
-    if short.as_os_str().is_empty() { ".".into() } else { short }
-}
-
-fn open(directory: &Path) -> Result<Problem> {
-    if !directory.join(MANIFEST).exists() {
-        return icpc::open(directory);
-    }
-    let manifest = Manifest::read(directory)?;
-    let inside = tidy(&directory.join("testdata"));
-    let beside = |directory: &Path| {
-        tidy(&above(&above(directory)).join("testdata").join(name_of(directory)))
-    };
-    let shared = [beside(directory), beside(&directory.canonicalize()?)]
-        .into_iter()
-        .find(|path| path.exists());
-    let testdata = match shared {
-        Some(shared)
-            if inside.exists()
-                && manifest.testdata.is_none()
-                && shared.canonicalize()? != inside.canonicalize()? =>
-        {
-            bail!(
-                "both {} and {} exist: merge them, or set `testdata` in {MANIFEST}",
-                inside.display(),
-                shared.display()
-            );
-        }
-        Some(shared) => shared,
-        None if !inside.exists() && name_of(&above(directory)) == "problems" => beside(directory),
-        None => inside,
-    };
-    let mut problem = Problem::new(directory, testdata);
-    problem.directory = Some(directory.to_owned());
-    problem.build.home = Some(directory.to_owned());
-    manifest.apply(&mut problem);
-    Ok(problem)
-}
-
-fn open_bundled(name: &str) -> Result<Problem> {
+fn open_bundled(name: &str) -> Result<Located> {
+    log::debug!("{name} is the problem that is built into judge");
     let root = bundled::unpack(name)?;
-    let problem = open(&root.path().join("problems").join(name))?;
-    Ok(Problem { target: name.into(), unpacked: Some(root), ..problem })
+    let located = open(&root.path().join("problems").join(name))?;
+    Ok(Located { target: name.into(), unpacked: Some(root), ..located })
 }
 
-fn refused(path: &Path, error: &anyhow::Error) -> Problem {
-    Problem {
-        directory: Some(path.to_owned()),
-        refusal: Some(format!("{error:#}")),
-        ..Problem::new(path, path.join("testdata"))
-    }
+fn open_archive(path: &Path) -> Result<Located> {
+    let (root, directory) = archive::open(path)?;
+    let located = open(&directory).with_context(|| path.display().to_string())?;
+    Ok(Located { target: path.to_owned(), unpacked: Some(root), ..located })
 }
 
-fn whole(problem: Problem) -> Located {
-    Located { problem, scope: None }
+fn refused(path: &Path, error: &anyhow::Error) -> Located {
+    let refusal = Some(format!("{error:#}"));
+    Located::whole(path, Spec { refusal, ..Spec::in_directory(path, path.join("testdata")) })
 }
 
 /// The problem whose test data holds `path`.
@@ -105,29 +65,30 @@ fn owner(path: &Path) -> Result<Option<Located>> {
         let (name, parent) = (name_of(&folder), above(&folder));
         let twin = tidy(&above(&parent).join("problems").join(&name));
         let is_in_set = name_of(&parent) == "testdata";
-        let problem = if is_problem(&folder) {
+        let found = if is_problem(&folder) {
             Some(open(&folder)?)
         } else if is_in_set && twin.join(MANIFEST).exists() {
-            Some(Problem { testdata: folder.clone(), ..open(&twin)? })
+            Some(open(&twin)?.with_testdata(&folder))
         } else if is_in_set && bundled::names().any(|known| known == name) {
-            Some(Problem { testdata: folder.clone(), ..open_bundled(&name)? })
+            Some(open_bundled(&name)?.with_testdata(&folder))
         } else {
             None
         };
-        if let Some(problem) = problem {
+        if let Some(located) = found {
+            log::debug!("{} lies in the problem {}", path.display(), located.name);
+            let testdata = &located.spec.testdata;
             // Links are resolved only if the path as given is not below the test data.
-            let literal =
-                path.strip_prefix(&problem.testdata).ok().filter(|below| !below.starts_with(".."));
-            let resolved = || real.strip_prefix(problem.testdata.canonicalize().ok()?).ok();
-            let scope = literal.or_else(resolved).map(|below| problem.testdata.join(below));
-            let problem = Problem { target: path.to_owned(), ..problem };
-            return Ok(match scope {
-                Some(scope) => Some(Located { problem, scope: Some(scope) }),
-                None if problem.package.is_some() => None,
+            let literal = path.strip_prefix(testdata).ok().filter(|below| !below.starts_with(".."));
+            let resolved = || real.strip_prefix(testdata.canonicalize().ok()?).ok();
+            let scope = literal.or_else(resolved).map(|below| testdata.join(below));
+            let located = Located { target: path.to_owned(), scope, ..located };
+            return Ok(match located.scope {
+                Some(_) => Some(located),
+                None if located.spec.listed.is_some() => None,
                 // Other pairs in a problem's directory are still that problem's.
                 None => {
-                    let Located { problem: Problem { testdata, .. }, scope } = bare_pairs(path);
-                    Some(Located { problem: Problem { testdata, ..problem }, scope })
+                    let Located { spec, scope, .. } = bare_pairs(path);
+                    Some(Located { scope, ..located.with_testdata(&spec.testdata) })
                 }
             });
         }
@@ -155,9 +116,11 @@ fn bare_pairs(path: &Path) -> Located {
         root = above(&root);
     }
     let scope = Some(root.join(below).components().collect());
+    log::debug!("{} is read as pairs below {}", path.display(), root.display());
     Located {
-        problem: Problem { target: path.to_owned(), ..Problem::new(&root, root.clone()) },
+        target: path.to_owned(),
         scope,
+        ..Located::whole(&root, Spec::of_pairs(root.clone()))
     }
 }
 
@@ -168,14 +131,14 @@ fn members(directory: &Path) -> Result<Vec<Located>> {
     {
         let (child, name) = (tidy(&child), name_of(&child));
         if is_problem(&child) {
-            found.push(whole(open(&child).unwrap_or_else(|error| refused(&child, &error))));
+            found.push(open(&child).unwrap_or_else(|error| refused(&child, &error)));
         } else if name == "problems" {
             found.extend(members(&child)?);
         } else if is_archive(&child)
-            && icpc::is_package_archive(&child)
+            && archive::is_package_archive(&child)
             && !is_problem(&child.with_extension(""))
         {
-            found.push(whole(icpc::open_archive(&child)?));
+            found.push(open_archive(&child)?);
         } else if child.is_dir() && name != "testdata" {
             let has_data = name_of(directory) == "problems"
                 && above(directory).join("testdata").join(&name).exists();
@@ -188,9 +151,9 @@ fn members(directory: &Path) -> Result<Vec<Located>> {
     {
         let others = text::some_of(&others, 5);
         first
-            .problem
+            .spec
             .warnings
-            .push(format!("not judged, for want of a {MANIFEST} or {}: {others}", icpc::MANIFEST));
+            .push(format!("not judged, for want of a {MANIFEST} or problem.yaml: {others}"));
     }
     Ok(found)
 }
@@ -216,7 +179,7 @@ pub(super) fn locate(target: &Path) -> Result<Vec<Located>> {
     if let Err(error) = path.metadata() {
         let name = path.to_string_lossy();
         if bundled::names().any(|known| known == name) {
-            return Ok(vec![whole(open_bundled(&name)?)]);
+            return Ok(vec![open_bundled(&name)?]);
         }
         let siblings = files::children(&above(&path)).unwrap_or_default();
         let siblings: Vec<_> = siblings.iter().map(|sibling| files::file_name(sibling)).collect();
@@ -229,14 +192,14 @@ pub(super) fn locate(target: &Path) -> Result<Vec<Located>> {
         );
     }
     if is_problem(&path) {
-        return Ok(vec![whole(open(&path)?)]);
+        return Ok(vec![open(&path)?]);
     }
     if !path.is_dir() {
         if is_manifest(&path) {
-            return Ok(vec![whole(open(&above(&path))?)]);
+            return Ok(vec![open(&above(&path))?]);
         }
         if is_archive(&path) {
-            return Ok(vec![whole(icpc::open_archive(&path)?)]);
+            return Ok(vec![open_archive(&path)?]);
         }
         ensure!(
             naming::is_input_name(&path),

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::naming::{self, Naming, Role};
-use super::{Case, MANIFEST, icpc};
+use super::{Case, is_manifest};
 use crate::files;
 use crate::model::{natural_key, text};
 
@@ -58,11 +58,7 @@ fn walk(start: &Path, depth: usize, manifests: &mut Vec<PathBuf>) -> Result<Vec<
     {
         match entry {
             Ok(entry) if entry.file_type().is_dir() => {}
-            Ok(entry)
-                if [MANIFEST, icpc::MANIFEST].iter().any(|name| entry.file_name() == *name) =>
-            {
-                manifests.push(entry.into_path())
-            }
+            Ok(entry) if is_manifest(entry.path()) => manifests.push(entry.into_path()),
             Ok(entry) => {
                 let fault = (!entry.file_type().is_file()).then_some("is not a regular file");
                 all.extend(found(entry.into_path(), fault));
@@ -158,6 +154,12 @@ pub(crate) fn find(root: &Path, scope: &Path, raw: bool) -> Result<Pairs> {
         }
         let is_alone = inputs.len() == 1;
         for input in inputs.iter_mut().filter(|input| is_wanted(&&**input)) {
+            log::debug!(
+                "{} is an input by {:?} naming, with the answers {:?}",
+                input.path.display(),
+                input.naming,
+                answers.iter().map(|answer| &answer.path).collect::<Vec<_>>()
+            );
             pairs.cases.push(Case {
                 name: case_name(root, &input.path),
                 fault: fault_of(input, answers, raw).map(Into::into),

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::model::{BaselineMark, Before, Report, Run};
+use super::model::{BaselineMark, Before, Case, Report};
 use crate::model::{Shard, Verdict, natural_key, text};
 
 /// A case is markedly slower only if it is both, since small times are mostly noise.
@@ -63,52 +63,59 @@ impl Baseline {
     }
 }
 
+/// One line for each case, under the heading that its change belongs to.
+#[derive(Default)]
+struct Changes {
+    newly_failing: Vec<String>,
+    fixed: Vec<String>,
+    still_failing: Vec<String>,
+    slower: Vec<String>,
+    new: Vec<String>,
+}
+
+impl Changes {
+    fn add(&mut self, label: String, case: &Case, verdict: Verdict) {
+        let Some(before) = case.baseline else {
+            if verdict.blames_submission() {
+                self.newly_failing.push(format!("{label} (new, {verdict})"));
+            }
+            return self.new.push(label);
+        };
+        let noise = (before.cpu_ms * SLOWER_BY_FACTOR).max(before.cpu_ms + SLOWER_BY_MS);
+        if case.is_known_failure(verdict) {
+            self.still_failing.push(format!("{label} ({verdict})"));
+        } else if verdict.blames_submission() {
+            self.newly_failing.push(format!("{label} ({} → {verdict})", before.verdict));
+        } else if verdict == Verdict::Ac && before.verdict.blames_submission() {
+            self.fixed.push(format!("{label} (was {})", before.verdict));
+        } else if [verdict, before.verdict] == [Verdict::Ac; 2] && case.cpu_ms > noise {
+            let [then, now] = [before.cpu_ms, case.cpu_ms].map(text::milliseconds);
+            self.slower.push(format!("{label} ({then} → {now})"));
+        }
+    }
+}
+
 /// The headings that have cases, each with one line for a case.
 pub(super) fn changes(report: &Report) -> Vec<(&'static str, Vec<String>)> {
     let Some(mark) = &report.baseline else { return Vec::new() };
-    let mut lists = ["newly failing", "fixed", "still failing", "slower", "new", "gone"]
-        .map(|heading| (heading, Vec::new()));
-    let label = |problem: &str, submission: &str, case: &str| match report.runs.len() {
-        1 if report.runs[0].problem == problem && report.runs[0].submission == submission => {
-            case.to_owned()
-        }
+    let label = |problem: &str, submission: &str, case: &str| match &report.runs[..] {
+        [only] if only.problem == problem && only.submission == submission => case.to_owned(),
         _ => format!("{problem} {submission} {case}"),
     };
-    for run @ Run { problem, submission, .. } in &report.runs {
+    let mut changes = Changes::default();
+    for run in &report.runs {
         for (case, verdict) in run.outcomes() {
-            let name = || label(problem, submission, &case.name);
-            let Some(before) = case.baseline else {
-                lists[4].1.push(name());
-                if verdict.blames_submission() {
-                    lists[0].1.push(format!("{} (new, {verdict})", name()));
-                }
-                continue;
-            };
-            let is_slower =
-                case.cpu_ms > (before.cpu_ms * SLOWER_BY_FACTOR).max(before.cpu_ms + SLOWER_BY_MS);
-            let (list, change) = match (before.verdict.blames_submission(), verdict) {
-                (false, _) if verdict.blames_submission() => {
-                    (0, format!("{} → {verdict}", before.verdict))
-                }
-                (true, Verdict::Ac) => (1, format!("was {}", before.verdict)),
-                (true, _) if verdict.blames_submission() => (2, verdict.to_string()),
-                (false, Verdict::Ac) if is_slower && before.verdict == Verdict::Ac => (
-                    3,
-                    format!(
-                        "{} → {}",
-                        text::milliseconds(before.cpu_ms),
-                        text::milliseconds(case.cpu_ms)
-                    ),
-                ),
-                _ => continue,
-            };
-            lists[list].1.push(format!("{} ({change})", name()));
+            changes.add(label(&run.problem, &run.submission, &case.name), case, verdict);
         }
     }
-    lists[5].1 = mark
-        .gone
-        .iter()
-        .map(|[problem, submission, case]| label(problem, submission, case))
-        .collect();
+    let gone = mark.gone.iter().map(|[problem, submission, case]| label(problem, submission, case));
+    let lists = [
+        ("newly failing", changes.newly_failing),
+        ("fixed", changes.fixed),
+        ("still failing", changes.still_failing),
+        ("slower", changes.slower),
+        ("new", changes.new),
+        ("gone", gone.collect()),
+    ];
     lists.into_iter().filter(|(_, lines)| !lines.is_empty()).collect()
 }

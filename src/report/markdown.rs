@@ -95,7 +95,7 @@ pub(crate) fn render(report: &Report) -> String {
             run.verdict.to_string(),
             run.problem.clone(),
             run.submission.clone(),
-            run.score(),
+            run.tally(),
             run.slowest(),
             summary::memory(run.peak_kib()),
             reason,

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::baseline;
 use super::model::{BaselineMark, Report};
+use crate::run::settle;
 
 fn check_shards(parts: &[(PathBuf, Report)]) -> Result<()> {
     let mut seen = std::collections::HashMap::new();
@@ -21,7 +22,7 @@ fn check_shards(parts: &[(PathBuf, Report)]) -> Result<()> {
                 .map(|run| (run.problem.clone(), run.submission.clone()))
                 .collect::<Vec<_>>()
         };
-        let is_sibling = |mark: &&super::ShardMark| {
+        let is_sibling = |mark: &&super::model::ShardMark| {
             (mark.count, &mark.plan) == (expected.count, &expected.plan)
                 && (1..=mark.count).contains(&mark.index)
                 && runs(part) == runs(first)
@@ -119,14 +120,17 @@ pub(crate) fn merge(mut parts: Vec<(PathBuf, Report)>) -> Result<Report> {
     for run in whole.runs.iter_mut().filter(|_| is_sharded) {
         run.cases.sort_by_key(|case| case.index);
         // Each shard stopped at its own first failure. An unsharded run stops at the first of all.
-        let last = run.cases.iter().position(|case| case.stopped).unwrap_or(usize::MAX);
+        let stopped_at = run.cases.iter().position(|case| case.stopped);
         for (place, case) in run.cases.iter_mut().enumerate() {
             case.index = None;
-            if place > last || run.message.is_some() {
+            if !settle::counts(place, stopped_at) || run.message.is_some() {
                 case.skip();
             }
         }
-        run.settle();
+        if run.message.is_none() {
+            let verdicts = run.cases.iter().map(|case| case.verdict);
+            run.verdict = settle::verdict_of_run(verdicts, run.allow_missing);
+        }
     }
     Ok(whole)
 }

@@ -2,6 +2,7 @@
 
 mod annotations;
 pub(crate) mod baseline;
+mod convert;
 mod csv;
 mod details;
 mod html;
@@ -21,7 +22,7 @@ use anyhow::{Context, Result, bail, ensure};
 pub(crate) use details::terminal_sections;
 pub(crate) use json::read;
 pub(crate) use merge::merge;
-pub(crate) use model::{Case, Report, Run, ShardMark};
+pub(crate) use model::{Case, Report};
 
 use crate::console::{self, Stream};
 use crate::files;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::model::{Bytes, CaseResult, Status, Verdict, text};
-use crate::problem;
+use crate::run::settle::{self, Change, RunFacts};
 
 pub(crate) const FORMAT: u64 = 1;
 
@@ -145,17 +145,11 @@ impl Case {
         }
     }
 
-    pub(crate) fn of(problem: &problem::Problem, case: &problem::Case, result: CaseResult) -> Self {
-        let mut new = Self::new(&case.name, result);
-        // An unpacked copy is gone by the time that anybody looks.
-        if new.verdict.is_failure() && problem.unpacked.is_none() {
-            let path = case.input.strip_prefix(".").unwrap_or(&case.input);
-            new.evidence.get_or_insert_default().input_file = Some(path.display().to_string());
-        }
-        new
+    pub(super) fn change(&self, now: Verdict) -> Change {
+        Change { now, before: self.baseline.map(|before| before.verdict) }
     }
 
-    pub(crate) fn skip(&mut self) {
+    pub(super) fn skip(&mut self) {
         *self = Self {
             baseline: self.baseline,
             ..Self::new(&self.name, CaseResult::new(Verdict::Skipped))
@@ -170,75 +164,29 @@ impl Run {
             && self.cases.iter().all(|case| case.verdict == Verdict::Skipped)
     }
 
-    /// Sets the verdict from the cases: that of the first failure, and `AC` only if nothing is open.
-    pub(crate) fn settle(&mut self) {
-        if self.message.is_some() && self.is_unbuilt() {
-            return;
-        }
-        let has = |verdict| self.cases.iter().any(|case| case.verdict == verdict);
-        self.verdict = match self.cases.iter().find(|case| case.verdict.is_failure()) {
-            Some(case) => case.verdict,
-            None if has(Verdict::Skipped) || self.cases.is_empty() => Verdict::Skipped,
-            None if has(Verdict::Unchecked) && !(self.allow_missing && has(Verdict::Ac)) => {
-                Verdict::Unchecked
-            }
-            None => Verdict::Ac,
-        };
-    }
-
     /// Each case with its verdict. A failure to build counts against every case.
     pub(crate) fn outcomes(&self) -> impl Iterator<Item = (&Case, Verdict)> {
         let for_all = self.is_unbuilt().then_some(self.verdict);
         self.cases.iter().map(move |case| (case, for_all.unwrap_or(case.verdict)))
     }
 
-    /// Whether cases were skipped although no new failure had decided the run.
-    pub(crate) fn has_unexplained_gaps(&self) -> bool {
-        !self.is_unbuilt()
-            && self.cases.iter().any(|case| case.verdict == Verdict::Skipped)
-            && self.new_failures().next().is_none()
-    }
-
-    /// Whether a verdict keeps this run from passing.
-    pub(crate) fn is_spoiled_by(&self, verdict: Verdict) -> bool {
-        verdict.is_failure() || verdict == Verdict::Unchecked && !self.allow_missing
+    pub(super) fn is_spoiled_by(&self, verdict: Verdict) -> bool {
+        settle::spoils(verdict, self.allow_missing)
     }
 }
 
 impl Report {
-    pub(crate) fn new() -> Self {
-        Self { format: FORMAT, ..Self::default() }
+    pub(super) fn facts(&self) -> impl Iterator<Item = RunFacts> {
+        self.runs.iter().map(|run| RunFacts {
+            unbuilt: run.is_unbuilt().then_some(run.verdict),
+            allow_missing: run.allow_missing,
+            is_baseline_elsewhere: self.shard.is_some() && self.baseline.is_some(),
+            cases: run.outcomes().map(|(case, verdict)| case.change(verdict)).collect(),
+        })
     }
 
     pub(crate) fn status(&self) -> Status {
-        let of_run = |run: &Run| {
-            let of = |verdict: Verdict, is_known: bool| match verdict {
-                _ if !run.is_spoiled_by(verdict) => Status::Passed,
-                Verdict::Je | Verdict::Unchecked => Status::Trouble,
-                _ if is_known => Status::Passed,
-                _ => Status::Failed,
-            };
-            let worst = run
-                .outcomes()
-                .map(|(case, verdict)| of(verdict, case.is_known_failure(verdict)))
-                .max();
-            // A shard may hold none of the cases of a submission that does not build.
-            worst.unwrap_or(
-                if run.verdict == Verdict::Ce && self.shard.is_some() && self.baseline.is_some() {
-                    Status::Passed
-                } else {
-                    of(run.verdict, false)
-                },
-            )
-        };
-        let own = match self {
-            Self { incomplete: true, .. } => Status::Interrupted,
-            _ if !self.unmatched.is_empty() || self.runs.iter().any(Run::has_unexplained_gaps) => {
-                Status::Trouble
-            }
-            _ => Status::Passed,
-        };
-        self.runs.iter().map(of_run).fold(own, Status::max)
+        settle::status(self.incomplete, !self.unmatched.is_empty(), self.facts())
     }
 
     /// Escapes and bounds every text, since a saved report may come from anywhere.

@@ -23,7 +23,7 @@ pub(crate) struct Row<'a> {
 pub(crate) fn cell(run: &Run) -> String {
     match run.verdict {
         _ if run.verdict == Verdict::Ac || run.is_unbuilt() => run.verdict.to_string(),
-        _ => format!("{} {}", run.verdict, run.score()),
+        _ => format!("{} {}", run.verdict, run.tally()),
     }
 }
 

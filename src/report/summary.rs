@@ -16,8 +16,7 @@ impl Case {
 
     /// Whether the baseline has it failing too.
     pub(super) fn is_known_failure(&self, verdict: Verdict) -> bool {
-        verdict.blames_submission()
-            && self.baseline.is_some_and(|before| before.verdict.blames_submission())
+        self.change(verdict).is_known_failure()
     }
 }
 
@@ -31,7 +30,7 @@ impl Run {
         self.cases.iter().filter(|case| case.verdict == Verdict::Ac).count()
     }
 
-    pub(super) fn score(&self) -> String {
+    pub(super) fn tally(&self) -> String {
         format!("{}/{}", self.passed(), self.cases.len())
     }
 

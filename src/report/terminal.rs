@@ -88,7 +88,7 @@ fn runs(report: &Report) -> String {
             badge(run.verdict),
             run.problem.clone(),
             run.submission.clone(),
-            run.score(),
+            run.tally(),
             run.slowest(),
             summary::memory(run.peak_kib()),
             reason,
@@ -162,7 +162,7 @@ fn closing(report: &Report) -> String {
     if report.runs.iter().any(|run| run.failures().any(|case| case.verdict == Verdict::Unchecked)) {
         shown += "Inputs without an answer are not checked; --allow-missing lets them pass.\n";
     }
-    if !report.incomplete && report.runs.iter().any(Run::has_unexplained_gaps) {
+    if !report.incomplete && report.facts().any(|run| run.has_unexplained_gaps()) {
         shown += "The skipped cases may hide a failure. With --fail-fast, give --baseline to `judge run` itself.\n";
     }
     shown

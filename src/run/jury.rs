@@ -1,9 +1,11 @@
 //! Makes inputs and their answers: with the built-in solver, or a generator and a reference.
 
+use std::path::PathBuf;
+
 use anyhow::{Context, Result, bail, ensure};
 
-use super::Session;
-use crate::execute::{Data, Entrant, Referee, Trial};
+use super::Engine;
+use crate::execute::{Data, LimitedProgram, Referee, Trial};
 use crate::model::Limits;
 use crate::program::{Program, Role};
 use crate::solvers::Random;
@@ -16,39 +18,35 @@ const NO_REFERENCE: &str =
 pub(crate) struct Jury<'a> {
     referee: &'a Referee<'a>,
     generator: Option<Program>,
-    reference: Option<Entrant>,
+    reference: Option<LimitedProgram>,
     validators: Vec<Program>,
 }
 
 impl<'a> Jury<'a> {
-    pub(crate) fn new(session: &Session, referee: &'a Referee<'a>) -> Result<Self> {
-        let problem = referee.problem;
-        let generator = problem.generator.iter().map(|path| ("generator", path, Role::Helper));
-        let reference = problem.reference.iter().map(|path| ("reference", path, Role::Submission));
-        let mut built =
-            session.build_own(problem, &generator.chain(reference).collect::<Vec<_>>())?;
+    pub(crate) fn new(engine: &Engine, referee: &'a Referee<'a>) -> Result<Self> {
+        let spec = referee.spec;
+        let build = |what, role, path: &Option<PathBuf>| {
+            path.as_ref().map(|path| engine.build_one(spec, what, role, path)).transpose()
+        };
+        let generator = build("generator", Role::Helper, &spec.generator)?;
         // A reference is often a slow, plain method.
         let limits = Limits {
-            time: problem.helper_limits.time.max(problem.limits.time),
-            memory: problem.helper_limits.memory.max(problem.limits.memory),
-            output: problem.limits.output,
+            time: spec.helper_limits.time.max(spec.limits.time),
+            memory: spec.helper_limits.memory.max(spec.limits.memory),
+            output: spec.limits.output,
         };
-        let reference = built
-            .pop_if(|_| problem.reference.is_some())
-            .map(|program| Entrant::new(program, problem, limits));
-        Ok(Self { referee, generator: built.pop(), reference, validators: Vec::new() })
+        let reference = build("reference", Role::Submission, &spec.reference)?
+            .map(|program| LimitedProgram::new(program, spec, limits));
+        Ok(Self { referee, generator, reference, validators: Vec::new() })
     }
 
     /// A jury that can also [`validate`](Self::validate) what it generates.
-    pub(crate) fn with_validators(session: &Session, referee: &'a Referee<'a>) -> Result<Self> {
-        Ok(Self {
-            validators: session.gatekeepers(referee.problem)?,
-            ..Self::new(session, referee)?
-        })
+    pub(crate) fn with_validators(engine: &Engine, referee: &'a Referee<'a>) -> Result<Self> {
+        Ok(Self { validators: engine.gatekeepers(referee.spec)?, ..Self::new(engine, referee)? })
     }
 
     pub(crate) fn validate(&self, input: &[u8]) -> Result<()> {
-        let trial = Trial::generated(self.referee.problem, input, None);
+        let trial = Trial::generated(self.referee.spec, input, None);
         for validator in &self.validators {
             if let Some(objection) = self.referee.objection(validator, &trial, false)? {
                 bail!("{objection}");
@@ -62,15 +60,14 @@ impl<'a> Jury<'a> {
     }
 
     pub(crate) fn can_answer(&self) -> bool {
-        self.referee.interactor.is_none()
-            && (self.reference.is_some() || self.referee.problem.solver.is_some())
+        self.referee.task.has_plain_answers()
+            && (self.reference.is_some() || self.referee.spec.solver.is_some())
     }
 
     /// Fails unless it can both make inputs and tell whether a submission is right.
     pub(crate) fn check_is_complete(&self) -> Result<()> {
-        let has_solver = self.referee.problem.solver.is_some();
-        ensure!(has_solver || self.generator.is_some(), NO_GENERATOR);
-        ensure!(self.can_answer() || self.referee.interactor.is_some(), NO_REFERENCE);
+        ensure!(self.referee.spec.inputs.is_some() || self.generator.is_some(), NO_GENERATOR);
+        ensure!(self.can_answer() || !self.referee.task.has_plain_answers(), NO_REFERENCE);
         Ok(())
     }
 
@@ -82,28 +79,26 @@ impl<'a> Jury<'a> {
         size: u32,
         arguments: &[String],
     ) -> Result<Vec<u8>> {
-        match (&self.generator, self.referee.problem.solver) {
+        match (&self.generator, &self.referee.spec.inputs) {
             (Some(program), _) => {
                 self.referee.generate(program, seed.wrapping_add(index), arguments)
             }
-            (None, Some(solver)) => {
-                Ok(solver.generate(&mut Random::new(seed, index), size).canonical().into_bytes())
+            (None, Some(inputs)) => {
+                Ok(inputs.generate(&mut Random::new(seed, index), size).canonical().into_bytes())
             }
             (None, None) => bail!(NO_GENERATOR),
         }
     }
 
     pub(crate) fn answer(&self, input: Data) -> Result<Vec<u8>> {
-        let problem = self.referee.problem;
-        match (&self.reference, problem.solver) {
+        let spec = self.referee.spec;
+        match (&self.reference, spec.solver) {
             (Some(reference), _) => self
                 .referee
-                .output_of(reference, &Trial { input, ..Trial::generated(problem, b"", None) }),
+                .output_of(reference, &Trial { input, ..Trial::generated(spec, b"", None) }),
             (None, Some(solver)) => {
-                let instance = solver
-                    .parse(&input.read_for(solver, problem.raw)?)
-                    .with_context(|| input.name())?;
-                Ok(instance.answer().into_bytes())
+                let text = input.read_for(&*solver.inputs(), spec.raw)?;
+                Ok(solver.answer(&text).with_context(|| input.name())?.into_bytes())
             }
             (None, None) => bail!(NO_REFERENCE),
         }

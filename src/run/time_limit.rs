@@ -4,78 +4,76 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{Assignment, Prepared, Session, judge_all};
-use crate::execute::{Contestant, Entrant};
-use crate::model::{Limits, Verdict, text};
-use crate::problem::{self, Case};
+use super::{Assignment, Engine, Prepared, Submission};
+use crate::model::{Verdict, text};
 
 /// While they are being timed.
 const GENEROUS: Duration = Duration::from_secs(60);
 /// DOMjudge's default, which no correct program is likely to exceed.
 const UNMEASURED: Duration = Duration::from_secs(10);
 
-/// The limit, and the reason for it.
-pub(crate) fn derive(
-    session: &Session,
-    prepared: &Prepared,
-    multiplier: f64,
-    step: Duration,
-) -> Result<(Duration, String)> {
-    let problem = prepared.referee.problem;
-    let all_cases = problem.all_cases.as_ref().unwrap_or(&problem.cases);
-    let examples = problem::examples(problem)?;
-    let bounding: Vec<(_, Vec<&Case>)> = (examples.iter())
-        .map(|example| {
-            (
-                example,
-                all_cases
-                    .iter()
-                    .filter(|case| example.bounds_from_below(&case.name))
-                    .collect::<Vec<_>>(),
-            )
-        })
-        .filter(|(_, cases)| !cases.is_empty())
-        .collect();
-    let sources: Vec<_> =
-        bounding.iter().map(|(example, _)| crate::run::source_of(example, problem)).collect();
-    let limits = Limits { time: GENEROUS, ..prepared.limits };
-    let entered: Vec<_> = (session.build(&sources)?.into_iter().zip(&bounding))
-        .filter_map(|(built, bounding)| {
-            Some((
-                Contestant::Program(Box::new(Entrant::new(built.ok()?, problem, limits))),
-                bounding,
-            ))
-        })
-        .collect();
-    let assignments: Vec<_> = (entered.iter())
-        .map(|(contestant, (_, cases))| Assignment {
-            prepared,
-            contestant,
-            cases,
-            stops: Box::new(|_, result| result.verdict == Verdict::Tle),
-        })
-        .collect();
-    let runs = judge_all(&assignments);
-    crate::CANCEL.check()?;
-    // A program that timed out even now is broken, and measures nothing.
-    let measured = runs.iter().zip(&entered).filter(|(run, _)| run.stopped_at.is_none());
-    let times = measured.flat_map(|(run, (_, (example, _)))| {
-        let counts =
-            move |verdict| verdict == Verdict::Ac || !example.must_pass() && verdict != Verdict::Je;
-        run.cases
-            .iter()
-            .filter(move |case| counts(case.verdict))
-            .map(move |case| (case.usage.cpu, &example.label))
-    });
-    let Some((slowest, label)) = times.max() else {
-        return Ok((
-            UNMEASURED,
-            "a default: none is stated, and no accepted submission could be timed".into(),
-        ));
-    };
-    let steps = (slowest.as_secs_f64() * multiplier / step.as_secs_f64()).ceil().max(1.0);
-    Ok((
-        step.mul_f64(steps),
-        format!("derived: {multiplier} × the {} of {label}, rounded up", text::duration(slowest)),
-    ))
+impl Engine {
+    /// Every case counts, also those that are not selected.
+    pub(super) fn derive_time_limit(
+        &self,
+        prepared: &mut Prepared,
+        multiplier: f64,
+        step: Duration,
+    ) -> Result<()> {
+        let problem = prepared.problem;
+        let all_cases = problem.spec.listed.as_ref().unwrap_or(&problem.cases);
+        let mut bounding = Vec::new();
+        for example in problem.spec.examples()? {
+            let cases: Vec<_> =
+                all_cases.iter().filter(|case| example.bounds_from_below(&case.name)).collect();
+            if !cases.is_empty() {
+                bounding.push((example, Submission::of_example(example), cases));
+            }
+        }
+        prepared.limits.time = GENEROUS;
+        let mut assignments = Vec::new();
+        for (_, submission, cases) in &bounding {
+            assignments.push(Assignment {
+                prepared,
+                submission,
+                cases,
+                stops: Box::new(|_, result| result.verdict == Verdict::Tle),
+            });
+        }
+        let activity =
+            format!("deriving the time limit of {} (--time-limit saves this)", problem.name);
+        let runs = self.judge(&activity, &assignments)?;
+        drop(assignments);
+        self.cancel().check()?;
+
+        let mut slowest = None;
+        // A program that timed out even now is broken, and measures nothing.
+        for (run, (example, ..)) in
+            runs.iter().zip(&bounding).filter(|(run, _)| run.stopped_at.is_none())
+        {
+            for case in &run.cases {
+                if case.verdict == Verdict::Ac
+                    || case.verdict.blames_submission() && !example.must_pass()
+                {
+                    slowest = slowest.max(Some((case.usage.cpu, &example.label)));
+                }
+            }
+        }
+        let (limit, origin) = match slowest {
+            None => (
+                UNMEASURED,
+                "a default: none is stated, and no accepted submission could be timed".into(),
+            ),
+            Some((time, label)) => {
+                let steps = (time.as_secs_f64() * multiplier / step.as_secs_f64()).ceil().max(1.0);
+                let time = text::duration(time);
+                (
+                    step.mul_f64(steps),
+                    format!("derived: {multiplier} × the {time} of {label}, rounded up"),
+                )
+            }
+        };
+        (prepared.limits.time, prepared.time_origin) = (limit, Some(origin));
+        Ok(())
+    }
 }

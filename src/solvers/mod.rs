@@ -1,4 +1,7 @@
-//! The built-in solvers: one module a problem, and one line in [`REGISTRY`].
+//! The built-in problems: one module each, and one line in [`REGISTRY`].
+//!
+//! Knowing a problem's inputs ([`Inputs`]) is apart from knowing its answers ([`Solver`]), so that a
+//! problem without a solver can still be parsed, generated and shrunk.
 
 mod random;
 mod syntax;
@@ -6,9 +9,11 @@ mod tetris;
 mod triangles;
 
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 pub(crate) use random::Random;
+use serde::{Serialize, Serializer};
 pub(crate) use syntax::Malformed;
 
 use crate::model::{Bytes, text};
@@ -19,18 +24,39 @@ const REGISTRY: &[&dyn Solver] =
 /// The size at which a generator makes its largest inputs. The smallest is 1.
 pub(crate) const FULL_SIZE: u32 = 50;
 
-/// What a problem's module implements: its typed input, and all that judge can do with one.
-trait Puzzle: Sized + 'static {
+/// Parses, generates and shrinks the inputs of a problem.
+pub(crate) trait Inputs: Send + Sync {
+    /// What the problem is called in messages.
+    fn name(&self) -> &str;
+    fn largest_file(&self) -> Bytes;
+    fn parse(&self, text: &[u8]) -> Result<Box<dyn Instance>, Malformed>;
+    fn generate(&self, random: &mut Random, size: u32) -> Box<dyn Instance>;
+}
+
+/// A parsed input. The methods are those of [`TypedInput`].
+pub(crate) trait Instance {
+    fn canonical(&self) -> String;
+    fn simpler(&self) -> Vec<String>;
+    fn unfairness(&self) -> Option<String>;
+}
+
+/// Answers the inputs of a problem. The last two methods are those of [`Puzzle`].
+pub(crate) trait Solver: Sync {
+    fn name(&self) -> &'static str;
+    fn inputs(&self) -> Arc<dyn Inputs>;
+    fn answer(&self, input: &[u8]) -> Result<String, Malformed>;
+    fn explain(&self, input: &[u8], line: Option<usize>) -> Result<String, Malformed>;
+}
+
+/// A built-in problem's input, as its module holds it.
+trait TypedInput: Sized + 'static {
     const NAME: &'static str;
     /// Files are refused above this size, so it leaves room for UTF-16 and padding.
     const LARGEST_FILE: Bytes;
 
     fn parse(text: &[u8]) -> Result<Self, Malformed>;
     fn generate(random: &mut Random, size: u32) -> Self;
-    fn answer(&self) -> String;
     fn canonical(&self) -> String;
-    /// A drawing of the best move, for one line of the answer (from 0) or for all.
-    fn explain(&self, line: Option<usize>) -> String;
     /// Fair inputs that are one step simpler, boldest first. Repeated steps must come to an end.
     fn simpler(&self) -> Vec<Self>;
     /// Why a correct submission might answer this input differently.
@@ -39,64 +65,77 @@ trait Puzzle: Sized + 'static {
     }
 }
 
-/// A parsed input of any problem. The methods are those of [`Puzzle`].
-pub(crate) trait Instance {
+/// An input that its module can answer.
+trait Puzzle: TypedInput {
     fn answer(&self) -> String;
-    fn canonical(&self) -> String;
+    /// A drawing of the best move, for one line of the answer (from 0) or for all.
     fn explain(&self, line: Option<usize>) -> String;
-    fn simpler(&self) -> Vec<String>;
-    fn unfairness(&self) -> Option<String>;
 }
 
-pub(crate) trait Solver: Sync {
-    fn name(&self) -> &'static str;
-    fn largest_file(&self) -> Bytes;
-    fn parse(&self, text: &[u8]) -> Result<Box<dyn Instance>, Malformed>;
-    fn generate(&self, random: &mut Random, size: u32) -> Box<dyn Instance>;
+struct Registered<T>(PhantomData<fn() -> T>);
+
+struct Parsed<T>(T);
+
+impl<T: TypedInput> Inputs for Registered<T> {
+    fn name(&self) -> &str {
+        T::NAME
+    }
+
+    fn largest_file(&self) -> Bytes {
+        T::LARGEST_FILE
+    }
+
+    fn parse(&self, text: &[u8]) -> Result<Box<dyn Instance>, Malformed> {
+        Ok(Box::new(Parsed(T::parse(text)?)))
+    }
+
+    fn generate(&self, random: &mut Random, size: u32) -> Box<dyn Instance> {
+        Box::new(Parsed(T::generate(random, size.clamp(1, FULL_SIZE))))
+    }
 }
 
-struct Registered<P>(PhantomData<fn() -> P>);
+impl<T: TypedInput> Instance for Parsed<T> {
+    fn canonical(&self) -> String {
+        self.0.canonical()
+    }
 
-struct Parsed<P>(P);
+    fn simpler(&self) -> Vec<String> {
+        let mut seen = std::collections::HashSet::new();
+        self.0.simpler().iter().map(T::canonical).filter(|text| seen.insert(text.clone())).collect()
+    }
+
+    fn unfairness(&self) -> Option<String> {
+        self.0.unfairness()
+    }
+}
 
 impl<P: Puzzle> Solver for Registered<P> {
     fn name(&self) -> &'static str {
         P::NAME
     }
 
-    fn largest_file(&self) -> Bytes {
-        P::LARGEST_FILE
+    fn inputs(&self) -> Arc<dyn Inputs> {
+        Arc::new(Self(PhantomData))
     }
 
-    fn parse(&self, text: &[u8]) -> Result<Box<dyn Instance>, Malformed> {
-        Ok(Box::new(Parsed(P::parse(text)?)))
+    fn answer(&self, input: &[u8]) -> Result<String, Malformed> {
+        Ok(P::parse(input)?.answer())
     }
 
-    fn generate(&self, random: &mut Random, size: u32) -> Box<dyn Instance> {
-        Box::new(Parsed(P::generate(random, size.clamp(1, FULL_SIZE))))
+    fn explain(&self, input: &[u8], line: Option<usize>) -> Result<String, Malformed> {
+        Ok(P::parse(input)?.explain(line))
     }
 }
 
-impl<P: Puzzle> Instance for Parsed<P> {
-    fn answer(&self) -> String {
-        self.0.answer()
+impl Serialize for dyn Solver {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        self.name().serialize(out)
     }
+}
 
-    fn canonical(&self) -> String {
-        self.0.canonical()
-    }
-
-    fn explain(&self, line: Option<usize>) -> String {
-        self.0.explain(line)
-    }
-
-    fn simpler(&self) -> Vec<String> {
-        let mut seen = std::collections::HashSet::new();
-        self.0.simpler().iter().map(P::canonical).filter(|text| seen.insert(text.clone())).collect()
-    }
-
-    fn unfairness(&self) -> Option<String> {
-        self.0.unfairness()
+impl Serialize for dyn Inputs {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        self.name().serialize(out)
     }
 }
 
@@ -121,8 +160,9 @@ mod tests {
     use super::*;
 
     fn samples(solver: &dyn Solver, count: u64) -> impl Iterator<Item = Box<dyn Instance>> {
-        (0..count)
-            .map(|seed| solver.generate(&mut Random::new(seed, 0), 1 + seed as u32 % FULL_SIZE))
+        (0..count).map(|seed| {
+            solver.inputs().generate(&mut Random::new(seed, 0), 1 + seed as u32 % FULL_SIZE)
+        })
     }
 
     #[test]
@@ -134,7 +174,7 @@ mod tests {
                 let mut taken = 0;
                 while !steps.is_empty() {
                     let text = &steps[random.below(steps.len())];
-                    let instance = solver.parse(text.as_bytes()).unwrap();
+                    let instance = solver.inputs().parse(text.as_bytes()).unwrap();
                     assert_eq!(&instance.canonical(), text);
                     assert_eq!(instance.unfairness(), None, "{text}");
                     steps = instance.simpler();
@@ -160,8 +200,8 @@ mod tests {
                     2 => text.insert(at, *random.pick(BYTES)),
                     _ => text[at] = *random.pick(BYTES),
                 }
-                match solver.parse(&text) {
-                    Ok(instance) => assert!(instance.answer().ends_with('\n')),
+                match solver.answer(&text) {
+                    Ok(answer) => assert!(answer.ends_with('\n')),
                     Err(error) => refused += usize::from(error.to_string().contains("expected")),
                 }
             }

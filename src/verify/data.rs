@@ -4,23 +4,22 @@ use std::collections::HashMap;
 
 use anyhow::{Context, Result, bail, ensure};
 use bstr::ByteSlice;
-use rayon::prelude::*;
 
 use super::{Findings, Grade, Options};
-use crate::execute::{Contestant, Data, Trial};
+use crate::execute::{Data, Runner, Trial};
 use crate::files;
 use crate::model::{Verdict, natural_key, text};
 use crate::problem::Case;
 use crate::program::{Program, Role, Source, Unbuilt};
-use crate::run::{Jury, Prepared, Session};
-use crate::solvers::Solver;
+use crate::run::{Engine, Jury, Prepared};
+use crate::solvers::Inputs;
 
-fn check_with_parser(solver: &dyn Solver, input: Data) -> Result<()> {
-    let instance = solver.parse(&input.read_for(solver, false)?).with_context(|| input.name())?;
+fn check_with_parser(inputs: &dyn Inputs, input: Data) -> Result<()> {
+    let instance = inputs.parse(&input.read_for(inputs, false)?).with_context(|| input.name())?;
     if let Some(unfairness) = instance.unfairness() {
         bail!("{} is unfair: {unfairness}", input.name());
     }
-    let (saved, canonical) = (input.read_for(solver, true)?, instance.canonical());
+    let (saved, canonical) = (input.read_for(inputs, true)?, instance.canonical());
     let mut lines = saved
         .lines_with_terminator()
         .chain([&b""[..]])
@@ -39,11 +38,10 @@ fn check_with_parser(solver: &dyn Solver, input: Data) -> Result<()> {
 }
 
 fn check_case(prepared: &Prepared, jury: &Jury, validators: &[Program], case: &Case) -> Result<()> {
-    crate::CANCEL.check()?;
-    let (referee, problem) = (&prepared.referee, prepared.referee.problem);
+    let (referee, spec) = (&prepared.referee, prepared.referee.spec);
     ensure!(case.fault.is_none(), "{}", case.fault.as_deref().unwrap_or_default());
-    let trial = Trial::of(problem, case);
-    problem.solver.map_or(Ok(()), |solver| check_with_parser(solver, trial.input))?;
+    let trial = Trial::of(spec, case);
+    spec.inputs.as_deref().map_or(Ok(()), |inputs| check_with_parser(inputs, trial.input))?;
     for validator in validators {
         if let Some(objection) = referee.objection(validator, &trial, true)? {
             bail!("{objection}");
@@ -51,17 +49,17 @@ fn check_case(prepared: &Prepared, jury: &Jury, validators: &[Program], case: &C
     }
     let Some(answer) = trial.answer else {
         ensure!(
-            problem.allow_missing || referee.interactor.is_some(),
+            spec.allow_missing || !spec.task.has_plain_answers(),
             "{} has no answer file",
             trial.input.name()
         );
         return Ok(());
     };
-    let by_solver = problem
+    let by_solver = spec
         .solver
         .filter(|_| jury.can_answer())
-        .map(|solver| ("built-in solver", referee.judge(&Contestant::Builtin(solver), &trial)));
-    let by_reference = (problem.reference.is_some() && jury.can_answer())
+        .map(|solver| ("built-in solver", referee.judge(&Runner::Builtin(solver), &trial)));
+    let by_reference = (spec.reference.is_some() && jury.can_answer())
         .then(|| {
             jury.answer(trial.input)
                 .and_then(|output| referee.judge_output(&trial, &mut &output[..]))
@@ -82,22 +80,26 @@ fn check_case(prepared: &Prepared, jury: &Jury, validators: &[Program], case: &C
 
 /// A checker should accept each answer as an output. An answer may hold other facts instead, so a
 /// rejection only warns.
-fn try_checker(prepared: &Prepared, cases: &[&Case], findings: &mut Findings) {
-    let (referee, problem) = (&prepared.referee, prepared.referee.problem);
-    if referee.checkers.is_empty() || referee.interactor.is_some() {
-        return;
+fn try_checker(
+    engine: &Engine,
+    prepared: &Prepared,
+    cases: &[&Case],
+    findings: &mut Findings,
+) -> Result<()> {
+    let (referee, spec) = (&prepared.referee, prepared.referee.spec);
+    if referee.checkers.is_empty() || !spec.task.has_plain_answers() {
+        return Ok(());
     }
     let complaint = |case: &&Case| {
-        let trial = Trial::of(problem, case);
-        let mut answer =
-            trial.answer.filter(|_| !crate::CANCEL.is_requested())?.open(problem.raw).ok()?;
+        let trial = Trial::of(spec, case);
+        let mut answer = trial.answer?.open(spec.raw).ok()?;
         let result = referee.judge_output(&trial, &mut answer).ok()?;
         (result.verdict != Verdict::Ac).then(|| (case.name.clone(), result))
     };
-    match cases.par_iter().find_map_first(complaint) {
+    match engine.map("trying the checker", cases, complaint)?.into_iter().flatten().next() {
         None => findings.add(Grade::Ok, "the checker accepts every answer as an output"),
         Some((name, result)) => {
-            let grade = if result.verdict == Verdict::Je && problem.package.is_none() {
+            let grade = if result.verdict == Verdict::Je && !spec.policy.has_opaque_answers {
                 Grade::Error
             } else {
                 Grade::Warning
@@ -112,37 +114,38 @@ fn try_checker(prepared: &Prepared, cases: &[&Case], findings: &mut Findings) {
             );
         }
     }
+    Ok(())
 }
 
 /// Groups of cases with the same input. A link, or other settings, show that a repeat is meant.
-fn duplicates(cases: &[Case], raw: bool) -> Vec<String> {
+fn duplicates(engine: &Engine, cases: &[Case], raw: bool) -> Result<Vec<String>> {
     let key = |case: &'_ Case| {
         let is_own_file = case.fault.is_none() && !case.input.is_symlink();
         let setup = case.setup.as_ref().map(|setup| (setup.arguments.clone(), setup.files.clone()));
         Some((is_own_file.then(|| files::content_hash(&case.input, raw).ok())??, setup))
     };
     let mut groups: HashMap<_, Vec<&str>> = HashMap::new();
-    for (key, case) in cases.par_iter().map(key).collect::<Vec<_>>().into_iter().zip(cases) {
+    for (key, case) in engine.map("looking for duplicates", cases, key)?.into_iter().zip(cases) {
         key.map(|key| groups.entry(key).or_default().push(&case.name)).unwrap_or_default();
     }
     let mut groups: Vec<_> = groups.into_values().filter(|names| names.len() > 1).collect();
     groups.sort_by_cached_key(|names| natural_key(names[0]));
-    groups.iter().map(|names| format!("duplicate inputs: {}", text::some_of(names, 12))).collect()
+    Ok(groups
+        .iter()
+        .map(|names| format!("duplicate inputs: {}", text::some_of(names, 12)))
+        .collect())
 }
 
 fn validators(
-    session: &Session,
+    engine: &Engine,
     prepared: &Prepared,
     findings: &mut Findings,
 ) -> Result<Vec<Program>> {
-    let problem = prepared.referee.problem;
-    let sources: Vec<_> = problem
-        .validators
-        .iter()
-        .map(|path| Source::new(path, &problem.build, Role::Helper))
-        .collect();
+    let spec = prepared.referee.spec;
+    let sources: Vec<_> =
+        spec.validators.iter().map(|path| Source::new(path, &spec.build, Role::Helper)).collect();
     let mut programs = Vec::new();
-    for (built, path) in session.build(&sources)?.into_iter().zip(&problem.validators) {
+    for (built, path) in engine.build(&sources)?.into_iter().zip(&spec.validators) {
         match built {
             Ok(program) => programs.push(program),
             Err(Unbuilt::NoToolchain(why)) => findings
@@ -157,21 +160,18 @@ fn validators(
 }
 
 /// Returns the cases that are fit to judge submissions with.
-pub(crate) fn examine<'a>(
-    session: &Session,
+pub(crate) fn check_data<'a>(
+    engine: &Engine,
     prepared: &Prepared<'a>,
     options: &Options,
     findings: &mut Findings,
 ) -> Result<Vec<&'a Case>> {
-    let problem = prepared.referee.problem;
+    let (problem, spec) = (prepared.problem, prepared.referee.spec);
     let (validators, jury) =
-        (validators(session, prepared, findings)?, Jury::new(session, &prepared.referee)?);
-    let checked: Vec<_> = problem
-        .cases
-        .par_iter()
-        .map(|case| check_case(prepared, &jury, &validators, case))
-        .collect();
-    crate::CANCEL.check()?;
+        (validators(engine, prepared, findings)?, Jury::new(engine, &prepared.referee)?);
+    let checked = engine.map("checking the test data", &problem.cases, |case| {
+        check_case(prepared, &jury, &validators, case)
+    })?;
     let mut faults: Vec<_> =
         checked.iter().filter_map(|result| Some(format!("{:#}", result.as_ref().err()?))).collect();
     faults.extend(problem.orphans.iter().map(|path| format!("{} has no input", path.display())));
@@ -184,7 +184,7 @@ pub(crate) fn examine<'a>(
         .collect();
 
     let inputs = text::count(sound.len(), "input");
-    let by_parser = problem.solver.map(|_| "the built-in parser".to_owned());
+    let by_parser = spec.inputs.as_ref().map(|_| "the built-in parser".to_owned());
     let judges: Vec<_> = by_parser
         .into_iter()
         .chain(validators.iter().map(|program| files::file_name(&program.path)))
@@ -197,14 +197,14 @@ pub(crate) fn examine<'a>(
     }
     let answered = sound.iter().filter(|case| case.answer.is_some()).count();
     if jury.can_answer() && answered > 0 {
-        let who = if problem.reference.is_some() { "reference" } else { "built-in solver" };
+        let who = if spec.reference.is_some() { "reference" } else { "built-in solver" };
         findings.add(
             Grade::Ok,
             &format!("{} in agreement with the {who}", text::count(answered, "answer")),
         );
     }
-    try_checker(prepared, &sound, findings);
+    try_checker(engine, prepared, &sound, findings)?;
     findings.add_all(Grade::Fault, &faults, options);
-    findings.add_all(Grade::Warning, &duplicates(&problem.cases, problem.raw), options);
+    findings.add_all(Grade::Warning, &duplicates(engine, &problem.cases, spec.raw)?, options);
     Ok(sound)
 }

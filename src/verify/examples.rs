@@ -4,10 +4,10 @@ use anyhow::Result;
 
 use super::{Findings, Grade, Options};
 use crate::console::{self, paint, style_of};
-use crate::model::{CaseResult, RunResult, Verdict, text};
-use crate::problem::{self, Case, Example, Expectation};
+use crate::model::{CaseResult, Verdict, text};
+use crate::problem::{Case, Example, Expectation};
 use crate::program::Unbuilt;
-use crate::run::{Assignment, Prepared, Session, judge_all};
+use crate::run::{Assignment, Engine, Prepared, Submission, settle};
 use crate::sandbox::Job;
 
 /// Folders know no `MLE` or `OLE`.
@@ -25,14 +25,18 @@ fn fulfils(rule: &Expectation, case: &Case, result: &CaseResult) -> bool {
     rule.covers(&case.name) && rule.required.contains(&as_folders_see(result.verdict))
 }
 
-/// Whether later cases could tell nothing more, or nothing that is worth more timeouts. The legacy
-/// format's own tools go by the first failure.
-fn is_settled_by(example: &Example, is_legacy: bool, case: &Case, result: &CaseResult) -> bool {
+/// Whether later cases could tell nothing more, or nothing that is worth more timeouts.
+fn is_settled_by(
+    example: &Example,
+    first_failure_settles: bool,
+    case: &Case,
+    result: &CaseResult,
+) -> bool {
     let is_final = |rule: &Expectation| {
         let allows_any = rule.permitted.len() >= 4;
         rule.message.is_none()
             && fulfils(rule, case, result)
-            && (allows_any || is_legacy || result.verdict == Verdict::Tle)
+            && (allows_any || first_failure_settles || result.verdict == Verdict::Tle)
     };
     example.expectations.iter().any(|rule| breaks(rule, case, result))
         || result.verdict.blames_submission() && example.expectations.iter().all(is_final)
@@ -142,53 +146,42 @@ fn report_margins(
     }
 }
 
-pub(crate) fn examine(
-    session: &Session,
+pub(super) fn check_examples(
+    engine: &Engine,
     prepared: &Prepared,
     cases: &[&Case],
     options: &Options,
     findings: &mut Findings,
 ) -> Result<()> {
-    let problem = prepared.referee.problem;
-    let is_legacy = problem.package.as_ref().is_some_and(|package| package.is_legacy);
-    let (examples, unsorted): (Vec<_>, Vec<_>) = problem::examples(problem)?
-        .into_iter()
-        .partition(|example| !example.expectations.is_empty());
-    let sources: Vec<_> =
-        examples.iter().map(|example| crate::run::source_of(example, problem)).collect();
-    let (mut entered, mut unbuilt) = (Vec::new(), Vec::new());
-    for (built, example) in session.build(&sources)?.into_iter().zip(&examples) {
-        match built {
-            Ok(program) => entered.push((example, session.enter(program, prepared))),
-            Err(failure) => unbuilt.push((example, failure)),
+    let (problem, spec) = (prepared.problem, prepared.referee.spec);
+    let (examples, unsorted): (Vec<_>, Vec<_>) =
+        spec.examples()?.iter().partition(|example| !example.expectations.is_empty());
+    let submissions: Vec<_> = examples.iter().copied().map(Submission::of_example).collect();
+    let mut assignments = Vec::new();
+    for (example, submission) in examples.iter().zip(&submissions) {
+        let stops = Box::new(|case: &Case, result: &CaseResult| {
+            !options.all_cases
+                && is_settled_by(example, spec.policy.first_failure_settles, case, result)
+        });
+        assignments.push(Assignment { prepared, submission, cases, stops });
+    }
+    let results = engine.judge("judging", &assignments)?;
+    engine.cancel().check()?;
+    let (mut runs, mut unbuilt) = (Vec::new(), Vec::new());
+    for (&example, result) in examples.iter().zip(&results) {
+        match &result.unbuilt {
+            Some(failure) => unbuilt.push((example, failure)),
+            None => {
+                runs.push((example, cases.iter().copied().zip(&result.cases).collect::<Vec<_>>()))
+            }
         }
     }
-    let assignments: Vec<_> = (entered.iter())
-        .map(|(example, contestant)| {
-            let stops = move |case: &Case, result: &CaseResult| {
-                !options.all_cases && is_settled_by(example, is_legacy, case, result)
-            };
-            Assignment { prepared, contestant, cases, stops: Box::new(stops) }
-        })
-        .collect();
-    let results: Vec<RunResult> = judge_all(&assignments);
-    crate::CANCEL.check()?;
-    let runs: Vec<_> = entered
-        .iter()
-        .zip(&results)
-        .map(|((example, _), run)| {
-            (*example, cases.iter().copied().zip(&run.cases).collect::<Vec<_>>())
-        })
-        .collect();
 
-    let has_all_cases = cases.len() == problem.cases.len() && problem.scope == problem.testdata;
+    let has_all_cases = cases.len() == problem.cases.len() && problem.scope == spec.testdata;
     let mut rows = Vec::new();
     for (example, judged) in &runs {
         let (grade, remark) = assess(example, judged, has_all_cases, options);
-        let first_failure =
-            judged.iter().map(|(_, result)| result.verdict).find(|verdict| verdict.is_failure());
-        let verdict =
-            first_failure.unwrap_or(if judged.is_empty() { Verdict::Skipped } else { Verdict::Ac });
+        let verdict = settle::verdict_of_run(judged.iter().map(|(_, result)| result.verdict), true);
         let slowest = judged.iter().map(|(_, result)| result.usage.cpu).max().unwrap_or_default();
         rows.push(vec![
             grade.label(),

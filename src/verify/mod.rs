@@ -3,12 +3,10 @@
 mod data;
 mod examples;
 
-use anyhow::Result;
-
 use crate::console::{self, BAD, DOUBTFUL, GOOD, paint};
 use crate::model::{Status, text};
 use crate::problem::Problem;
-use crate::run::Session;
+use crate::run::Engine;
 
 /// Lines of one kind that are shown without `-v`.
 const LISTED: usize = 10;
@@ -79,13 +77,14 @@ impl Findings {
     }
 }
 
-pub(crate) fn examine<'a>(
-    session: &Session<'a>,
-    problem: &'a Problem,
-    options: &Options,
-    findings: &mut Findings,
-) -> Result<()> {
-    let prepared = session.prepare(problem)?;
-    let sound_cases = data::examine(session, &prepared, options, findings)?;
-    examples::examine(session, &prepared, &sound_cases, options, findings)
+pub(crate) fn check_problem(engine: &Engine, problem: &Problem, options: &Options) -> Findings {
+    let mut findings = Findings::default();
+    let checked = engine.prepare(problem).and_then(|prepared| {
+        let sound_cases = data::check_data(engine, &prepared, options, &mut findings)?;
+        examples::check_examples(engine, &prepared, &sound_cases, options, &mut findings)
+    });
+    if let Some(error) = checked.err().filter(|_| !engine.cancel().is_requested()) {
+        findings.add(Grade::Error, &format!("{error:#}"));
+    }
+    findings
 }

@@ -145,15 +145,17 @@ fn endless_output_is_ole_even_if_it_starts_right() {
 
 #[test]
 fn standard_error_never_changes_a_verdict_and_its_end_is_kept() {
-    needs!("gcc");
+    needs!("gcc", "python3");
     let desk = Desk::with_sum();
-    let noise = "for (int i = 0; i < 10000; i++) fprintf(stderr, \"%01000d\\n\", i); fputs(\"\\nMemoryError last words\", stderr);";
+    let noise = "for (int i = 0; i < 10000; i++) fprintf(stderr, \"%01000d\\n\", i); fputs(\"\\nlast words\", stderr);";
     desk.c("noisy.c", &format!("{noise} {SUM_C}")).run("t noisy.c --output-limit 1").exits(0);
     desk.c("status.c", &format!("{noise} {SUM_C} return 3;"))
         .run("t status.c")
         .cases_are("RTE")
         .says("exit status 3")
         .says("last words");
+    desk.write("noisy.py", "import sys\nprint('\\nMemoryError', file=sys.stderr)\nprint(3)");
+    desk.run("t noisy.py").exits(0);
     desk.c("null.c", "*(volatile int *) 0 = 1;").run("t null.c").cases_are("RTE").says("SIGSEGV");
 }
 

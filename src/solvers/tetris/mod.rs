@@ -11,7 +11,7 @@ mod tests;
 
 use piece::Piece;
 
-use super::{Malformed, Puzzle, Random};
+use super::{Malformed, Puzzle, Random, TypedInput};
 use crate::model::{Bytes, text};
 
 const WIDTH: usize = 10;
@@ -38,7 +38,7 @@ fn row_text(row: u16, width: usize) -> String {
     (0..width).map(|column| if row >> column & 1 == 1 { '#' } else { '.' }).collect()
 }
 
-impl Puzzle for Game {
+impl TypedInput for Game {
     const NAME: &'static str = "tetris";
     const LARGEST_FILE: Bytes = Bytes::mib(4);
 
@@ -51,24 +51,12 @@ impl Puzzle for Game {
         Self { sets: (0..SETS).map(|_| generate::fair_set(random, height)).collect() }
     }
 
-    fn answer(&self) -> String {
-        self.sets.iter().map(|set| format!("{}\n", set.best_landing().complete_rows)).collect()
-    }
-
     fn canonical(&self) -> String {
         let rows = |set: &Set| {
             let piece = set.piece.rows().map(|row| row_text(row, 4));
             piece.into_iter().chain(set.board.map(|row| row_text(row, WIDTH)))
         };
         self.sets.iter().flat_map(rows).map(|row| row + "\n").collect()
-    }
-
-    fn explain(&self, line: Option<usize>) -> String {
-        let drawings: Vec<_> = (self.sets.iter().enumerate())
-            .filter(|(index, _)| line.is_none_or(|line| line == *index))
-            .map(|(index, set)| explain::drawing(set, index + 1))
-            .collect();
-        drawings.join("\n")
     }
 
     fn simpler(&self) -> Vec<Self> {
@@ -82,5 +70,19 @@ impl Puzzle for Game {
         }
         (self.sets.iter().zip(1..))
             .find_map(|(set, number)| Some(format!("set {number} {}", set.unfairness()?)))
+    }
+}
+
+impl Puzzle for Game {
+    fn answer(&self) -> String {
+        self.sets.iter().map(|set| format!("{}\n", set.best_landing().complete_rows)).collect()
+    }
+
+    fn explain(&self, line: Option<usize>) -> String {
+        let drawings: Vec<_> = (self.sets.iter().enumerate())
+            .filter(|(index, _)| line.is_none_or(|line| line == *index))
+            .map(|(index, set)| explain::drawing(set, index + 1))
+            .collect();
+        drawings.join("\n")
     }
 }

@@ -9,7 +9,7 @@ mod shrink;
 #[cfg(test)]
 mod tests;
 
-use super::{Malformed, Puzzle, Random};
+use super::{Malformed, Puzzle, Random, TypedInput};
 use crate::model::Bytes;
 
 const MAX_ROWS: usize = 50;
@@ -53,7 +53,7 @@ impl Board {
     }
 }
 
-impl Puzzle for Board {
+impl TypedInput for Board {
     const NAME: &'static str = "triangles";
     const LARGEST_FILE: Bytes = Bytes::kib(256);
 
@@ -65,10 +65,6 @@ impl Puzzle for Board {
         generate::board(random, size as usize)
     }
 
-    fn answer(&self) -> String {
-        format!("{}\n", score::best_move(self).score)
-    }
-
     fn canonical(&self) -> String {
         let mut text = format!("{}\n", self.height());
         for row in 0..self.height() {
@@ -78,11 +74,17 @@ impl Puzzle for Board {
         text
     }
 
-    fn explain(&self, _line: Option<usize>) -> String {
-        explain::drawing(self)
-    }
-
     fn simpler(&self) -> Vec<Self> {
         shrink::steps(self)
+    }
+}
+
+impl Puzzle for Board {
+    fn answer(&self) -> String {
+        format!("{}\n", score::best_move(self).score)
+    }
+
+    fn explain(&self, _line: Option<usize>) -> String {
+        explain::drawing(self)
     }
 }

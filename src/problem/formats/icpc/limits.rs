@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{MANIFEST, Package, Table};
+use super::{MANIFEST, Table};
 use crate::files;
 use crate::model::{Bytes, Limits, seconds, text};
-use crate::problem::{Problem, TimeLimit};
+use crate::problem::{Spec, TimeLimit};
 
 const KEYS: &str = "time_limit time_resolution time_multipliers time_multiplier time_safety_margin \
     memory output code compilation_time compilation_memory validation_time validation_memory \
@@ -51,29 +51,29 @@ fn time_in(directory: &Path, name: &str) -> Result<Option<Duration>> {
 pub(crate) fn apply(
     manifest: &Table,
     directory: &Path,
-    problem: &mut Problem,
-    package: &mut Package,
+    is_legacy: bool,
+    spec: &mut Spec,
 ) -> Result<()> {
     let limits = manifest.table("limits")?;
-    limits.warn_of_unknown_keys(KEYS, &mut problem.warnings);
+    limits.warn_of_unknown_keys(KEYS, &mut spec.warnings);
     let memory =
         |key| Ok::<_, anyhow::Error>(limits.number(key, mebibytes)?.unwrap_or(Bytes::mib(2048)));
     let time = |key| {
         Ok::<_, anyhow::Error>(limits.number(key, seconds)?.unwrap_or(Duration::from_secs(60)))
     };
-    problem.limits.memory = memory("memory")?;
-    problem.limits.output = limits.number("output", mebibytes)?.unwrap_or(Bytes::mib(8));
-    problem.build.limits = Limits {
+    spec.limits.memory = memory("memory")?;
+    spec.limits.output = limits.number("output", mebibytes)?.unwrap_or(Bytes::mib(8));
+    spec.build.limits = Limits {
         time: time("compilation_time")?,
         memory: memory("compilation_memory")?,
         ..Limits::COMPILER
     };
-    problem.helper_limits = Limits {
+    spec.helper_limits = Limits {
         time: time("validation_time")?,
         memory: memory("validation_memory")?,
         output: limits.number("validation_output", mebibytes)?.unwrap_or(Limits::HELPER.output),
     };
-    problem.build.code_limit = limits.number("code", |kib| Ok(Bytes::kib(kib.min(1e9) as u64)))?;
+    spec.build.code_limit = limits.number("code", |kib| Ok(Bytes::kib(kib.min(1e9) as u64)))?;
 
     let places = [
         (MANIFEST, limits.number("time_limit", seconds)?),
@@ -82,22 +82,22 @@ pub(crate) fn apply(
     ];
     let mut stated = places.into_iter().filter_map(|(place, time)| Some((place, time?)));
     if let Some((place, time)) = stated.next() {
-        (problem.limits.time, problem.time_limit) = (time, TimeLimit::StatedIn(place));
+        (spec.limits.time, spec.time_limit) = (time, TimeLimit::StatedIn(place));
         for (other, _) in stated.filter(|(_, other)| *other != time) {
-            problem.warnings.push(format!(
+            spec.warnings.push(format!(
                 "{}: its time limit differs from that of {place}, which is used",
                 directory.join(other).display()
             ));
         }
         return Ok(());
     }
-    let multiplier = match package.is_legacy {
+    let multiplier = match is_legacy {
         true => limits.number("time_multiplier", multiplier)?.unwrap_or(5.0),
         false => {
             limits.table("time_multipliers")?.number("ac_to_time_limit", multiplier)?.unwrap_or(2.0)
         }
     };
     let step = limits.number("time_resolution", seconds)?.unwrap_or(Duration::from_secs(1));
-    problem.time_limit = TimeLimit::Derived { multiplier, step };
+    spec.time_limit = TimeLimit::Derived { multiplier, step };
     Ok(())
 }

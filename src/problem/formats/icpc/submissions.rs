@@ -10,11 +10,7 @@ use super::{Table, yaml};
 use crate::files;
 use crate::model::Verdict::{self, Ac, Rte, Tle, Wa};
 use crate::model::{Bytes, Constants};
-use crate::problem::expectation::{ANY, Bound, Example, Expectation};
-
-pub(crate) fn matches_or_lies_in(pattern: &GlobMatcher, path: &str) -> bool {
-    Path::new(path).ancestors().any(|path| pattern.is_match(path))
-}
+use crate::problem::expectation::{self, ANY, Bound, Example, Expectation, matches_or_lies_in};
 
 fn glob(pattern: &str, table: &Table) -> Result<GlobMatcher> {
     let built = GlobBuilder::new(pattern.trim_end_matches('/')).literal_separator(true).build();
@@ -87,7 +83,9 @@ fn expected_results(source: &Path) -> Option<Expectation> {
     (!listed.is_empty()).then(|| Expectation::new(&[&listed[..], &[Ac]].concat(), &listed))
 }
 
-pub(crate) fn apply_stated_expectations(root: &Path, examples: &mut [Example]) -> Result<()> {
+pub(super) fn read(directory: &Path, is_legacy: bool) -> Result<Vec<Example>> {
+    let root = directory.join("submissions");
+    let mut examples = expectation::by_folder(&root, is_legacy)?;
     for example in examples.iter_mut().filter(|example| example.expectations.is_empty()) {
         example.expectations.extend(expected_results(&example.path));
     }
@@ -107,5 +105,5 @@ pub(crate) fn apply_stated_expectations(root: &Path, examples: &mut [Example]) -
             }
         }
     }
-    Ok(())
+    Ok(examples)
 }

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Package, Table, entries, validator_flags};
+use super::{Table, entries, validator_flags};
 use crate::files;
-use crate::problem::{Case, CaseSetup, Problem};
+use crate::problem::spec::{Group, Member};
+use crate::problem::{Case, CaseSetup, Spec};
 
 const GROUP_FILES: [&str; 2] = ["testdata.yaml", "test_group.yaml"];
 const KEYS: &str = "args output_validator_args output_validator_flags input_validator_args \
@@ -18,8 +19,8 @@ const KEYS: &str = "args output_validator_args output_validator_flags input_vali
 const MOST_ENTRIES: usize = 1_000_000;
 
 struct Search<'a> {
-    problem: &'a mut Problem,
-    package: &'a Package,
+    spec: &'a mut Spec,
+    is_legacy: bool,
     /// From `problem.yaml`. A group's arguments follow these.
     base_flags: Vec<String>,
     /// The real paths of the groups that are being walked.
@@ -27,15 +28,12 @@ struct Search<'a> {
     entries_seen: usize,
 }
 
-pub(crate) fn find(
-    problem: &mut Problem,
-    package: &Package,
-    base_flags: Vec<String>,
-) -> Result<()> {
-    let data = problem.testdata.clone();
+pub(super) fn find(spec: &mut Spec, is_legacy: bool, base_flags: Vec<String>) -> Result<()> {
+    let data = spec.testdata.clone();
+    spec.listed = Some(Vec::new());
     let mut setup = CaseSetup { checker_arguments: base_flags.clone(), ..CaseSetup::default() };
     let mut search =
-        Search { problem, package, base_flags, open_groups: Vec::new(), entries_seen: 0 };
+        Search { spec, is_legacy, base_flags, open_groups: Vec::new(), entries_seen: 0 };
     search
         .set_comparison(&mut setup)
         .with_context(|| data.with_file_name(super::MANIFEST).display().to_string())?;
@@ -43,25 +41,25 @@ pub(crate) fn find(
     for stray in
         entries(&data)?.iter().filter(|path| path.extension().is_some_and(|ending| ending == "in"))
     {
-        search
-            .problem
-            .warnings
-            .push(format!("{} is not judged: cases belong in sample/ or secret/", stray.display()));
+        let warning =
+            format!("{} is not judged: cases belong in sample/ or secret/", stray.display());
+        search.spec.warnings.push(warning);
     }
-    ["sample", "secret"].into_iter().try_for_each(|group| search.walk(&data.join(group), &setup))
+    for name in ["sample", "secret"] {
+        let group = search.walk(&data.join(name), &setup)?;
+        search.spec.groups.extend(group);
+    }
+    spec.setup = setup;
+    Ok(())
 }
 
 impl Search<'_> {
     fn set_comparison(&self, setup: &mut CaseSetup) -> Result<()> {
-        if self.problem.checkers.is_empty()
-            && !self.package.needs_checker
-            && self.problem.refusal.is_none()
-        {
-            setup.comparison = Some(validator_flags::comparison(
-                &setup.checker_arguments,
-                self.package.is_legacy,
-            )?);
-        }
+        let spec = &self.spec;
+        let are_ours =
+            spec.checkers.is_empty() && !spec.policy.needs_checker && spec.refusal.is_none();
+        let flags = if are_ours { &setup.checker_arguments[..] } else { &[] };
+        setup.comparison = validator_flags::comparison(flags, self.is_legacy)?;
         Ok(())
     }
 
@@ -72,8 +70,8 @@ impl Search<'_> {
     ) -> Result<Arc<CaseSetup>> {
         let mut inherited = Arc::clone(parent);
         for path in files.into_iter().filter(|path| path.exists()) {
-            let table = Table::read(&path, &self.problem.build.constants)?;
-            table.warn_of_unknown_keys(KEYS, &mut self.problem.warnings);
+            let table = Table::read(&path, &self.spec.build.constants)?;
+            table.warn_of_unknown_keys(KEYS, &mut self.spec.warnings);
             let setup = Arc::make_mut(&mut inherited);
             if let Some(arguments) = table.words("args")? {
                 setup.arguments = arguments;
@@ -101,11 +99,11 @@ impl Search<'_> {
         Ok(inherited)
     }
 
-    fn walk(&mut self, group: &Path, parent: &Arc<CaseSetup>) -> Result<()> {
+    fn walk(&mut self, group: &Path, parent: &Arc<CaseSetup>) -> Result<Option<Group>> {
         ensure!(group.exists() || !group.is_symlink(), "{} is a link to nothing", group.display());
         let Some(real) = group.canonicalize().ok().filter(|real| !self.open_groups.contains(real))
         else {
-            return Ok(());
+            return Ok(None);
         };
         ensure!(self.open_groups.len() < 64, "{}: groups are nested too deeply", group.display());
         self.open_groups.push(real);
@@ -121,36 +119,36 @@ impl Search<'_> {
             files::children(group)?.iter().filter(|path| listed.binary_search(path).is_err())
         {
             if skipped.is_dir() || skipped.extension().is_some_and(|extension| extension == "in") {
-                self.problem.warnings.push(format!(
+                self.spec.warnings.push(format!(
                     "{} is not judged: the format allows only letters, digits and _.- in names",
                     skipped.display()
                 ));
             }
         }
+        let mut members = Vec::new();
         for path in listed {
             match path.extension().and_then(|extension| extension.to_str()) {
                 Some("files") => {}
                 own if path.is_dir() || own.is_none() && !path.exists() => {
-                    self.walk(&path, &setup)?
+                    members.extend(self.walk(&path, &setup)?.map(Member::Group))
                 }
-                Some("in") => self.add(path, &setup)?,
-                Some("ans") if !path.with_extension("in").exists() => {
-                    self.problem.orphans.push(path)
-                }
+                Some("in") => members.push(self.add(path, &setup)?),
+                Some("ans") if !path.with_extension("in").exists() => self.spec.orphans.push(path),
                 _ => {}
             }
         }
         self.open_groups.pop();
-        Ok(())
+        let name = group.strip_prefix(&self.spec.testdata)?.display().to_string();
+        Ok(Some(Group { name, members }))
     }
 
-    fn add(&mut self, input: PathBuf, group: &Arc<CaseSetup>) -> Result<()> {
-        let own_settings = (!self.package.is_legacy).then(|| input.with_extension("yaml"));
+    fn add(&mut self, input: PathBuf, group: &Arc<CaseSetup>) -> Result<Member> {
+        let own_settings = (!self.is_legacy).then(|| input.with_extension("yaml"));
         let mut setup = self.inherit(group, own_settings)?;
         if input.with_extension("files").is_dir() {
             Arc::make_mut(&mut setup).files = Some(input.with_extension("files"));
         }
-        let name = input.strip_prefix(&self.problem.testdata)?.with_extension("");
+        let name = input.strip_prefix(&self.spec.testdata)?.with_extension("");
         let answer =
             Some(input.with_extension("ans")).filter(|answer| answer.symlink_metadata().is_ok());
         let case = Case {
@@ -160,7 +158,7 @@ impl Search<'_> {
             fault: None,
             setup: Some(setup),
         };
-        self.problem.cases.push(case);
-        Ok(())
+        self.spec.listed.get_or_insert_default().push(case);
+        Ok(Member::Case(name.display().to_string()))
     }
 }

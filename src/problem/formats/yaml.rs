@@ -6,7 +6,6 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail};
 use serde_json::{Map, Value};
 
-use super::shown;
 use crate::files;
 use crate::model::{Bytes, Constants, text};
 
@@ -24,6 +23,11 @@ pub(crate) fn scalar(value: &Value) -> Option<String> {
         Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
         _ => None,
     }
+}
+
+/// For messages about values of the wrong kind.
+fn shown(value: &Value) -> String {
+    text::clipped(value.to_string(), 40)
 }
 
 impl Table {

@@ -1,17 +1,12 @@
 //! Searches generated inputs for one that a submission fails, and makes it as small as it can.
 
-mod search;
-
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
-use search::first_hit;
 
-use crate::console::Progress;
-use crate::execute::{Contestant, Data, Referee, Trial};
+use crate::execute::{Data, Referee, Runner, Trial};
 use crate::model::{CaseResult, Verdict};
-
-use crate::run::{Gate, Jury};
+use crate::run::{Engine, Event, Jury};
 use crate::solvers::{FULL_SIZE, Random};
 
 /// Without a shrinker, this many further inputs are tried in the hope of a smaller failure.
@@ -32,12 +27,10 @@ pub(crate) struct Finding {
 }
 
 pub(crate) struct Stress<'a> {
+    pub engine: &'a Engine,
     pub referee: &'a Referee<'a>,
     pub jury: &'a Jury<'a>,
-
-    pub contestant: &'a Contestant,
-    pub gate: Gate,
-    pub progress: Progress,
+    pub runner: &'a Runner,
     pub seed: u64,
     pub max_inputs: u64,
     pub max_time: Duration,
@@ -58,11 +51,11 @@ fn size_of_input(seed: u64, index: u64) -> u32 {
 
 impl Stress<'_> {
     fn attempt(&self, input: Vec<u8>) -> Result<Option<Failure>> {
-        self.progress.advance();
-        let needs_answer = self.referee.interactor.is_none();
+        self.engine.tell(Event::Stepped);
+        let needs_answer = self.referee.task.has_plain_answers();
         let answer = needs_answer.then(|| self.jury.answer(Data::Generated(&input))).transpose()?;
-        let trial = Trial::generated(self.referee.problem, &input, answer.as_deref());
-        let result = self.gate.judge(self.referee, self.contestant, &trial);
+        let trial = Trial::generated(self.referee.spec, &input, answer.as_deref());
+        let result = self.engine.judge_trial(self.referee, self.runner, &trial);
         match result.verdict {
             Verdict::Ac => return Ok(None),
             verdict if verdict.blames_submission() => {}
@@ -86,8 +79,9 @@ impl Stress<'_> {
     /// How many inputs were tried, and what was found.
     pub(crate) fn run(self) -> Result<(u64, Option<Finding>)> {
         self.jury.check_is_complete()?;
+        let _activity = self.engine.begin("trying inputs", None);
         let deadline = Instant::now() + self.max_time;
-        let search = first_hit(self.max_inputs, deadline, |index| {
+        let search = self.engine.first_hit(self.max_inputs, deadline, |index| {
             self.attempt(self.generated(index)?).with_context(|| self.place(index))
         })?;
         let Some(failure) = search.hit else { return Ok((search.tried, None)) };
@@ -100,7 +94,7 @@ impl Stress<'_> {
     }
 
     fn simpler(&self, input: &[u8]) -> Option<Vec<String>> {
-        Some(self.referee.problem.solver?.parse(input).ok()?.simpler())
+        Some(self.referee.spec.inputs.as_ref()?.parse(input).ok()?.simpler())
     }
 
     /// Takes steps until none keeps the verdict. Each round goes on from where the last one
@@ -111,7 +105,7 @@ impl Stress<'_> {
         loop {
             let steps = self.simpler(&failure.input).unwrap_or_default();
             let place = |offset: u64| (start + offset as usize) % steps.len();
-            let search = first_hit(steps.len() as u64, deadline, |offset| {
+            let search = self.engine.first_hit(steps.len() as u64, deadline, |offset| {
                 let found = self.attempt(steps[place(offset)].clone().into_bytes())?;
                 Ok(found.filter(|found| found.result.verdict == failure.result.verdict))
             })?;
@@ -133,7 +127,7 @@ impl Stress<'_> {
     ) -> Result<(Failure, bool)> {
         let end = (next + SECOND_LOOK).min(self.max_inputs);
         loop {
-            let search = first_hit(end - next, deadline, |offset| {
+            let search = self.engine.first_hit(end - next, deadline, |offset| {
                 let input = self.generated(next + offset)?;
                 if input.len() >= failure.input.len() {
                     return Ok(None);

@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
-use super::Session;
+use super::Engine;
 use crate::files;
 use crate::model::natural_key;
 use crate::problem::{self, Problem};
@@ -104,6 +104,7 @@ fn named_problem(names: &[String], problems: &[Problem]) -> Option<(usize, usize
         let answers_to = |problem: &Problem| {
             is_named(&problem.name)
                 || problem
+                    .spec
                     .build
                     .signature
                     .as_ref()
@@ -168,7 +169,7 @@ pub(crate) fn find(
     paths: &[PathBuf],
     problems: &[Problem],
     languages: &Languages,
-    session: &Session,
+    engine: &Engine,
 ) -> Result<Entries> {
     let mut entries = Entries::default();
     let mut candidates = Vec::new();
@@ -200,7 +201,7 @@ pub(crate) fn find(
     // Bare folders of pairs are all one problem's, unless several sources say otherwise.
     let is_lone_source = matches!(&candidates[..], [only] if !only.is_from_folder);
     let is_one_problem = problems.len() == 1
-        || problems.iter().all(|problem| problem.directory.is_none())
+        || problems.iter().all(|problem| problem.spec.directory().is_none())
             && (is_lone_source || candidates.iter().all(|candidate| candidate.named.is_none()));
     let placed = |candidate: &Candidate| match is_one_problem {
         true => 0..problems.len(),
@@ -216,9 +217,9 @@ pub(crate) fn find(
         if let Some(problem) = placed(candidate).next() {
             let source = Source {
                 rivals: &entries.rivals,
-                ..Source::new(&candidate.path, &problems[problem].build, Role::Submission)
+                ..Source::new(&candidate.path, &problems[problem].spec.build, Role::Submission)
             };
-            let files = session
+            let files = engine
                 .builder()?
                 .contents(&source)
                 .map(|contents| contents.files)

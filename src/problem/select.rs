@@ -1,18 +1,37 @@
-//! Turns located problems into complete ones: flags applied, cases found and filtered.
+//! What a command takes of its targets: flags applied, cases found and filtered.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use globset::{Glob, GlobSet};
 
-use super::locate::{Located, above, locate};
-use super::{Manifest, Problem, TimeLimit, pairs};
+use super::locate::{Located, locate};
+use super::{Case, Settings, Spec, above, pairs};
 use crate::model::text;
+
+/// A problem, and the cases of it that were asked for.
+pub(crate) struct Problem {
+    pub spec: Spec,
+    pub name: String,
+    /// Names these cases on a command line.
+    pub target: PathBuf,
+    /// The part of the test data that the target means.
+    pub scope: PathBuf,
+    pub cases: Vec<Case>,
+    /// Answers without an input.
+    pub orphans: Vec<PathBuf>,
+    /// Why it cannot be judged. Other problems of the same run still are.
+    pub refusal: Option<String>,
+    /// Things that the user should know, one line each.
+    pub warnings: Vec<String>,
+    /// Where a bundled problem or an archive was unpacked. Removed with the problem.
+    pub unpacked: Option<tempfile::TempDir>,
+}
 
 /// What the command line adds to the targets.
 #[derive(Default)]
 pub(crate) struct Selection {
-    pub overrides: Manifest,
+    pub flags: Settings,
     pub filters: Vec<Glob>,
     /// For commands that make their own inputs.
     pub allows_no_cases: bool,
@@ -28,26 +47,37 @@ impl Selection {
     }
 }
 
-fn complete(Located { mut problem, scope }: Located, selection: &Selection) -> Result<Problem> {
-    if problem.refusal.is_some() && problem.cases.is_empty() {
+fn select(located: Located, selection: &Selection) -> Result<Problem> {
+    let Located { spec, name, target, scope, unpacked } = located;
+    let spec = selection.flags.over(spec, Path::new(""));
+    let moved = selection.flags.testdata.as_ref();
+    let scope = scope.filter(|_| moved.is_none()).unwrap_or(spec.testdata.clone());
+    let mut problem = Problem {
+        name,
+        target,
+        scope: scope.clone(),
+        cases: Vec::new(),
+        orphans: spec.orphans.clone(),
+        refusal: spec.refusal.clone(),
+        warnings: spec.warnings.clone(),
+        unpacked,
+        spec,
+    };
+    if problem.refusal.is_some() && problem.spec.listed.is_none() {
         return Ok(problem);
     }
-    selection.overrides.apply(&mut problem);
-    let moved = selection.overrides.testdata.as_ref();
-    let scope = scope.filter(|_| moved.is_none()).unwrap_or(problem.testdata.clone());
-    if matches!(problem.time_limit, TimeLimit::Derived { .. }) {
-        problem.all_cases = Some(problem.cases.clone());
-    }
-    if problem.package.is_some() && moved.is_none() {
-        problem.cases.retain(|case| case.input.starts_with(&scope));
+    if let Some(listed) = problem.spec.listed.as_ref().filter(|_| moved.is_none()) {
+        problem.cases.extend(listed.iter().filter(|case| case.input.starts_with(&scope)).cloned());
     } else if scope.exists() {
         ensure!(
             moved.is_none() || scope.is_dir(),
             "{}: --testdata takes a directory",
             scope.display()
         );
-        let pairs = pairs::find(&problem.testdata, &scope, problem.raw)?;
-        if let Some(manifest) = pairs.manifests.first().filter(|_| problem.directory.is_none()) {
+        let pairs = pairs::find(&problem.spec.testdata, &scope, problem.spec.raw)?;
+        if let Some(manifest) =
+            pairs.manifests.first().filter(|_| problem.spec.directory().is_none())
+        {
             bail!(
                 "{} holds a problem further down, {}: name it, or the directory that it is in",
                 scope.display(),
@@ -65,7 +95,7 @@ fn complete(Located { mut problem, scope }: Located, selection: &Selection) -> R
         (problem.cases, problem.orphans) = (pairs.cases, pairs.orphans);
     }
     if problem.cases.is_empty() && !selection.allows_no_cases {
-        let why = match (scope.exists(), &problem.directory) {
+        let why = match (scope.exists(), problem.spec.directory()) {
             (false, _) => "it does not exist",
             (true, Some(_)) => "it has no inputs such as 1.in",
             (true, None) => {
@@ -74,7 +104,6 @@ fn complete(Located { mut problem, scope }: Located, selection: &Selection) -> R
         };
         problem.refusal = Some(format!("no test cases in {}: {why}", scope.display()));
     }
-    problem.scope = scope;
     let is_selected = selection.name_filter()?;
     problem.cases.retain(|case| is_selected(&case.name));
     Ok(problem)
@@ -85,17 +114,19 @@ fn add(problems: &mut Vec<Problem>, mut problem: Problem) {
     let is_same = |other: &&mut Problem| {
         other.name == problem.name
             && (other.target == problem.target
-                || other.testdata.canonicalize().ok() == problem.testdata.canonicalize().ok())
+                || other.spec.testdata.canonicalize().ok()
+                    == problem.spec.testdata.canonicalize().ok())
     };
     let Some(same) = problems.iter_mut().find(is_same) else {
         return problems.push(problem);
     };
     if same.target != problem.target {
         same.target = same
-            .directory
-            .clone()
+            .spec
+            .directory()
+            .map(Path::to_owned)
             .filter(|_| same.unpacked.is_none())
-            .unwrap_or(same.testdata.clone());
+            .unwrap_or(same.spec.testdata.clone());
     }
     same.refusal = same.refusal.take().or(problem.refusal);
     same.cases.append(&mut problem.cases);
@@ -108,7 +139,7 @@ pub(crate) fn load(targets: &[PathBuf], selection: &Selection) -> Result<Vec<Pro
     let mut problems = Vec::new();
     for target in targets {
         for located in locate(target)? {
-            add(&mut problems, complete(located, selection)?);
+            add(&mut problems, select(located, selection)?);
         }
     }
     let is_empty = |problem: &Problem| problem.cases.is_empty();
@@ -129,7 +160,7 @@ pub(crate) fn load(targets: &[PathBuf], selection: &Selection) -> Result<Vec<Pro
         let places: Vec<_> = problems
             .iter()
             .map(|problem| {
-                if problem.unpacked.is_some() { &problem.target } else { &problem.testdata }
+                if problem.unpacked.is_some() { &problem.target } else { &problem.spec.testdata }
                     .display()
                     .to_string()
             })

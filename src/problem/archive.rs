@@ -7,19 +7,22 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use zip::ZipArchive;
 
-use super::MANIFEST;
+use super::is_manifest;
 use crate::files;
 use crate::model::Bytes;
-use crate::problem::Problem;
 
 const LARGEST_UNPACKED: Bytes = Bytes::mib(8192);
 const MOST_ENTRIES: usize = 200_000;
+
+pub(crate) fn is_archive(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "zip" || extension == "kpp")
+}
 
 /// The folder of the archive that holds the manifest: the top, or one below it.
 fn package_root(archive: &mut ZipArchive<File>) -> Option<PathBuf> {
     (0..archive.len())
         .filter_map(|index| archive.by_index_raw(index).ok()?.enclosed_name())
-        .filter(|name| name.ends_with(MANIFEST) && name.components().count() <= 2)
+        .filter(|name| is_manifest(name) && name.components().count() <= 2)
         .filter_map(|name| name.parent().map(Path::to_owned))
         .min()
 }
@@ -31,7 +34,7 @@ pub(crate) fn is_package_archive(path: &Path) -> bool {
 
 fn unpack(path: &Path, into: &Path) -> Result<()> {
     let mut archive = ZipArchive::new(File::open(path)?)?;
-    let root = package_root(&mut archive).with_context(|| format!("it holds no {MANIFEST}"))?;
+    let root = package_root(&mut archive).context("it holds no problem.yaml or other manifest")?;
     ensure!(archive.len() <= MOST_ENTRIES, "it holds more than {MOST_ENTRIES} files");
     let mut total = 0_u64;
     for index in 0..archive.len() {
@@ -58,12 +61,12 @@ fn unpack(path: &Path, into: &Path) -> Result<()> {
     links.into_iter().try_for_each(|(target, link)| Ok(std::os::unix::fs::symlink(target, link)?))
 }
 
-pub(crate) fn open_archive(path: &Path) -> Result<Problem> {
+/// A temporary directory, and the problem's directory in it.
+pub(super) fn open(path: &Path) -> Result<(tempfile::TempDir, PathBuf)> {
     let root = files::private_directory()?;
     let directory = root
         .path()
         .join(path.file_stem().filter(|stem| *stem != "..").unwrap_or("package".as_ref()));
     unpack(path, &directory).with_context(|| format!("cannot unpack {}", path.display()))?;
-    let problem = super::open(&directory).with_context(|| path.display().to_string())?;
-    Ok(Problem { target: path.to_owned(), unpacked: Some(root), ..problem })
+    Ok((root, directory))
 }

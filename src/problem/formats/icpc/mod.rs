@@ -1,61 +1,26 @@
 //! ICPC (Kattis) problem packages: legacy, 2023-07 and 2025-09. They are only ever read.
 
-mod archive;
 mod cases;
 mod limits;
 mod submissions;
 mod validator_flags;
-mod yaml;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
-pub(crate) use archive::{is_package_archive, open_archive};
-use serde_json::Value;
-pub(crate) use submissions::{apply_stated_expectations, matches_or_lies_in};
-use walkdir::WalkDir;
-use yaml::Table;
+use anyhow::{Result, bail, ensure};
 
-use super::Problem;
+use super::yaml::{self, Table};
+use super::{Format, package};
 use crate::files;
-use crate::model::{Comparison, Constants, Layout, Protocol};
+use crate::model::{Constants, Protocol};
+use crate::problem::{Spec, Task, name_of};
 
-pub(crate) const MANIFEST: &str = "problem.yaml";
+const MANIFEST: &str = "problem.yaml";
+pub(super) const FORMAT: Format = Format { name: "an ICPC package", manifests: &[MANIFEST], open };
 const KEYS: &str = "problem_format_version type name uuid version credits author source source_url \
     license rights_owner embargo_until limits keywords languages allow_file_writing constants \
     validation validator_flags grading scoring";
-
-/// What only a package has.
-#[derive(Debug, Default)]
-pub(crate) struct Package {
-    pub is_legacy: bool,
-    /// It calls for a custom output validator, which a flag may supply if the package has none.
-    pub needs_checker: bool,
-}
-
-fn refuse_escaping_links(directory: &Path) -> Result<()> {
-    let root = directory.canonicalize()?;
-    for entry in WalkDir::new(directory).min_depth(1) {
-        let entry = entry.with_context(|| files::cannot_read(directory))?;
-        let (path, kind) = (entry.path(), entry.file_type());
-        if kind.is_symlink() {
-            let leaves = path.canonicalize().is_ok_and(|real| !real.starts_with(&root));
-            ensure!(
-                !leaves,
-                "{}: this link leaves the package, which is not allowed",
-                path.display()
-            );
-        } else {
-            ensure!(
-                kind.is_file() || kind.is_dir(),
-                "{}: a package may not hold devices or pipes",
-                path.display()
-            );
-        }
-    }
-    Ok(())
-}
 
 /// The entries of a folder that the format does not tell us to skip.
 fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
@@ -104,14 +69,10 @@ fn constants(manifest: &Table) -> Result<Constants> {
     Ok(Constants(constants))
 }
 
-pub(crate) fn open(directory: &Path) -> Result<Problem> {
-    refuse_escaping_links(directory)?;
+fn open(directory: &Path) -> Result<Spec> {
+    let mut spec = package::open(directory, directory.join("data"))?;
     let manifest = Table::read(&directory.join(MANIFEST), &Constants::default())?;
-    let mut problem = Problem::new(directory, directory.join("data"));
-    problem.directory = Some(directory.to_owned());
-    problem.protocol = Protocol::Icpc;
-    problem.comparison = Comparison { layout: Layout::Tokens, ignore_case: true, tolerance: None };
-    manifest.warn_of_unknown_keys(KEYS, &mut problem.warnings);
+    manifest.warn_of_unknown_keys(KEYS, &mut spec.warnings);
     let is_legacy = match manifest.get("problem_format_version").and_then(yaml::scalar).as_deref() {
         None | Some("legacy" | "legacy-icpc") => true,
         Some("2023-07" | "2023-07-draft" | "2025-09" | "2025-09-draft") => false,
@@ -119,17 +80,13 @@ pub(crate) fn open(directory: &Path) -> Result<Problem> {
             "{manifest}: unknown problem_format_version `{other}`; judge reads legacy, 2023-07 and 2025-09"
         ),
     };
-    problem.build = crate::model::BuildRules {
-        allowed_languages: manifest.words("languages")?.filter(|names| names != &["all"]),
-        constants: constants(&manifest)?,
-        has_icpc_languages: true,
-        examples_stand_alone: true,
-        home: Some(directory.to_owned()),
-        included: Some(directory.join("include")),
-        ..problem.build
-    };
-    let mut package = Package { is_legacy, ..Package::default() };
-    limits::apply(&manifest, directory, &mut problem, &mut package)?;
+    spec.protocol = Protocol::Icpc;
+    spec.policy.first_failure_settles = is_legacy;
+    spec.build.allowed_languages = manifest.words("languages")?.filter(|names| names != &["all"]);
+    spec.build.constants = constants(&manifest)?;
+    spec.build.has_icpc_languages = true;
+    spec.build.included = Some(directory.join("include"));
+    limits::apply(&manifest, directory, is_legacy, &mut spec)?;
 
     let mut kinds = manifest.words("type")?.unwrap_or_default();
     kinds.extend(manifest.words("validation")?.unwrap_or_default());
@@ -137,40 +94,34 @@ pub(crate) fn open(directory: &Path) -> Result<Problem> {
         match kind.as_str() {
             "pass-fail" | "default" | "custom" | "interactive" | "scoring" | "score" => {}
             "multi-pass" | "submit-answer" => {
-                problem.refusal =
-                    Some(format!("{manifest}: {kind} problems are not supported yet"));
+                spec.refusal = Some(format!("{manifest}: {kind} problems are not supported yet"));
             }
             _ => bail!("{manifest}: unknown problem type or validation `{kind}`"),
         }
     }
     let is = |kind: &str| kinds.iter().any(|other| other == kind);
     if is("scoring") || is("score") {
-        problem.warnings.push(format!(
+        spec.warnings.push(format!(
             "{} is a scoring problem: it is judged case by case, and no score is computed",
-            problem.name
+            name_of(directory)
         ));
     }
-    package.needs_checker = is("custom") || is("interactive");
-    if package.needs_checker || !is_legacy {
-        problem.checkers = output_validators(directory)?;
+    spec.policy.needs_checker = is("custom") || is("interactive");
+    if spec.policy.needs_checker || !is_legacy {
+        spec.checkers = output_validators(directory)?;
     }
     for folder in ["input_validators", "input_format_validators"] {
-        problem.validators.extend(programs(&directory.join(folder))?);
+        spec.validators.extend(programs(&directory.join(folder))?);
     }
     let flags = manifest.words("validator_flags")?.unwrap_or_default();
-    cases::find(&mut problem, &package, flags)?;
-    if is("interactive") && !problem.checkers.is_empty() {
+    cases::find(&mut spec, is_legacy, flags)?;
+    if is("interactive") && !spec.checkers.is_empty() {
         ensure!(
-            problem.checkers.len() == 1,
+            spec.checkers.len() == 1,
             "{manifest}: an interactive problem needs exactly one output validator"
         );
-        problem.interactor = problem.checkers.pop();
+        spec.task = Task::Interactive { interactor: spec.checkers.remove(0) };
     }
-    problem.package = Some(package);
-    Ok(problem)
-}
-
-/// For messages about values of the wrong kind.
-fn shown(value: &Value) -> String {
-    crate::model::text::clipped(value.to_string(), 40)
+    spec.set_examples(submissions::read(directory, is_legacy));
+    Ok(spec)
 }

@@ -1,0 +1,58 @@
+//! Judge's own format: `problem.toml`, with pairs beside it or in a shared `testdata`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::Format;
+use crate::files;
+use crate::model::LanguageChanges;
+use crate::problem::{Settings, Spec, above, expectation, name_of, tidy};
+
+pub(crate) const MANIFEST: &str = "problem.toml";
+pub(super) const FORMAT: Format =
+    Format { name: "judge's own format", manifests: &[MANIFEST], open };
+
+fn read_manifest(path: &Path) -> Result<Settings> {
+    let settings: Settings = files::read_toml(path)?;
+    let place = path.display();
+    for recipe in &settings.generate {
+        recipe.check().with_context(|| format!("{place}: [[generate]] `{}`", recipe.name))?;
+    }
+    ensure!(
+        !settings.languages.values().any(LanguageChanges::needs_trust),
+        "{place}: `locate` and `readable` reach outside the sandbox, so only your own config.toml may set them"
+    );
+    Ok(settings)
+}
+
+fn usual_testdata(directory: &Path) -> Result<PathBuf> {
+    let inside = tidy(&directory.join("testdata"));
+    let beside = |directory: &Path| {
+        tidy(&above(&above(directory)).join("testdata").join(name_of(directory)))
+    };
+    let candidates = [beside(directory), beside(&directory.canonicalize()?)];
+    Ok(match candidates.into_iter().find(|path| path.exists()) {
+        Some(shared) if inside.exists() && shared.canonicalize()? != inside.canonicalize()? => {
+            bail!(
+                "both {} and {} exist: merge them, or set `testdata` in {MANIFEST}",
+                inside.display(),
+                shared.display()
+            )
+        }
+        Some(shared) => shared,
+        None if !inside.exists() && name_of(&above(directory)) == "problems" => beside(directory),
+        None => inside,
+    })
+}
+
+fn open(directory: &Path) -> Result<Spec> {
+    let settings = read_manifest(&directory.join(MANIFEST))?;
+    let testdata = match &settings.testdata {
+        Some(stated) => directory.join(stated),
+        None => usual_testdata(directory)?,
+    };
+    let mut spec = Spec::in_directory(directory, testdata);
+    spec.set_examples(expectation::by_folder(&directory.join("submissions"), false));
+    Ok(settings.over(spec, directory))
+}

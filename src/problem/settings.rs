@@ -1,0 +1,254 @@
+//! What `problem.toml` and the flags can say about a problem, and the one place that applies it.
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
+
+use super::{Spec, Task, TimeLimit};
+use crate::model::{
+    self, Bytes, LanguageChanges, Layout, NamedFile, Protocol, Signature, Tolerance,
+};
+use crate::solvers::{self, FULL_SIZE, Solver};
+
+const MOST_GENERATED: u32 = 1_000_000;
+
+// A field is both a flag and a key, unless it is skipped as one of them.
+#[derive(Clone, Default, Args, Deserialize)]
+#[command(next_help_heading = "The problem")]
+#[serde(default, rename_all = "kebab-case", deny_unknown_fields)]
+pub(crate) struct Settings {
+    /// A built-in solver
+    #[arg(long, value_name = "NAME", value_parser = solvers::find)]
+    #[serde(deserialize_with = "solver")]
+    pub solver: Option<&'static dyn Solver>,
+    /// Other cases than the problem's
+    #[arg(long, value_name = "DIR")]
+    pub testdata: Option<PathBuf>,
+    /// CPU time for each case [default: the problem's, or 2]
+    #[arg(short, long, value_name = "SECONDS", value_parser = parse_seconds)]
+    #[serde(deserialize_with = "seconds")]
+    pub time_limit: Option<Duration>,
+    /// Peak resident memory [default: the problem's, or 256]
+    #[arg(long, value_name = "MIB", value_parser = parse_mebibytes)]
+    #[serde(deserialize_with = "mebibytes")]
+    pub memory_limit: Option<Bytes>,
+    /// Size of the output [default: the problem's, or 256]
+    #[arg(long, value_name = "MIB", value_parser = parse_mebibytes)]
+    #[serde(deserialize_with = "mebibytes")]
+    pub output_limit: Option<Bytes>,
+    /// What must be equal [default: lines]
+    #[arg(long, value_name = "HOW")]
+    pub compare: Option<Layout>,
+    /// Accept numbers within this absolute or relative error
+    #[arg(long, value_name = "E", value_parser = parse_tolerance)]
+    #[serde(deserialize_with = "tolerance")]
+    pub tolerance: Option<Tolerance>,
+    /// Ignore the case of ASCII letters
+    #[arg(long)]
+    pub ignore_case: bool,
+    /// Leave the encoding and line ends of test files alone
+    #[arg(long)]
+    pub raw: bool,
+    /// An input without an answer does not fail the run
+    #[arg(long)]
+    pub allow_missing: bool,
+    /// The program reads this file instead of standard input
+    #[arg(long, value_name = "NAME", value_parser = plain_file_name)]
+    #[serde(deserialize_with = "file_name")]
+    pub input_file: Option<String>,
+    /// The program writes this file instead of standard output
+    #[arg(long, value_name = "NAME", value_parser = plain_file_name)]
+    #[serde(deserialize_with = "file_name")]
+    pub output_file: Option<String>,
+    /// A program that decides whether an output is right
+    #[arg(long, value_name = "SOURCE")]
+    pub checker: Option<PathBuf>,
+    /// A program that talks with the submission
+    #[arg(long, value_name = "SOURCE")]
+    pub interactor: Option<PathBuf>,
+    /// A program that decides whether an input is valid
+    #[arg(long, value_name = "SOURCE")]
+    pub validator: Option<PathBuf>,
+    /// How those programs are called [default: testlib]
+    #[arg(long)]
+    pub protocol: Option<Protocol>,
+    /// CPU time for each run of those programs [default: the problem's, or 10]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
+    #[serde(deserialize_with = "seconds")]
+    pub checker_time_limit: Option<Duration>,
+
+    /// The language of the sources, whatever their names say
+    #[arg(long, value_name = "ID")]
+    #[serde(skip)]
+    pub language: Option<String>,
+    /// A library that compilers and interpreters may read
+    #[arg(short = 'I', long, value_name = "DIR")]
+    #[serde(skip)]
+    pub include: Vec<PathBuf>,
+
+    #[arg(skip)]
+    pub title: Option<String>,
+    #[arg(skip)]
+    pub source: Option<String>,
+    #[arg(skip)]
+    pub files_optional: bool,
+    #[arg(skip)]
+    #[serde(deserialize_with = "signature")]
+    pub signature: Option<Signature>,
+    #[arg(skip)]
+    pub generator: Option<PathBuf>,
+    #[arg(skip)]
+    pub reference: Option<PathBuf>,
+    #[arg(skip)]
+    pub generate: Vec<Recipe>,
+    #[arg(skip)]
+    pub languages: BTreeMap<String, LanguageChanges>,
+}
+
+/// A `[[generate]]` table: a numbered series of cases.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Recipe {
+    pub name: String,
+    pub seed: u64,
+    pub count: Option<u32>,
+    /// For a built-in generator.
+    pub size: Option<u32>,
+    /// For a generator program, after the seed.
+    #[serde(default)]
+    pub args: Vec<String>,
+}
+
+impl Recipe {
+    /// The name and the seed of each case.
+    pub(crate) fn cases(&self) -> impl Iterator<Item = (String, u64)> {
+        (0..self.count.unwrap_or(1)).map(|index| {
+            let number = self.count.map(|_| format!("-{}", index + 1)).unwrap_or_default();
+            (format!("{}{number}", self.name), self.seed.wrapping_add(index.into()))
+        })
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        let is_shown = |part| matches!(part, Component::Normal(name) if !name.as_encoded_bytes().starts_with(b"."));
+        ensure!(
+            !self.name.is_empty() && Path::new(&self.name).components().all(is_shown),
+            "expected a name below the test data, such as `secret/random`"
+        );
+        ensure!(
+            (1..=MOST_GENERATED).contains(&self.count.unwrap_or(1)),
+            "expected a count from 1 to {MOST_GENERATED}"
+        );
+        ensure!(
+            (1..=FULL_SIZE).contains(&self.size.unwrap_or(1)),
+            "expected a size from 1 to {FULL_SIZE}"
+        );
+        Ok(())
+    }
+}
+
+pub(crate) fn plain_file_name(name: &str) -> Result<String> {
+    ensure!(
+        Path::new(name).file_name().is_some_and(|last| last == name) && !name.contains('\0'),
+        "expected a file name without a directory, found `{name}`"
+    );
+    Ok(name.to_owned())
+}
+
+pub(crate) fn parse_seconds(text: &str) -> Result<Duration> {
+    let number = text.strip_suffix('s').unwrap_or(text).parse();
+    model::seconds(number.ok().context("expected seconds, such as 1.5")?)
+}
+
+fn parse_mebibytes(text: &str) -> Result<Bytes> {
+    Bytes::checked_mib(text.parse().ok().context("expected a whole number of MiB, such as 256")?)
+}
+
+fn parse_tolerance(text: &str) -> Result<Tolerance> {
+    Tolerance::either(text.parse().ok().context("expected a number, such as 1e-6")?)
+}
+
+/// Checking while reading lets the error name the line.
+macro_rules! checked {
+    ($($name:ident: $raw:ty => $checked:ty = $check:expr;)*) => {$(
+        fn $name<'de, D: Deserializer<'de>>(source: D) -> Result<Option<$checked>, D::Error> {
+            $check(<$raw>::deserialize(source)?).map(Some).map_err(D::Error::custom)
+        }
+    )*};
+}
+
+checked! {
+    seconds: f64 => Duration = model::seconds;
+    mebibytes: u64 => Bytes = Bytes::checked_mib;
+    tolerance: f64 => Tolerance = Tolerance::either;
+    solver: String => &'static dyn Solver = |name: String| solvers::find(&name);
+    signature: String => Signature = |text: String| text.parse::<Signature>();
+    file_name: String => String = |name: String| plain_file_name(&name);
+}
+
+fn set<T>(field: &mut T, stated: Option<T>) {
+    if let Some(value) = stated {
+        *field = value;
+    }
+}
+
+fn fill<T>(field: &mut Option<T>, stated: Option<T>) {
+    set(field, stated.map(Some));
+}
+
+impl Settings {
+    /// `spec`, with all that is stated here in place of its own. Paths start from `base`.
+    pub(super) fn over(&self, mut spec: Spec, base: &Path) -> Spec {
+        let path = |stated: &Option<PathBuf>| stated.as_ref().map(|path| base.join(path));
+        let named = |name: &Option<String>| {
+            name.clone().map(|name| NamedFile { name, is_optional: self.files_optional })
+        };
+        set(&mut spec.testdata, path(&self.testdata));
+        set(&mut spec.limits.time, self.time_limit);
+        set(&mut spec.time_limit, self.time_limit.map(|_| TimeLimit::Plain));
+        set(&mut spec.limits.memory, self.memory_limit);
+        set(&mut spec.limits.output, self.output_limit);
+        set(&mut spec.helper_limits.time, self.checker_time_limit);
+        set(&mut spec.protocol, self.protocol);
+        set(&mut spec.checkers, path(&self.checker).map(|path| vec![path]));
+        set(&mut spec.validators, path(&self.validator).map(|path| vec![path]));
+        spec.policy.trusts_inputs &= self.validator.is_none();
+        set(
+            &mut spec.task,
+            path(&self.interactor).map(|interactor| Task::Interactive { interactor }),
+        );
+        fill(&mut spec.solver, self.solver);
+        fill(&mut spec.inputs, self.solver.map(|solver| solver.inputs()));
+        fill(&mut spec.generator, path(&self.generator));
+        fill(&mut spec.reference, path(&self.reference));
+        fill(&mut spec.build.signature, self.signature.clone());
+        fill(&mut spec.build.files.input, named(&self.input_file));
+        fill(&mut spec.build.files.output, named(&self.output_file));
+        fill(&mut spec.build.language, self.language.clone());
+        spec.build.libraries.extend(self.include.iter().cloned());
+        spec.build.languages.extend(self.languages.clone());
+        spec.raw |= self.raw;
+        spec.allow_missing |= self.allow_missing;
+        spec.recipes.extend(self.generate.iter().cloned());
+        self.set_comparison(&mut spec);
+        spec
+    }
+
+    fn set_comparison(&self, spec: &mut Spec) {
+        if self.compare.is_none() && self.tolerance.is_none() && !self.ignore_case {
+            return;
+        }
+        let of_cases = spec.listed.iter_mut().flatten().filter_map(|case| case.setup.as_mut());
+        for setup in of_cases.chain([&mut spec.setup]) {
+            let comparison = &mut Arc::make_mut(setup).comparison;
+            set(&mut comparison.layout, self.compare);
+            fill(&mut comparison.tolerance, self.tolerance);
+            comparison.ignore_case |= self.ignore_case;
+        }
+    }
+}

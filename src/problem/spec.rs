@@ -1,0 +1,211 @@
+//! The one description of a problem, whatever its format.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Result, anyhow};
+use serde::Serialize;
+
+use super::{Example, Recipe};
+use crate::model::{BuildRules, Comparison, Limits, Protocol};
+use crate::solvers::{Inputs, Solver};
+
+/// A format's module reads it, the flags are applied to it, and then it never changes.
+///
+/// The fingerprint hashes it as it serialises, so a new field counts unless it is skipped. Paths
+/// are skipped because they differ between machines; the fingerprint takes their contents.
+#[derive(Default, Serialize)]
+pub(crate) struct Spec {
+    pub task: Task<PathBuf>,
+    pub limits: Limits,
+    pub time_limit: TimeLimit,
+    pub helper_limits: Limits,
+    pub build: BuildRules,
+    /// For a case that has no setup of its own.
+    pub setup: Arc<CaseSetup>,
+    pub raw: bool,
+    pub allow_missing: bool,
+    pub protocol: Protocol,
+    pub inputs: Option<Arc<dyn Inputs>>,
+    pub solver: Option<&'static dyn Solver>,
+    pub policy: Policy,
+    /// The groups of `listed`.
+    pub groups: Vec<Group>,
+
+    /// An output must satisfy all of them.
+    #[serde(skip)]
+    pub checkers: Vec<PathBuf>,
+    #[serde(skip)]
+    pub validators: Vec<PathBuf>,
+    #[serde(skip)]
+    pub generator: Option<PathBuf>,
+    #[serde(skip)]
+    pub reference: Option<PathBuf>,
+    #[serde(skip)]
+    pub recipes: Vec<Recipe>,
+    #[serde(skip)]
+    pub(super) examples: Vec<Example>,
+    /// Why they cannot be read. It stops only the commands that need them.
+    #[serde(skip)]
+    pub(super) examples_error: Option<String>,
+    #[serde(skip)]
+    pub testdata: PathBuf,
+    /// The cases in their order, if the format lists them. Otherwise they are the pairs found.
+    #[serde(skip)]
+    pub listed: Option<Vec<Case>>,
+    /// Listed answers without an input.
+    #[serde(skip)]
+    pub orphans: Vec<PathBuf>,
+    /// Why it cannot be judged. Other problems of the same run still are.
+    #[serde(skip)]
+    pub refusal: Option<String>,
+    /// Things that the user should know, one line each.
+    #[serde(skip)]
+    pub warnings: Vec<String>,
+}
+
+/// What a submission has to do. `P` is a program: its source, or its build.
+#[derive(Clone, Debug, Default, Serialize)]
+#[serde(bound = "")]
+pub(crate) enum Task<P> {
+    /// Read an input and print an output.
+    #[default]
+    Batch,
+    Interactive {
+        #[serde(skip)]
+        interactor: P,
+    },
+}
+
+/// Where formats differ in how a problem is treated.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub(crate) struct Policy {
+    /// Judge writes nothing inside it.
+    pub is_read_only: bool,
+    /// Inputs are validated by `judge verify` alone, as on a contest's judge.
+    pub trusts_inputs: bool,
+    /// It calls for a checker or an interactor, which a flag may supply if it has none.
+    pub needs_checker: bool,
+    /// An answer file may hold facts for the checker rather than an output.
+    pub has_opaque_answers: bool,
+    /// An example is held to its first failure alone.
+    pub first_failure_settles: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub(crate) enum TimeLimit {
+    /// By a flag, `problem.toml` or the default.
+    #[default]
+    Plain,
+    StatedIn(&'static str),
+    /// Still to be worked out: the slowest accepted time, multiplied and rounded up to a step.
+    Derived {
+        multiplier: f64,
+        step: Duration,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Case {
+    pub name: String,
+    pub input: PathBuf,
+    pub answer: Option<PathBuf>,
+    /// Why the case cannot be judged.
+    pub fault: Option<Box<str>>,
+    pub setup: Option<Arc<CaseSetup>>,
+}
+
+/// What may differ between the cases of a problem.
+#[derive(Clone, Debug, Default, Serialize)]
+pub(crate) struct CaseSetup {
+    pub comparison: Comparison,
+    pub arguments: Vec<String>,
+    pub checker_arguments: Vec<String>,
+    /// By the validator's name. The empty name stands for all.
+    pub validator_arguments: BTreeMap<String, Vec<String>>,
+    /// Copied into the submission's directory.
+    #[serde(skip)]
+    pub files: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Group {
+    pub name: String,
+    pub members: Vec<Member>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) enum Member {
+    /// By name.
+    Case(String),
+    Group(Group),
+}
+
+impl<P> Task<P> {
+    pub(crate) fn interactor(&self) -> Option<&P> {
+        match self {
+            Self::Batch => None,
+            Self::Interactive { interactor } => Some(interactor),
+        }
+    }
+
+    /// Whether a right program's output for an input can serve as its answer.
+    pub(crate) fn has_plain_answers(&self) -> bool {
+        matches!(self, Self::Batch)
+    }
+
+    /// The same task, with its program built.
+    pub(crate) fn try_map<Q>(&self, build: impl FnOnce(&P) -> Result<Q>) -> Result<Task<Q>> {
+        Ok(match self {
+            Self::Batch => Task::Batch,
+            Self::Interactive { interactor } => {
+                Task::Interactive { interactor: build(interactor)? }
+            }
+        })
+    }
+}
+
+impl Spec {
+    /// Pairs in a folder, with every default.
+    pub(super) fn of_pairs(testdata: PathBuf) -> Self {
+        Self {
+            limits: Limits::SUBMISSION,
+            helper_limits: Limits::HELPER,
+            testdata,
+            ..Self::default()
+        }
+    }
+
+    /// The defaults for a problem whose manifest is in `directory`.
+    pub(super) fn in_directory(directory: &Path, testdata: PathBuf) -> Self {
+        let build = BuildRules { home: Some(directory.to_owned()), ..BuildRules::default() };
+        Self { build, ..Self::of_pairs(testdata) }
+    }
+
+    /// Where its manifest is. Bare pairs have none.
+    pub(crate) fn directory(&self) -> Option<&Path> {
+        self.build.home.as_deref()
+    }
+
+    pub(crate) fn setup_of<'a>(&'a self, case: &'a Case) -> &'a CaseSetup {
+        case.setup.as_ref().unwrap_or(&self.setup)
+    }
+
+    pub(crate) fn examples(&self) -> Result<&[Example]> {
+        self.examples_error.as_ref().map_or(Ok(&self.examples), |why| Err(anyhow!("{why}")))
+    }
+
+    pub(super) fn set_examples(&mut self, read: Result<Vec<Example>>) {
+        match read {
+            Ok(examples) => self.examples = examples,
+            Err(error) => self.examples_error = Some(format!("{error:#}")),
+        }
+    }
+
+    /// What programs must never read.
+    pub(crate) fn secrets(&self) -> impl Iterator<Item = PathBuf> {
+        self.directory().into_iter().chain([&*self.testdata]).map(|path| Path::new(".").join(path))
+    }
+}

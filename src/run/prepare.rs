@@ -1,0 +1,169 @@
+//! Gets a problem ready, and submissions ready for it.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+
+use super::{Engine, Submission};
+use crate::execute::{LimitedProgram, Referee, Runner, Trial};
+use crate::model::{Limits, text};
+use crate::problem::{Case, Problem, Spec, TimeLimit};
+use crate::program::{Program, Role, Source, Unbuilt};
+use crate::sandbox;
+
+/// A problem that is ready to be judged.
+pub(crate) struct Prepared<'a> {
+    pub problem: &'a Problem,
+    pub referee: Referee<'a>,
+    pub limits: Limits,
+    /// Where a package's time limit came from.
+    pub time_origin: Option<String>,
+    /// By case name: why a validator refused the input.
+    pub objections: HashMap<&'a str, String>,
+}
+
+impl Engine {
+    /// Builds programs of the problem's own, any failure of which is an error.
+    pub(super) fn build_own(
+        &self,
+        spec: &Spec,
+        what: &str,
+        role: Role,
+        paths: &[PathBuf],
+    ) -> Result<Vec<Program>> {
+        let sources: Vec<_> =
+            paths.iter().map(|path| Source::new(path, &spec.build, role)).collect();
+        let mut programs = Vec::new();
+        for (built, path) in self.build(&sources)?.into_iter().zip(paths) {
+            programs.push(built.map_err(|failure| {
+                anyhow!("cannot build the {what} {}:\n{}", path.display(), failure.reason())
+            })?);
+        }
+        Ok(programs)
+    }
+
+    pub(super) fn build_one(
+        &self,
+        spec: &Spec,
+        what: &str,
+        role: Role,
+        path: &Path,
+    ) -> Result<Program> {
+        self.build_own(spec, what, role, &[path.to_owned()])?.pop().context("nothing was built")
+    }
+
+    pub(crate) fn referee<'a>(&'a self, problem: &'a Problem) -> Result<Referee<'a>> {
+        let spec = &problem.spec;
+        if let Some(refusal) = &problem.refusal {
+            bail!("{refusal}");
+        }
+        ensure!(
+            !spec.policy.needs_checker
+                || !spec.checkers.is_empty()
+                || spec.task.interactor().is_some(),
+            "{} calls for a custom output validator, but the package has none; --checker or --interactor can supply it",
+            problem.name
+        );
+        Ok(Referee {
+            sandbox: &self.sandbox,
+            spec,
+            checkers: self.build_own(spec, "checker", Role::Helper, &spec.checkers)?,
+            task: spec
+                .task
+                .try_map(|path| self.build_one(spec, "interactor", Role::Helper, path))?,
+        })
+    }
+
+    pub(crate) fn prepare<'a>(&'a self, problem: &'a Problem) -> Result<Prepared<'a>> {
+        let mut prepared = Prepared {
+            problem,
+            referee: self.referee(problem)?,
+            limits: problem.spec.limits,
+            time_origin: None,
+            objections: HashMap::new(),
+        };
+        match problem.spec.time_limit {
+            TimeLimit::Plain => {}
+            TimeLimit::StatedIn(place) => prepared.time_origin = Some(format!("stated in {place}")),
+            TimeLimit::Derived { multiplier, step } => {
+                self.derive_time_limit(&mut prepared, multiplier, step)?
+            }
+        }
+        Ok(prepared)
+    }
+
+    /// The validators that every input must pass before a submission sees it.
+    pub(super) fn gatekeepers(&self, spec: &Spec) -> Result<Vec<Program>> {
+        let validators = if spec.policy.trusts_inputs { &[] } else { &spec.validators[..] };
+        self.build_own(spec, "validator", Role::Helper, validators)
+    }
+
+    pub(super) fn validate_inputs<'a>(
+        &self,
+        prepared: &mut Prepared<'a>,
+        cases: &[&'a Case],
+    ) -> Result<()> {
+        let referee = &prepared.referee;
+        for validator in self.gatekeepers(referee.spec)? {
+            let objections = self.map("validating inputs", cases, |&case| {
+                let trial = Some(Trial::of(referee.spec, case)).filter(|_| case.fault.is_none())?;
+                let found = referee.objection(&validator, &trial, false);
+                Some((
+                    case.name.as_str(),
+                    found.unwrap_or_else(|error| Some(format!("{error:#}")))?,
+                ))
+            })?;
+            prepared.objections.extend(objections.into_iter().flatten());
+        }
+        Ok(())
+    }
+
+    /// Builds each submission for its problem. One result for each, in order.
+    pub(crate) fn runners(
+        &self,
+        wanted: &[(&Submission, &Prepared)],
+    ) -> Result<Vec<Result<Runner, Unbuilt>>> {
+        let mut sources = Vec::new();
+        for (submission, prepared) in wanted {
+            sources.extend(submission.source(prepared.referee.spec));
+        }
+        let mut built = self.build(&sources)?.into_iter();
+        let mut runners = Vec::new();
+        for (submission, prepared) in wanted {
+            runners.push(match submission {
+                Submission::Builtin => prepared.builtin(),
+                Submission::Command(program) => Ok(self.limited(Program::clone(program), prepared)),
+                Submission::Source(_) => {
+                    let program = built.next().context("a source was not built")?;
+                    program.map(|program| self.limited(program, prepared))
+                }
+            });
+        }
+        Ok(runners)
+    }
+
+    fn limited(&self, program: Program, prepared: &Prepared) -> Runner {
+        sandbox::inherited_shortfalls(prepared.limits).iter().for_each(|line| self.warn(line));
+        Runner::Program(Box::new(LimitedProgram::new(
+            program,
+            prepared.referee.spec,
+            prepared.limits,
+        )))
+    }
+}
+
+impl Prepared<'_> {
+    fn builtin(&self) -> Result<Runner, Unbuilt> {
+        let solver = self.referee.spec.solver.filter(|_| self.referee.task.has_plain_answers());
+        let why = "no built-in solver can run on this problem: give a source file";
+        solver.map(Runner::Builtin).ok_or_else(|| Unbuilt::Trouble(why.into()))
+    }
+
+    /// Such as `time limit 2.00 s (stated in .timelimit)`.
+    pub(crate) fn time_limit_line(&self) -> String {
+        let origin =
+            self.time_origin.as_ref().map(|origin| format!(" ({origin})")).unwrap_or_default();
+        format!("time limit {}{origin}", text::duration(self.limits.time))
+    }
+}
