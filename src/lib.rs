@@ -23,5 +23,3 @@ pub fn main() -> ExitCode {
     sandbox::survive_file_size_limit();
     sandbox::serve_if_asked().unwrap_or_else(|| ExitCode::from(cli::execute() as u8))
 }
-
-static CANCEL: std::sync::LazyLock<model::Cancel> = std::sync::LazyLock::new(Default::default);
