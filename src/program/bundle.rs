@@ -53,18 +53,15 @@ fn stated_language<'a>(
 }
 
 /// The language whose tool a script's first line names. An executable script runs as it is,
-/// unless it would be of no use without starting processes.
-fn script_language<'a>(
-    path: &Path,
-    content: &[u8],
-    languages: &'a Languages,
-) -> Option<&'a Language> {
+/// unless it is a submission that would be of no use without starting processes.
+fn script_language<'a>(source: &Source, content: &[u8], languages: &'a Languages) -> Option<&'a Language> {
     let name = files::file_name(executable::interpreter(content)?.as_ref());
     let language = languages
         .iter()
         .find(|language| language.tools.contains(&name))
         .or(languages.named(&name))?;
-    (language.processes || !files::is_executable(path)).then_some(language)
+    let needs_processes = language.processes && source.role == Role::Submission;
+    (needs_processes || !files::is_executable(source.path)).then_some(language)
 }
 
 impl Bundle {
@@ -142,6 +139,10 @@ impl Bundle {
         std::iter::repeat_n("_", depth).collect()
     }
 
+    pub(super) fn folder_in(&self, root: &Path) -> PathBuf {
+        companions::normalised(&root.join(self.folder()))
+    }
+
     fn from_project(
         source: &Source,
         stated: Option<&Language>,
@@ -206,7 +207,7 @@ impl Bundle {
             return Ok(Self::from_text(source, language, files::read(path, LARGEST_SOURCE)?));
         }
         let content = files::read(path, LARGEST_PROGRAM)?;
-        if let Some(language) = script_language(path, &content, languages) {
+        if let Some(language) = script_language(source, &content, languages) {
             log::debug!("{}: is {} by its first line", path.display(), language.name);
             return Ok(Self::from_text(source, language, content));
         }

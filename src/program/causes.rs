@@ -44,7 +44,7 @@ pub(super) fn denied_file(said: &[u8]) -> Option<String> {
     let line =
         said.lines().rfind(|line| line.to_ascii_lowercase().contains_str("permission denied"))?;
     let line = line.to_str_lossy();
-    let path = patterns::get(r#"[\s'"(](/[^\s'":,)]+)"#)
+    let path = patterns::get(r#"(?:^|[\s'"(])(/[^\s'":,)]+)"#)
         .captures_iter(&line)
         .last()
         .map(|found| found[1].to_owned());

@@ -67,7 +67,7 @@ impl<'a> Compilation<'a> {
         sandbox.cancel.check()?;
         let mut cell = sandbox.cell(Confinement::Processes)?;
         let bundle = &self.plan.bundle;
-        let folder = cell.scratch().join(bundle.folder());
+        let folder = bundle.folder_in(cell.scratch());
         fs::create_dir_all(&folder).with_context(|| files::cannot_write(&folder))?;
         for (name, content) in &bundle.files {
             write_executable(&folder.join(name), content)?;
@@ -94,6 +94,10 @@ impl<'a> Compilation<'a> {
         let mut flags = language.flags.clone();
         flags.extend(language.static_flags.iter().filter(|_| self.is_static).cloned());
         flags.extend(self.precompiled.map(|folder| format!("-I{}", folder.display())));
+        if self.plan.is_sanitized() {
+            // Its reports would name the scratch directory.
+            flags.push(format!("-fdebug-prefix-map={}=", folder.display()));
+        }
         let placeholders = Placeholders {
             bundle,
             surroundings,

@@ -118,7 +118,7 @@ impl Program {
     fn new(source: &Source, plan: &Plan, stored: &Path) -> Self {
         let Plan { bundle, surroundings, .. } = plan;
         let language = &bundle.language;
-        let build = companions::normalised(&stored.join(bundle.folder()));
+        let build = bundle.folder_in(stored);
         let placeholders = Placeholders {
             bundle,
             surroundings,

@@ -104,7 +104,10 @@ impl<'a> Round<'a> {
             Ok((plan, cached))
         };
         let (shown, language) = (source.path.display(), &bundle.language);
-        let has_preference = source.rules.has_icpc_languages && source.role == Role::Submission;
+        // What the user chose stands. A package's own word for Python does not say which.
+        let is_chosen = source.language.is_some() && source.rules.language.is_some();
+        let has_preference =
+            source.rules.has_icpc_languages && source.role == Role::Submission && !is_chosen;
         if let Some(preferred) =
             languages.named(&language.package_prefers).filter(|_| has_preference)
             && let Ok((plan, cached)) = plan_in(preferred)
@@ -247,7 +250,7 @@ impl<'a> Round<'a> {
             shared: shared.as_ref().map(|build| &*build.path),
             ..Compilation::of(plan)
         })?;
-        let folder = cell.scratch().join(plan.bundle.folder());
+        let folder = plan.bundle.folder_in(cell.scratch());
         let is_scripted = plan.bundle.language.family == Family::Scripts;
         if is_scripted && !folder.join("run").is_file() {
             return Err(Unbuilt::CompileError("`build` made no `run`".into()));

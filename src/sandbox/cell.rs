@@ -12,8 +12,9 @@ use std::sync::PoisonError;
 use anyhow::{Context, Result};
 use rustix::fs::Dir;
 
+use super::job::Account;
 use super::wire::{self, Partners};
-use super::{Confinement, Exit, Job, Running, Sandbox, launcher, os, watch};
+use super::{Confinement, Job, Running, Sandbox, launcher, os, watch};
 use crate::files;
 
 pub(super) struct Parts {
@@ -150,20 +151,20 @@ impl<'a> Cell<'a> {
         let _ = wire::send_cancel(&self.parts().socket);
     }
 
-    pub(super) fn receive_exit(&mut self) -> io::Result<Exit> {
+    pub(super) fn receive_exit(&mut self) -> io::Result<Account> {
         let parts = self.parts_mut();
         let reply = wire::receive_reply(&parts.socket)
             .map_err(|_| io::Error::other("the launcher ended unexpectedly"))?;
-        let mut exit = reply.map_err(io::Error::other)?;
+        let mut account = reply.map_err(io::Error::other)?;
         parts.is_busy = false;
         let has_files = parts.has_files();
         if let Some(job) = parts.last_job.as_ref().filter(|_| has_files)
             && watch::overfills(&parts.scratch, Default::default(), job)
         {
-            exit.stop.get_or_insert(super::Stop::Scratch);
+            account.exit.stop.get_or_insert(super::Stop::Scratch);
         }
         self.is_tidy.set(!has_files);
-        Ok(exit)
+        Ok(account)
     }
 }
 

@@ -142,6 +142,12 @@ pub(crate) struct Exit {
     pub ending: Ending,
     pub stop: Option<Stop>,
     pub usage: Usage,
+}
+
+/// All that a launcher says of a run.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Account {
+    pub exit: Exit,
     /// The last one.
     pub denied: Option<Denial>,
     /// Standard input is a file, and it was not read.

@@ -16,6 +16,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{FdFlags, fcntl_setfd};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
+use super::job::Account;
 use super::watch::Watch;
 use super::wire::{self, Order, Partners};
 use super::{Confinement, Ending, Exit, Job, Stop, os};
@@ -110,9 +111,9 @@ fn obey(
             let started = Instant::now();
             let (pid, input) = start(spawner, job, streams)?;
             let child = Child { pid, started, tick, spawner, socket, deaths };
-            let exit = child.supervise(job, scratch, partners)?;
+            let account = child.supervise(job, scratch, partners)?;
             let ignored_input = input.is_some_and(|input| rustix::fs::tell(input) == Ok(0));
-            Ok::<_, anyhow::Error>(Exit { ignored_input, ..exit })
+            Ok::<_, anyhow::Error>(Account { ignored_input, ..account })
         };
         wire::send_reply(socket, run().map_err(|error| format!("{error:#}")))?;
     }
@@ -218,7 +219,7 @@ fn reap(flags: i32) -> io::Result<Option<(i32, Ending, Usage)>> {
 }
 
 impl Child<'_> {
-    fn supervise(mut self, job: &Job, scratch: &Path, partners: Partners) -> Result<Exit> {
+    fn supervise(mut self, job: &Job, scratch: &Path, partners: Partners) -> Result<Account> {
         let mut watch = Watch::new(job, scratch, self.started);
         let (mut stop, mut denied) = (None, None);
         let (ending, mut usage) = 'running: loop {
@@ -267,6 +268,10 @@ impl Child<'_> {
                 _ => break,
             }
         }
-        Ok(Exit { ending, stop, usage: watch.complete(usage), denied, ignored_input: false })
+        Ok(Account {
+            exit: Exit { ending, stop, usage: watch.complete(usage) },
+            denied,
+            ignored_input: false,
+        })
     }
 }

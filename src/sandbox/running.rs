@@ -8,6 +8,7 @@ use anyhow::Result;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use super::inherited::Needs;
+use super::job::Account;
 use super::{Cell, Denial, Ending, Exit, Job, Stop, os};
 use crate::model::{Bytes, Usage};
 
@@ -55,6 +56,7 @@ pub(crate) struct Running<'c, 'a> {
     output_limit: Bytes,
     bounds_stderr: bool,
     needs: Needs,
+    clues: Clues,
     has_waited: bool,
     exit: Option<Exit>,
 }
@@ -94,6 +96,7 @@ impl<'c, 'a> Running<'c, 'a> {
             output_limit: job.output,
             bounds_stderr: job.bounds_stderr,
             needs: Needs::of(job),
+            clues: Clues::default(),
             has_waited: false,
             exit: None,
         }
@@ -165,7 +168,9 @@ impl<'c, 'a> Running<'c, 'a> {
         let [ended, output, errors] =
             sources.map(|source| source.and_then(|_| events.next()).unwrap_or(PollFlags::empty()));
         if !ended.is_empty() {
-            self.exit = Some(self.cell.receive_exit()?);
+            let Account { exit, denied, ignored_input } = self.cell.receive_exit()?;
+            self.exit = Some(exit);
+            self.clues = Clues { denied, ignored_input, files_instead: Vec::new() };
         }
         let stderr_length = self.take_stderr(errors)?;
         let length = take(&mut self.stdout, output, buffer)?;
@@ -209,10 +214,10 @@ impl<'c, 'a> Running<'c, 'a> {
     pub(crate) fn finish(mut self) -> Result<Outcome> {
         let mut discarded = Vec::new();
         loop {
-            if let Some(Exit { ending, stop, usage, denied, ignored_input }) = self.exit() {
+            if let Some(Exit { ending, stop, usage }) = self.exit() {
                 let files_instead =
                     if self.written == 0 { self.cell.left_files() } else { Vec::new() };
-                let clues = Clues { denied, ignored_input, files_instead };
+                let clues = Clues { files_instead, ..self.clues };
                 let mut outcome =
                     Outcome { ending, stop, usage, stderr: self.kept_stderr, excuse: None, clues };
                 outcome.excuse = self.needs.excuse(&outcome, b"");

@@ -12,7 +12,8 @@ use rustix::net::{
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Exit, Job};
+use super::Job;
+use super::job::Account;
 
 const ORDER_SIZE: usize = 32;
 const REPLY_SIZE: usize = 256;
@@ -36,7 +37,7 @@ pub(crate) enum Order {
     Cancel,
 }
 
-pub(crate) type Reply = Result<Exit, String>;
+pub(super) type Reply = Result<Account, String>;
 
 fn encode<const SIZE: usize>(value: &impl Serialize) -> io::Result<[u8; SIZE]> {
     let mut bytes = [0; SIZE];
@@ -93,13 +94,13 @@ pub(crate) fn receive_job(socket: &UnixStream, length: usize) -> io::Result<Job>
     receive(socket, &mut vec![0; length])
 }
 
-pub(crate) fn send_reply(mut socket: &UnixStream, mut reply: Reply) -> io::Result<()> {
+pub(super) fn send_reply(mut socket: &UnixStream, mut reply: Reply) -> io::Result<()> {
     if let Err(reason) = &mut reply {
         reason.truncate(reason.floor_char_boundary(REPLY_SIZE - 8));
     }
     socket.write_all(&encode::<REPLY_SIZE>(&reply)?)
 }
 
-pub(crate) fn receive_reply(socket: &UnixStream) -> io::Result<Reply> {
+pub(super) fn receive_reply(socket: &UnixStream) -> io::Result<Reply> {
     receive(socket, &mut [0; REPLY_SIZE])
 }

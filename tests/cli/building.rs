@@ -1,6 +1,10 @@
 //! Languages, compile errors and the cache.
 
+mod causes;
+mod choosing;
 mod languages;
+mod libraries;
+mod reuse;
 
 use crate::support::{Desk, Ran, SUM_C, SUM_PY, has, needs};
 
@@ -61,7 +65,7 @@ fn any_change_to_a_source_header_flag_or_compiler_rebuilds() {
 #[test]
 fn a_missing_or_broken_toolchain_is_not_a_compile_error() {
     let desk = Desk::with_sum();
-    desk.c("a.c", SUM_C).write("a.kt", "fun main() {}");
+    desk.c("a.c", SUM_C).write("a.scala", "object Main");
     desk.judge_with(&[("PATH", "/nowhere")], "run t a.c --json -")
         .exits(2)
         .runs_are("JE")
@@ -70,7 +74,7 @@ fn a_missing_or_broken_toolchain_is_not_a_compile_error() {
         .shell("chmod +x script; $JUDGE run t script")
         .exits(2)
         .says("needs `no-such-ruby`");
-    desk.run("t a.kt").exits(2).says("Kotlin is not supported");
+    desk.run("t a.scala").exits(2).says("Scala is not supported");
     desk.script("cc", "echo 'cannot find crt1.o' >&2; exit 1")
         .write(".config/judge/config.toml", "[languages.c]\ntools = ['./cc']");
     desk.run("t a.c").exits(2).runs_are("JE").says("cannot build a trivial program");

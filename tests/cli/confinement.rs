@@ -38,6 +38,9 @@ macro_rules! confined_desk {
     }};
 }
 
+// After the macro, which it uses.
+mod ordinary;
+
 #[test]
 fn files_outside_cannot_be_read_or_changed() {
     let desk = confined_desk!();

@@ -67,10 +67,10 @@ fn contestants_stay_apart_under_a_wrapping_folder_or_a_glob() {
     let desk = contest();
     desk.remove("entries");
     for owner in ["alice", "bob"] {
-        desk.write(&format!("zip/class/{owner}/add.kt"), "")
-            .write(&format!("f/add/{owner}/main.kt"), "");
+        desk.write(&format!("zip/class/{owner}/add.scala"), "")
+            .write(&format!("f/add/{owner}/main.scala"), "");
     }
-    for arguments in ["-s zip", "f/add/alice/main.kt f/add/bob/main.kt"] {
+    for arguments in ["-s zip", "f/add/alice/main.scala f/add/bob/main.scala"] {
         assert_eq!(
             joined(&desk.run(&format!("problems {arguments}")).json()["runs"], "contestant"),
             "alice bob"

@@ -143,12 +143,12 @@ fn custom_validators_may_have_scripts_and_submissions_several_files() {
     desk.write("p/submissions/accepted/multi/__main__.py", "import a; print(a.WORD)")
         .write("p/submissions/accepted/multi/a.py", "WORD = 'k'");
     desk.write("p/submissions/wrong_answer/sum.py", SUM_PY)
-        .write("p/submissions/accepted/other.kt", "")
-        .write("p/input_validators/v.ctd", "");
+        .write("p/submissions/accepted/other.scala", "")
+        .write("p/input_validators/v.viva", "");
     desk.judge("verify p")
         .exits(0)
-        .says("skipped  accepted/other.kt")
-        .says("skipped  validator v.ctd")
+        .says("skipped  accepted/other.scala")
+        .says("skipped  validator v.viva")
         .says("2 skipped");
     desk.run("p -t 1 -s p/submissions/accepted/multi -s p/submissions/wrong_answer")
         .runs_are("AC WA");

@@ -81,3 +81,28 @@ fn a_flag_for_one_file_leaves_the_problems_other_file_optional() {
         .run(&format!("testdata/tetris/sample {source} --input-file DATA5.txt"))
         .exits(0);
 }
+
+#[test]
+fn a_plug_ins_test_main_does_not_hide_a_class() {
+    needs!("g++", "javac", "python3");
+    let desk = Desk::new();
+    desk.pair("t/1", "{\"1\"}", "1");
+    let cpp = "#include <iostream>\nstruct TrianglesBoard { template <class T> int maxScore(T) { return 1; } };\n";
+    desk.write(
+        "plain.cpp",
+        format!("{cpp}int main() {{ std::cout << TrianglesBoard().maxScore(0) << \" passed\"; }}"),
+    );
+    desk.write("cut.cpp", format!("{cpp}// BEGIN CUT HERE\n#include \"tester.h\"\nint main() {{ std::cin.get(); }}\n// END CUT HERE"));
+    desk.write(
+        "reads.cpp",
+        format!("{cpp}int main() {{ int rows; std::cin >> rows; std::cout << rows + 1; }}"),
+    );
+    desk.write(
+        "a.java",
+        "public class TrianglesBoard { public int maxScore(String[] board) { return 1; }
+        public static void main(String[] unused) { System.out.println(\"passed\"); } }",
+    );
+    desk.write("a.py", "class TrianglesBoard:\n  def maxScore(self, board): return 1\n# CUT begin\nopen('a.sample')\n# CUT end");
+    desk.run("triangles --testdata t plain.cpp cut.cpp reads.cpp a.java a.py")
+        .runs_are("AC AC WA AC AC");
+}

@@ -69,7 +69,12 @@ const CHANGES_MODE: &[c_long] = &[
     #[cfg(target_arch = "x86_64")]
     SYS_chmod,
 ];
-const IGNORED: &[c_long] = &[SYS_utimensat, SYS_fchown, SYS_fchownat];
+/// Pretended as well. Mono and .NET stop if they cannot schedule their threads.
+#[rustfmt::skip]
+const IGNORED: &[c_long] = &[
+    SYS_utimensat, SYS_fchown, SYS_fchownat, SYS_sched_setscheduler, SYS_sched_setparam,
+    SYS_sched_setaffinity,
+];
 /// Programs do without these if the file system lacks them, but not if the kernel does.
 const UNSUPPORTED: &[c_long] = &[
     SYS_fallocate,

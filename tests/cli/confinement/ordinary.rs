@@ -1,0 +1,165 @@
+//! Ordinary calls work in the sandbox, and what makes them work opens nothing else.
+
+use std::os::unix::fs::MetadataExt;
+
+use super::{KERNELS, assert_denied, is_enforced};
+use crate::support::{Desk, SUM_C, needs};
+
+#[track_caller]
+fn passes_on_every_kernel(desk: &Desk, arguments: &str) {
+    for version in KERNELS {
+        // A cache of its own, so that the build runs under this version too.
+        let cache = desk.path(&format!("cache{version}")).display().to_string();
+        let variables = [("JUDGE_LANDLOCK_ABI", version), ("XDG_CACHE_HOME", &cache)];
+        desk.judge_with(&variables, &format!("run {arguments} -t 20")).exits(0);
+    }
+}
+
+#[test]
+fn temporary_files_locks_pools_and_questions_about_oneself_work() {
+    needs!("python3", "node");
+    let desk = confined_desk!();
+    desk.c(
+        "a.c",
+        r#"FILE *file = tmpfile(); fputs("3", file); rewind(file);
+        if (syscall(SYS_flock, fileno(file), 2) || posix_fallocate(fileno(file), 0, 99) || !fopen("/proc/self/status", "r")) return 1;
+        putchar(fgetc(file));"#,
+    );
+    desk.write(
+        "a.py",
+        "import getpass, multiprocessing.pool, tempfile\ngetpass.getuser()\ntempfile.NamedTemporaryFile().close()
+print(sum(multiprocessing.pool.ThreadPool(2).map(int, input().split())))",
+    );
+    desk.write("a.js", "require('os').userInfo(); console.log(process.memoryUsage().rss && 3)");
+    passes_on_every_kernel(&desk, "t a.c a.py a.js");
+    for number in 2..80 {
+        desk.pair(&format!("t/{number}"), "1 2", "3");
+    }
+    desk.run("t a.c -j1").exits(0);
+}
+
+#[test]
+fn nothing_of_other_processes_or_of_shared_folders_is_opened() {
+    let desk = confined_desk!();
+    let own = std::process::id();
+    assert_denied(&desk, &format!("open(\"/proc/{own}/cmdline\", O_RDONLY)"), true);
+    let answer = desk.path("t/1.out").display().to_string();
+    assert_denied(&desk, &format!("open(\"/proc/self/root{answer}\", O_RDONLY)"), true);
+    assert_denied(&desk, "open(\"/proc/self/mem\", O_RDWR)", true);
+    let new = desk.path("new.txt");
+    assert_denied(&desk, &format!("open({new:?}, O_RDWR | O_CREAT | O_EXCL, 0600)"), true);
+    let fills = "static char block[1 << 20]; for (int i = 0; i < 200; i++) fwrite(block, 1, sizeof block, tmpfile()); sleep(20);";
+    desk.c("fills.c", fills).run("t fills.c --output-limit 1 -t 20").runs_are("OLE");
+}
+
+#[test]
+fn a_denial_is_named_with_the_way_to_allow_it() {
+    let desk = confined_desk!();
+    let attempts = [
+        ("system(\"echo 3\");", "starting a process"),
+        ("if (socket(AF_INET, SOCK_STREAM, 0) < 0) return 1;", "using the network"),
+        (
+            "*(char *) mmap(0, 1, PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0) = 1;",
+            "shared memory",
+        ),
+    ];
+    for (attempt, what) in attempts {
+        desk.c("a.c", attempt)
+            .run("t a.c")
+            .exits(1)
+            .says(&format!("the sandbox denied {what}; --sandbox off"));
+    }
+    let notes = desk.write("notes.txt", "").path("notes.txt");
+    desk.c("a.c", &format!("fopen({notes:?}, \"r\"); perror({notes:?}); return 1;"));
+    desk.run("t a.c").says(&format!("the sandbox denied access to {}", notes.display()));
+}
+
+#[test]
+fn sanitizers_work_and_their_finding_is_the_message() {
+    let desk = confined_desk!();
+    desk.write(
+        ".config/judge/config.toml",
+        "[languages.c]\nflags = ['-g', '-fsanitize=address,undefined']",
+    );
+    desk.c("good.c", &format!("malloc(9); {SUM_C}"))
+        .c("bad.c", "char *volatile all = malloc(4); all[4] = 1;");
+    let ran = desk.run("t bad.c good.c -t 20").runs_are("RTE AC").omits("Shadow byte");
+    let message = ran.case()["message"].to_string();
+    assert!(message.contains("AddressSanitizer: heap-buffer-overflow bad.c:"), "{message}");
+}
+
+#[test]
+fn a_helpers_scripts_may_link_change_modes_and_stop_their_children() {
+    needs!("python3", "timeout");
+    let desk = confined_desk!();
+    desk.write(
+        "checker/build",
+        "set -e; ln -s real.py linked.py; ln -s \"$PWD/real.py\" absolute.py
+        printf '#!/bin/sh\\ncp run.in run\\n' > mk.sh; chmod +x mk.sh; ./mk.sh",
+    );
+    desk.write(
+        "checker/run.in",
+        "#!/bin/sh\ntimeout 0.1 sleep 50; [ $? = 124 ] && cd \"$(dirname \"$0\")\" && cmp linked.py absolute.py && python3 linked.py",
+    );
+    desk.write(
+        "checker/real.py",
+        "import subprocess\ntry: subprocess.run(['sleep', '50'], timeout=0.1, start_new_session=True)
+except subprocess.TimeoutExpired: exit(0)\nexit(3)",
+    );
+    passes_on_every_kernel(&desk, "t probe.c --checker checker");
+}
+
+#[test]
+fn what_may_start_processes_is_confined_all_the_same() {
+    let desk = confined_desk!();
+    let mut bystander = desk.command("sleep 120").spawn().unwrap();
+    let (pid, mine, answer) =
+        (bystander.id(), desk.write("mine.txt", "").path("mine.txt"), desk.path("t/1.out"));
+    let mode = mine.metadata().unwrap().mode();
+    let attempts = format!(
+        "chmod 777 {mine:?}; ln -s {mine:?} mine && chmod 777 mine
+        kill -CONT {pid} || kill -0 $PPID || kill -0 -- -$PPID || cat {answer:?} || echo x > {mine:?} ||"
+    );
+    desk.write("a.sh", format!("{attempts} setsid -w true || echo 3"));
+    desk.write(
+        "checker/build",
+        format!("#!/bin/bash\nln -s {answer:?} stolen\n{attempts} cp run.in run"),
+    );
+    desk.write("checker/run.in", "#!/bin/sh\n! cat \"$(dirname \"$0\")/stolen\"");
+    passes_on_every_kernel(&desk, "t a.sh --checker checker");
+    assert_eq!(mine.metadata().unwrap().mode(), mode);
+    bystander.kill().unwrap();
+    bystander.wait().unwrap();
+}
+
+#[test]
+fn a_shells_children_are_charged_to_it_even_if_nobody_waits_for_them() {
+    needs!("perl");
+    let desk = confined_desk!();
+    let spins = "$SIG{CHLD} = \"IGNORE\"; for (1 .. 8) { fork or do { 1 while (times)[0] < 0.2; exit }; wait } print 3";
+    desk.write("a.sh", format!("perl -e '{spins}'")).run("t a.sh -t 0.5").runs_are("TLE");
+}
+
+#[test]
+fn nothing_confined_outlives_a_killed_judge() {
+    let desk = confined_desk!();
+    desk.c(
+        "checker.c",
+        "if (!fork()) setsid(); syscall(SYS_flock, creat(\"started\", 0600), 1); sleep(50);",
+    );
+    let mut command =
+        desk.write("scratch/.keep", "").command("judge run t probe.c --checker checker.c");
+    let mut judge = command.env("TMPDIR", desk.path("scratch")).spawn().unwrap();
+    let started = || {
+        let mut all = walkdir::WalkDir::new(desk.path("scratch")).into_iter().flatten();
+        all.find(|entry| entry.file_name() == "started")
+    };
+    crate::processes::wait_until("the checker runs", || started().is_some());
+    let held = std::fs::File::open(started().unwrap().path()).unwrap();
+    judge.kill().unwrap();
+    judge.wait().unwrap();
+    crate::processes::wait_until("its files are gone", || {
+        desk.path("scratch").read_dir().unwrap().count() == 1
+    });
+    crate::processes::wait_until("its processes are gone", || held.try_lock().is_ok());
+}
