@@ -54,7 +54,11 @@ fn stated_language<'a>(
 
 /// The language whose tool a script's first line names. An executable script runs as it is,
 /// unless it is a submission that would be of no use without starting processes.
-fn script_language<'a>(source: &Source, content: &[u8], languages: &'a Languages) -> Option<&'a Language> {
+fn script_language<'a>(
+    source: &Source,
+    content: &[u8],
+    languages: &'a Languages,
+) -> Option<&'a Language> {
     let name = files::file_name(executable::interpreter(content)?.as_ref());
     let language = languages
         .iter()
@@ -206,18 +210,19 @@ impl Bundle {
             }
             return Ok(Self::from_text(source, language, files::read(path, LARGEST_SOURCE)?));
         }
-        let content = files::read(path, LARGEST_PROGRAM)?;
-        if let Some(language) = script_language(source, &content, languages) {
+        let start = executable::start_of(path);
+        if let Some(language) = script_language(source, &start, languages) {
             log::debug!("{}: is {} by its first line", path.display(), language.name);
-            return Ok(Self::from_text(source, language, content));
+            return Ok(Self::from_text(source, language, files::read(path, LARGEST_SOURCE)?));
         }
-        if !files::is_executable(path) && !executable::is_for_windows(&content) {
+        if !files::is_executable(path) && !executable::is_for_windows(&start) {
             return Err(unknown());
         }
         log::debug!("{}: is in no known language, and runs as it is", path.display());
         let language = own_language(languages, "executable", Family::Executable, "{build}/program");
         let mut bundle = Self { language, entry: "program".into(), ..Self::default() };
-        bundle.add("program".into(), path, content);
+        bundle.language.library_variables = vec!["LD_LIBRARY_PATH".into()];
+        bundle.add("program".into(), path, files::read(path, LARGEST_PROGRAM)?);
         Ok(bundle)
     }
 

@@ -78,7 +78,13 @@ impl Program {
             return None;
         }
         let says = |mark: &str| last_words(outcome).contains_str(mark);
-        let what = match outcome.clues.denied {
+        // The JVM looks for a network as it starts, and does without.
+        let needed_network = !outcome.ending.is_success()
+            && (outcome.stderr.is_empty()
+                || ["ocket", "not implemented", "ENOSYS", ".net."].into_iter().any(says));
+        let denied =
+            outcome.clues.denied.filter(|&denial| denial != Denial::Network || needed_network);
+        let what = match denied {
             Some(Denial::Process) => "starting a process",
             Some(Denial::Network) => "using the network",
             Some(Denial::SharedMemory) => "shared memory",

@@ -122,10 +122,11 @@ impl<'a> Search<'a> {
             let rest = rival.as_os_str().as_encoded_bytes().strip_prefix(start);
             matches!(rest, Some([] | [b'/', ..]))
         };
-        // An entry in another language cannot be one of this one's modules.
-        let is_program = |rival: &PathBuf| match files::read(rival, LARGEST_SOURCE) {
-            Ok(text) if self.language.owns(rival) => is_solution(&text, self.language, self.source),
-            _ => true,
+        let is_program = |rival: &PathBuf| {
+            let is_whole = |text: Vec<u8>| is_solution(&text, self.language, self.source);
+            rival.is_dir()
+                || self.language.owns(rival)
+                    && files::read(rival, LARGEST_SOURCE).map_or(true, is_whole)
         };
         self.source.rivals.iter().filter(is_below).any(is_program)
     }

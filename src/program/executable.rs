@@ -1,5 +1,6 @@
 //! Tells whether a file that is in no language can run on this machine.
 
+use std::io::Read;
 use std::path::Path;
 
 use bstr::ByteSlice;
@@ -9,6 +10,13 @@ use elf::{ElfBytes, abi};
 use super::toolchain::SYSTEM_PATH;
 
 const MACH_O: [&[u8]; 2] = [b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"];
+
+/// Enough of a file to tell what it is, or nothing if it cannot be read.
+pub(super) fn start_of(path: &Path) -> Vec<u8> {
+    let mut start = Vec::new();
+    let _ = std::fs::File::open(path).and_then(|file| file.take(256).read_to_end(&mut start));
+    start
+}
 
 /// The program that a script's first line names.
 pub(super) fn interpreter(script: &[u8]) -> Option<&str> {

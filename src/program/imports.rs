@@ -69,6 +69,9 @@ fn python(source: &[u8]) -> BTreeSet<PathBuf> {
 fn java(source: &[u8]) -> BTreeSet<PathBuf> {
     let code = patterns::bare_code(source);
     let name = patterns::get(r"[\w$]+(?:\.[\w$]+)*(?:\.\*)?");
+    let declaration = patterns::get(r"\b(?:class|interface|enum|record)\s+([\w$]+)");
+    let own: BTreeSet<_> =
+        declaration.captures_iter(&code).flat_map(|found| patterns::groups(&found)).collect();
     let (mut packages, mut classes) = (BTreeSet::from([PathBuf::new()]), BTreeSet::new());
     for dotted in name.find_iter(&code) {
         let mut path = PathBuf::new();
@@ -76,7 +79,8 @@ fn java(source: &[u8]) -> BTreeSet<PathBuf> {
             if word == "*" {
                 packages.insert(path.clone());
             } else if word.starts_with(char::is_uppercase) {
-                classes.insert(path.join(word).with_extension("java"));
+                classes
+                    .extend((!own.contains(word)).then(|| path.join(word).with_extension("java")));
                 break;
             }
             path.push(word);

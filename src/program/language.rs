@@ -102,6 +102,11 @@ impl Language {
             self.package_prefers.clear();
             self.fallback.retain(|_| changes.tools.is_none());
         }
+        let is_known = |tool: &String| self.tools.iter().any(|known| tool.starts_with(known));
+        if origin == Origin::Problem && !changes.tools.iter().flatten().all(is_known) {
+            // Asking runs the tool outside the sandbox, so a stranger must not choose which.
+            self.locate.clear();
+        }
         macro_rules! take {
             ($($key:ident)*) => {$(
                 if let Some(value) = &changes.$key {

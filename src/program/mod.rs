@@ -201,7 +201,8 @@ impl Program {
         }
         let allowance = Allowance::new(limits.memory, limits.memory);
         // Garbage may fill all of a heap that the language is given.
-        let is_given_heap = self.argv.iter().any(|word| word.contains("{heap}"));
+        let is_given_heap =
+            self.argv.iter().chain(&self.environment).any(|word| word.contains("{heap"));
         let spare = if is_given_heap { allowance.young } else { Bytes(0) };
         Job {
             environment: Some(allowance.fill(&self.environment)),

@@ -110,7 +110,8 @@ impl Allowance {
             for (name, value) in values {
                 word = word.replace(name, &value.to_string());
             }
-            filled.push(word.into());
+            let heap = (self.memory + self.young).0;
+            filled.push(word.replace("{heap-hex}", &format!("{heap:#x}")).into());
         }
         filled
     }

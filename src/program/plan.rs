@@ -95,7 +95,12 @@ impl Plan {
         let mut libraries = libraries::named_to_compiler(language);
         let is_c = matches!(language.family, Family::C | Family::Cpp);
         let is_told = language.compile.iter().flatten().any(|word| word.contains("{librar"));
-        if is_c || is_told || language.family == Family::Scripts && !language.compile.is_empty() {
+        let is_opaque = matches!(language.family, Family::Scripts | Family::Executable)
+            && !language.compile.is_empty();
+        if is_c || is_opaque {
+            SYSTEM_MARKS.iter().for_each(|mark| inputs.add_file(mark));
+        }
+        if is_c || is_told || is_opaque {
             libraries.extend(self.surroundings.search_path.clone());
         }
         match &listed {
@@ -114,7 +119,6 @@ impl Plan {
 
     /// Notes where a C compiler and its linker looked, and for what.
     fn add_search(&self, inputs: &mut Inputs, headers: &[PathBuf], libraries: &[PathBuf]) {
-        SYSTEM_MARKS.iter().for_each(|mark| inputs.add_file(mark));
         for folder in libraries.iter().map(PathBuf::as_path).chain(LOCAL_FOLDERS.map(Path::new)) {
             inputs.add_searched(folder);
         }

@@ -1,6 +1,5 @@
 //! Finds a language's tool, sees through version managers, and lists what it needs to read.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -74,8 +73,7 @@ fn behind_shim(tool: &Path) -> Option<PathBuf> {
 
 /// The interpreter of a tool that is a script, such as one that `pip` installed.
 fn interpreter_of(tool: &Path) -> Option<PathBuf> {
-    let mut start = Vec::new();
-    std::fs::File::open(tool).ok()?.take(256).read_to_end(&mut start).ok()?;
+    let start = executable::start_of(tool);
     executable::interpreter(&start).map(PathBuf::from).filter(|path| path.is_absolute())
 }
 

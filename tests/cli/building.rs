@@ -8,6 +8,18 @@ mod reuse;
 
 use crate::support::{Desk, Ran, SUM_C, SUM_PY, has, needs};
 
+/// Runs judge without root's rights and with the desk's own cache, after the script `setup`.
+pub(crate) fn as_ordinary_user(desk: &Desk, setup: &str, arguments: &str) -> Ran {
+    use std::os::unix::process::CommandExt;
+    const NOBODY: u32 = 65534;
+    desk.shell(&format!("cp $JUDGE judge && chmod -R a+rwX . && {setup}")).exits(0);
+    let mut command = desk.command(&format!("./judge {arguments}"));
+    if rustix::process::geteuid().is_root() {
+        command.uid(NOBODY).gid(NOBODY);
+    }
+    Ran::of(command.env("XDG_CACHE_HOME", desk.path("cache")))
+}
+
 #[test]
 fn a_syntax_error_is_a_compile_error_that_names_the_users_file() {
     let desk = Desk::with_sum();

@@ -214,18 +214,11 @@ fn a_kernel_without_a_feature_is_named_in_one_line_or_refused() {
 
 #[test]
 fn an_ordinary_user_gets_the_same_sandbox() {
-    use std::os::unix::process::CommandExt;
-    const NOBODY: u32 = 65534;
     let desk = confined_desk!();
     let answer = desk.path("t/1.out");
     desk.c(
         "a.c",
         &format!("{} if (open({answer:?}, O_RDONLY) < 0) {{ {SUM_C} }}", crate::limits::burn(0.1)),
     );
-    desk.shell("cp $JUDGE judge && chmod -R a+rwX .").exits(0);
-    let mut command = desk.command("./judge run t a.c --sandbox required");
-    if rustix::process::geteuid().is_root() {
-        command.uid(NOBODY).gid(NOBODY);
-    }
-    Ran::of(command.env("XDG_CACHE_HOME", desk.path("cache"))).exits(0);
+    crate::building::as_ordinary_user(&desk, "true", "run t a.c --sandbox required").exits(0);
 }

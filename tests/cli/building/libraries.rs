@@ -129,8 +129,7 @@ fn an_entry_reads_no_rival_and_no_test_data_whatever_it_includes() {
     let desk = Desk::with_sum();
     desk.write("e/bob/a.cpp", prints("three", "#include \"k.hpp\""))
         .write("e/bob/k.hpp", "const int three = 3;");
-    desk.write("lib.hpp", "const int three = 3;")
-        .link("e/link/k.hpp", "../bob/k.hpp");
+    desk.write("lib.hpp", "const int three = 3;").link("e/link/k.hpp", "../bob/k.hpp");
     desk.link("e/bare/answer", "../../t/1.out");
     let attempts = [
         ("a.cpp", prints("three", "#include \"bob/k.hpp\"")),
@@ -150,6 +149,18 @@ fn an_entry_reads_no_rival_and_no_test_data_whatever_it_includes() {
 
     desk.write("f/alice.py", "import bob").write("f/bob.py", "print(3)");
     desk.run("t -s f -I f").runs_are("RTE AC").says("belongs to another entry");
+}
+
+#[test]
+fn a_go_module_builds_with_its_own_packages() {
+    needs!("go");
+    let desk = Desk::with_sum();
+    desk.write("m/go.mod", "module m\ngo 1.18").write("m/kit/kit.go", "package kit\nconst V = 3");
+    desk.write(
+        "m/main.go",
+        "package main\nimport (\"fmt\"; \"m/kit\")\nfunc main() { fmt.Println(kit.V) }",
+    );
+    desk.run("t m").runs_are("AC");
 }
 
 /// The crate comes from Cargo's cache, where building judge has put it.
@@ -179,5 +190,8 @@ fn a_cargo_project_builds_with_its_dependencies() {
         .run("t abc")
         .runs_are("JE")
         .says("cargo fetch");
+    desk.write("mine/src/main.rs", "fn main() { println!(\"{}\", mine::ONE + 1); }")
+        .run("t mine")
+        .runs_are("AC");
     assert!(!desk.path("abc/target").exists() && !desk.path("abc/Cargo.lock").exists());
 }

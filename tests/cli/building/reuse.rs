@@ -154,16 +154,10 @@ fn a_damaged_build_is_rebuilt() {
 
 #[test]
 fn a_cache_that_takes_no_builds_is_done_without() {
-    use std::os::unix::process::CommandExt;
     needs!("gcc");
     let desk = Desk::with_sum();
     desk.c("a.c", SUM_C).write("cache/judge/builds/.keep", "");
-    desk.shell("cp $JUDGE judge && chmod -R a+rwX . && chmod a-w cache/judge/builds").exits(0);
-    let mut command = desk.command("./judge run t a.c");
-    if rustix::process::geteuid().is_root() {
-        command.uid(65534).gid(65534);
-    }
-    Ran::of(command.env("XDG_CACHE_HOME", desk.path("cache"))).exits(0);
+    super::as_ordinary_user(&desk, "chmod a-w cache/judge/builds", "run t a.c").exits(0);
     desk.shell("chmod u+w cache/judge/builds").exits(0);
 }
 

@@ -39,6 +39,15 @@ print(sum(multiprocessing.pool.ThreadPool(2).map(int, input().split())))",
 }
 
 #[test]
+fn an_ordinary_user_gets_semaphores_too() {
+    let desk = confined_desk!();
+    desk.write("a.c", "#include <fcntl.h>\n#include <semaphore.h>\n#include <stdio.h>
+        int main() { int value; sem_getvalue(sem_open(\"/judge-test\", O_CREAT | O_EXCL, 0600, 3), &value);
+        printf(\"%d\", value); return sem_unlink(\"/judge-test\"); }");
+    crate::building::as_ordinary_user(&desk, "true", "run t a.c --sandbox required").exits(0);
+}
+
+#[test]
 fn nothing_of_other_processes_or_of_shared_folders_is_opened() {
     let desk = confined_desk!();
     let own = std::process::id();
