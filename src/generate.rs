@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use crate::execute::Data;
+use crate::model::LeftOut;
 use crate::problem::{self, Case, Problem, Recipe};
 use crate::run::{Engine, Jury};
-use crate::solvers::FULL_SIZE;
 use crate::{check, files};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -61,7 +61,7 @@ impl Writer<'_> {
     }
 
     fn write_generated(&self, recipe: &Recipe, path: &Path, seed: u64) -> Result<Changes> {
-        let input = self.jury.input(seed, 0, recipe.size.unwrap_or(FULL_SIZE), &recipe.args)?;
+        let input = self.jury.input_of(recipe, seed)?;
         let place = || format!("{} (seed {seed})", path.display());
         self.jury.validate(&input).with_context(place)?;
         let mut contents = vec![(path.to_owned(), input)];
@@ -111,7 +111,7 @@ impl Writer<'_> {
             }
         }
         let needs_answer = |case: &&Case| {
-            let lacks_one = case.answer.is_none() && self.problem.spec.task.has_plain_answers();
+            let lacks_one = case.answer.is_none() && self.problem.spec.needs_answers();
             !paths.contains(&case.input) && (self.jury.can_answer() || lacks_one)
         };
         let others: Vec<_> = self.problem.cases.iter().filter(needs_answer).collect();
@@ -131,9 +131,12 @@ pub(crate) fn write_cases(
 ) -> Result<Vec<Result<Changes>>> {
     let (name, spec) = (&problem.name, &problem.spec);
     let referee = engine.referee(problem)?;
+    for file in problem.left_out.iter().filter(|file| file.reason != LeftOut::NO_INPUT) {
+        engine.warn(&format!("{} is left out, since {}", file.path, file.reason));
+    }
     ensure!(!spec.policy.is_read_only, "{name} is a package, and judge writes nothing inside one");
     ensure!(
-        !problem.unpacked.as_ref().is_some_and(|copy| spec.testdata.starts_with(copy)),
+        !problem.unpacked.as_ref().is_some_and(|copy| spec.testdata.starts_with(copy.path())),
         "{name} is the copy built into judge; `judge init` writes one that can be changed"
     );
     ensure!(

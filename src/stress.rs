@@ -1,5 +1,6 @@
 //! Searches generated inputs for one that a submission fails, and makes it as small as it can.
 
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
@@ -31,6 +32,8 @@ pub(crate) struct Stress<'a> {
     pub referee: &'a Referee<'a>,
     pub jury: &'a Jury<'a>,
     pub runner: &'a Runner,
+    /// The first thing that went wrong while a smaller failure was sought.
+    pub trouble: OnceLock<String>,
     pub seed: u64,
     pub max_inputs: u64,
     pub max_time: Duration,
@@ -52,7 +55,7 @@ fn size_of_input(seed: u64, index: u64) -> u32 {
 impl Stress<'_> {
     fn attempt(&self, input: Vec<u8>) -> Result<Option<Failure>> {
         self.engine.tell(Event::Stepped);
-        let needs_answer = self.referee.task.has_plain_answers();
+        let needs_answer = self.jury.needs_answers();
         let answer = needs_answer.then(|| self.jury.answer(Data::Generated(&input))).transpose()?;
         let trial = Trial::generated(self.referee.spec, &input, answer.as_deref());
         let result = self.engine.judge_trial(self.referee, self.runner, &trial);
@@ -90,7 +93,23 @@ impl Stress<'_> {
             Some(_) => self.shrink(failure)?,
             None => self.look_further(failure, search.tried, deadline)?,
         };
+        if let Some(trouble) = self.trouble.get() {
+            self.engine.warn(&format!(
+                "some smaller inputs could not be tried: {}",
+                trouble.replace('\n', " | ")
+            ));
+        }
         Ok((search.tried, Some(Finding { failure, first_size, is_cut_short })))
+    }
+
+    /// Once there is a finding, trouble with another input must not lose it.
+    fn unless_trouble(&self, attempt: Result<Option<Failure>>) -> Option<Failure> {
+        attempt.unwrap_or_else(|error| {
+            if !self.engine.cancel().is_requested() {
+                self.trouble.get_or_init(|| format!("{error:#}"));
+            }
+            None
+        })
     }
 
     fn simpler(&self, input: &[u8]) -> Option<Vec<String>> {
@@ -106,7 +125,8 @@ impl Stress<'_> {
             let steps = self.simpler(&failure.input).unwrap_or_default();
             let place = |offset: u64| (start + offset as usize) % steps.len();
             let search = self.engine.first_hit(steps.len() as u64, deadline, |offset| {
-                let found = self.attempt(steps[place(offset)].clone().into_bytes())?;
+                let found =
+                    self.unless_trouble(self.attempt(steps[place(offset)].clone().into_bytes()));
                 Ok(found.filter(|found| found.result.verdict == failure.result.verdict))
             })?;
             let Some(smaller) = search.hit else {
@@ -128,11 +148,10 @@ impl Stress<'_> {
         let end = (next + SECOND_LOOK).min(self.max_inputs);
         loop {
             let search = self.engine.first_hit(end - next, deadline, |offset| {
-                let input = self.generated(next + offset)?;
-                if input.len() >= failure.input.len() {
-                    return Ok(None);
-                }
-                self.attempt(input).with_context(|| self.place(next + offset))
+                let attempt = self.generated(next + offset).and_then(|input| {
+                    if input.len() < failure.input.len() { self.attempt(input) } else { Ok(None) }
+                });
+                Ok(self.unless_trouble(attempt.with_context(|| self.place(next + offset))))
             })?;
             next += search.tried;
             let Some(smaller) = search.hit else { return Ok((failure, next < end)) };

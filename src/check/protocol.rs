@@ -30,9 +30,17 @@ pub(crate) fn of_checker(protocol: Protocol, status: i32, stderr: &[u8]) -> Ruli
         (Protocol::Icpc, 43) => Ruling::Rejects,
         (Protocol::Icpc, _) => Ruling::Fails,
         // Partial credit exits with the credit, which may be any of the other statuses.
-        _ if stderr.starts_with(b"partially correct") => Ruling::Rejects,
+        _ if stderr.starts_with(b"partially correct")
+            || stderr.contains_str("partially correct (") =>
+        {
+            Ruling::Rejects
+        }
         (_, 0) => Ruling::Accepts,
-        (_, 1 | 2 | 4 | 8) if stderr.starts_with(b"wrong ") || !has_crashed(stderr) => {
+        (_, 1 | 2 | 4 | 8)
+            if stderr.lines().next_back().is_some_and(|line| line.starts_with(b"wrong "))
+                || stderr.starts_with(b"wrong ")
+                || !has_crashed(stderr) =>
+        {
             Ruling::Rejects
         }
         _ => Ruling::Fails,

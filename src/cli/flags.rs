@@ -1,15 +1,15 @@
 //! Flags that several subcommands share.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Args, Command, FromArgMatches};
 
 use super::progress;
+use super::protected::Protected;
 use crate::model::Cancel;
-use crate::problem::{self, Problem, Selection, Settings};
-use crate::program::Languages;
+use crate::problem::{self, Selection, Settings};
 use crate::report::{Format, Outputs};
 use crate::run::Engine;
 use crate::sandbox::Mode;
@@ -98,9 +98,7 @@ impl MachineFlags {
         self.confinement.flags.sandbox
     }
 
-    /// From here on, Ctrl-C is an orderly stop.
     pub(crate) fn engine(&self, cancel: &Cancel) -> Result<Engine> {
-        crate::sandbox::interrupt::defer(cancel)?;
         Engine::new(
             self.jobs.map(usize::from),
             self.mode(),
@@ -137,13 +135,9 @@ pub(crate) struct ReportFlags {
 }
 
 impl ReportFlags {
-    /// `read_reports` are JSON reports that only another JSON report may replace.
-    pub(crate) fn outputs(
-        &self,
-        languages: &Languages,
-        problems: &[Problem],
-        read_reports: &[PathBuf],
-    ) -> Result<Outputs> {
+    /// Only another JSON report may replace the baseline.
+    pub(super) fn outputs(&self, mut protected: Protected) -> Result<Outputs> {
+        protected.read.extend(self.baseline.clone());
         let named = [
             (Format::Json, &self.json),
             (Format::Junit, &self.junit),
@@ -153,11 +147,6 @@ impl ReportFlags {
         ];
         let files =
             named.into_iter().filter_map(|(format, path)| Some((format, path.clone()?))).collect();
-        let is_precious = |format: Format, path: &Path| {
-            let is_read = |other: &PathBuf| other.canonicalize().ok() == path.canonicalize().ok();
-            super::paths::is_judged_material(path, languages, problems)
-                || format != Format::Json && read_reports.iter().chain(&self.baseline).any(is_read)
-        };
-        Outputs::new(files, self.verbose, is_precious)
+        Outputs::new(files, self.verbose, |format, path| protected.what_is(format, path))
     }
 }

@@ -6,8 +6,10 @@ mod generate;
 mod init;
 mod paths;
 mod progress;
+mod protected;
 mod report;
 mod run;
+mod signals;
 mod solve;
 mod stress;
 mod verify;
@@ -71,21 +73,29 @@ fn start_log() {
         .init();
 }
 
+fn dispatch(command: Command, cancel: &Cancel) -> Result<Status> {
+    // These leave nothing behind if a signal simply kills them.
+    if !matches!(command, Command::Solve(_) | Command::Completions { .. }) {
+        signals::watch(cancel)?;
+    }
+    match command {
+        Command::Run(arguments) => run::execute(&arguments, cancel),
+        Command::Solve(arguments) => solve::execute(&arguments),
+        Command::Verify(arguments) => verify::execute(&arguments, cancel),
+        Command::Stress(arguments) => stress::execute(&arguments, cancel),
+        Command::Gen(arguments) => generate::execute(&arguments, cancel),
+        Command::Report(arguments) => report::execute(&arguments),
+        Command::Init(arguments) => init::execute(&arguments),
+        Command::Doctor => doctor::execute(cancel),
+        Command::Completions { shell } => completions(shell),
+    }
+}
+
 /// A wrong answer is a status. An error means that judge could not do its job.
 pub(crate) fn execute() -> Status {
     start_log();
     let cancel = Cancel::default();
-    let outcome = match Arguments::parse().command {
-        Command::Run(arguments) => run::execute(&arguments, &cancel),
-        Command::Solve(arguments) => solve::execute(&arguments),
-        Command::Verify(arguments) => verify::execute(&arguments, &cancel),
-        Command::Stress(arguments) => stress::execute(&arguments, &cancel),
-        Command::Gen(arguments) => generate::execute(&arguments, &cancel),
-        Command::Report(arguments) => report::execute(&arguments),
-        Command::Init(arguments) => init::execute(&arguments),
-        Command::Doctor => doctor::execute(&cancel),
-        Command::Completions { shell } => completions(shell),
-    };
+    let outcome = dispatch(Arguments::parse().command, &cancel);
     match outcome {
         Ok(Status::Interrupted) => Status::Interrupted,
         _ if cancel.take() => {

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use crate::files;
-use crate::problem::{self, Problem, is_manifest};
+use crate::problem::{self, is_manifest};
 use crate::program::Languages;
 
 /// Test files copied from some file systems are all executable, so the content decides.
-fn is_prebuilt(path: &Path) -> bool {
+pub(super) fn is_prebuilt(path: &Path) -> bool {
     let mut start = [0; 4];
     files::is_executable(path)
         && files::open(path).is_ok_and(|mut file| file.read_exact(&mut start).is_ok())
@@ -18,27 +18,6 @@ fn is_prebuilt(path: &Path) -> bool {
             start,
             [0x7f, b'E', b'L', b'F'] | [b'#', b'!', b'/' | b' ', _] | [0xcf, 0xfa, 0xed, 0xfe]
         )
-}
-
-/// A file that judge reads, rather than writes.
-pub(crate) fn is_judged_material(path: &Path, languages: &Languages, problems: &[Problem]) -> bool {
-    let name = files::file_name(path).to_lowercase();
-    let has_telling_name =
-        [".in", ".ans", ".sol", ".toml", ".yaml", ".ini", ".timelimit", "statement.md"]
-            .iter()
-            .any(|ending| name.ends_with(ending));
-    let is_this = |other: &PathBuf| {
-        other.file_name() == path.file_name()
-            && other.canonicalize().ok() == path.canonicalize().ok()
-    };
-    let mut cases = problems.iter().flat_map(|problem| problem.cases.iter());
-    has_telling_name
-        || languages.of(path).is_some()
-        || languages.is_companion(path)
-        || problem::is_archive(path)
-        || is_prebuilt(path)
-        || problem::is_test_file_name(path) && path.with_extension("in").exists()
-        || cases.any(|case| case.answer.iter().chain([&case.input]).any(is_this))
 }
 
 /// A directory of sources with no test data in it.

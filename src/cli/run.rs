@@ -9,13 +9,15 @@ use globset::Glob;
 
 use super::flags::{MachineFlags, Repeatable, ReportFlags, targets_or_default};
 use super::paths;
-use crate::console;
-use crate::model::{Cancel, Shard, Status, text};
+use super::protected::{Protected, files_in_command};
+use crate::files::Saving;
+use crate::model::{Cancel, Shard, Status};
 use crate::problem::{Problem, Selection, Settings};
 use crate::program::{Languages, Program};
 use crate::report::Report;
 use crate::report::baseline::Baseline;
-use crate::run::{FailFast, Plan, PlannedRun, SourceCode, Submission, submissions};
+use crate::run::submissions::{self, Found, Request};
+use crate::run::{FailFast, Plan, PlannedRun, Submission};
 use crate::sandbox::Mode;
 
 pub(crate) const EXAMPLES: &str = "Examples:
@@ -60,21 +62,6 @@ pub(crate) fn own_command(command: &str, mode: Mode, languages: &Languages) -> R
     Ok(Submission::Command(Box::new(Program::from_command(command, languages)?)))
 }
 
-fn warn_of_orphans(problem: &Problem) {
-    let names: Vec<_> = problem
-        .orphans
-        .iter()
-        .map(|path| text::visible(path.as_os_str().as_encoded_bytes()))
-        .collect();
-    if !names.is_empty() {
-        console::warn(&format!(
-            "{} without an input: {}",
-            text::count(names.len(), "answer"),
-            text::some_of(&names, 10)
-        ));
-    }
-}
-
 impl Arguments {
     /// What is judged on every problem: the command or, with no sources either, the built-in solver.
     fn common_submission(
@@ -116,27 +103,27 @@ pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> 
     let engine = arguments.machine.engine(cancel)?;
     let problems = engine.load(&targets_or_default(&targets), &selection)?;
     for problem in &problems {
-        warn_of_orphans(problem);
         languages = languages.for_problem(&problem.spec.build)?;
     }
-    let outputs = arguments.reports.outputs(&languages, &problems, &[])?;
+    let request = Request {
+        sources: &sources,
+        folders: &arguments.submission,
+        language: selection.flags.language.as_ref(),
+    };
+    let Found { mut runs, left_out } = submissions::find(&request, &problems, &languages, &engine)?;
+    let mut named: Vec<_> =
+        arguments.command.iter().flat_map(|command| files_in_command(command)).collect();
+    named.extend(runs.iter().map(|run| PathBuf::from(run.submission.name())));
+    named.extend(
+        left_out
+            .iter()
+            .filter(|file| file.contestant.is_some())
+            .map(|file| PathBuf::from(&file.path)),
+    );
+    let protected =
+        Protected { languages: &languages, problems: &problems, named, read: Vec::new() };
+    let outputs = arguments.reports.outputs(protected)?;
 
-    let found = submissions::find(&sources, &arguments.submission, &problems, &languages, &engine)?;
-    let rivals: std::sync::Arc<[PathBuf]> = found.rivals.into();
-    let mut runs: Vec<_> = found
-        .matched
-        .into_iter()
-        .map(|entry| PlannedRun {
-            problem: entry.problem,
-            contestant: entry.contestant,
-            submission: Submission::Source(SourceCode {
-                path: entry.path,
-                language: selection.flags.language.clone(),
-                entry: None,
-                rivals: rivals.clone(),
-            }),
-        })
-        .collect();
     let has_sources = !sources.is_empty() || !arguments.submission.is_empty();
     if let Some(submission) = arguments.common_submission(has_sources, &problems, &languages)? {
         for problem in 0..problems.len() {
@@ -155,8 +142,13 @@ pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> 
         }
     }
     ensure!(
-        !runs.is_empty() || !found.unmatched.is_empty(),
-        "the filter matches no case of a problem that has a submission"
+        !runs.is_empty() || left_out.iter().any(|file| file.needs_attention),
+        "{}",
+        if selection.filters.is_empty() {
+            "there is no source to judge in the folders of -s"
+        } else {
+            "the filter matches no case of a problem that has a submission"
+        }
     );
 
     let is_known = |problem: &str, submission: &str, case: &str| {
@@ -171,13 +163,13 @@ pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> 
     };
     let fingerprint = plan.shard.map(|_| engine.fingerprint(&plan)).transpose()?;
     let flags = [&arguments.problem.words[..], &arguments.machine.confinement.words].concat();
-    let mut report = Report::of(&plan, engine.run(&plan)?, &flags, fingerprint);
-
-    let names = |paths: &[PathBuf]| paths.iter().map(|path| path.display().to_string()).collect();
-    (report.unmatched, report.ignored) = (names(&found.unmatched), names(&found.ignored));
+    let outcome = engine.run(&plan)?;
+    let saving = Saving::begin();
+    let mut report = Report::of(&plan, outcome, &flags, fingerprint);
+    report.leave_out(left_out);
     if let Some(baseline) = baseline {
-        baseline.mark(&mut report, selection.name_filter()?);
+        baseline.mark(&mut report, selection.name_filter(&problems)?);
     }
     report.elapsed_ms = Some(started.elapsed().as_micros() as f64 / 1e3);
-    Ok(outputs.deliver(report))
+    Ok(outputs.deliver(report, saving))
 }

@@ -31,6 +31,7 @@ fn solver(name: &Path) -> Result<&'static dyn Solver> {
         let problems = problem::load(
             &[name.to_owned()],
             &Selection { allows_no_cases: true, ..Selection::default() },
+            &Default::default(),
         )?;
         let only = problems
             .first()

@@ -84,6 +84,19 @@ impl Arguments {
         Ok(Some(paths))
     }
 
+    /// Returns a line for each file.
+    fn save_finding(&self, failure: &Failure, paths: Option<&[PathBuf; 2]>) -> Result<String> {
+        let _saving = files::Saving::begin();
+        let save = if self.force { files::replace } else { files::create };
+        let contents = [Some(&failure.input), failure.answer.as_ref()].into_iter().flatten();
+        let mut lines = String::new();
+        for (path, content) in paths.into_iter().flatten().zip(contents) {
+            save(path, content)?;
+            lines += &format!("Saved {}\n", text::visible(text::path(path)));
+        }
+        Ok(lines)
+    }
+
     fn repeat_command(&self, seed: u64) -> String {
         let mut words = vec!["judge".to_owned(), "stress".to_owned()];
         words.extend(self.paths.iter().map(|path| files::as_argument(path)));
@@ -184,6 +197,7 @@ pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> 
         referee: &prepared.referee,
         jury: &Jury::with_validators(&engine, &prepared.referee)?,
         runner: &runner,
+        trouble: Default::default(),
         seed,
         max_inputs: arguments.max_inputs.unwrap_or(u64::MAX),
         max_time: arguments.max_time,
@@ -200,16 +214,9 @@ pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> 
         ))?;
         return Ok(Status::Passed);
     };
-    Stream::Out.print(&(describe(&finding, tried) + &repeat))?;
-    let contents = [Some(&finding.failure.input), finding.failure.answer.as_ref()];
-    for (path, content) in saved_paths.iter().flatten().zip(contents.into_iter().flatten()) {
-        if arguments.force {
-            files::replace(path, content)?
-        } else {
-            files::create(path, content)?
-        }
-        Stream::Out
-            .print(&format!("Saved {}\n", text::visible(path.as_os_str().as_encoded_bytes())))?;
-    }
-    Ok(Status::Failed)
+    // Saved and shown even if the other fails.
+    let saved = arguments.save_finding(&finding.failure, saved_paths.as_ref());
+    Stream::Out
+        .print(&(describe(&finding, tried) + &repeat + saved.as_deref().unwrap_or_default()))?;
+    saved.map(|_| Status::Failed)
 }

@@ -6,6 +6,7 @@ use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use bstr::ByteSlice;
 
 use super::batch::{STDERR_LINES, exit_of, open_left_file, write_into};
 use super::verdict::Execution;
@@ -19,6 +20,7 @@ use crate::sandbox::{self, Cell, Ending, Job, Outcome, Stop};
 /// Room for copies of the input, the answer and the output.
 const SCRATCH: Bytes = Bytes::mib(16 << 10);
 const LONGEST_MESSAGE: u64 = 16 << 10;
+const LONGEST_SEARCHED: u64 = 64 << 20;
 
 /// The files that a checker or an interactor is given. They are copies, so that it reads the same
 /// clean text as the submission, and can harm nothing.
@@ -39,11 +41,11 @@ impl Papers {
         paths.into_iter().map(Into::into).chain(extra.map(Into::into)).collect()
     }
 
-    fn feedback(&self) -> Vec<u8> {
+    fn feedback(&self, most: u64) -> Vec<u8> {
         let mut all = Vec::new();
         for name in ["judgemessage.txt", "teammessage.txt", "judgeerror.txt"] {
             if let Some(file) = open_left_file(&self.feedback.join(name)) {
-                let _ = file.take(LONGEST_MESSAGE).read_to_end(&mut all);
+                let _ = file.take(most).read_to_end(&mut all);
                 all.push(b'\n');
             }
         }
@@ -91,10 +93,12 @@ impl Referee<'_> {
         papers: &Papers,
     ) -> CaseResult {
         let stderr = program.with_original_names(&outcome.stderr);
-        let feedback = papers.feedback();
+        let feedback = papers.feedback(LONGEST_MESSAGE);
         let said = if feedback.trim_ascii().is_empty() { &stderr } else { &feedback }.trim_ascii();
         let status = self.status_of(program, outcome);
-        match status.clone().map(|status| protocol::of_checker(self.spec.protocol, status, &stderr))
+        let mut result = match status
+            .clone()
+            .map(|status| protocol::of_checker(self.spec.protocol, status, &stderr))
         {
             Ok(Ruling::Accepts) if said.is_empty() => CaseResult::new(Verdict::Ac),
             Ok(Ruling::Accepts) => CaseResult::because(Verdict::Ac, said),
@@ -118,6 +122,24 @@ impl Referee<'_> {
                 result.evidence().stderr = text::tail(&stderr, STDERR_LINES);
                 result
             }
+        };
+        self.note_sought_messages(&mut result, papers);
+        result
+    }
+
+    /// A message is cut short for showing, but an example may expect any part of the whole.
+    fn note_sought_messages(&self, result: &mut CaseResult, papers: &Papers) {
+        let rules = self
+            .spec
+            .examples()
+            .unwrap_or_default()
+            .iter()
+            .flat_map(|example| &example.expectations);
+        let sought: Vec<_> = rules.filter_map(|rule| rule.message.as_ref()).collect();
+        if !sought.is_empty() {
+            let whole = papers.feedback(LONGEST_SEARCHED);
+            result.evidence().messages_found =
+                sought.into_iter().filter(|text| whole.contains_str(text)).cloned().collect();
         }
     }
 
@@ -126,7 +148,12 @@ impl Referee<'_> {
         let mut cell = self.sandbox.cell(sandbox::Confinement::Processes)?;
         let papers = self.lay_out(&cell, trial)?;
         write_into(&papers.output, output)?;
-        for checker in &self.checkers {
+        let chosen = trial.setup.checker.as_ref();
+        for checker in self
+            .checkers
+            .iter()
+            .filter(|one| chosen.is_none_or(|name| files::is_called(&one.path, name)))
+        {
             let stdin = if self.spec.protocol == Protocol::Icpc {
                 &papers.output
             } else {

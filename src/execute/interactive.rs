@@ -8,6 +8,7 @@ use std::fs::File;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use bstr::ByteSlice;
 
 use super::batch::open_left_file;
 use super::dialogue::{Channel, Transcript};
@@ -178,7 +179,7 @@ impl Referee<'_> {
         let has_answer = papers.answer.metadata()?.len() > 0;
         let is_needed = match notes.metadata()?.len() {
             // testlib makes the file even for an interactor that has no use for it.
-            0 => has_answer && !said.starts_with(b"ok "),
+            0 => has_answer && !said.lines().any(|line| line.starts_with(b"ok ")),
             _ => has_answer || trial.answer.is_none(),
         };
         is_needed.then(|| self.judge_output(trial, &mut notes)).transpose()

@@ -112,8 +112,10 @@ impl Referee<'_> {
         if let Some(unfairness) = instance.unfairness() {
             return Some(format!("{} is unfair: {unfairness}", trial.input.name()));
         }
-        let answer =
-            trial.answer.as_ref().filter(|_| verdict == Verdict::Wa && self.checkers.is_empty())?;
+        let answer = trial
+            .answer
+            .as_ref()
+            .filter(|_| verdict == Verdict::Wa && self.task.has_plain_answers())?;
         let own = self.spec.solver?.answer(instance.canonical().as_bytes()).ok()?;
         let ruling = self.judge_output(trial, &mut own.as_bytes()).ok()?;
         (ruling.verdict == Verdict::Wa)
@@ -127,19 +129,24 @@ impl Referee<'_> {
         output: &mut dyn Read,
         input: Option<&[u8]>,
     ) -> Result<CaseResult> {
+        if !self.checkers.is_empty() && (trial.answer.is_some() || self.spec.no_answers) {
+            return self.run_checkers(trial, output);
+        }
         let Some(answer) = &trial.answer else {
+            let hint = if self.checkers.is_empty() {
+                ""
+            } else {
+                ", so the checker did not run; give --no-answers if it needs none"
+            };
             let mut start = Vec::new();
             output.take(SHORT_SIZE.0).read_to_end(&mut start)?;
             let mut result = CaseResult::because(
                 Verdict::Unchecked,
-                format!("{} has no answer file", trial.input.name()),
+                format!("{} has no answer file{hint}", trial.input.name()),
             );
             result.evidence().output = text::head(&start, SHORT_LINES);
             return Ok(result);
         };
-        if !self.checkers.is_empty() {
-            return self.run_checkers(trial, output);
-        }
         let mismatch =
             check::compare(&mut answer.open(self.spec.raw)?, output, trial.setup.comparison)
                 .with_context(|| format!("cannot check an output against {}", answer.name()))?;

@@ -4,14 +4,37 @@ use std::fs::{self, File, Permissions};
 use std::io::{BufWriter, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
 
 use super::cannot_write;
 
+static SAVING: AtomicUsize = AtomicUsize::new(0);
+
+/// While one exists, results are on their way to a regular file, and a signal waits for them.
+pub(crate) struct Saving(());
+
+impl Saving {
+    pub(crate) fn begin() -> Self {
+        SAVING.fetch_add(1, SeqCst);
+        Self(())
+    }
+
+    pub(crate) fn is_under_way() -> bool {
+        SAVING.load(SeqCst) > 0
+    }
+}
+
+impl Drop for Saving {
+    fn drop(&mut self) {
+        SAVING.fetch_sub(1, SeqCst);
+    }
+}
+
 /// A device, a pipe or an open descriptor is written to, never replaced.
-fn is_stream(path: &Path) -> bool {
+pub(crate) fn is_stream(path: &Path) -> bool {
     ["/dev/stdout", "/dev/stderr", "/dev/fd"].iter().any(|name| path.starts_with(name))
         || fs::metadata(path).is_ok_and(|meta| !meta.is_file() && !meta.is_dir())
 }
@@ -52,6 +75,7 @@ pub(crate) fn replace_with(
         if is_stream(path) {
             return fill(&File::options().append(true).open(path)?, content);
         }
+        let _saving = Saving::begin();
         let (file, real) = draft(path)?;
         fill(file.as_file(), content)?;
         file.as_file().sync_data()?;
@@ -59,6 +83,11 @@ pub(crate) fn replace_with(
         Ok(())
     };
     write().with_context(|| cannot_write(path))
+}
+
+pub(crate) fn append(path: &Path, bytes: &[u8]) -> Result<()> {
+    let file = File::options().append(true).create(true).open(path);
+    file.and_then(|mut file| file.write_all(bytes)).with_context(|| cannot_write(path))
 }
 
 fn make_parent(path: &Path) -> Result<()> {
@@ -75,6 +104,7 @@ pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
 pub(crate) fn create(path: &Path, bytes: &[u8]) -> Result<()> {
     make_parent(path)?;
     let write = || -> Result<()> {
+        let _saving = Saving::begin();
         let (mut file, real) = draft(path)?;
         file.write_all(bytes)?;
         file.persist_noclobber(real).map_err(|failure| failure.error)?;

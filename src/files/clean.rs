@@ -1,11 +1,13 @@
-//! Decodes test files to UTF-8 with LF and no byte order mark, as a stream.
+//! Decodes test files to UTF-8 with LF, no byte order mark and no DOS end mark, as a stream.
 
-use std::io::{self, Cursor, Read};
+use std::io::{self, BufRead, Cursor, Read};
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 const SNIFFED: usize = 512;
+/// DOS editors end a file with it.
+const END_MARK: u8 = 0x1A;
 
 enum Form {
     /// UTF-8 or any other encoding that extends ASCII, after a mark of this length.
@@ -62,6 +64,22 @@ impl<R: Read> Read for LineFeeds<R> {
     }
 }
 
+/// Drops an [`END_MARK`] that is the last byte.
+struct Unmarked<R>(io::BufReader<R>);
+
+impl<R: Read> Read for Unmarked<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.0.read(buffer)?;
+        let is_mark = buffer[..length].last() == Some(&END_MARK) && self.0.fill_buf()?.is_empty();
+        Ok(length - usize::from(is_mark))
+    }
+}
+
+fn as_text<'a>(source: impl Read + 'a) -> Box<dyn Read + 'a> {
+    // One byte of lookahead: longer reads go past the buffer.
+    Box::new(Unmarked(io::BufReader::with_capacity(1, LineFeeds { source, after_return: false })))
+}
+
 fn start_of(source: impl Read) -> io::Result<Vec<u8>> {
     let mut start = Vec::with_capacity(SNIFFED);
     source.take(SNIFFED as u64).read_to_end(&mut start)?;
@@ -83,19 +101,22 @@ pub(crate) fn clean_reader<'a>(
         Form::Binary => Box::new(start.chain(source)),
         Form::Narrow(mark) => {
             start.set_position(mark as u64);
-            Box::new(LineFeeds { source: start.chain(source), after_return: false })
+            as_text(start.chain(source))
         }
         Form::Wide(encoding) => {
             let mut decoder = DecodeReaderBytesBuilder::new();
             let source =
                 decoder.encoding(Some(encoding)).strip_bom(true).build(start.chain(source));
-            Box::new(LineFeeds { source, after_return: false })
+            as_text(source)
         }
     })
 }
 
 pub(crate) fn clean_bytes(bytes: Vec<u8>) -> Vec<u8> {
-    if matches!(sniff(&bytes), Form::Narrow(0)) && memchr::memchr(b'\r', &bytes).is_none() {
+    if matches!(sniff(&bytes), Form::Narrow(0))
+        && memchr::memchr(b'\r', &bytes).is_none()
+        && bytes.last() != Some(&END_MARK)
+    {
         return bytes;
     }
     let mut cleaned = Vec::with_capacity(bytes.len());
@@ -113,11 +134,12 @@ pub(crate) fn is_clean(mut source: impl Read) -> io::Result<bool> {
         _ => return Ok(false),
     }
     let mut buffer = vec![0; 128 << 10];
+    let mut last = start.last().copied();
     loop {
         match source.read(&mut buffer)? {
-            0 => return Ok(true),
+            0 => return Ok(last != Some(END_MARK)),
             length if memchr::memchr(b'\r', &buffer[..length]).is_some() => return Ok(false),
-            _ => {}
+            length => last = Some(buffer[length - 1]),
         }
     }
 }

@@ -4,15 +4,31 @@ use std::fs::{self, Permissions};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result};
 use walkdir::WalkDir;
 
 use super::{cannot_read, cannot_write};
-use crate::model::{Bytes, natural_key};
+use crate::model::{Bytes, natural_key, text};
+
+/// Every [`private_directory`] that was made.
+static PRIVATE: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 pub(crate) fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    text::path(path.file_name().unwrap_or_default())
+}
+
+/// Where a path leads, also if its last part does not exist yet.
+pub(crate) fn real_path(path: &Path) -> PathBuf {
+    let in_real_folder =
+        || Some(Path::new(".").join(path.parent()?).canonicalize().ok()?.join(path.file_name()?));
+    path.canonicalize().ok().or_else(in_real_folder).unwrap_or_else(|| path.to_owned())
+}
+
+/// Whether `name` is the file's name, with or without its extension.
+pub(crate) fn is_called(path: &Path, name: &str) -> bool {
+    [path.file_name(), path.file_stem()].contains(&Some(name.as_ref()))
 }
 
 pub(crate) fn is_executable(path: &Path) -> bool {
@@ -113,5 +129,17 @@ pub(crate) fn remove_directory(root: &Path) -> io::Result<()> {
 
 /// A temporary directory that other users cannot enter.
 pub(crate) fn private_directory() -> io::Result<tempfile::TempDir> {
-    tempfile::Builder::new().prefix("judge-").permissions(Permissions::from_mode(0o700)).tempdir()
+    let made = tempfile::Builder::new()
+        .prefix("judge-")
+        .permissions(Permissions::from_mode(0o700))
+        .tempdir()?;
+    PRIVATE.lock().unwrap_or_else(PoisonError::into_inner).push(made.path().to_owned());
+    Ok(made)
+}
+
+/// For an exit that runs no destructors.
+pub(crate) fn remove_private_directories() {
+    for path in PRIVATE.lock().unwrap_or_else(PoisonError::into_inner).iter() {
+        let _ = remove_directory(path);
+    }
 }

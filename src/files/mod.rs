@@ -10,11 +10,11 @@ use std::io::{Read, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-pub(crate) use atomic::{check_writable, create, replace, replace_with};
+pub(crate) use atomic::{Saving, append, check_writable, create, is_stream, replace, replace_with};
 pub(crate) use clean::{clean_bytes, clean_reader, is_clean};
 pub(crate) use directory::{
-    children, children_where, copy_tree, empty_directory, file_name, files_below, is_executable,
-    private_directory, remove_directory,
+    children, children_where, copy_tree, empty_directory, file_name, files_below, is_called,
+    is_executable, private_directory, real_path, remove_directory, remove_private_directories,
 };
 
 pub(crate) use settings::read_toml;
@@ -51,6 +51,15 @@ pub(crate) fn read(path: &Path, most: Bytes) -> Result<Vec<u8>> {
     read_at_most(open(path)?, most)
         .with_context(|| cannot_read(path))?
         .with_context(|| format!("{}: larger than the {most} that it may be", path.display()))
+}
+
+/// The first `most` bytes of a regular file, or none.
+pub(crate) fn start_of(path: &Path, most: Bytes) -> Vec<u8> {
+    let mut start = Vec::new();
+    if path.is_file() {
+        let _ = File::open(path).and_then(|file| file.take(most.0).read_to_end(&mut start));
+    }
+    start
 }
 
 /// Reads a configuration file or a report, in any encoding that test data may have.

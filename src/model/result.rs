@@ -26,6 +26,8 @@ pub(crate) struct Evidence {
     pub stderr: Option<String>,
     pub dialogue: Option<String>,
     pub explanation: Option<String>,
+    /// Those that the problem's examples expect, and that the checker said.
+    pub messages_found: Vec<String>,
 }
 
 #[derive(Clone, Debug)]

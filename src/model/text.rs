@@ -35,6 +35,12 @@ pub(crate) fn visible(bytes: impl AsRef<[u8]>) -> String {
     shown
 }
 
+/// A path as text. Bytes that are not UTF-8 become escapes, so that different paths stay different.
+pub(crate) fn path(path: impl AsRef<std::ffi::OsStr>) -> String {
+    let path = path.as_ref();
+    path.to_str().map_or_else(|| visible(path.as_encoded_bytes()), str::to_owned)
+}
+
 /// Like [`visible`], but line breaks stay.
 pub(crate) fn visible_lines(text: &str) -> String {
     text.split('\n').map(visible).collect::<Vec<_>>().join("\n")

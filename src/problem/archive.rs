@@ -1,72 +1,91 @@
-//! A package as a `.zip` or `.kpp` file.
+//! A problem, or bare pairs, as a `.zip` or `.kpp` file.
 
 use std::fs::{self, File};
 use std::io::{self, Read};
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use tempfile::TempDir;
 use zip::ZipArchive;
 
-use super::is_manifest;
+use super::{is_manifest, is_stray};
 use crate::files;
-use crate::model::Bytes;
+use crate::model::{Bytes, Cancel};
 
 const LARGEST_UNPACKED: Bytes = Bytes::mib(8192);
 const MOST_ENTRIES: usize = 200_000;
 
 pub(crate) fn is_archive(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "zip" || extension == "kpp")
+    path.extension()
+        .is_some_and(|own| ["zip", "kpp"].iter().any(|known| own.eq_ignore_ascii_case(known)))
 }
 
-/// The folder of the archive that holds the manifest: the top, or one below it.
-fn package_root(archive: &mut ZipArchive<File>) -> Option<PathBuf> {
+fn names(archive: &mut ZipArchive<File>) -> Vec<PathBuf> {
     (0..archive.len())
         .filter_map(|index| archive.by_index_raw(index).ok()?.enclosed_name())
-        .filter(|name| is_manifest(name) && name.components().count() <= 2)
-        .filter_map(|name| name.parent().map(Path::to_owned))
-        .min()
+        .collect()
 }
 
-pub(crate) fn is_package_archive(path: &Path) -> bool {
-    let archive = File::open(path).ok().and_then(|file| ZipArchive::new(file).ok());
-    archive.is_some_and(|mut archive| package_root(&mut archive).is_some())
+/// An error if it cannot be read.
+pub(super) fn holds_problem(path: &Path) -> Result<bool> {
+    let opened = File::open(path).map_err(Into::into).and_then(ZipArchive::new);
+    let mut archive = opened.with_context(|| format!("cannot unpack {}", path.display()))?;
+    Ok(names(&mut archive).iter().any(|name| is_manifest(name) && name.components().count() <= 2))
 }
 
-fn unpack(path: &Path, into: &Path) -> Result<()> {
-    let mut archive = ZipArchive::new(File::open(path)?)?;
-    let root = package_root(&mut archive).context("it holds no problem.yaml or other manifest")?;
+/// The one folder that wraps all else, if there is one.
+fn wrapper(archive: &mut ZipArchive<File>) -> PathBuf {
+    let mut names = names(archive);
+    names.retain(|name| !name.iter().any(|part| is_stray(part.as_encoded_bytes())));
+    let top =
+        names.iter().find(|name| name.components().count() > 1).and_then(|name| name.iter().next());
+    top.filter(|top| names.iter().all(|name| name.starts_with(top))).unwrap_or_default().into()
+}
+
+fn unpack(mut archive: ZipArchive<File>, root: &Path, into: &Path, cancel: &Cancel) -> Result<()> {
     ensure!(archive.len() <= MOST_ENTRIES, "it holds more than {MOST_ENTRIES} files");
     let mut total = 0_u64;
     for index in 0..archive.len() {
         total = total.saturating_add(archive.by_index_raw(index)?.size());
     }
     ensure!(total <= LARGEST_UNPACKED.0, "it unpacks to more than {LARGEST_UNPACKED}");
+    fs::create_dir_all(into)?;
     let mut links = Vec::new();
     for index in 0..archive.len() {
+        cancel.check()?;
         let entry = archive.by_index(index)?;
         let name = entry.enclosed_name().context("one of its paths leaves the package")?;
-        let Some(below) = name.strip_prefix(&root).ok().filter(|_| !entry.is_dir()) else {
+        let Some(below) = name.strip_prefix(root).ok().filter(|_| !entry.is_dir()) else {
             continue;
         };
-        let (copy, is_link, size) = (into.join(below), entry.is_symlink(), entry.size());
+        let (copy, size) = (into.join(below), entry.size());
         fs::create_dir_all(copy.parent().unwrap_or(into))?;
-        if is_link {
+        if entry.is_symlink() {
             links.push((io::read_to_string(entry.take(4096))?, copy));
-        } else {
-            let copied = io::copy(&mut entry.take(size + 1), &mut File::create(copy)?)?;
-            ensure!(copied == size, "{} is not of the size that it claims", name.display());
+            continue;
         }
+        let is_executable = entry.unix_mode().is_some_and(|mode| mode & 0o111 != 0);
+        let mode = if is_executable { 0o755 } else { 0o644 };
+        let mut file =
+            File::options().write(true).create(true).truncate(true).mode(mode).open(copy)?;
+        let copied = io::copy(&mut entry.take(size + 1), &mut file)?;
+        ensure!(copied == size, "{} is not of the size that it claims", name.display());
     }
     // Made last, so that nothing is written through one.
     links.into_iter().try_for_each(|(target, link)| Ok(std::os::unix::fs::symlink(target, link)?))
 }
 
-/// A temporary directory, and the problem's directory in it.
-pub(super) fn open(path: &Path) -> Result<(tempfile::TempDir, PathBuf)> {
+/// A temporary directory, and in it a directory of the archive's name with its contents.
+pub(super) fn open(path: &Path, cancel: &Cancel) -> Result<(TempDir, PathBuf)> {
     let root = files::private_directory()?;
-    let directory = root
-        .path()
-        .join(path.file_stem().filter(|stem| *stem != "..").unwrap_or("package".as_ref()));
-    unpack(path, &directory).with_context(|| format!("cannot unpack {}", path.display()))?;
+    let name = path.file_stem().filter(|stem| *stem != ".." && *stem != ".");
+    let directory = root.path().join(name.unwrap_or("package".as_ref()));
+    let unpacked = || {
+        let mut archive = ZipArchive::new(File::open(path)?)?;
+        let wrapper = wrapper(&mut archive);
+        unpack(archive, &wrapper, &directory, cancel)
+    };
+    unpacked().with_context(|| format!("cannot unpack {}", path.display()))?;
     Ok((root, directory))
 }

@@ -31,16 +31,20 @@ pub(crate) enum Bound {
     Upper,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Example {
     pub path: PathBuf,
     /// Its path below `submissions/`.
     pub label: String,
-    /// Empty if the folder names no verdict.
     pub expectations: Vec<Expectation>,
-    pub bound: Option<Bound>,
+    /// If there are any, its first failure (or `AC`, without one) must be among them.
+    pub overall: Vec<Verdict>,
+    /// Each for the cases that match, or for all. The last that applies counts.
+    pub bounds: Vec<(Option<GlobMatcher>, Bound)>,
     pub language: Option<String>,
     pub entry: Option<String>,
+    /// Why the format does not count it.
+    pub skipped: Option<&'static str>,
 }
 
 impl Expectation {
@@ -53,7 +57,7 @@ impl Expectation {
         }
     }
 
-    fn of_folder(folder: &str, is_legacy: bool) -> Option<Self> {
+    pub(super) fn of_folder(folder: &str, is_legacy: bool) -> Option<Self> {
         Some(match folder {
             "accepted" => Self::new(&[Ac], &[Ac]),
             "wrong_answer" => Self::new(&[Ac, Wa], &[Wa]),
@@ -75,14 +79,33 @@ impl Expectation {
 }
 
 impl Example {
+    pub(super) fn new(path: PathBuf, label: String) -> Self {
+        Self { path, label, ..Self::default() }
+    }
+
+    pub(super) fn folder(&self) -> &str {
+        self.label.split('/').next().unwrap_or_default()
+    }
+
+    pub(crate) fn has_expectations(&self) -> bool {
+        !self.expectations.is_empty() || !self.overall.is_empty()
+    }
+
+    fn stated_bound(&self, case: &str) -> Option<Bound> {
+        let applies = |scope: &Option<GlobMatcher>| {
+            scope.as_ref().is_none_or(|scope| matches_or_lies_in(scope, case))
+        };
+        self.bounds.iter().rfind(|(scope, _)| applies(scope)).map(|(_, bound)| *bound)
+    }
+
     /// Whether the time limit must leave room for this program on `case`.
     pub(crate) fn bounds_from_below(&self, case: &str) -> bool {
         let forbids_timeout =
             |rule: &Expectation| rule.covers(case) && !rule.permitted.contains(&Tle);
-        self.bound.map_or_else(
-            || self.expectations.iter().any(forbids_timeout),
-            |bound| bound == Bound::Lower,
-        )
+        match self.stated_bound(case) {
+            Some(bound) => bound == Bound::Lower,
+            None => self.expectations.iter().any(forbids_timeout),
+        }
     }
 
     pub(crate) fn must_pass(&self) -> bool {
@@ -96,21 +119,25 @@ pub(super) fn matches_or_lies_in(pattern: &GlobMatcher, path: &str) -> bool {
 
 /// The programs in the folders of `root`, each held to what its folder's name says.
 pub(super) fn by_folder(root: &Path, is_legacy: bool) -> Result<Vec<Example>> {
+    let is_program = |path: &PathBuf| {
+        let name = files::file_name(path);
+        !super::is_stray(name.as_bytes()) && name != "__pycache__"
+    };
     let mut examples = Vec::new();
-    for folder in files::children(root)?.into_iter().filter(|folder| folder.is_dir()) {
+    for folder in files::children(root)?.into_iter().filter(is_program) {
         let kind = files::file_name(&folder);
-        for path in files::children(&folder)? {
-            let name = files::file_name(&path);
-            if super::naming::is_stray(name.as_bytes()) || name == "__pycache__" {
-                continue;
-            }
+        let is_note = [".yaml", ".md", ".txt"].iter().any(|ending| kind.ends_with(ending));
+        if !folder.is_dir() && !is_note && !kind.starts_with("README") {
+            examples.push(Example::new(folder.clone(), kind.clone()));
+        }
+        for path in files::children(&folder)?.into_iter().filter(is_program) {
+            let label = format!("{kind}/{}", files::file_name(&path));
             examples.push(Example {
-                path,
-                label: format!("{kind}/{name}"),
                 expectations: Vec::from_iter(Expectation::of_folder(&kind, is_legacy)),
-                bound: (is_legacy && kind != "accepted").then_some(Bound::None),
-                language: None,
-                entry: None,
+                bounds: Vec::from_iter(
+                    (is_legacy && kind != "accepted").then_some((None, Bound::None)),
+                ),
+                ..Example::new(path, label)
             });
         }
     }

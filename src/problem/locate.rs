@@ -1,16 +1,17 @@
 //! Works out which problems a path on the command line means.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
 
 use super::{
     MANIFEST, Spec, above, archive, bundled, formats, is_archive, is_manifest, is_problem, name_of,
-    naming, tidy,
+    naming, pairs, tidy,
 };
 use crate::files;
-use crate::model::text;
+use crate::model::{Cancel, LeftOut, text};
 
 /// A problem as its format describes it, and the part of its test data that is meant.
 pub(super) struct Located {
@@ -18,83 +19,41 @@ pub(super) struct Located {
     pub name: String,
     pub target: PathBuf,
     pub scope: Option<PathBuf>,
-    pub unpacked: Option<TempDir>,
+    pub unpacked: Option<Arc<TempDir>>,
+    /// What lies in the target and belongs to none of its problems.
+    pub strays: Vec<LeftOut>,
+}
+
+pub(super) struct Locator<'a> {
+    /// Folders that a package's links may lead into.
+    pub links_into: &'a [PathBuf],
+    pub cancel: &'a Cancel,
 }
 
 impl Located {
     fn whole(path: &Path, spec: Spec) -> Self {
-        Self { spec, name: name_of(path), target: path.to_owned(), scope: None, unpacked: None }
+        let (name, target) = (name_of(path), path.to_owned());
+        Self { spec, name, target, scope: None, unpacked: None, strays: Vec::new() }
     }
 
-    fn with_testdata(self, testdata: &Path) -> Self {
-        Self { spec: Spec { testdata: testdata.to_owned(), ..self.spec }, ..self }
+    fn refused(path: &Path, error: &anyhow::Error) -> Self {
+        let refusal = Some(format!("{error:#}"));
+        let located =
+            Self::whole(path, Spec { refusal, ..Spec::in_directory(path, path.join("testdata")) });
+        Self {
+            name: name_of(&if path.is_dir() { path.to_owned() } else { path.with_extension("") }),
+            ..located
+        }
+    }
+
+    fn with_testdata(mut self, testdata: &Path) -> Self {
+        self.spec.testdata = testdata.to_owned();
+        self
     }
 }
 
 pub(crate) fn default_target() -> PathBuf {
     PathBuf::from(if Path::new("problems").is_dir() { "problems" } else { "." })
-}
-
-fn open(directory: &Path) -> Result<Located> {
-    Ok(Located::whole(directory, formats::open(directory)?))
-}
-
-fn open_bundled(name: &str) -> Result<Located> {
-    log::debug!("{name} is the problem that is built into judge");
-    let root = bundled::unpack(name)?;
-    let located = open(&root.path().join("problems").join(name))?;
-    Ok(Located { target: name.into(), unpacked: Some(root), ..located })
-}
-
-fn open_archive(path: &Path) -> Result<Located> {
-    let (root, directory) = archive::open(path)?;
-    let located = open(&directory).with_context(|| path.display().to_string())?;
-    Ok(Located { target: path.to_owned(), unpacked: Some(root), ..located })
-}
-
-fn refused(path: &Path, error: &anyhow::Error) -> Located {
-    let refusal = Some(format!("{error:#}"));
-    Located::whole(path, Spec { refusal, ..Spec::in_directory(path, path.join("testdata")) })
-}
-
-/// The problem whose test data holds `path`.
-fn owner(path: &Path) -> Result<Option<Located>> {
-    let real = path.canonicalize()?;
-    let mut folder = if path.is_dir() { path.to_owned() } else { above(path) };
-    for _ in real.ancestors() {
-        let (name, parent) = (name_of(&folder), above(&folder));
-        let twin = tidy(&above(&parent).join("problems").join(&name));
-        let is_in_set = name_of(&parent) == "testdata";
-        let found = if is_problem(&folder) {
-            Some(open(&folder)?)
-        } else if is_in_set && twin.join(MANIFEST).exists() {
-            Some(open(&twin)?.with_testdata(&folder))
-        } else if is_in_set && bundled::names().any(|known| known == name) {
-            Some(open_bundled(&name)?.with_testdata(&folder))
-        } else {
-            None
-        };
-        if let Some(located) = found {
-            log::debug!("{} lies in the problem {}", path.display(), located.name);
-            let testdata = &located.spec.testdata;
-            // Links are resolved only if the path as given is not below the test data.
-            let literal = path.strip_prefix(testdata).ok().filter(|below| !below.starts_with(".."));
-            let resolved = || real.strip_prefix(testdata.canonicalize().ok()?).ok();
-            let scope = literal.or_else(resolved).map(|below| testdata.join(below));
-            let located = Located { target: path.to_owned(), scope, ..located };
-            return Ok(match located.scope {
-                Some(_) => Some(located),
-                None if located.spec.listed.is_some() => None,
-                // Other pairs in a problem's directory are still that problem's.
-                None => {
-                    let Located { spec, scope, .. } = bare_pairs(path);
-                    Some(Located { scope, ..located.with_testdata(&spec.testdata) })
-                }
-            });
-        }
-        folder = parent;
-    }
-    Ok(None)
 }
 
 fn bare_pairs(path: &Path) -> Located {
@@ -124,65 +83,173 @@ fn bare_pairs(path: &Path) -> Located {
     }
 }
 
-/// The problems of a directory of problems, and those in a `problems` directory inside it.
-fn members(directory: &Path) -> Result<Vec<Located>> {
-    let (mut found, mut others) = (Vec::new(), Vec::new());
-    for child in files::children_where(directory, |path, kind| !kind.is_file() || is_archive(path))?
+/// What in a directory of problems is no problem, and yet looks like one or like a case.
+fn strays_among(directory: &Path, members: &[Located]) -> Result<Vec<LeftOut>> {
+    let is_project = directory.join("problems").exists();
+    let mut taken: Vec<_> = members.iter().flat_map(|member| member.spec.secrets()).collect();
+    taken.push(directory.join("problems"));
+    let is_member = |path: &Path| members.iter().any(|member| member.target == path);
+    let mut strays = Vec::new();
+    for child in files::children(directory)?
+        .iter()
+        .map(|child| tidy(child))
+        .filter(|child| !is_member(child))
     {
-        let (child, name) = (tidy(&child), name_of(&child));
-        if is_problem(&child) {
-            found.push(open(&child).unwrap_or_else(|error| refused(&child, &error)));
-        } else if name == "problems" {
-            found.extend(members(&child)?);
-        } else if is_archive(&child)
-            && archive::is_package_archive(&child)
-            && !is_problem(&child.with_extension(""))
+        let inputs = pairs::inputs_below(&child, &taken);
+        if child.is_dir() && !is_project && !child.ends_with("testdata")
+            || is_archive(&child) && !is_problem(&child.with_extension(""))
         {
-            found.push(open_archive(&child)?);
-        } else if child.is_dir() && name != "testdata" {
-            let has_data = name_of(directory) == "problems"
-                && above(directory).join("testdata").join(&name).exists();
-            ensure!(!has_data, "{} has test data but no {MANIFEST}", child.display());
-            others.push(child.display().to_string());
+            strays.push(LeftOut::new(&child, format!("it has no {MANIFEST} or other manifest")));
+        } else {
+            strays.extend(
+                inputs
+                    .iter()
+                    .map(|input| LeftOut::new(input, "it belongs to none of the problems")),
+            );
         }
     }
-    if let Some(first) =
-        found.first_mut().filter(|_| !others.is_empty() && !directory.join("problems").exists())
-    {
-        let others = text::some_of(&others, 5);
-        first
-            .spec
-            .warnings
-            .push(format!("not judged, for want of a {MANIFEST} or problem.yaml: {others}"));
-    }
-    Ok(found)
+    Ok(strays)
 }
 
-/// The parts of a `testdata` directory that serves several problems.
-fn shared_testdata(directory: &Path) -> Result<Vec<Located>> {
-    let (mut found, mut strays) = (Vec::new(), Vec::new());
-    for child in files::children(directory)?.iter().map(|child| tidy(child)) {
-        match child.is_dir().then(|| owner(&child)).transpose()?.flatten() {
-            Some(located) => found.push(located),
-            None if child.is_dir() || naming::is_input_name(&child) => strays.push(child),
-            None => {}
+impl Locator<'_> {
+    fn open(&self, directory: &Path) -> Result<Located> {
+        Ok(Located::whole(directory, formats::open(directory, self.links_into)?))
+    }
+
+    fn open_bundled(&self, name: &str) -> Result<Located> {
+        log::debug!("{name} is the problem that is built into judge");
+        let root = bundled::unpack(name)?;
+        let located = self.open(&root.path().join("problems").join(name))?;
+        Ok(Located { target: name.into(), unpacked: Some(root.into()), ..located })
+    }
+
+    /// An archive holds what a directory may: a problem, several, or bare pairs.
+    fn open_archive(&self, path: &Path) -> Result<Vec<Located>> {
+        let (root, directory) = archive::open(path, self.cancel)?;
+        let open = || {
+            formats::refuse_escaping_links(&directory, &[])?;
+            if is_problem(&directory) {
+                return Ok(vec![self.open(&directory)?]);
+            }
+            let members = self.members(&directory, false)?;
+            anyhow::Ok(if members.is_empty() { vec![bare_pairs(&directory)] } else { members })
+        };
+        let (mut found, root) =
+            (open().with_context(|| path.display().to_string())?, Arc::new(root));
+        for located in &mut found {
+            (located.target, located.unpacked) = (path.to_owned(), Some(Arc::clone(&root)));
         }
+        Ok(found)
     }
-    if !found.is_empty() {
-        found.extend(strays.iter().map(|stray| bare_pairs(stray)));
-    }
-    Ok(found)
-}
 
-pub(super) fn locate(target: &Path) -> Result<Vec<Located>> {
-    let path = tidy(target);
-    if let Err(error) = path.metadata() {
-        let name = path.to_string_lossy();
+    /// The problem whose test data holds `path`.
+    fn owner(&self, path: &Path) -> Result<Option<Located>> {
+        let real = path.canonicalize()?;
+        let mut folder = if path.is_dir() { path.to_owned() } else { above(path) };
+        for _ in real.ancestors() {
+            let (name, parent) = (name_of(&folder), above(&folder));
+            let twin = tidy(&above(&parent).join("problems").join(&name));
+            let is_in_set = name_of(&parent) == "testdata";
+            let located = if is_problem(&folder) {
+                self.open(&folder)?
+            } else if is_in_set && twin.join(MANIFEST).exists() {
+                self.open(&twin)?.with_testdata(&folder)
+            } else if is_in_set && bundled::names().any(|known| known == name) {
+                self.open_bundled(&name)?.with_testdata(&folder)
+            } else {
+                folder = parent;
+                continue;
+            };
+            log::debug!("{} lies in the problem {}", path.display(), located.name);
+            let testdata = &located.spec.testdata;
+            // Links are resolved only if the path as given is not below the test data.
+            let literal = path.strip_prefix(testdata).ok().filter(|below| !below.starts_with(".."));
+            let resolved = || real.strip_prefix(testdata.canonicalize().ok()?).ok();
+            let scope = literal.or_else(resolved).map(|below| testdata.join(below));
+            let located = Located { target: path.to_owned(), scope, ..located };
+            return Ok(match located.scope {
+                Some(_) => Some(located),
+                None if located.spec.listed.is_some() => None,
+                // Other pairs in a problem's directory are still that problem's.
+                None => {
+                    let Located { spec, scope, .. } = bare_pairs(path);
+                    Some(Located { scope, ..located.with_testdata(&spec.testdata) })
+                }
+            });
+        }
+        Ok(None)
+    }
+
+    /// The problems of a directory of problems, and those in a `problems` directory inside it. One
+    /// that cannot be opened is refused by itself. Archives in an archive stay packed.
+    fn members(&self, directory: &Path, opens_archives: bool) -> Result<Vec<Located>> {
+        let (mut found, mut unreadable) = (Vec::new(), Vec::new());
+        let is_candidate = |name: &Path, kind: std::fs::FileType| {
+            !kind.is_file() || opens_archives && is_archive(name)
+        };
+        for child in files::children_where(directory, is_candidate)? {
+            let (child, name) = (tidy(&child), name_of(&child));
+            let refused = |error| Located::refused(&child, &error);
+            if is_problem(&child) {
+                found.push(self.open(&child).unwrap_or_else(refused));
+            } else if name == "problems" {
+                found.extend(self.members(&child, opens_archives)?);
+            } else if opens_archives
+                && is_archive(&child)
+                && child.is_file()
+                && !is_problem(&child.with_extension(""))
+            {
+                match archive::holds_problem(&child) {
+                    Ok(true) => found.extend(
+                        self.open_archive(&child).unwrap_or_else(|error| vec![refused(error)]),
+                    ),
+                    Ok(false) => {}
+                    Err(error) => unreadable.push(refused(error)),
+                }
+            } else if child.is_dir() && name_of(directory) == "problems" && name != "testdata" {
+                let has_data = above(directory).join("testdata").join(&name).exists();
+                ensure!(!has_data, "{} has test data but no {MANIFEST}", child.display());
+            }
+        }
+        if !found.is_empty() {
+            found.append(&mut unreadable);
+            let strays = strays_among(directory, &found)?;
+            found[0].strays.extend(strays);
+        }
+        Ok(found)
+    }
+
+    /// The parts of a `testdata` directory that serves several problems.
+    fn shared_testdata(&self, directory: &Path) -> Result<Vec<Located>> {
+        let (mut found, mut strays) = (Vec::new(), Vec::new());
+        for child in files::children(directory)?.iter().map(|child| tidy(child)) {
+            match child.is_dir().then(|| self.owner(&child)).transpose()?.flatten() {
+                Some(located) => found.push(located),
+                None if child.is_dir() || naming::is_input_name(&child) => strays.push(child),
+                None => {}
+            }
+        }
+        if !found.is_empty() {
+            found.extend(strays.iter().map(|stray| bare_pairs(stray)));
+        }
+        Ok(found)
+    }
+
+    /// A target that is no path may be the name of a problem in `problems`, or of a bundled one.
+    fn by_name(&self, target: &Path, error: &std::io::Error) -> Result<Located> {
+        let path = tidy(target);
+        let (name, local) = (text::path(&path), Path::new("problems").join(&path));
+        if path.components().count() == 1 && is_problem(&local) {
+            log::debug!("{name} is no path, so it is taken for {}", local.display());
+            return self.open(&local);
+        }
         if bundled::names().any(|known| known == name) {
-            return Ok(vec![open_bundled(&name)?]);
+            return self.open_bundled(&name);
         }
-        let siblings = files::children(&above(&path)).unwrap_or_default();
-        let siblings: Vec<_> = siblings.iter().map(|sibling| files::file_name(sibling)).collect();
+        let siblings = [above(&path), above(&local)]
+            .map(|folder| files::children(&folder).unwrap_or_default());
+        let siblings: Vec<_> =
+            siblings.iter().flatten().map(|sibling| files::file_name(sibling)).collect();
         let known =
             siblings.iter().map(String::as_str).chain(bundled::names().map(|name| name as &str));
         bail!(
@@ -191,31 +258,38 @@ pub(super) fn locate(target: &Path) -> Result<Vec<Located>> {
             text::suggestion(&files::file_name(&path), known)
         );
     }
-    if is_problem(&path) {
-        return Ok(vec![open(&path)?]);
-    }
-    if !path.is_dir() {
-        if is_manifest(&path) {
-            return Ok(vec![open(&above(&path))?]);
+
+    pub(super) fn locate(&self, target: &Path) -> Result<Vec<Located>> {
+        let path = tidy(target);
+        if let Err(error) = path.metadata() {
+            return Ok(vec![self.by_name(target, &error)?]);
         }
-        if is_archive(&path) {
-            return Ok(vec![open_archive(&path)?]);
+        if is_problem(&path) {
+            return Ok(vec![self.open(&path)?]);
         }
-        ensure!(
-            naming::is_input_name(&path),
-            "{}: not a problem, test data or an input file",
-            target.display()
-        );
+        if !path.is_dir() {
+            if is_manifest(&path) {
+                return Ok(vec![self.open(&above(&path))?]);
+            }
+            if is_archive(&path) {
+                return self.open_archive(&path);
+            }
+            ensure!(
+                naming::is_input_name(&path),
+                "{}: not a problem, test data or an input file",
+                target.display()
+            );
+        }
+        let mut found = self.members(&path, true)?;
+        if found.is_empty() {
+            found.extend(self.owner(&path)?);
+        }
+        if found.is_empty() {
+            found.extend(self.owner(&path.canonicalize()?)?);
+        }
+        if found.is_empty() && name_of(&path) == "testdata" {
+            found = self.shared_testdata(&path)?;
+        }
+        Ok(if found.is_empty() { vec![bare_pairs(&path)] } else { found })
     }
-    let mut found = members(&path)?;
-    if found.is_empty() {
-        found.extend(owner(&path)?);
-    }
-    if found.is_empty() {
-        found.extend(owner(&path.canonicalize()?)?);
-    }
-    if found.is_empty() && name_of(&path) == "testdata" {
-        found = shared_testdata(&path)?;
-    }
-    Ok(if found.is_empty() { vec![bare_pairs(&path)] } else { found })
 }

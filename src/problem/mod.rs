@@ -15,9 +15,10 @@ use std::path::Path;
 
 pub(crate) use archive::is_archive;
 pub(crate) use expectation::{Example, Expectation};
-pub(crate) use formats::{MANIFEST, is_manifest, is_problem};
+pub(crate) use formats::{MANIFEST, is_manifest, is_problem, judge_of_unread_manifest};
 pub(crate) use locate::default_target;
-pub(crate) use naming::{answer_path, is_input_name, is_test_file_name};
+pub(crate) use naming::{answer_path, is_input_name, is_stray, is_test_file_name};
+pub(crate) use pairs::is_in_a_pair;
 pub(crate) use select::{Problem, Selection, load};
 pub(crate) use settings::{Recipe, Settings, plain_file_name};
 pub(crate) use spec::{Case, CaseSetup, Spec, Task, TimeLimit};

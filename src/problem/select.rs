@@ -1,13 +1,15 @@
 //! What a command takes of its targets: flags applied, cases found and filtered.
 
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use globset::{Glob, GlobSet};
 
-use super::locate::{Located, locate};
-use super::{Case, Settings, Spec, above, pairs};
-use crate::model::text;
+use super::locate::{Located, Locator};
+use super::{Case, Settings, Spec, above, pairs, tidy};
+use crate::model::{Cancel, LeftOut, natural_key, text};
 
 /// A problem, and the cases of it that were asked for.
 pub(crate) struct Problem {
@@ -18,14 +20,12 @@ pub(crate) struct Problem {
     /// The part of the test data that the target means.
     pub scope: PathBuf,
     pub cases: Vec<Case>,
-    /// Answers without an input.
-    pub orphans: Vec<PathBuf>,
+    /// What in the target looks like a case, or like settings, and is not used.
+    pub left_out: Vec<LeftOut>,
     /// Why it cannot be judged. Other problems of the same run still are.
     pub refusal: Option<String>,
-    /// Things that the user should know, one line each.
-    pub warnings: Vec<String>,
     /// Where a bundled problem or an archive was unpacked. Removed with the problem.
-    pub unpacked: Option<tempfile::TempDir>,
+    pub unpacked: Option<Arc<tempfile::TempDir>>,
 }
 
 /// What the command line adds to the targets.
@@ -38,133 +38,216 @@ pub(crate) struct Selection {
 }
 
 impl Selection {
-    /// Whether a case's name passes the filters. Naming a folder selects what is in it.
-    pub(crate) fn name_filter(&self) -> Result<impl Fn(&str) -> bool> {
-        let matchers = GlobSet::new(&self.filters).context("bad --filter")?;
-        Ok(move |name: &str| {
-            matchers.is_empty() || Path::new(name).ancestors().any(|name| matchers.is_match(name))
-        })
+    /// Whether a case's name passes the filters. Naming a folder selects what is in it. A filter
+    /// that matches no whole name among `problems` matches the last parts of names instead.
+    pub(crate) fn name_filter(
+        &self,
+        problems: &[Problem],
+    ) -> Result<impl Fn(&str) -> bool + use<>> {
+        let matches = |globs: &GlobSet, name: &str| {
+            Path::new(name).ancestors().any(|name| globs.is_match(name))
+        };
+        let mut globs = Vec::new();
+        for filter in &self.filters {
+            let whole = GlobSet::new([filter]).context("bad --filter")?;
+            let mut cases = problems.iter().flat_map(|problem| &problem.cases);
+            let is_whole = cases.any(|case| matches(&whole, &case.name));
+            let anywhere = || Glob::new(&format!("**/{}", filter.glob().trim_end_matches('/')));
+            globs.push(if is_whole {
+                filter.clone()
+            } else {
+                anywhere().context("bad --filter")?
+            });
+        }
+        let globs = GlobSet::new(&globs).context("bad --filter")?;
+        Ok(move |name: &str| globs.is_empty() || matches(&globs, name))
     }
 }
 
-fn select(located: Located, selection: &Selection) -> Result<Problem> {
-    let Located { spec, name, target, scope, unpacked } = located;
-    let spec = selection.flags.over(spec, Path::new(""));
-    let moved = selection.flags.testdata.as_ref();
-    let scope = scope.filter(|_| moved.is_none()).unwrap_or(spec.testdata.clone());
-    let mut problem = Problem {
-        name,
-        target,
-        scope: scope.clone(),
-        cases: Vec::new(),
-        orphans: spec.orphans.clone(),
-        refusal: spec.refusal.clone(),
-        warnings: spec.warnings.clone(),
-        unpacked,
-        spec,
-    };
-    if problem.refusal.is_some() && problem.spec.listed.is_none() {
-        return Ok(problem);
-    }
-    if let Some(listed) = problem.spec.listed.as_ref().filter(|_| moved.is_none()) {
-        problem.cases.extend(listed.iter().filter(|case| case.input.starts_with(&scope)).cloned());
-    } else if scope.exists() {
-        ensure!(
-            moved.is_none() || scope.is_dir(),
-            "{}: --testdata takes a directory",
-            scope.display()
-        );
-        let pairs = pairs::find(&problem.spec.testdata, &scope, problem.spec.raw)?;
-        if let Some(manifest) =
-            pairs.manifests.first().filter(|_| problem.spec.directory().is_none())
-        {
-            bail!(
+impl Problem {
+    fn find_pairs(&mut self) -> Result<()> {
+        let found = pairs::find(&self.spec.testdata, &self.scope, self.spec.raw)?;
+        let home = self.spec.directory().map(tidy);
+        let is_bare = home.is_none() || home == Some(tidy(&self.spec.testdata));
+        for manifest in found.manifests.iter().filter(|path| Some(tidy(&above(path))) != home) {
+            ensure!(
+                !is_bare,
                 "{} holds a problem further down, {}: name it, or the directory that it is in",
-                scope.display(),
+                self.scope.display(),
                 above(manifest).display()
             );
+            self.left_out.push(LeftOut::new(manifest, "it lies in another problem's test data"));
         }
-        let unpaired: Vec<_> =
-            pairs.unpaired.iter().map(|path| path.display().to_string()).collect();
-        problem.warnings.extend((!unpaired.is_empty()).then(|| {
-            format!(
-                "not taken for inputs, since no answers match them: {}",
-                text::some_of(&unpaired, 5)
-            )
-        }));
-        (problem.cases, problem.orphans) = (pairs.cases, pairs.orphans);
+        self.cases = found.cases;
+        self.left_out.extend(found.left_out);
+        Ok(())
     }
-    if problem.cases.is_empty() && !selection.allows_no_cases {
-        let why = match (scope.exists(), problem.spec.directory()) {
+
+    /// Cases that `[[generate]]` promises, and that nobody has written yet.
+    fn note_ungenerated(&mut self) {
+        for recipe in &self.spec.recipes {
+            let mut inputs =
+                recipe.cases().map(|(name, _)| self.spec.testdata.join(format!("{name}.in")));
+            let missing = inputs.find(|input| input.starts_with(&self.scope) && !input.exists());
+            self.left_out.extend(missing.map(|input| LeftOut::new(&input, LeftOut::NOT_GENERATED)));
+        }
+    }
+
+    fn why_empty(&self) -> String {
+        let why = match (self.scope.exists(), self.spec.directory()) {
             (false, _) => "it does not exist",
             (true, Some(_)) => "it has no inputs such as 1.in",
             (true, None) => {
                 "it has no inputs such as 1.in (`judge run` takes a folder of submissions after -s)"
             }
         };
-        problem.refusal = Some(format!("no test cases in {}: {why}", scope.display()));
+        let first = self
+            .left_out
+            .first()
+            .map(|file| format!("; {} is left out, since {}", file.path, file.reason));
+        let place = if self.unpacked.is_some() { &self.target } else { &self.scope };
+        format!("no test cases in {}: {why}{}", place.display(), first.unwrap_or_default())
     }
-    let is_selected = selection.name_filter()?;
-    problem.cases.retain(|case| is_selected(&case.name));
+
+    /// Takes in another target's cases of the same problem.
+    fn absorb(&mut self, mut other: Self) {
+        if self.target != other.target {
+            let directory = self.spec.directory().filter(|_| self.unpacked.is_none());
+            self.target = directory.unwrap_or(&self.spec.testdata).to_owned();
+        }
+        self.refusal = self.refusal.take().or(other.refusal);
+        self.left_out.append(&mut other.left_out);
+        self.cases.append(&mut other.cases);
+    }
+
+    /// Puts the cases of several targets in the problem's own order, each once.
+    fn restore_order(&mut self) {
+        let listed = self.spec.listed.iter().flatten();
+        let places: HashMap<_, _> =
+            listed.zip(0..).map(|(case, place)| (&case.name, place)).collect();
+        self.cases
+            .sort_by_cached_key(|case| (places.get(&case.name).copied(), natural_key(&case.name)));
+        self.cases.dedup_by(|a, b| a.name == b.name);
+        let mut seen = HashSet::new();
+        self.left_out.retain(|file| seen.insert(file.path.clone()));
+    }
+}
+
+fn select(located: Located, selection: &Selection) -> Result<Problem> {
+    let Located { spec, name, target, scope, unpacked, strays } = located;
+    let spec = selection.flags.over(spec, Path::new(""));
+    let is_moved = selection.flags.testdata.is_some();
+    let is_part = scope.is_some();
+    let scope = scope.filter(|_| !is_moved).unwrap_or(spec.testdata.clone());
+    let is_meant =
+        |file: &&LeftOut| !is_moved && (!is_part || Path::new(&file.path).starts_with(&scope));
+    let left_out = spec.left_out.iter().filter(is_meant).cloned().collect();
+    let refusal = spec.refusal.clone();
+    let mut problem =
+        Problem { spec, name, target, scope, cases: Vec::new(), left_out, refusal, unpacked };
+
+    if let Some(listed) = problem.spec.listed.as_ref().filter(|_| !is_moved) {
+        let is_meant = |case: &&Case| !is_part || case.input.starts_with(&problem.scope);
+        problem.cases = listed.iter().filter(is_meant).cloned().collect();
+    } else if problem.scope.exists() && problem.refusal.is_none() {
+        ensure!(
+            !is_moved || problem.scope.is_dir(),
+            "{}: --testdata takes a directory",
+            problem.scope.display()
+        );
+        problem.find_pairs()?;
+    }
+    if !is_moved && !selection.allows_no_cases {
+        problem.note_ungenerated();
+    }
+    if problem.cases.is_empty() && problem.refusal.is_none() && !selection.allows_no_cases {
+        problem.refusal = Some(problem.why_empty());
+    }
+    for file in &mut problem.left_out {
+        file.problem = Some(problem.name.clone());
+    }
+    problem.left_out.extend(strays);
+    if let Some(root) = &problem.unpacked {
+        for file in &mut problem.left_out {
+            let Ok(inside) = Path::new(&file.path).strip_prefix(root.path()) else { continue };
+            file.path = text::path(problem.target.join(inside.iter().skip(1).collect::<PathBuf>()));
+        }
+    }
     Ok(problem)
 }
 
 /// Targets that share a problem become one, so that no case is judged twice.
-fn add(problems: &mut Vec<Problem>, mut problem: Problem) {
-    let is_same = |other: &&mut Problem| {
-        other.name == problem.name
-            && (other.target == problem.target
-                || other.spec.testdata.canonicalize().ok()
-                    == problem.spec.testdata.canonicalize().ok())
-    };
-    let Some(same) = problems.iter_mut().find(is_same) else {
-        return problems.push(problem);
-    };
-    if same.target != problem.target {
-        same.target = same
-            .spec
-            .directory()
-            .map(Path::to_owned)
-            .filter(|_| same.unpacked.is_none())
-            .unwrap_or(same.spec.testdata.clone());
+fn join_targets(selected: Vec<Problem>) -> Vec<Problem> {
+    let (mut problems, mut places, mut joined) =
+        (Vec::<Problem>::new(), HashMap::new(), HashSet::new());
+    for problem in selected {
+        let data = problem.spec.testdata.canonicalize().ok().filter(|_| problem.unpacked.is_none());
+        let place = *places
+            .entry((problem.name.clone(), data.unwrap_or(problem.target.clone())))
+            .or_insert(problems.len());
+        match problems.get_mut(place) {
+            Some(same) => {
+                same.absorb(problem);
+                joined.insert(place);
+            }
+            None => problems.push(problem),
+        }
     }
-    same.refusal = same.refusal.take().or(problem.refusal);
-    same.cases.append(&mut problem.cases);
-    same.cases.sort_by_cached_key(|case| crate::model::natural_key(&case.name));
-    same.cases.dedup_by(|a, b| a.name == b.name);
+    joined.into_iter().for_each(|place| problems[place].restore_order());
+    problems
+}
+
+/// Reports tell problems apart by name, whatever the order of the targets.
+fn make_names_unique(problems: &mut [Problem]) {
+    let mut counts = HashMap::new();
+    for problem in &*problems {
+        *counts.entry(problem.name.clone()).or_insert(0) += 1;
+    }
+    for problem in problems.iter_mut().filter(|problem| counts[&problem.name] > 1) {
+        let is_inner = problem.unpacked.as_ref().is_some_and(|root| Arc::strong_count(root) > 1);
+        problem.name = text::path(if is_inner {
+            problem.target.join(&problem.name)
+        } else {
+            problem.target.clone()
+        });
+        for owner in problem.left_out.iter_mut().filter_map(|file| file.problem.as_mut()) {
+            owner.clone_from(&problem.name);
+        }
+    }
 }
 
 /// A problem whose cases are all filtered out is kept, because sources are matched to problems.
-pub(crate) fn load(targets: &[PathBuf], selection: &Selection) -> Result<Vec<Problem>> {
-    let mut problems = Vec::new();
+pub(crate) fn load(
+    targets: &[PathBuf],
+    selection: &Selection,
+    cancel: &Cancel,
+) -> Result<Vec<Problem>> {
+    let locator = Locator { links_into: &selection.flags.links_into, cancel };
+    let mut selected = Vec::new();
     for target in targets {
-        for located in locate(target)? {
-            add(&mut problems, select(located, selection)?);
+        for located in locator.locate(target)? {
+            selected.push(select(located, selection)?);
         }
     }
-    let is_empty = |problem: &Problem| problem.cases.is_empty();
-    let refusals =
-        problems.iter().map(|problem| problem.refusal.as_ref().filter(|_| is_empty(problem)));
-    if let Some([first, ..]) = refusals.collect::<Option<Vec<_>>>().as_deref() {
-        bail!("{first}");
+    let mut problems = join_targets(selected);
+    if problems.iter().all(|problem| problem.cases.is_empty() && problem.refusal.is_some()) {
+        bail!(
+            "{}",
+            problems.iter().find_map(|problem| problem.refusal.as_deref()).unwrap_or("no problem")
+        );
     }
-    // Reports tell problems apart by name, whatever the order of the targets.
-    let names: Vec<_> = problems.iter().map(|problem| problem.name.clone()).collect();
-    for problem in problems
-        .iter_mut()
-        .filter(|problem| names.iter().filter(|name| **name == problem.name).count() > 1)
-    {
-        problem.name = problem.target.display().to_string();
-    }
+    make_names_unique(&mut problems);
     if !selection.filters.is_empty() {
-        let places: Vec<_> = problems
-            .iter()
-            .map(|problem| {
-                if problem.unpacked.is_some() { &problem.target } else { &problem.spec.testdata }
-                    .display()
-                    .to_string()
-            })
-            .collect();
+        let is_selected = selection.name_filter(&problems)?;
+        let mut places = Vec::new();
+        for problem in &mut problems {
+            problem.cases.retain(|case| is_selected(&case.name));
+            places.push(text::path(if problem.unpacked.is_some() {
+                &problem.target
+            } else {
+                &problem.spec.testdata
+            }));
+        }
         let filters: Vec<_> = selection.filters.iter().map(Glob::glob).collect();
         ensure!(
             problems.iter().any(|problem| !problem.cases.is_empty()),

@@ -12,7 +12,7 @@ use serde::{Deserialize, Deserializer};
 
 use super::{Spec, Task, TimeLimit};
 use crate::model::{
-    self, Bytes, LanguageChanges, Layout, NamedFile, Protocol, Signature, Tolerance,
+    self, Bytes, Comparison, LanguageChanges, Layout, NamedFile, Protocol, Signature, Tolerance,
 };
 use crate::solvers::{self, FULL_SIZE, Solver};
 
@@ -58,6 +58,9 @@ pub(crate) struct Settings {
     /// An input without an answer does not fail the run
     #[arg(long)]
     pub allow_missing: bool,
+    /// The checker needs no answer files
+    #[arg(long)]
+    pub no_answers: bool,
     /// The program reads this file instead of standard input
     #[arg(long, value_name = "NAME", value_parser = plain_file_name)]
     #[serde(deserialize_with = "file_name")]
@@ -91,6 +94,10 @@ pub(crate) struct Settings {
     #[arg(short = 'I', long, value_name = "DIR")]
     #[serde(skip)]
     pub include: Vec<PathBuf>,
+    /// A folder that a package's links may lead into
+    #[arg(long, value_name = "DIR")]
+    #[serde(skip)]
+    pub links_into: Vec<PathBuf>,
 
     #[arg(skip)]
     pub title: Option<String>,
@@ -116,7 +123,7 @@ pub(crate) struct Settings {
 #[serde(deny_unknown_fields)]
 pub(crate) struct Recipe {
     pub name: String,
-    pub seed: u64,
+    pub seed: Option<u64>,
     pub count: Option<u32>,
     /// For a built-in generator.
     pub size: Option<u32>,
@@ -128,9 +135,16 @@ pub(crate) struct Recipe {
 impl Recipe {
     /// The name and the seed of each case.
     pub(crate) fn cases(&self) -> impl Iterator<Item = (String, u64)> {
-        (0..self.count.unwrap_or(1)).map(|index| {
+        // From the name, so that two series differ and neither depends on its place in the file.
+        let of_name = || {
+            blake3::hash(self.name.as_bytes()).as_bytes()[..3]
+                .iter()
+                .fold(0, |sum, &byte| sum << 8 | u64::from(byte))
+        };
+        let seed = self.seed.unwrap_or_else(of_name);
+        (0..self.count.unwrap_or(1)).map(move |index| {
             let number = self.count.map(|_| format!("-{}", index + 1)).unwrap_or_default();
-            (format!("{}{number}", self.name), self.seed.wrapping_add(index.into()))
+            (format!("{}{number}", self.name), seed.wrapping_add(index.into()))
         })
     }
 
@@ -208,6 +222,7 @@ impl Settings {
         let named = |name: &Option<String>| {
             name.clone().map(|name| NamedFile { name, is_optional: self.files_optional })
         };
+        self.drop_what_is_replaced(&mut spec);
         set(&mut spec.testdata, path(&self.testdata));
         set(&mut spec.limits.time, self.time_limit);
         set(&mut spec.time_limit, self.time_limit.map(|_| TimeLimit::Plain));
@@ -234,21 +249,48 @@ impl Settings {
         spec.build.languages.extend(self.languages.clone());
         spec.raw |= self.raw;
         spec.allow_missing |= self.allow_missing;
+        spec.no_answers |= self.no_answers;
         spec.recipes.extend(self.generate.iter().cloned());
         self.set_comparison(&mut spec);
         spec
     }
 
+    fn states_comparison(&self) -> bool {
+        self.compare.is_some() || self.tolerance.is_some() || self.ignore_case
+    }
+
+    /// The problem's checker would otherwise overrule a comparison or an interactor stated here.
+    fn drop_what_is_replaced(&self, spec: &mut Spec) {
+        let interactor_rules =
+            self.interactor.is_some() && self.protocol.unwrap_or(spec.protocol) == Protocol::Icpc;
+        if self.checker.is_none() && (self.states_comparison() || interactor_rules) {
+            spec.policy.needs_checker &=
+                spec.task.interactor().is_none() && !self.states_comparison();
+            for checker in spec.checkers.drain(..) {
+                spec.warnings.push(format!(
+                    "{} is not used, since the flags say how to judge",
+                    checker.display()
+                ));
+            }
+        }
+    }
+
     fn set_comparison(&self, spec: &mut Spec) {
-        if self.compare.is_none() && self.tolerance.is_none() && !self.ignore_case {
+        if !self.states_comparison() && self.checker.is_none() {
             return;
         }
+        // A format's default is no choice of the setter's, so any stated layout replaces all of it.
+        let keeps_case_rule = !spec.policy.ignores_case_by_default || self.compare.is_none();
         let of_cases = spec.listed.iter_mut().flatten().filter_map(|case| case.setup.as_mut());
-        for setup in of_cases.chain([&mut spec.setup]) {
-            let comparison = &mut Arc::make_mut(setup).comparison;
+        for setup in of_cases.chain([&mut spec.setup]).map(Arc::make_mut) {
+            let comparison = &mut setup.comparison;
+            if self.compare == Some(Layout::Exact) {
+                *comparison = Comparison::default();
+            }
             set(&mut comparison.layout, self.compare);
             fill(&mut comparison.tolerance, self.tolerance);
-            comparison.ignore_case |= self.ignore_case;
+            comparison.ignore_case = self.ignore_case || comparison.ignore_case && keeps_case_rule;
+            setup.checker = None;
         }
     }
 }

@@ -9,7 +9,7 @@ use anyhow::{Result, anyhow};
 use serde::Serialize;
 
 use super::{Example, Recipe};
-use crate::model::{BuildRules, Comparison, Limits, Protocol};
+use crate::model::{BuildRules, Comparison, LeftOut, Limits, Protocol};
 use crate::solvers::{Inputs, Solver};
 
 /// A format's module reads it, the flags are applied to it, and then it never changes.
@@ -27,6 +27,8 @@ pub(crate) struct Spec {
     pub setup: Arc<CaseSetup>,
     pub raw: bool,
     pub allow_missing: bool,
+    /// The checker gets an empty answer for a case that has none.
+    pub no_answers: bool,
     pub protocol: Protocol,
     pub inputs: Option<Arc<dyn Inputs>>,
     pub solver: Option<&'static dyn Solver>,
@@ -55,9 +57,11 @@ pub(crate) struct Spec {
     /// The cases in their order, if the format lists them. Otherwise they are the pairs found.
     #[serde(skip)]
     pub listed: Option<Vec<Case>>,
-    /// Listed answers without an input.
     #[serde(skip)]
-    pub orphans: Vec<PathBuf>,
+    pub left_out: Vec<LeftOut>,
+    /// Breaches of the format that do not stop judging. `judge verify` reports them.
+    #[serde(skip)]
+    pub faults: Vec<String>,
     /// Why it cannot be judged. Other problems of the same run still are.
     #[serde(skip)]
     pub refusal: Option<String>,
@@ -92,6 +96,11 @@ pub(crate) struct Policy {
     pub has_opaque_answers: bool,
     /// An example is held to its first failure alone.
     pub first_failure_settles: bool,
+    pub ignores_case_by_default: bool,
+    /// It must have an example that is accepted.
+    pub needs_accepted: bool,
+    /// A shown output that is not accepted is a fault, rather than a warning.
+    pub vouches_for_shown_outputs: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -123,6 +132,11 @@ pub(crate) struct CaseSetup {
     pub comparison: Comparison,
     pub arguments: Vec<String>,
     pub checker_arguments: Vec<String>,
+    /// The name of the one checker that applies, if not all do.
+    pub checker: Option<String>,
+    /// An output that the statement shows, and that must be accepted.
+    #[serde(skip)]
+    pub shown_output: Option<PathBuf>,
     /// By the validator's name. The empty name stands for all.
     pub validator_arguments: BTreeMap<String, Vec<String>>,
     /// Copied into the submission's directory.
@@ -187,6 +201,11 @@ impl Spec {
     /// Where its manifest is. Bare pairs have none.
     pub(crate) fn directory(&self) -> Option<&Path> {
         self.build.home.as_deref()
+    }
+
+    /// Whether a case without an answer file is incomplete.
+    pub(crate) fn needs_answers(&self) -> bool {
+        self.task.has_plain_answers() && !self.no_answers
     }
 
     pub(crate) fn setup_of<'a>(&'a self, case: &'a Case) -> &'a CaseSetup {

@@ -7,6 +7,19 @@ use super::{Role, Source, Unbuilt};
 use crate::files;
 use crate::model::BuildRules;
 
+/// Only the package's own programs do: in a contestant's, `{{n}}` may be ordinary code.
+fn has_constants(file: &Path, rules: &BuildRules) -> bool {
+    let folder = file.parent().and_then(|folder| Path::new(".").join(folder).canonicalize().ok());
+    let home = rules.home.as_ref().and_then(|home| home.canonicalize().ok());
+    let top = folder
+        .as_ref()
+        .zip(home)
+        .and_then(|(folder, home)| folder.strip_prefix(home).ok()?.iter().next());
+    top.and_then(|top| top.to_str()).is_some_and(|top| {
+        ["submissions", "include", "graders"].contains(&top) || top.contains("_validator")
+    })
+}
+
 impl Bundle {
     pub(super) fn apply_problem(&mut self, source: &Source) -> Result<(), Unbuilt> {
         let rules = source.rules;
@@ -15,8 +28,16 @@ impl Bundle {
             self.add_included(source)?;
         }
         if !rules.constants.0.is_empty() {
-            for text in self.files.values_mut().filter(|text| !text.contains(&0)) {
-                *text = rules.constants.substitute(text);
+            for (name, original) in
+                self.originals.iter().filter(|(_, original)| has_constants(original, rules))
+            {
+                if let Some(text) = self.files.get_mut(name).filter(|text| !text.contains(&0)) {
+                    log::debug!(
+                        "{} is the package's own, so it gets the constants",
+                        original.display()
+                    );
+                    *text = rules.constants.substitute(text);
+                }
             }
         }
         Ok(())

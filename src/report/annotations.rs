@@ -2,8 +2,8 @@
 
 use super::model::Report;
 
-/// GitHub shows no more for one job.
-const MOST: usize = 50;
+/// GitHub shows no more for one step.
+const MOST: usize = 10;
 
 fn data(content: &str) -> String {
     crate::console::defused(content).trim_end().replace('%', "%25").replace('\n', "%0A")
@@ -13,6 +13,7 @@ fn property(content: &str) -> String {
     data(content).replace(':', "%3A").replace(',', "%2C")
 }
 
+/// Each run's first failure comes before any run's second.
 pub(crate) fn render(report: &Report) -> String {
     let commands = report.runs.iter().flat_map(|run| {
         let source = run.language.as_ref().map(|_| run.submission.as_str());
@@ -29,14 +30,21 @@ pub(crate) fn render(report: &Report) -> String {
                 case.plain_details(),
             )
         });
-        unbuilt.into_iter().chain(cases).map(|(file, title, message)| {
-            let file = file.map(|file| format!("file={},", property(file))).unwrap_or_default();
-            format!(
-                "::error {file}title={}::{}\n",
-                property(&format!("{}: {title}", run.problem)),
-                data(&message)
-            )
-        })
+        unbuilt
+            .into_iter()
+            .chain(cases)
+            .map(|(file, title, message)| {
+                let file = file.map(|file| format!("file={},", property(file))).unwrap_or_default();
+                format!(
+                    "::error {file}title={}::{}\n",
+                    property(&format!("{}: {title}", run.problem)),
+                    data(&message)
+                )
+            })
+            .take(MOST)
+            .enumerate()
     });
-    commands.take(MOST).collect()
+    let mut commands: Vec<_> = commands.collect();
+    commands.sort_by_key(|(rank, _)| *rank);
+    commands.into_iter().take(MOST).map(|(_, command)| command).collect()
 }

@@ -17,7 +17,7 @@ pub(crate) struct Baseline {
     cases: HashMap<[String; 3], Before>,
 }
 
-fn key(problem: &str, submission: &str, case: &str) -> [String; 3] {
+pub(super) fn key(problem: &str, submission: &str, case: &str) -> [String; 3] {
     [problem, submission.trim_start_matches("./"), case].map(str::to_owned)
 }
 

@@ -2,6 +2,7 @@
 
 use super::model::{Case, FORMAT, Report, Run, ShardMark};
 use crate::files;
+use crate::model::{LeftOut, text};
 use crate::problem::Problem;
 use crate::run::{Judged, Outcome, Plan, PlannedRun, Submission};
 
@@ -25,7 +26,7 @@ fn run(plan: &Plan, planned: &PlannedRun, judged: Judged, flags: &[String]) -> R
         // An unpacked copy is gone by the time that anybody looks.
         if reported.verdict.is_failure() && problem.unpacked.is_none() {
             let path = case.input.strip_prefix(".").unwrap_or(&case.input);
-            reported.evidence.get_or_insert_default().input_file = Some(path.display().to_string());
+            reported.evidence.get_or_insert_default().input_file = Some(text::path(path));
         }
         cases.push(reported);
     }
@@ -61,6 +62,30 @@ impl Report {
         });
         let runs = plan.runs.iter().zip(outcome.runs);
         let runs = runs.map(|(planned, judged)| run(plan, planned, judged, flags)).collect();
-        Self { format: FORMAT, incomplete: outcome.is_cancelled, shard, runs, ..Self::default() }
+        let warnings =
+            plan.problems.iter().flat_map(|problem| problem.spec.warnings.clone()).collect();
+        let left_out = plan.problems.iter().flat_map(|problem| problem.left_out.clone()).collect();
+        Self {
+            format: FORMAT,
+            incomplete: outcome.is_cancelled,
+            shard,
+            runs,
+            warnings,
+            left_out,
+            ..Self::default()
+        }
+    }
+
+    /// Notes the files among the submissions that were not judged.
+    pub(crate) fn leave_out(&mut self, files: Vec<LeftOut>) {
+        for file in &files {
+            let paths = if file.reason == LeftOut::NO_PROBLEM {
+                &mut self.unmatched
+            } else {
+                &mut self.ignored
+            };
+            paths.push(file.path.clone());
+        }
+        self.left_out.extend(files);
     }
 }

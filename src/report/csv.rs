@@ -1,12 +1,17 @@
 //! One row for each submission, for a grade book.
 
+use std::collections::{HashMap, HashSet};
 use std::io::Write;
 
 use anyhow::Result;
 
-use super::model::Report;
+use super::model::{Report, Run};
+use crate::model::{LeftOut, text};
 
-const HEADER: [&str; 11] = [
+/// Of the files that a row mentions.
+const MOST_NAMED: usize = 50;
+
+const HEADER: [&str; 12] = [
     "problem",
     "submission",
     "contestant",
@@ -18,6 +23,7 @@ const HEADER: [&str; 11] = [
     "first_failure",
     "message",
     "complete",
+    "left_out",
 ];
 
 /// Spreadsheets run a cell that starts like a formula. Some split cells at semicolons, too.
@@ -32,10 +38,46 @@ fn as_text(content: &str) -> String {
     content.split(';').map(guard).collect::<Vec<_>>().join(";")
 }
 
+/// Files that were left out and have no row of their own, by contestant or else by problem.
+#[derive(Default)]
+struct Remarks(HashMap<[Option<String>; 2], Vec<String>>);
+
+impl Remarks {
+    fn about(&self, run: &Run) -> String {
+        let own = run.contestant.clone().map(|name| [Some(name), None]);
+        let keys = own.into_iter().chain([[None, Some(run.problem.clone())], [None, None]]);
+        let lists =
+            keys.filter_map(|key| self.0.get(&key)).map(|lines| text::some_of(lines, MOST_NAMED));
+        lists.collect::<Vec<_>>().join(", ")
+    }
+}
+
+/// The files that get a row, since they need attention or no other row could mention them.
+fn sort_out(report: &Report) -> (Vec<LeftOut>, Remarks) {
+    let contestants: HashSet<_> =
+        report.runs.iter().filter_map(|run| run.contestant.as_ref()).collect();
+    let problems: HashSet<_> = report.runs.iter().map(|run| &run.problem).collect();
+    let (mut own_rows, mut remarks) = (Vec::new(), Remarks::default());
+    for file in report.files_left_out() {
+        let (key, has_row) = match (&file.contestant, &file.problem) {
+            (Some(name), _) => ([Some(name.clone()), None], contestants.contains(name)),
+            (None, Some(name)) => ([None, Some(name.clone())], problems.contains(name)),
+            (None, None) => ([None, None], !report.runs.is_empty()),
+        };
+        if has_row && !file.needs_attention {
+            remarks.0.entry(key).or_default().push(format!("{} ({})", file.path, file.reason));
+        } else {
+            own_rows.push(file);
+        }
+    }
+    (own_rows, remarks)
+}
+
 pub(crate) fn write(report: &Report, out: &mut dyn Write) -> Result<()> {
     let mut table = csv::Writer::from_writer(out);
     table.write_record(HEADER)?;
     let complete = (!report.incomplete && report.shard.is_none()).to_string();
+    let (own_rows, remarks) = sort_out(report);
     for run in &report.runs {
         let failure = run.first_failure();
         let row = [
@@ -50,14 +92,16 @@ pub(crate) fn write(report: &Report, out: &mut dyn Write) -> Result<()> {
             failure.map_or("", |case| &case.name),
             run.headline().or(failure.and_then(|case| case.message.as_deref())).unwrap_or_default(),
             &complete,
+            &remarks.about(run),
         ];
         table.write_record(row.map(as_text))?;
     }
-    for path in &report.unmatched {
-        table.write_record(
-            ["", path, "", "SKIPPED", "0", "0", "", "", "", "the path names no problem", &complete]
-                .map(as_text),
-        )?;
+    for LeftOut { path, reason, problem, contestant, .. } in &own_rows {
+        let [problem, contestant] =
+            [problem, contestant].map(|name| name.as_deref().unwrap_or_default());
+        let row =
+            [problem, path, contestant, "SKIPPED", "0", "0", "", "", "", reason, &complete, ""];
+        table.write_record(row.map(as_text))?;
     }
     Ok(table.flush()?)
 }

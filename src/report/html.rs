@@ -7,7 +7,7 @@ use anyhow::Result;
 use askama::Template;
 
 use super::model::{Case, Report, Run};
-use super::{baseline, details, standings, summary};
+use super::{details, standings, summary};
 use crate::model::{Verdict, text};
 
 /// Longer runs show their first passing cases and all their failures, up to this many cells.
@@ -20,7 +20,7 @@ const MOST_PANELS: usize = 25_000;
 struct Page<'a> {
     report: &'a Report,
     standings: Option<standings::Standings<'a>>,
-    lists: Vec<(&'static str, Vec<String>)>,
+    lists: Vec<(String, Vec<String>)>,
     problems: Vec<Grid<'a>>,
     panels: Vec<Panel<'a>>,
 }
@@ -106,11 +106,7 @@ pub(crate) fn write(report: &Report, out: &mut dyn Write) -> Result<()> {
         });
         problems[place].rows.push(row(run, &mut panels));
     }
-    let lists = report
-        .left_out()
-        .map(|(heading, names)| (heading, names.to_vec()))
-        .chain(baseline::changes(report))
-        .collect();
+    let lists = report.notes();
     Ok(Page { report, standings: standings::of(report), lists, problems, panels }
         .write_into(out)?)
 }

@@ -39,7 +39,7 @@ pub(crate) fn read(path: &Path) -> Result<Report> {
     let report: Report = serde_json::from_str(&content).with_context(damaged)?;
     ensure!(format > 0, "{}: there is no format 0", damaged());
     ensure!(
-        !report.runs.is_empty() || !report.unmatched.is_empty() || report.incomplete,
+        !report.runs.is_empty() || report.has_unjudged() || report.incomplete,
         "{}: it has no runs",
         damaged()
     );

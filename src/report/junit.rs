@@ -21,8 +21,9 @@ fn status(run: &Run, verdict: Verdict, message: &str, details: &str) -> TestCase
 }
 
 fn suite(run: &Run) -> TestSuite {
-    let name = format!("{}: {}", run.problem, run.submission);
-    let mut suite = TestSuite::new(&name);
+    let mut suite = TestSuite::new(format!("{}: {}", run.problem, run.submission));
+    // Jenkins takes what follows the last dot for the class, and the rest for its package.
+    let name = format!("{}.{}", run.problem, run.submission.replace('.', "_"));
     if let Some(message) = &run.message {
         let mut build = TestCase::new(
             "build",
@@ -47,19 +48,22 @@ fn suite(run: &Run) -> TestSuite {
 pub(crate) fn write(report: &Report, out: &mut dyn Write) -> Result<()> {
     let mut document = quick_junit::Report::new("judge");
     document.add_test_suites(report.runs.iter().map(suite));
-    // A reader that only counts failures must not take such a run for a pass.
-    let interrupted = report
-        .incomplete
-        .then_some(("incomplete", "judging was interrupted, so this report is incomplete"));
-    let unmatched = report
-        .unmatched
-        .iter()
-        .map(|path| (path.as_str(), "not judged: the path names no problem"));
     let mut own = TestSuite::new("judge");
-    for (name, message) in interrupted.into_iter().chain(unmatched) {
-        let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
+    let mut add = |name: &str, message: &str, is_error: bool| {
+        // A reader that only counts failures must not take such a run for a pass.
+        let mut status = if is_error {
+            TestCaseStatus::non_success(NonSuccessKind::Error)
+        } else {
+            TestCaseStatus::skipped()
+        };
         status.set_message(message);
         own.add_test_case(TestCase::new(name, status));
+    };
+    if report.incomplete {
+        add("incomplete", "judging was interrupted, so this report is incomplete", true);
+    }
+    for file in report.files_left_out() {
+        add(&file.path, &format!("not judged: {}", file.reason), file.needs_attention);
     }
     document.add_test_suites((own.tests > 0).then_some(own));
     Ok(document.serialize(out)?)

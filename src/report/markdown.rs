@@ -2,7 +2,7 @@
 
 use super::details::DIFF;
 use super::model::{Report, Run};
-use super::{baseline, standings, summary};
+use super::{standings, summary};
 
 const DETAILED: usize = 10;
 const LISTED: usize = 50;
@@ -102,8 +102,7 @@ pub(crate) fn render(report: &Report) -> String {
         ]
     };
     page += &table(headings.map(String::from).into(), report.runs.iter().map(row));
-    page.extend(report.left_out().map(|(heading, names)| list(heading, names)));
-    page.extend(baseline::changes(report).iter().map(|(heading, lines)| list(heading, lines)));
+    page.extend(report.notes().iter().map(|(heading, lines)| list(&plain(heading), lines)));
     let per_run = (DETAILED / report.runs.len().max(1)).max(1);
     page.extend(report.runs.iter().flat_map(|run| failures(run).take(per_run)).take(DETAILED));
     page

@@ -81,8 +81,14 @@ fn check_distinct(parts: &[(PathBuf, Report)]) -> Result<()> {
     Ok(())
 }
 
+fn keep_first_of_each<T: Clone + Eq + std::hash::Hash>(items: &mut Vec<T>) {
+    let mut seen = HashSet::new();
+    items.retain(|item| seen.insert(item.clone()));
+}
+
 pub(crate) fn merge(mut parts: Vec<(PathBuf, Report)>) -> Result<Report> {
     let is_sharded = parts.iter().any(|(_, part)| part.shard.is_some());
+    let is_joined = !is_sharded && parts.len() > 1;
     if is_sharded {
         check_shards(&parts)?
     } else {
@@ -94,16 +100,13 @@ pub(crate) fn merge(mut parts: Vec<(PathBuf, Report)>) -> Result<Report> {
     for part in parts {
         whole.incomplete |= part.incomplete;
         whole.elapsed_ms = whole.elapsed_ms.zip(part.elapsed_ms).map(|(one, other)| one + other);
-        for (names, more) in
-            [(&mut whole.unmatched, part.unmatched), (&mut whole.ignored, part.ignored)]
-        {
-            let known: HashSet<_> = names.iter().cloned().collect();
-            names.extend(more.into_iter().filter(|name| !known.contains(name)));
-        }
+        whole.unmatched.extend(part.unmatched);
+        whole.ignored.extend(part.ignored);
+        whole.left_out.extend(part.left_out);
+        whole.warnings.extend(part.warnings);
         if let Some(BaselineMark { path, gone }) = part.baseline {
             let mark = whole.baseline.get_or_insert(BaselineMark { path, gone: Vec::new() });
             mark.gone.extend(gone);
-            baseline::sort(&mut mark.gone);
         }
         if !is_sharded {
             whole.runs.extend(part.runs);
@@ -116,6 +119,20 @@ pub(crate) fn merge(mut parts: Vec<(PathBuf, Report)>) -> Result<Report> {
             }
             run.cases.extend(more.cases);
         }
+    }
+    [&mut whole.unmatched, &mut whole.ignored, &mut whole.warnings]
+        .into_iter()
+        .for_each(keep_first_of_each);
+    keep_first_of_each(&mut whole.left_out);
+    if let Some(mark) = &mut whole.baseline {
+        // A case that one report lacks may be in another.
+        let cases = whole.runs.iter().flat_map(|run| {
+            run.cases.iter().map(|case| baseline::key(&run.problem, &run.submission, &case.name))
+        });
+        let present: HashSet<_> = if is_joined { cases.collect() } else { HashSet::new() };
+        mark.gone.retain(|key| !present.contains(key));
+        baseline::sort(&mut mark.gone);
+        mark.gone.dedup();
     }
     for run in whole.runs.iter_mut().filter(|_| is_sharded) {
         run.cases.sort_by_key(|case| case.index);

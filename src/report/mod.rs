@@ -8,6 +8,7 @@ mod details;
 mod html;
 mod json;
 mod junit;
+mod left_out;
 mod markdown;
 mod merge;
 mod model;
@@ -15,10 +16,11 @@ mod standings;
 mod summary;
 mod terminal;
 
-use std::io::{BufWriter, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use bstr::ByteSlice;
 pub(crate) use details::terminal_sections;
 pub(crate) use json::read;
 pub(crate) use merge::merge;
@@ -26,7 +28,7 @@ pub(crate) use model::{Case, Report};
 
 use crate::console::{self, Stream};
 use crate::files;
-use crate::model::Status;
+use crate::model::{Bytes, Status};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Format {
@@ -58,29 +60,61 @@ impl Format {
         }
     }
 
-    fn print(self, report: &Report) -> Result<()> {
+    fn render(self, report: &Report) -> Result<String> {
         let mut bytes = Vec::new();
         self.write(report, &mut bytes)?;
-        let content = String::from_utf8(bytes)?;
+        Ok(String::from_utf8(bytes)?)
+    }
+
+    /// The kind of report that a file holds, if it holds one.
+    pub(crate) fn of_file(path: &Path) -> Option<Self> {
+        let start = files::clean_bytes(files::start_of(path, Bytes::kib(4)));
+        let (start, has) = (start.trim_ascii_start(), |text: &str| start.contains_str(text));
+        let kinds = [
+            (Self::Json, start.starts_with(b"{") && (has("\"format\"") || has("\"runs\""))),
+            (Self::Junit, start.starts_with(b"<") && has("<testsuite")),
+            (Self::Html, start.starts_with(b"<") && has("<title>judge: ")),
+            (Self::Markdown, start.starts_with(b"## judge: ")),
+            (Self::Csv, start.starts_with(b"problem,submission,")),
+        ];
+        kinds.into_iter().find_map(|(format, is_this)| is_this.then_some(format))
+    }
+
+    /// Writes to a pipe, a device or standard output, any of which may block.
+    fn send(self, content: &str, path: &Path) -> Result<()> {
+        if !is_stdout(path) {
+            return files::replace_with(path, |out| Ok(out.write_all(content.as_bytes())?));
+        }
         // Standard output is often a CI log.
         let content = if self == Self::Json {
             content.replace("##", "#\\u0023")
         } else {
-            console::defused(&content)
+            console::defused(content)
         };
-        let mut out = BufWriter::new(std::io::stdout().lock());
+        let mut out = std::io::stdout().lock();
         console::unless_closed(out.write_all(content.as_bytes()).and_then(|()| out.flush()))
             .context("cannot write to standard output")
+    }
+
+    fn save(self, report: &Report, path: &Path) -> Result<()> {
+        // Every command of a step adds to the one summary.
+        let summary = std::env::var_os("GITHUB_STEP_SUMMARY")
+            .and_then(|path| Path::new(&path).canonicalize().ok());
+        if summary.is_some() && summary == path.canonicalize().ok() {
+            let gap = if path.metadata().is_ok_and(|meta| meta.len() > 0) { "\n" } else { "" };
+            return files::append(path, format!("{gap}{}", self.render(report)?).as_bytes());
+        }
+        files::replace_with(path, |out| self.write(report, out))
     }
 }
 
 impl Outputs {
-    /// Checks every path now, so that no judging is lost to a typing error. `is_precious` marks
-    /// the files that a report must not replace, as when `--json` is taken for a switch.
+    /// Checks every path now, so that no judging is lost to a typing error. `protection` says what
+    /// a file is if a report must not replace it, as when `--json` is taken for a switch.
     pub(crate) fn new(
         files: Vec<(Format, PathBuf)>,
         is_verbose: bool,
-        is_precious: impl Fn(Format, &Path) -> bool,
+        protection: impl Fn(Format, &Path) -> Option<&'static str>,
     ) -> Result<Self> {
         ensure!(
             files.iter().filter(|(_, path)| is_stdout(path)).count() <= 1,
@@ -89,13 +123,13 @@ impl Outputs {
         let mut seen = Vec::new();
         for (format, path) in files.iter().filter(|(_, path)| !is_stdout(path)) {
             files::check_writable(path)?;
-            if path.is_file() && is_precious(*format, path) {
+            if let Some(what) = protection(*format, path) {
                 bail!(
-                    "{}: a report may not replace a source, a setting, test data or a report that is being read; each report flag takes its own file name",
+                    "{}: a report may not replace {what}; each report flag takes its own file name",
                     path.display()
                 );
             }
-            let real = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+            let real = files::real_path(path);
             ensure!(
                 !seen.contains(&real) || real.starts_with("/dev"),
                 "{}: named for two reports",
@@ -106,8 +140,9 @@ impl Outputs {
         Ok(Self { files, is_verbose })
     }
 
-    /// Writes every report, even if one fails, and returns the exit status.
-    pub(crate) fn deliver(&self, mut report: Report) -> Status {
+    /// Writes every report, even if one fails, and returns the exit status. Files come first, and
+    /// a signal waits for them; a stream may have no reader.
+    pub(crate) fn deliver(&self, mut report: Report, saving: files::Saving) -> Status {
         let mut status = report.status();
         let mut note = |written: Result<()>| {
             if let Err(error) = written {
@@ -115,22 +150,30 @@ impl Outputs {
                 status = status.max(Status::Trouble);
             }
         };
-        let write = |report: &Report, (format, path): &(Format, PathBuf)| match is_stdout(path) {
-            true => format.print(report),
-            false => files::replace_with(path, |out| format.write(report, out)),
-        };
+        let mut unsent = Vec::new();
         // JSON keeps names as they were given. Every other format gets them made visible.
-        let (exact, rendered): (Vec<_>, Vec<_>) =
-            self.files.iter().partition(|(format, _)| *format == Format::Json);
-        exact.into_iter().for_each(|file| note(write(&report, file)));
-        report.make_visible();
-        rendered.into_iter().for_each(|file| note(write(&report, file)));
-        let stream = if self.files.iter().any(|(_, path)| is_stdout(path)) {
-            Stream::Err
-        } else {
-            Stream::Out
-        };
-        note(stream.print(&terminal::render(&report, self.is_verbose)));
+        for is_json in [true, false] {
+            if !is_json {
+                report.make_visible();
+            }
+            for (format, path) in
+                self.files.iter().filter(|(format, _)| (*format == Format::Json) == is_json)
+            {
+                if is_stdout(path) || files::is_stream(path) {
+                    unsent.push((format, path, format.render(&report)));
+                } else {
+                    note(format.save(&report, path));
+                }
+            }
+        }
+        let for_people = terminal::render(&report, self.is_verbose);
+        drop(saving);
+        for (format, path, content) in unsent {
+            note(content.and_then(|content| format.send(&content, path)));
+        }
+        let has_stdout = self.files.iter().any(|(_, path)| is_stdout(path));
+        let stream = if has_stdout { Stream::Err } else { Stream::Out };
+        note(stream.print(&for_people));
         if std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true") {
             note(stream.print_commands(&annotations::render(&report)));
         }

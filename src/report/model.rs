@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Bytes, CaseResult, Status, Verdict, text};
+use crate::model::{Bytes, CaseResult, LeftOut, Status, Verdict, text};
 use crate::run::settle::{self, Change, RunFacts};
 
 pub(crate) const FORMAT: u64 = 1;
@@ -29,6 +29,12 @@ pub(crate) struct Report {
     /// Files among the submissions that are not sources, or are only parts of another.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub ignored: Vec<String>,
+    /// Those files again, and test files that are in no case, each with the reason.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub left_out: Vec<LeftOut>,
+    /// What the user should know of how the problems were read.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
     pub runs: Vec<Run>,
 }
 
@@ -120,17 +126,18 @@ pub(crate) struct Evidence {
 impl Case {
     pub(crate) fn new(name: &str, result: CaseResult) -> Self {
         let milliseconds = |time: std::time::Duration| (time.as_nanos() / 100) as f64 / 1e4;
-        let evidence = result.evidence.map(|found| Evidence {
-            input_file: None,
-            line: found.position.map(|(line, _)| line),
-            column: found.position.map(|(_, column)| column),
-            input: found.input,
-            output: found.output,
-            diff: found.diff,
-            stderr: found.stderr,
-            dialogue: found.dialogue,
-            explanation: found.explanation,
-        });
+        let evidence =
+            result.evidence.filter(|_| result.verdict != Verdict::Ac).map(|found| Evidence {
+                input_file: None,
+                line: found.position.map(|(line, _)| line),
+                column: found.position.map(|(_, column)| column),
+                input: found.input,
+                output: found.output,
+                diff: found.diff,
+                stderr: found.stderr,
+                dialogue: found.dialogue,
+                explanation: found.explanation,
+            });
         Self {
             name: name.to_owned(),
             verdict: result.verdict,
@@ -185,8 +192,12 @@ impl Report {
         })
     }
 
+    pub(super) fn has_unjudged(&self) -> bool {
+        !self.unmatched.is_empty() || self.left_out.iter().any(|file| file.needs_attention)
+    }
+
     pub(crate) fn status(&self) -> Status {
-        settle::status(self.incomplete, !self.unmatched.is_empty(), self.facts())
+        settle::status(self.incomplete, self.has_unjudged(), self.facts())
     }
 
     /// Escapes and bounds every text, since a saved report may come from anywhere.
@@ -204,7 +215,10 @@ impl Report {
                 .collect::<Vec<_>>()
                 .join("\n");
         }
-        self.unmatched.iter_mut().chain(&mut self.ignored).for_each(line);
+        self.unmatched.iter_mut().chain(&mut self.ignored).chain(&mut self.warnings).for_each(line);
+        for LeftOut { path, reason, problem, contestant, .. } in &mut self.left_out {
+            [problem, contestant].into_iter().flatten().chain([path, reason]).for_each(line);
+        }
         if let Some(BaselineMark { path, gone }) = &mut self.baseline {
             gone.iter_mut().flatten().chain([path]).for_each(line);
         }

@@ -1,7 +1,7 @@
 //! Contestants against problems.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::model::{Report, Run};
 use crate::model::{Verdict, natural_key};
@@ -29,23 +29,41 @@ pub(crate) fn cell(run: &Run) -> String {
 
 /// `None` unless sources were matched to several problems, and all cases were judged here.
 pub(crate) fn of(report: &Report) -> Option<Standings<'_>> {
-    let mut problems = Vec::new();
-    let mut by_contestant: BTreeMap<_, Vec<&Run>> = BTreeMap::new();
-    for run in report.runs.iter().filter(|_| report.shard.is_none()) {
-        let Some(contestant) = run.contestant.as_deref() else { continue };
+    let runs = || report.runs.iter().filter_map(|run| Some((run.contestant.as_deref()?, run)));
+    let (mut problems, mut spellings, mut namesakes) = (Vec::new(), HashMap::new(), HashSet::new());
+    for (name, run) in runs().filter(|_| report.shard.is_none()) {
         if !problems.contains(&run.problem.as_str()) {
             problems.push(run.problem.as_str());
         }
-        by_contestant.entry(natural_key(&contestant.to_lowercase())).or_default().push(run);
+        if *spellings.entry((name.to_lowercase(), &run.problem)).or_insert(name) != name {
+            namesakes.insert(name.to_lowercase());
+        }
     }
-    let row = |runs: Vec<_>| {
+    // `Bob` and `bob` are one person, unless both have handed in the same problem.
+    let key = |name: &str| {
+        let lower = name.to_lowercase();
+        (natural_key(&lower), namesakes.contains(&lower).then(|| name.to_owned()))
+    };
+    let mut by_contestant = BTreeMap::new();
+    for (name, run) in runs() {
+        by_contestant.entry(key(name)).or_insert((name, Vec::new())).1.push(run);
+    }
+    for name in report
+        .left_out
+        .iter()
+        .filter(|file| file.needs_attention)
+        .filter_map(|file| file.contestant.as_deref())
+    {
+        by_contestant.entry(key(name)).or_insert((name, Vec::new()));
+    }
+    let row = |(contestant, runs): (_, Vec<_>)| {
         let best_on = |problem: &&str| {
             let attempts = runs.iter().copied().filter(|run: &&Run| run.problem == *problem);
             attempts.min_by_key(|run| (run.verdict != Verdict::Ac, Reverse(run.passed())))
         };
         let best: Vec<_> = problems.iter().map(best_on).collect();
         let solved = best.iter().flatten().filter(|run| run.verdict == Verdict::Ac).count();
-        Row { rank: 0, contestant: runs[0].contestant.as_deref().unwrap_or_default(), solved, best }
+        Row { rank: 0, contestant, solved, best }
     };
     let mut rows: Vec<_> = by_contestant.into_values().map(row).collect();
     rows.sort_by_key(|row| Reverse(row.solved));

@@ -129,13 +129,4 @@ impl Report {
             ),
         }
     }
-
-    /// Files that were not judged, under a heading for each reason.
-    pub(super) fn left_out(&self) -> impl Iterator<Item = (&'static str, &[String])> {
-        let lists = [
-            ("not judged, since the path names no problem", &self.unmatched[..]),
-            ("ignored, since it is not a submission by itself", &self.ignored[..]),
-        ];
-        lists.into_iter().filter(|(_, names)| !names.is_empty())
-    }
 }

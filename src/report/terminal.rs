@@ -1,9 +1,10 @@
 //! The report for people: failures first, then a line for each run, then the counts.
 
+use super::left_out::List;
 use super::model::{Case, Report, Run};
 use super::{baseline, details, standings, summary};
 use crate::console::{self, BAD, DOUBTFUL, FAINT, GOOD, STRONG, paint, style_of};
-use crate::model::{Status, Verdict, text};
+use crate::model::{LeftOut, Status, Verdict, text};
 
 /// Without `-v`, this many failures are shown in full.
 const DETAILED: usize = 3;
@@ -191,8 +192,15 @@ pub(crate) fn render(report: &Report, is_verbose: bool) -> String {
     }
     shown += &runs(report);
     shown.extend(standings::of(report).as_ref().map(standings_table));
-    for (heading, names) in report.left_out() {
-        shown += &list(heading, names, if names == report.unmatched { usize::MAX } else { most });
+    for List { heading, paths, needs_attention } in report.lists_left_out() {
+        shown += &match heading.ends_with(LeftOut::NO_INPUT) {
+            true => format!(
+                "{} without an input: {}\n",
+                text::count(paths.len(), "answer"),
+                text::some_of(&paths, most)
+            ),
+            false => list(&heading, &paths, if needs_attention { usize::MAX } else { most }),
+        };
     }
     for (heading, lines) in baseline::changes(report) {
         shown += &list(heading, &lines, most);

@@ -37,6 +37,7 @@ pub(crate) enum Event<'a> {
 /// [taken](Cancel::take) back, it works again.
 pub(crate) struct Engine {
     pub(super) pool: ThreadPool,
+    pub(super) mode: Mode,
     pub(super) sandbox: Arc<Sandbox>,
     /// Written by a case that needs the machine to itself, and read by all others.
     pub(super) machine: RwLock<()>,
@@ -67,6 +68,7 @@ impl Engine {
         Ok(Self {
             pool: ThreadPoolBuilder::new().num_threads(jobs.unwrap_or_else(cores)).build()?,
             sandbox: Arc::new(Sandbox::new(mode, cancel)),
+            mode,
             machine: RwLock::default(),
             builder: OnceLock::new(),
             listener: Box::new(listener),
@@ -96,9 +98,9 @@ impl Engine {
 
     /// Opens the targets, and keeps their files from every program.
     pub(crate) fn load(&self, targets: &[PathBuf], selection: &Selection) -> Result<Vec<Problem>> {
-        let problems = self.pool.install(|| problem::load(targets, selection))?;
+        let problems = self.pool.install(|| problem::load(targets, selection, self.cancel()))?;
         for problem in &problems {
-            problem.warnings.iter().for_each(|warning| self.warn(warning));
+            problem.spec.warnings.iter().for_each(|warning| self.warn(warning));
             self.sandbox.hide(problem.spec.secrets());
         }
         Ok(problems)

@@ -13,6 +13,7 @@ use super::{Engine, Plan, PlannedRun};
 use crate::files;
 use crate::problem::{Case, Problem, Spec, TimeLimit};
 use crate::program::{Role, Source};
+use crate::sandbox::Mode;
 
 type Digest = [u8; 32];
 
@@ -58,17 +59,8 @@ impl Engine {
     }
 
     fn digest_of_problem(&self, problem: &Problem) -> Result<Digest> {
-        let Problem {
-            spec,
-            name,
-            cases,
-            refusal,
-            target: _,
-            scope: _,
-            orphans: _,
-            warnings: _,
-            unpacked: _,
-        } = problem;
+        let Problem { spec, name, cases, refusal, target: _, scope: _, left_out: _, unpacked: _ } =
+            problem;
         let cases = self.map("hashing the test data", cases, of_case)?;
         let cases: Vec<_> = cases.into_iter().collect::<Result<_>>()?;
         digest(&(spec, name, cases, refusal.is_some(), self.digest_of_helpers(spec)?))
@@ -77,7 +69,10 @@ impl Engine {
     /// Equal for the shards of one plan.
     pub(crate) fn fingerprint(&self, plan: &Plan) -> Result<String> {
         let Plan { problems, runs, fail_fast, shard: _ } = plan;
-        let mut parts = vec![digest(&fail_fast.map(|fail_fast| fail_fast.unless.is_some()))?];
+        let mut parts = vec![digest(&(
+            fail_fast.map(|fail_fast| fail_fast.unless.is_some()),
+            self.mode == Mode::Off,
+        ))?];
         for problem in *problems {
             parts.push(self.digest_of_problem(problem)?);
         }

@@ -7,8 +7,9 @@ use anyhow::{Context, Result, bail, ensure};
 use super::Engine;
 use crate::execute::{Data, LimitedProgram, Referee, Trial};
 use crate::model::Limits;
+use crate::problem::Recipe;
 use crate::program::{Program, Role};
-use crate::solvers::Random;
+use crate::solvers::{FULL_SIZE, Random};
 
 const NO_GENERATOR: &str =
     "nothing makes inputs: give --generator SOURCE, or set `generator` in problem.toml";
@@ -64,10 +65,15 @@ impl<'a> Jury<'a> {
             && (self.reference.is_some() || self.referee.spec.solver.is_some())
     }
 
+    /// Whether a submission can be judged only against the right answer.
+    pub(crate) fn needs_answers(&self) -> bool {
+        self.referee.spec.needs_answers() || self.can_answer()
+    }
+
     /// Fails unless it can both make inputs and tell whether a submission is right.
     pub(crate) fn check_is_complete(&self) -> Result<()> {
         ensure!(self.referee.spec.inputs.is_some() || self.generator.is_some(), NO_GENERATOR);
-        ensure!(self.can_answer() || !self.referee.task.has_plain_answers(), NO_REFERENCE);
+        ensure!(self.can_answer() || !self.referee.spec.needs_answers(), NO_REFERENCE);
         Ok(())
     }
 
@@ -88,6 +94,10 @@ impl<'a> Jury<'a> {
             }
             (None, None) => bail!(NO_GENERATOR),
         }
+    }
+
+    pub(crate) fn input_of(&self, recipe: &Recipe, seed: u64) -> Result<Vec<u8>> {
+        self.input(seed, 0, recipe.size.unwrap_or(FULL_SIZE), &recipe.args)
     }
 
     pub(crate) fn answer(&self, input: Data) -> Result<Vec<u8>> {

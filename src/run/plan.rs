@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::{Assignment, Engine, Prepared, RunResult};
-use crate::model::{CaseResult, Shard};
+use crate::model::{CaseResult, Shard, text};
 use crate::problem::{Case, Example, Problem, Spec};
 use crate::program::{Program, Role, Source, Unbuilt};
 
@@ -86,7 +86,7 @@ impl Submission {
     pub(crate) fn name(&self) -> String {
         match self {
             Self::Builtin => "builtin".into(),
-            Self::Source(code) => code.path.display().to_string(),
+            Self::Source(code) => text::path(&code.path),
             Self::Command(program) => program.path.display().to_string(),
         }
     }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::{Engine, Submission};
 use crate::execute::{LimitedProgram, Referee, Runner, Trial};
-use crate::model::{Limits, text};
+use crate::model::{Limits, Protocol, text};
 use crate::problem::{Case, Problem, Spec, TimeLimit};
 use crate::program::{Program, Role, Source, Unbuilt};
 use crate::sandbox;
@@ -63,6 +63,17 @@ impl Engine {
                 || !spec.checkers.is_empty()
                 || spec.task.interactor().is_some(),
             "{} calls for a custom output validator, but the package has none; --checker or --interactor can supply it",
+            problem.name
+        );
+        let has_checker = !spec.checkers.is_empty();
+        ensure!(
+            !spec.no_answers || has_checker || spec.task.interactor().is_some(),
+            "{}: without answers, only a checker can judge; give --checker",
+            problem.name
+        );
+        ensure!(
+            !has_checker || spec.task.interactor().is_none() || spec.protocol != Protocol::Icpc,
+            "{}: under the ICPC protocol the interactor decides alone, so a checker would never run",
             problem.name
         );
         Ok(Referee {

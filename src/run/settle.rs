@@ -60,7 +60,11 @@ pub(crate) fn spoils(verdict: Verdict, allow_missing: bool) -> bool {
 
 impl Change {
     pub(crate) fn is_known_failure(self) -> bool {
-        self.now.blames_submission() && self.before.is_some_and(Verdict::blames_submission)
+        // A source that no longer compiles is news, however wrong it was.
+        let was_as_bad = |before: Verdict| {
+            before == Verdict::Ce || before.blames_submission() && self.now != Verdict::Ce
+        };
+        self.now.blames_submission() && self.before.is_some_and(was_as_bad)
     }
 
     fn status(self, allow_missing: bool) -> Status {
@@ -142,6 +146,8 @@ mod tests {
             (&[(Wa, None), (Skipped, None)], None, Failed),
             (&[(Wa, Some(Wa)), (Skipped, None)], None, Trouble),
             (&[(Ce, Some(Ce))], Some(Ce), Passed),
+            (&[(Ce, Some(Wa))], Some(Ce), Failed),
+            (&[(Wa, Some(Ce))], None, Passed),
             (&[], Some(Ce), Failed),
             (&[], Some(Je), Trouble),
             (&[], None, Passed),

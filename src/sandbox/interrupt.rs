@@ -1,5 +1,7 @@
 //! Ctrl-C and its relatives: work stops, and what finished is still reported.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use anyhow::Result;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
@@ -17,6 +19,11 @@ fn is_ignored(signal: i32) -> bool {
 
 /// From now on an interrupt only makes this request. A second Ctrl-C ends judge at once.
 pub(crate) fn defer(cancel: &Cancel) -> Result<()> {
+    static IS_DEFERRED: AtomicBool = AtomicBool::new(false);
+    // A second set of handlers would take the first Ctrl-C for the second.
+    if IS_DEFERRED.swap(true, Ordering::Relaxed) {
+        return Ok(());
+    }
     signal_hook::flag::register_conditional_shutdown(SIGINT, 130, cancel.flag())?;
     for signal in [SIGINT, SIGTERM].into_iter().chain((!is_ignored(SIGHUP)).then_some(SIGHUP)) {
         signal_hook::flag::register(signal, cancel.flag())?;

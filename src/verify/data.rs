@@ -1,6 +1,6 @@
 //! Checks the inputs and the answers.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result, bail, ensure};
 use bstr::ByteSlice;
@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 use super::{Findings, Grade, Options};
 use crate::execute::{Data, Runner, Trial};
 use crate::files;
-use crate::model::{Verdict, natural_key, text};
+use crate::model::{LeftOut, Verdict, natural_key, text};
 use crate::problem::Case;
 use crate::program::{Program, Role, Source, Unbuilt};
 use crate::run::{Engine, Jury, Prepared};
@@ -49,7 +49,7 @@ fn check_case(prepared: &Prepared, jury: &Jury, validators: &[Program], case: &C
     }
     let Some(answer) = trial.answer else {
         ensure!(
-            spec.allow_missing || !spec.task.has_plain_answers(),
+            spec.allow_missing || !spec.needs_answers(),
             "{} has no answer file",
             trial.input.name()
         );
@@ -76,6 +76,48 @@ fn check_case(prepared: &Prepared, jury: &Jury, validators: &[Program], case: &C
         );
     }
     Ok(())
+}
+
+/// The output that a statement shows in place of the answer must be right too.
+fn check_shown_output(prepared: &Prepared, case: &Case) -> Result<()> {
+    let (referee, spec) = (&prepared.referee, prepared.referee.spec);
+    let trial = Trial::of(spec, case);
+    let is_checkable = spec.task.has_plain_answers() && trial.answer.is_some();
+    let Some(shown) = trial.setup.shown_output.as_ref().filter(|_| is_checkable) else {
+        return Ok(());
+    };
+    let result = referee.judge_output(&trial, &mut Data::File(shown).open(spec.raw)?)?;
+    let message = result.message.unwrap_or_default();
+    ensure!(
+        result.verdict == Verdict::Ac,
+        "{} gets {}: {message}",
+        shown.display(),
+        result.verdict
+    );
+    Ok(())
+}
+
+/// The generated inputs that their recipes no longer give.
+fn stale_cases(engine: &Engine, prepared: &Prepared, jury: &Jury) -> Result<Vec<String>> {
+    let (problem, spec) = (prepared.problem, prepared.referee.spec);
+    let selected: HashSet<_> = problem.cases.iter().map(|case| &case.input).collect();
+    let mut planned = Vec::new();
+    for recipe in &spec.recipes {
+        let inputs = recipe
+            .cases()
+            .map(|(name, seed)| (recipe, spec.testdata.join(format!("{name}.in")), seed));
+        planned.extend(inputs.filter(|(_, path, _)| selected.contains(path)));
+    }
+    let checked = engine.map("generating the inputs again", &planned, |(recipe, path, seed)| {
+        let fresh = jury.input_of(recipe, *seed)?;
+        ensure!(
+            files::content_hash(path, false)? == blake3::hash(&files::clean_bytes(fresh)),
+            "{} is not what its [[generate]] table gives now; `judge gen --force` writes it again",
+            path.display()
+        );
+        Ok(())
+    })?;
+    Ok(checked.into_iter().filter_map(|checked| Some(format!("{:#}", checked.err()?))).collect())
 }
 
 /// A checker should accept each answer as an output. An answer may hold other facts instead, so a
@@ -174,7 +216,27 @@ pub(crate) fn check_data<'a>(
     })?;
     let mut faults: Vec<_> =
         checked.iter().filter_map(|result| Some(format!("{:#}", result.as_ref().err()?))).collect();
-    faults.extend(problem.orphans.iter().map(|path| format!("{} has no input", path.display())));
+    faults.extend(spec.faults.iter().cloned());
+    faults.extend(stale_cases(engine, prepared, &jury)?);
+    let mut warnings = Vec::new();
+    for LeftOut { path, reason, .. } in &problem.left_out {
+        match reason.as_str() {
+            LeftOut::NO_INPUT => faults.push(format!("{path} has no input")),
+            LeftOut::NOT_GENERATED => {
+                faults.push(format!("{path} is missing; `judge gen` writes it"))
+            }
+            _ => warnings.push(format!("{path} is not judged, since {reason}")),
+        }
+    }
+    let shown = engine.map("checking the shown outputs", &problem.cases, |case| {
+        check_shown_output(prepared, case)
+    })?;
+    let shown = shown.into_iter().filter_map(|checked| Some(format!("{:#}", checked.err()?)));
+    if spec.policy.vouches_for_shown_outputs {
+        faults.extend(shown)
+    } else {
+        warnings.extend(shown)
+    }
     let sound: Vec<_> = problem
         .cases
         .iter()
@@ -205,6 +267,7 @@ pub(crate) fn check_data<'a>(
     }
     try_checker(engine, prepared, &sound, findings)?;
     findings.add_all(Grade::Fault, &faults, options);
+    findings.add_all(Grade::Warning, &warnings, options);
     findings.add_all(Grade::Warning, &duplicates(engine, &problem.cases, spec.raw)?, options);
     Ok(sound)
 }

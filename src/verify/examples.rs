@@ -70,8 +70,21 @@ fn assess(
             );
         }
     }
-    // A case that was left out might have met the expectation.
-    let unmet = if has_all_cases { Grade::Fault } else { Grade::Skipped };
+    // A case that was left out, or that has no answer, might have met the expectation.
+    let is_unchecked = judged.iter().any(|(_, result)| result.verdict == Verdict::Unchecked);
+    let unmet = if has_all_cases && !is_unchecked { Grade::Fault } else { Grade::Skipped };
+    if !example.overall.is_empty() {
+        let expected = codes(&example.overall);
+        match judged.iter().find(|(_, result)| result.verdict.is_failure()) {
+            Some((case, result)) if !example.overall.contains(&as_folders_see(result.verdict)) => {
+                return (Grade::Fault, format!("expected {expected}, got {}", told(case, result)));
+            }
+            None if !example.overall.contains(&Verdict::Ac) => {
+                return (unmet, format!("expected {expected}, but no case gives it"));
+            }
+            _ => {}
+        }
+    }
     for rule in &example.expectations {
         let scope =
             rule.scope.as_ref().map(|scope| format!(" in {}", scope.glob())).unwrap_or_default();
@@ -82,8 +95,9 @@ fn assess(
             );
         }
         let says = |wanted: &str, (case, result): &(&Case, &CaseResult)| {
+            let found = result.evidence.iter().flat_map(|evidence| &evidence.messages_found);
             rule.covers(&case.name)
-                && result.message.as_ref().is_some_and(|said| said.contains(wanted))
+                && result.message.iter().chain(found).any(|said| said.contains(wanted))
         };
         if let Some(wanted) =
             rule.message.as_ref().filter(|wanted| !judged.iter().any(|one| says(wanted, one)))
@@ -155,7 +169,7 @@ pub(super) fn check_examples(
 ) -> Result<()> {
     let (problem, spec) = (prepared.problem, prepared.referee.spec);
     let (examples, unsorted): (Vec<_>, Vec<_>) =
-        spec.examples()?.iter().partition(|example| !example.expectations.is_empty());
+        spec.examples()?.iter().partition(|example| example.has_expectations());
     let submissions: Vec<_> = examples.iter().copied().map(Submission::of_example).collect();
     let mut assignments = Vec::new();
     for (example, submission) in examples.iter().zip(&submissions) {
@@ -193,20 +207,24 @@ pub(super) fn check_examples(
         findings.grades.push(grade);
     }
     findings.text += &console::table(&rows, |column| column == 3);
-    for (Example { label, .. }, failure) in unbuilt {
+    for (Example { label, overall, .. }, failure) in unbuilt {
         match failure {
             Unbuilt::NoToolchain(why) => findings.add(Grade::Skipped, &format!("{label}: {why}")),
+            Unbuilt::CompileError(_) if overall.contains(&Verdict::Ce) => {
+                findings.add(Grade::Ok, &format!("{label} does not compile, as it expects"))
+            }
             Unbuilt::CompileError(message) => {
                 findings.add(Grade::Fault, &format!("{label} does not compile (CE):\n{message}"))
             }
             Unbuilt::Trouble(why) => findings.add(Grade::Error, &format!("{label}: {why}")),
         }
     }
-    for Example { label, .. } in unsorted {
-        findings.add(
-            Grade::Skipped,
-            &format!("{label}: its folder names no verdict that judge can check"),
-        );
+    for Example { label, skipped, .. } in unsorted {
+        let reason = skipped.unwrap_or("its folder names no verdict that judge can check");
+        findings.add(Grade::Skipped, &format!("{label}: {reason}"));
+    }
+    if spec.policy.needs_accepted && !examples.iter().any(|example| example.must_pass()) {
+        findings.add(Grade::Fault, "there is no accepted submission, which the format requires");
     }
     report_margins(prepared, &runs, findings);
     Ok(())

@@ -89,3 +89,32 @@ fn an_input_that_the_validator_refuses_is_not_judged() {
         .says("t/2.in is refused by valid.py")
         .says("too large");
 }
+
+#[test]
+fn a_checker_can_do_without_answers_but_only_when_told() {
+    let desk = Desk::new();
+    desk.write("t/1.in", "a")
+        .write("t/2.in", "b")
+        .script("c", "[ ! -s \"$3\" ] || exit 3; grep -q a \"$2\"");
+    desk.run("t -c cat --checker c").exits(2).cases_are("UNCHECKED UNCHECKED").says("--no-answers");
+    desk.run("t -c cat --checker c --no-answers").exits(1).cases_are("AC WA");
+    desk.judge("run t -c cat --no-answers").exits(2).says("only a checker can judge");
+    desk.write("problem.toml", "checker = 'c'\nno-answers = true").run("-c cat").cases_are("AC WA");
+    desk.judge("verify .").exits(0);
+}
+
+#[test]
+fn a_debug_line_does_not_hide_a_lack_of_credit() {
+    let desk = divisor_desk();
+    for debug in ["echo n = 6", "printf n=6"] {
+        desk.script("c", &format!("{debug} >&2; echo 'partially correct (0) no' >&2"));
+        desk.run("t/1.in -c cat --checker c").cases_are("WA");
+    }
+}
+
+#[test]
+fn a_spoiled_answer_is_not_held_against_a_submission_under_a_checker() {
+    let desk = Desk::new();
+    desk.pair("t/1", "2\n1\n1A1\n", "9\n").script("c", "cmp -s \"$2\" \"$3\"");
+    desk.run("t --solver triangles --checker c -c 'echo 3'").cases_are("JE").says("disagrees");
+}

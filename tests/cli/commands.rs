@@ -112,3 +112,13 @@ fn completions_know_the_flags() {
         Desk::new().judge(&format!("completions {shell}")).exits(0).says("fail-fast");
     }
 }
+
+#[test]
+fn the_debug_log_explains_each_guess() {
+    let desk = Desk::with_sum();
+    desk.script("e/ann/a", "echo 3").write("e/bob/a.py", SUM_PY);
+    desk.judge_with(&[("JUDGE_LOG", "debug")], "run t -s e")
+        .says("debug: t is read as pairs")
+        .says("debug: t/1.in is an input by the naming Extension")
+        .says("debug: e/bob/a.py is by bob");
+}

@@ -53,7 +53,7 @@ fn no_file_is_dropped_in_silence() {
         .records()
         .map(|row| row.unwrap().iter().take(6).collect::<Vec<_>>().join(" "))
         .collect();
-    assert_eq!((rows.len(), rows[0].as_str()), (6, "add entries/add/bob.c bob WA 1 2"));
+    assert_eq!((rows.len(), rows[0].as_str()), (8, "add entries/add/bob.c bob WA 1 2"));
 }
 
 #[test]

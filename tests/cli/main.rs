@@ -1,5 +1,6 @@
 //! Tests that drive the real binary with real compilers.
 
+mod accounting;
 mod bad_input;
 mod building;
 mod checkers;
@@ -11,8 +12,11 @@ mod contests;
 mod discovery;
 mod interaction;
 mod limits;
+mod overwriting;
+mod package_details;
 mod packages;
 mod processes;
+mod properties;
 mod regressions;
 mod reports;
 mod snapshots;

@@ -1,16 +1,15 @@
 //! ICPC packages of each version.
 
-use std::io::Write;
-
 use crate::support::{Desk, SUM_C, SUM_PY, joined, needs};
 
-const MODERN: &str = "problem_format_version: 2025-09\nname: Sum\nlimits:\n  time_limit: 1\n";
+pub(crate) const MODERN: &str =
+    "problem_format_version: 2025-09\nname: Sum\nlimits:\n  time_limit: 1\n";
 
-fn add_case(desk: &Desk, name: &str, input: &str, answer: &str) {
+pub(crate) fn add_case(desk: &Desk, name: &str, input: &str, answer: &str) {
     desk.write(&format!("p/data/{name}.in"), input).write(&format!("p/data/{name}.ans"), answer);
 }
 
-fn package(manifest: &str) -> Desk {
+pub(crate) fn package(manifest: &str) -> Desk {
     let desk = Desk::new();
     add_case(&desk, "sample/1", "1 2\n", "3\n");
     add_case(&desk, "secret/1", "20 22\n", "42\n");
@@ -24,8 +23,11 @@ fn every_version_opens_and_nothing_is_written_inside() {
     for manifest in ["", "name: Sum\nshiny: true", "problem_format_version: 2023-07-draft", MODERN]
     {
         let desk = package(manifest);
-        desk.write("p/data/sample/1.out", "only for display")
-            .write("p/data/invalid_input/1.in", "x");
+        desk.write(
+            "p/data/sample/1.out",
+            if manifest.contains("version") { "3" } else { "only for display" },
+        )
+        .write("p/data/invalid_input/1.in", "x");
         desk.write("p/submissions/accepted/a.py", SUM_PY)
             .c("p/submissions/wrong_answer/three.c", "puts(\"3\");");
         desk.write("p/input_validators/v.py", "input(); exit(42)").c("sum.c", SUM_C);
@@ -129,8 +131,8 @@ fn modern_cases_bring_arguments_files_and_constants() {
     desk.write("p/data/secret/1.files/extra.txt", "hello")
         .write("p/data/secret/2.yaml", "args: [own]");
     desk.write("p/include/python3/given.py", "BASE = {{base}}");
-    desk.write("a.py", "import sys, os, given\nprint(sys.argv[1], '{{base.tex}}', given.BASE, open('extra.txt').read() if os.listdir() else 'none')");
-    desk.run("p a.py -j1").exits(0).cases_are("AC AC");
+    desk.write("p/submissions/accepted/a.py", "import sys, os, given\nprint(sys.argv[1], '{{base.tex}}', given.BASE, open('extra.txt').read() if os.listdir() else 'none')");
+    desk.run("p p/submissions/accepted/a.py -j1").exits(0).cases_are("AC AC");
 }
 
 #[test]
@@ -228,19 +230,11 @@ fn a_strangers_links_and_yaml_are_bounded() {
 #[test]
 fn an_archive_is_a_package_and_a_directory_of_them_a_contest() {
     let desk = package(MODERN);
-    let archive = |name: &str, files: &[(&str, &str)]| {
-        let mut writer = zip::ZipWriter::new(std::fs::File::create(desk.path(name)).unwrap());
-        for (path, content) in files {
-            writer.start_file(*path, zip::write::SimpleFileOptions::default()).unwrap();
-            writer.write_all(content.as_bytes()).unwrap();
-        }
-        writer.finish().unwrap();
-    };
-    archive(
+    desk.zip(
         "q.zip",
         &[("q/problem.yaml", MODERN), ("q/data/secret/1.in", "a"), ("q/data/secret/1.ans", "A")],
     );
     assert_eq!(joined(&desk.run(". -c cat").runs_are("WA AC").json()["runs"], "problem"), "p q");
-    archive("bad.kpp", &[("problem.yaml", MODERN), ("../outside", "")]);
+    desk.zip("bad.kpp", &[("problem.yaml", MODERN), ("../outside", "")]);
     desk.judge("run bad.kpp -c cat").exits(2).says("leaves the package");
 }

@@ -81,3 +81,15 @@ fn killing_judge_ends_its_programs() {
     wait_until("the programs are gone", || !is_anything_alive(&desk));
     wait_until("their files are gone", || desk.path("scratch").read_dir().unwrap().count() == 1);
 }
+
+#[test]
+fn a_signal_ends_a_wait_for_a_reader_and_the_files_are_written() {
+    let desk = Desk::new();
+    desk.write("scratch/.keep", "").shell("mkfifo pipe").exits(0);
+    let mut command = desk.command("judge run triangles --json pipe --csv r.csv");
+    let mut judge = command.env("TMPDIR", desk.path("scratch")).spawn().unwrap();
+    wait_until("the CSV is written", || desk.path("r.csv").exists());
+    kill_process(Pid::from_child(&judge), Signal::TERM).unwrap();
+    assert_eq!(judge.wait().unwrap().code(), Some(130));
+    assert_eq!(desk.snapshot("scratch").len(), 1);
+}

@@ -118,3 +118,28 @@ fn a_changed_header_makes_a_shard_foreign() {
     }
     desk.judge("report 1.json 2.json").exits(2).says("not a shard of the same run");
 }
+
+#[test]
+fn a_compile_error_is_a_regression_even_where_every_case_failed() {
+    crate::support::needs!("gcc");
+    let desk = echo_desk(2, &[]);
+    desk.c("a.c", "").judge("run t a.c --json old.json").exits(1);
+    desk.c("a.c", "(").judge("run t a.c --baseline old.json").exits(1).says("WA → CE");
+}
+
+#[test]
+fn any_setting_that_differs_makes_a_shard_foreign() {
+    let desk = echo_desk(4, &[]);
+    desk.script("c", "true").judge("run t -c cat --checker c --shard 1/2 --json 1.json").exits(0);
+    for flags in [
+        "--solver tetris",
+        "--checker-time-limit 3",
+        "--no-answers",
+        "--protocol icpc",
+        "--validator c",
+        "--sandbox off",
+    ] {
+        desk.judge(&format!("run t -c cat --checker c --shard 2/2 --json 2.json {flags}"));
+        desk.judge("report 1.json 2.json").exits(2).says("not a shard of the same run");
+    }
+}

@@ -191,3 +191,16 @@ fn a_page_of_200_submissions_opens_in_chromium_and_a_click_shows_a_diff() {
     desk.shell(&format!("chromium --headless {as_root} {quiet} --user-data-dir=\"$PWD/profile\" --dump-dom \"file://$PWD/probe.html\" 2> /dev/null"))
         .says("20000;0;1;- 1 | &lt;b&gt;199\n+ 1 | 98");
 }
+
+#[test]
+fn annotations_are_spread_over_the_runs_and_class_names_survive_jenkins() {
+    let desk = Desk::new();
+    (0..12).for_each(|number| _ = desk.pair(&format!("t/{number}"), "", "3"));
+    desk.script("a.x", "true").script("b.x", "true");
+    let ran = desk.judge_with(&[("GITHUB_ACTIONS", "true")], "run t a.x b.x --junit r.xml");
+    assert_eq!(
+        ["::error file=a.x", "::error file=b.x"].map(|start| ran.stdout.matches(start).count()),
+        [5, 5]
+    );
+    assert!(desk.read("r.xml").contains("classname=\"t.a_x\""));
+}

@@ -104,6 +104,29 @@ impl Desk {
         self
     }
 
+    /// Names that end in `*` are stored as executable, without the star.
+    pub(crate) fn zip(&self, name: &str, files: &[(&str, &str)]) -> &Self {
+        let mut writer = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+        for (path, content) in files {
+            let mode = if path.ends_with('*') { 0o755 } else { 0o644 };
+            let options = zip::write::SimpleFileOptions::default().unix_permissions(mode);
+            writer.start_file(path.trim_end_matches('*'), options).unwrap();
+            writer.write_all(content.as_bytes()).unwrap();
+        }
+        self.write(name, writer.finish().unwrap().into_inner())
+    }
+
+    /// Some columns of each row of a CSV file.
+    pub(crate) fn columns(&self, name: &str, wanted: &[&str]) -> Vec<String> {
+        let mut reader = csv::Reader::from_path(self.path(name)).unwrap();
+        let rows = reader.deserialize::<std::collections::HashMap<String, String>>();
+        rows.map(|row| {
+            let row = row.unwrap();
+            wanted.iter().map(|column| row[*column].as_str()).collect::<Vec<_>>().join(" ")
+        })
+        .collect()
+    }
+
     pub(crate) fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap()
     }

@@ -99,3 +99,19 @@ fn a_validator_and_a_reference_check_the_data() {
         .says("1.in is refused by p/v.py")
         .says("2.out disagrees with the reference");
 }
+
+#[test]
+fn cases_older_than_their_recipe_are_a_fault() {
+    let desk = Desk::new();
+    let manifest = |more: &str| format!("solver = 'triangles'\n[[generate]]\nname = 'r'\n{more}");
+    desk.write("p/problem.toml", manifest("count = 2")).judge("gen p").exits(0);
+    desk.judge("verify p").exits(0);
+    desk.write("p/problem.toml", manifest("count = 2\nsize = 3"))
+        .judge("verify p")
+        .exits(1)
+        .says("r-1.in is not what");
+    desk.write("p/problem.toml", manifest("count = 3"))
+        .judge("verify p")
+        .exits(1)
+        .says("r-3.in is missing");
+}

@@ -5,20 +5,39 @@ mod native;
 mod package;
 mod yaml;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 pub(crate) use native::MANIFEST;
+pub(super) use package::refuse_escaping_links;
 
 use super::Spec;
+use crate::model::LeftOut;
 
 /// If a directory has the manifests of several, the first is read.
 const FORMATS: &[Format] = &[native::FORMAT, icpc::FORMAT];
+
+/// The manifests of judges whose formats are not read.
+const UNREAD: &[(&str, &str)] = &[
+    ("problem.xml", "Polygon's"),
+    ("task.yaml", "CMS's"),
+    ("init.yml", "DMOJ's"),
+    ("problem.conf", "UOJ's"),
+    ("config.yaml", "Hydro's"),
+    ("data.yml", "SYZOJ's"),
+    ("config.yml", "Sinol's"),
+    ("info.toml", "Library Checker's"),
+    ("problem.cfg", "ejudge's"),
+    ("serve.cfg", "ejudge's"),
+    ("problem.json", "another judge's"),
+];
 
 struct Format {
     name: &'static str,
     /// Any of these files marks a directory as a problem.
     manifests: &'static [&'static str],
+    /// Another judge's, so perhaps a stranger's. It is only ever read.
+    is_package: bool,
     open: fn(&Path) -> Result<Spec>,
 }
 
@@ -35,9 +54,26 @@ pub(crate) fn is_manifest(path: &Path) -> bool {
     FORMATS.iter().flat_map(|format| format.manifests).any(|known| name == *known)
 }
 
-pub(super) fn open(directory: &Path) -> Result<Spec> {
+pub(crate) fn judge_of_unread_manifest(path: &Path) -> Option<&'static str> {
+    UNREAD.iter().find(|(name, _)| path.ends_with(name)).map(|(_, judge)| *judge)
+}
+
+/// A package's links may lead into the folders `links_into`, besides the package itself.
+pub(super) fn open(directory: &Path, links_into: &[PathBuf]) -> Result<Spec> {
     let format =
         detect(directory).with_context(|| format!("{} has no manifest", directory.display()))?;
     log::debug!("{} is read as {}, for its manifest", directory.display(), format.name);
-    (format.open)(directory)
+    if format.is_package {
+        package::refuse_escaping_links(directory, links_into)?;
+    }
+    let mut spec = (format.open)(directory)?;
+    for other in FORMATS.iter().filter(|other| other.name != format.name) {
+        for path in
+            other.manifests.iter().map(|name| directory.join(name)).filter(|path| path.exists())
+        {
+            let reason = format!("the problem is read as {} instead", format.name);
+            spec.left_out.push(LeftOut::new(&path, reason));
+        }
+    }
+    Ok(spec)
 }

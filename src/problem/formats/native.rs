@@ -6,12 +6,12 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::Format;
 use crate::files;
-use crate::model::LanguageChanges;
-use crate::problem::{Settings, Spec, above, expectation, name_of, tidy};
+use crate::model::{LanguageChanges, LeftOut};
+use crate::problem::{Settings, Spec, above, expectation, name_of, pairs, tidy};
 
 pub(crate) const MANIFEST: &str = "problem.toml";
 pub(super) const FORMAT: Format =
-    Format { name: "judge's own format", manifests: &[MANIFEST], open };
+    Format { name: "judge's own format", manifests: &[MANIFEST], is_package: false, open };
 
 fn read_manifest(path: &Path) -> Result<Settings> {
     let settings: Settings = files::read_toml(path)?;
@@ -24,6 +24,11 @@ fn read_manifest(path: &Path) -> Result<Settings> {
         "{place}: `locate` and `readable` reach outside the sandbox, so only your own config.toml may set them"
     );
     Ok(settings)
+}
+
+/// The inputs in the problem's directory that are not below `testdata`.
+fn own_inputs(directory: &Path, testdata: &Path) -> Vec<PathBuf> {
+    pairs::inputs_below(directory, &[testdata.to_owned(), directory.join("submissions")])
 }
 
 fn usual_testdata(directory: &Path) -> Result<PathBuf> {
@@ -41,6 +46,9 @@ fn usual_testdata(directory: &Path) -> Result<PathBuf> {
             )
         }
         Some(shared) => shared,
+        None if !inside.exists() && !own_inputs(directory, &inside).is_empty() => {
+            directory.to_owned()
+        }
         None if !inside.exists() && name_of(&above(directory)) == "problems" => beside(directory),
         None => inside,
     })
@@ -53,6 +61,10 @@ fn open(directory: &Path) -> Result<Spec> {
         None => usual_testdata(directory)?,
     };
     let mut spec = Spec::in_directory(directory, testdata);
+    let reason = format!("it is not in the test data, {}", spec.testdata.display());
+    spec.left_out.extend(
+        own_inputs(directory, &spec.testdata).iter().map(|path| LeftOut::new(path, &reason)),
+    );
     spec.set_examples(expectation::by_folder(&directory.join("submissions"), false));
     Ok(settings.over(spec, directory))
 }

@@ -4,35 +4,97 @@ use std::fmt;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
-use serde_json::{Map, Value};
+use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use crate::files;
 use crate::model::{Bytes, Constants, text};
 
 const LARGEST_FILE: Bytes = Bytes::mib(1);
 
-/// A mapping that knows where it came from.
-pub(crate) struct Table {
-    place: String,
-    values: Map<String, Value>,
+/// A scalar is kept as text, since a constant may be an integer of any size.
+#[derive(Clone, Debug)]
+pub(super) enum Value {
+    Null,
+    Scalar(String),
+    List(Vec<Value>),
+    Map(Vec<(String, Value)>),
 }
 
-pub(crate) fn scalar(value: &Value) -> Option<String> {
-    match value {
-        Value::String(text) => Some(text.clone()),
-        Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
-        _ => None,
+struct AnyValue;
+
+macro_rules! visit_scalars {
+    ($($method:ident $kind:ty, $format:literal;)*) => {$(
+        fn $method<E>(self, value: $kind) -> Result<Value, E> {
+            Ok(Value::Scalar(format!($format, value)))
+        }
+    )*};
+}
+
+impl<'de> Visitor<'de> for AnyValue {
+    type Value = Value;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a value")
+    }
+
+    visit_scalars! {
+        visit_bool bool, "{}"; visit_str &str, "{}"; visit_f64 f64, "{:?}";
+        visit_i64 i64, "{}"; visit_u64 u64, "{}"; visit_i128 i128, "{}"; visit_u128 u128, "{}";
+    }
+
+    fn visit_unit<E>(self) -> Result<Value, E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_none<E>(self) -> Result<Value, E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Value, A::Error> {
+        std::iter::from_fn(|| items.next_element().transpose())
+            .collect::<Result<_, _>>()
+            .map(Value::List)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Value, A::Error> {
+        std::iter::from_fn(|| map.next_entry().transpose())
+            .collect::<Result<_, _>>()
+            .map(Value::Map)
+    }
+}
+
+impl<'de> Deserialize<'de> for Value {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+        source.deserialize_any(AnyValue)
+    }
+}
+
+impl Value {
+    pub(super) fn text(&self) -> Option<&str> {
+        if let Self::Scalar(text) = self { Some(text) } else { None }
     }
 }
 
 /// For messages about values of the wrong kind.
 fn shown(value: &Value) -> String {
-    text::clipped(value.to_string(), 40)
+    match value {
+        Value::Null => "nothing".into(),
+        Value::Scalar(text) => format!("`{}`", text::clipped(text, 40)),
+        Value::List(_) => "a list".into(),
+        Value::Map(_) => "keys with values".into(),
+    }
+}
+
+/// A mapping that knows where it came from.
+#[derive(Clone)]
+pub(super) struct Table {
+    place: String,
+    values: Vec<(String, Value)>,
 }
 
 impl Table {
     /// A file that does not exist is an empty table.
-    pub(crate) fn read(path: &Path, constants: &Constants) -> Result<Self> {
+    pub(super) fn read(path: &Path, constants: &Constants) -> Result<Self> {
         let content =
             if path.exists() { files::read_text(path, LARGEST_FILE)? } else { String::new() };
         let content = String::from_utf8(constants.substitute(content.as_bytes()))?;
@@ -50,29 +112,45 @@ impl Table {
 
     fn new(place: String, value: Option<&Value>) -> Result<Self> {
         match value {
-            None | Some(Value::Null) => Ok(Self { place, values: Map::new() }),
-            Some(Value::Object(values)) => Ok(Self { place, values: values.clone() }),
+            None | Some(Value::Null) => Ok(Self { place, values: Vec::new() }),
+            Some(Value::Map(values)) => Ok(Self { place, values: values.clone() }),
             Some(other) => bail!("{place}: expected keys with values, found {}", shown(other)),
         }
     }
 
-    pub(crate) fn get(&self, key: &str) -> Option<&Value> {
-        self.values.get(key).filter(|value| !value.is_null())
+    pub(super) fn get(&self, key: &str) -> Option<&Value> {
+        let found = self.values.iter().find(|(name, _)| name == key);
+        found.map(|(_, value)| value).filter(|value| !matches!(value, Value::Null))
     }
 
-    pub(crate) fn entries(&self) -> impl Iterator<Item = (&String, &Value)> {
-        self.values.iter()
+    pub(super) fn entries(&self) -> &[(String, Value)] {
+        &self.values
     }
 
-    pub(crate) fn table(&self, key: &str) -> Result<Self> {
+    pub(super) fn table(&self, key: &str) -> Result<Self> {
         Self::new(format!("{self}: {key}"), self.get(key))
     }
 
+    /// The mappings of a list, or the one mapping, under `key`.
+    pub(super) fn tables(&self, key: &str) -> Result<Vec<Self>> {
+        let Some(Value::List(items)) = self.get(key) else {
+            return self.get(key).iter().map(|_| self.table(key)).collect();
+        };
+        let table = |(item, number)| Self::new(format!("{self}: {key}: item {number}"), Some(item));
+        items.iter().zip(1..).map(table).collect()
+    }
+
+    pub(super) fn text(&self, key: &str) -> Result<Option<&str>> {
+        let described =
+            |value| format!("{self}: {key}: expected one value, found {}", shown(value));
+        self.get(key).map(|value| value.text().with_context(|| described(value))).transpose()
+    }
+
     /// A list, or a string that is split at white space.
-    pub(crate) fn words(&self, key: &str) -> Result<Option<Vec<String>>> {
+    pub(super) fn words(&self, key: &str) -> Result<Option<Vec<String>>> {
         let words = |value: &Value| match value {
-            Value::Array(items) => items.iter().map(scalar).collect(),
-            _ => Some(scalar(value)?.split_whitespace().map(str::to_owned).collect()),
+            Value::List(items) => items.iter().map(|item| item.text().map(str::to_owned)).collect(),
+            _ => Some(value.text()?.split_whitespace().map(str::to_owned).collect()),
         };
         let described = |value| {
             format!("{self}: {key}: expected words or a list of them, found {}", shown(value))
@@ -81,14 +159,15 @@ impl Table {
     }
 
     /// A positive number, turned into what it stands for.
-    pub(crate) fn number<T>(
+    pub(super) fn number<T>(
         &self,
         key: &str,
         convert: impl Fn(f64) -> Result<T>,
     ) -> Result<Option<T>> {
         let number =
             |value: &Value| {
-                let number = scalar(value)
+                let number = value
+                    .text()
                     .and_then(|text| text.parse().ok())
                     .filter(|n: &f64| n.is_finite() && *n > 0.0);
                 convert(number.with_context(|| {
@@ -100,8 +179,10 @@ impl Table {
             .transpose()
     }
 
-    pub(crate) fn warn_of_unknown_keys(&self, known: &str, warnings: &mut Vec<String>) {
-        for key in self.values.keys().filter(|key| !known.split(' ').any(|other| other == *key)) {
+    pub(super) fn warn_of_unknown_keys(&self, known: &str, warnings: &mut Vec<String>) {
+        for (key, _) in
+            self.values.iter().filter(|(key, _)| !known.split(' ').any(|other| other == key))
+        {
             warnings.push(format!(
                 "{self}: unknown key `{key}` is ignored{}",
                 text::suggestion(key, known.split(' '))

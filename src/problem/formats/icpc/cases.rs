@@ -1,15 +1,18 @@
 //! A package's cases, each with the settings that it inherits from its groups.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Table, entries, validator_flags};
+use super::{Table, Value, entries, validator_flags};
 use crate::files;
+use crate::model::LeftOut;
 use crate::problem::spec::{Group, Member};
-use crate::problem::{Case, CaseSetup, Spec};
+use crate::problem::{Case, CaseSetup, Spec, above, naming, pairs};
 
+const FOLDERS: [&str; 5] = ["sample", "secret", "invalid_input", "invalid_output", "valid_output"];
 const GROUP_FILES: [&str; 2] = ["testdata.yaml", "test_group.yaml"];
 const KEYS: &str = "args output_validator_args output_validator_flags input_validator_args \
     input_validator_flags static_validator_args static_validation_score input_visualizer_args \
@@ -38,12 +41,13 @@ pub(super) fn find(spec: &mut Spec, is_legacy: bool, base_flags: Vec<String>) ->
         .set_comparison(&mut setup)
         .with_context(|| data.with_file_name(super::MANIFEST).display().to_string())?;
     let setup = search.inherit(&Arc::new(setup), GROUP_FILES.map(|name| data.join(name)))?;
-    for stray in
-        entries(&data)?.iter().filter(|path| path.extension().is_some_and(|ending| ending == "in"))
-    {
-        let warning =
-            format!("{} is not judged: cases belong in sample/ or secret/", stray.display());
-        search.spec.warnings.push(warning);
+    if !data.exists() && !data.with_file_name(super::MANIFEST).exists() {
+        // DOMjudge's oldest layout has its pairs at the top.
+        (spec.testdata, spec.listed, spec.setup) = (above(&data), None, setup);
+        return Ok(());
+    }
+    for stray in pairs::inputs_below(&data, &FOLDERS.map(|name| data.join(name))) {
+        search.spec.left_out.push(LeftOut::new(&stray, "cases belong in sample/ or secret/"));
     }
     for name in ["sample", "secret"] {
         let group = search.walk(&data.join(name), &setup)?;
@@ -53,7 +57,50 @@ pub(super) fn find(spec: &mut Spec, is_legacy: bool, base_flags: Vec<String>) ->
     Ok(())
 }
 
+/// Words for all programs, words by program, or the legacy `name` with `flags`.
+fn arguments_by_name(table: &Table, key: &str) -> Result<BTreeMap<String, Vec<String>>> {
+    let is_by_name = match table.get(key) {
+        Some(Value::List(items)) => matches!(items.first(), Some(Value::Map(_))),
+        other => matches!(other, Some(Value::Map(_))),
+    };
+    if !is_by_name {
+        return Ok([(String::new(), table.words(key)?.unwrap_or_default())].into());
+    }
+    let mut by_name = BTreeMap::new();
+    for map in table.tables(key)? {
+        if map.entries().iter().all(|(key, _)| key == "name" || key == "flags") {
+            let name = map.text("name")?.unwrap_or_default().to_owned();
+            by_name.insert(name, map.words("flags")?.unwrap_or_default());
+            continue;
+        }
+        for (name, _) in map.entries() {
+            by_name.insert(name.clone(), map.words(name)?.unwrap_or_default());
+        }
+    }
+    Ok(by_name)
+}
+
 impl Search<'_> {
+    fn set_checker(&self, setup: &mut CaseSetup, table: &Table, key: &str) -> Result<()> {
+        if table.get(key).is_none() {
+            return Ok(());
+        }
+        let is_checker =
+            |name: &str| self.spec.checkers.iter().any(|path| files::is_called(path, name));
+        let (mut name, mut flags) = arguments_by_name(table, key)?.pop_first().unwrap_or_default();
+        // The legacy text calls a string a validator's name, and its tools pass it as arguments.
+        if self.is_legacy && name.is_empty() && flags.len() == 1 && is_checker(&flags[0]) {
+            name = flags.remove(0);
+        }
+        ensure!(
+            name.is_empty() || is_checker(&name) || self.spec.checkers.is_empty(),
+            "{table}: {key}: there is no output validator `{name}`"
+        );
+        setup.checker = Some(name).filter(|name| is_checker(name));
+        setup.checker_arguments = [self.base_flags.clone(), flags].concat();
+        Ok(())
+    }
+
     fn set_comparison(&self, setup: &mut CaseSetup) -> Result<()> {
         let spec = &self.spec;
         let are_ours =
@@ -77,21 +124,11 @@ impl Search<'_> {
                 setup.arguments = arguments;
             }
             for key in ["output_validator_flags", "output_validator_args"] {
-                if let Some(own) = table.words(key)? {
-                    setup.checker_arguments = [self.base_flags.clone(), own].concat();
-                }
+                self.set_checker(setup, &table, key)?;
             }
             for key in ["input_validator_flags", "input_validator_args"] {
-                if table.get(key).is_some_and(|value| value.is_object()) {
-                    let by_name = table.table(key)?;
-                    setup.validator_arguments.clear();
-                    for (name, _) in by_name.entries() {
-                        setup
-                            .validator_arguments
-                            .insert(name.clone(), by_name.words(name)?.unwrap_or_default());
-                    }
-                } else if let Some(for_all) = table.words(key)? {
-                    setup.validator_arguments = [(String::new(), for_all)].into();
+                if table.get(key).is_some() {
+                    setup.validator_arguments = arguments_by_name(&table, key)?;
                 }
             }
             self.set_comparison(setup).with_context(|| table.to_string())?;
@@ -119,10 +156,7 @@ impl Search<'_> {
             files::children(group)?.iter().filter(|path| listed.binary_search(path).is_err())
         {
             if skipped.is_dir() || skipped.extension().is_some_and(|extension| extension == "in") {
-                self.spec.warnings.push(format!(
-                    "{} is not judged: the format allows only letters, digits and _.- in names",
-                    skipped.display()
-                ));
+                self.spec.left_out.push(LeftOut::new(skipped, super::NAME_RULE));
             }
         }
         let mut members = Vec::new();
@@ -133,7 +167,14 @@ impl Search<'_> {
                     members.extend(self.walk(&path, &setup)?.map(Member::Group))
                 }
                 Some("in") => members.push(self.add(path, &setup)?),
-                Some("ans") if !path.with_extension("in").exists() => self.spec.orphans.push(path),
+                Some("ans") if !path.with_extension("in").exists() => {
+                    self.spec.left_out.push(LeftOut::new(&path, LeftOut::NO_INPUT))
+                }
+                _ if naming::is_input_name(&path)
+                    || naming::hints_at_case(files::file_name(&path).as_bytes()) =>
+                {
+                    self.spec.left_out.push(LeftOut::new(&path, "a package's inputs end in .in"))
+                }
                 _ => {}
             }
         }
@@ -147,6 +188,9 @@ impl Search<'_> {
         let mut setup = self.inherit(group, own_settings)?;
         if input.with_extension("files").is_dir() {
             Arc::make_mut(&mut setup).files = Some(input.with_extension("files"));
+        }
+        if input.with_extension("out").is_file() {
+            Arc::make_mut(&mut setup).shown_output = Some(input.with_extension("out"));
         }
         let name = input.strip_prefix(&self.spec.testdata)?.with_extension("");
         let answer =

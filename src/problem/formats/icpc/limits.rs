@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
+use super::domjudge::{INI, Ini};
 use super::{MANIFEST, Table};
 use crate::files;
 use crate::model::{Bytes, Limits, seconds, text};
@@ -13,7 +14,6 @@ use crate::problem::{Spec, TimeLimit};
 const KEYS: &str = "time_limit time_resolution time_multipliers time_multiplier time_safety_margin \
     memory output code compilation_time compilation_memory validation_time validation_memory \
     validation_output validation_passes";
-const INI: &str = "domjudge-problem.ini";
 const DOT_FILE: &str = ".timelimit";
 
 fn mebibytes(count: f64) -> Result<Bytes> {
@@ -25,31 +25,18 @@ fn multiplier(factor: f64) -> Result<f64> {
     Ok(factor)
 }
 
-fn time_in(directory: &Path, name: &str) -> Result<Option<Duration>> {
-    let path = directory.join(name);
-    if !path.exists() {
-        return Ok(None);
-    }
-    let content = files::read_text(&path, Bytes::kib(64))?;
-    let setting = |line: &str| {
-        let (key, value) = line.split(';').next()?.split_once('=')?;
-        (key.trim() == "timelimit").then(|| value.trim().trim_matches(['"', '\'']).to_owned())
-    };
-    let stated = if name == INI {
-        content.lines().find_map(setting)
-    } else {
-        Some(content.trim().to_owned())
-    };
-    let parse = |stated: String| {
+fn stated_time(path: &Path, stated: Option<&str>) -> Result<Option<Duration>> {
+    let parse = |stated: &str| {
         let expected =
-            || format!("expected a number of seconds, found `{}`", text::clipped(&stated, 40));
-        seconds(stated.parse().ok().with_context(expected)?)
+            || format!("expected a number of seconds, found `{}`", text::clipped(stated, 40));
+        seconds(stated.trim().parse().ok().with_context(expected)?)
     };
     stated.map(parse).transpose().with_context(|| path.display().to_string())
 }
 
 pub(crate) fn apply(
     manifest: &Table,
+    ini: &Ini,
     directory: &Path,
     is_legacy: bool,
     spec: &mut Spec,
@@ -75,10 +62,13 @@ pub(crate) fn apply(
     };
     spec.build.code_limit = limits.number("code", |kib| Ok(Bytes::kib(kib.min(1e9) as u64)))?;
 
+    let dot_file = directory.join(DOT_FILE);
+    let dotted =
+        dot_file.exists().then(|| files::read_text(&dot_file, Bytes::kib(64))).transpose()?;
     let places = [
         (MANIFEST, limits.number("time_limit", seconds)?),
-        (INI, time_in(directory, INI)?),
-        (DOT_FILE, time_in(directory, DOT_FILE)?),
+        (INI, stated_time(&directory.join(INI), ini.get("timelimit"))?),
+        (DOT_FILE, stated_time(&dot_file, dotted.as_deref())?),
     ];
     let mut stated = places.into_iter().filter_map(|(place, time)| Some((place, time?)));
     if let Some((place, time)) = stated.next() {

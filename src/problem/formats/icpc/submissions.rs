@@ -1,19 +1,31 @@
-//! Expectations that a package states: in `submissions.yaml`, or in a DOMjudge source comment.
+//! A package's examples, with the expectations that `submissions.yaml` and their comments state.
 
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use bstr::ByteSlice;
 use globset::{GlobBuilder, GlobMatcher};
 
-use super::{Table, yaml};
-use crate::files;
-use crate::model::Verdict::{self, Ac, Rte, Tle, Wa};
-use crate::model::{Bytes, Constants};
+use super::{Table, Value, domjudge};
+use crate::model::{Constants, Verdict, text};
+use crate::problem::Spec;
 use crate::problem::expectation::{self, ANY, Bound, Example, Expectation, matches_or_lies_in};
 
+/// For a submission, and for a group of its cases.
+const RULE_KEYS: [&str; 5] = ["permitted", "required", "message", "score", "use_for_time_limit"];
+const SUBMISSION_KEYS: [&str; 4] = ["language", "entrypoint", "authors", "model_solution"];
+/// DOMjudge lets no comment widen these.
+const CLASSIC_FOLDERS: [&str; 4] =
+    ["accepted", "wrong_answer", "time_limit_exceeded", "run_time_error"];
+
+/// White space around the alternatives of `{a, b}` means nothing.
 fn glob(pattern: &str, table: &Table) -> Result<GlobMatcher> {
-    let built = GlobBuilder::new(pattern.trim_end_matches('/')).literal_separator(true).build();
+    let (mut tight, mut depth) = (String::new(), 0_u32);
+    for piece in pattern.trim_end_matches('/').split_inclusive(['{', ',', '}']) {
+        let (text, mark) = piece.split_at(piece.trim_end_matches(['{', ',', '}']).len());
+        tight.extend([if depth > 0 { text.trim() } else { text }, mark]);
+        depth = (depth + u32::from(mark == "{")).saturating_sub(u32::from(mark == "}"));
+    }
+    let built = GlobBuilder::new(&tight).literal_separator(true).empty_alternates(true).build();
     Ok(built.with_context(|| table.to_string())?.compile_matcher())
 }
 
@@ -26,84 +38,114 @@ fn verdicts(table: &Table, key: &str) -> Result<Option<Vec<Verdict>>> {
     table.words(key)?.map(|codes| codes.into_iter().map(verdict).collect()).transpose()
 }
 
-/// `base`, with whatever `table` states in place of its parts.
-fn stated(table: &Table, base: Expectation) -> Result<Expectation> {
-    Ok(Expectation {
-        permitted: verdicts(table, "permitted")?.unwrap_or(base.permitted),
-        required: verdicts(table, "required")?.unwrap_or(base.required),
-        message: table.get("message").and_then(yaml::scalar),
-        scope: base.scope,
-    })
+/// Adds what `table` states for the cases in `scope`. It may replace the folder's default.
+fn apply_rule(
+    table: &Table,
+    scope: Option<GlobMatcher>,
+    example: &mut Example,
+    replaces: bool,
+) -> Result<()> {
+    if ["permitted", "required", "message"].iter().any(|key| table.get(key).is_some()) {
+        let default = example.expectations.pop_if(|_| replaces);
+        let base = default.unwrap_or(Expectation::new(ANY, ANY));
+        example.expectations.push(Expectation {
+            permitted: verdicts(table, "permitted")?.unwrap_or(base.permitted),
+            required: verdicts(table, "required")?.unwrap_or(base.required),
+            message: table.text("message")?.map(str::to_owned),
+            scope: scope.clone(),
+        });
+    }
+    let bound = match table.text("use_for_time_limit")? {
+        None | Some("true") => return Ok(()),
+        Some("false") => Bound::None,
+        Some("lower") => Bound::Lower,
+        Some("upper") => Bound::Upper,
+        Some(_) => bail!("{table}: use_for_time_limit: expected false, lower or upper"),
+    };
+    example.bounds.push((scope, bound));
+    Ok(())
 }
 
-fn states_verdicts(table: &Table) -> bool {
-    ["permitted", "required", "message"].iter().any(|key| table.get(key).is_some())
+/// The tables of an entry that are for some of the cases.
+fn scoped_rules(entry: &Table) -> Result<Vec<(GlobMatcher, Table)>> {
+    let mut rules = Vec::new();
+    for (key, value) in entry.entries() {
+        if matches!(value, Value::Map(_)) && !SUBMISSION_KEYS.contains(&key.as_str()) {
+            rules.push((glob(key, entry)?, entry.table(key)?));
+        }
+    }
+    Ok(rules)
 }
 
 fn apply_entry(entry: &Table, example: &mut Example, replaces_default: bool) -> Result<()> {
-    if states_verdicts(entry) {
-        let default = if replaces_default { example.expectations.pop() } else { None };
-        example.expectations.push(stated(entry, default.unwrap_or(Expectation::new(ANY, ANY)))?);
+    apply_rule(entry, None, example, replaces_default)?;
+    example.language = entry.text("language")?.map(str::to_owned).or(example.language.take());
+    example.entry = entry.text("entrypoint")?.map(str::to_owned).or(example.entry.take());
+    for (scope, rule) in scoped_rules(entry)? {
+        apply_rule(&rule, Some(scope), example, false)?;
     }
+    Ok(())
+}
+
+/// A misspelt key or glob would otherwise check nothing, in silence.
+fn find_faults(entry: &Table, spec: &mut Spec) -> Result<()> {
+    let unknown = |table: &Table, key: &str| {
+        let hint = text::suggestion(key, RULE_KEYS.into_iter().chain(SUBMISSION_KEYS));
+        format!("{table}: unknown key `{key}`{hint}")
+    };
     for (key, value) in entry.entries() {
-        match (key.as_str(), yaml::scalar(value).as_deref()) {
-            ("language", language) => example.language = language.map(str::to_owned),
-            ("entrypoint", name) => example.entry = name.map(str::to_owned),
-            ("use_for_time_limit", Some("false")) => example.bound = Some(Bound::None),
-            ("use_for_time_limit", Some("lower")) => example.bound = Some(Bound::Lower),
-            ("use_for_time_limit", Some("upper")) => example.bound = Some(Bound::Upper),
-            ("use_for_time_limit", Some("true")) | ("authors", _) => {}
-            ("use_for_time_limit", _) => bail!("{entry}: {key}: expected false, lower or upper"),
-            _ if value.is_object() && states_verdicts(&entry.table(key)?) => {
-                let base =
-                    Expectation { scope: Some(glob(key, entry)?), ..Expectation::new(ANY, ANY) };
-                example.expectations.push(stated(&entry.table(key)?, base)?);
-            }
-            _ => {}
+        let is_known = RULE_KEYS.iter().chain(&SUBMISSION_KEYS).any(|known| known == key);
+        spec.faults
+            .extend((!is_known && !matches!(value, Value::Map(_))).then(|| unknown(entry, key)));
+    }
+    for (scope, rule) in scoped_rules(entry)? {
+        let keys = rule.entries().iter().filter(|(key, _)| !RULE_KEYS.contains(&key.as_str()));
+        spec.faults.extend(keys.map(|(key, _)| unknown(&rule, key)));
+        if !spec.listed.iter().flatten().any(|case| matches_or_lies_in(&scope, &case.name)) {
+            spec.faults.push(format!("{rule} matches no case"));
         }
     }
     Ok(())
 }
 
-fn expected_results(source: &Path) -> Option<Expectation> {
-    let content = files::read(source, Bytes::mib(1)).ok()?.to_ascii_uppercase();
-    let list = content.split_once_str("@EXPECTED_RESULTS@:")?.1.lines().next()?;
-    let names = [
-        ("CORRECT", Ac),
-        ("WRONG-ANSWER", Wa),
-        ("NO-OUTPUT", Wa),
-        ("TIMELIMIT", Tle),
-        ("RUN-ERROR", Rte),
-    ];
-    let listed: Vec<_> = names
-        .iter()
-        .filter(|(name, _)| list.contains_str(name))
-        .map(|&(_, verdict)| verdict)
-        .collect();
-    (!listed.is_empty()).then(|| Expectation::new(&[&listed[..], &[Ac]].concat(), &listed))
-}
-
-pub(super) fn read(directory: &Path, is_legacy: bool) -> Result<Vec<Example>> {
+pub(super) fn read(directory: &Path, is_legacy: bool, spec: &mut Spec) -> Result<Vec<Example>> {
     let root = directory.join("submissions");
     let mut examples = expectation::by_folder(&root, is_legacy)?;
-    for example in examples.iter_mut().filter(|example| example.expectations.is_empty()) {
-        example.expectations.extend(expected_results(&example.path));
+    for example in
+        examples.iter_mut().filter(|example| !CLASSIC_FOLDERS.contains(&example.folder()))
+    {
+        if let Some(listed) = domjudge::expected_results(&example.path) {
+            example.expectations.clear();
+            example.overall = listed;
+        }
     }
     let file = Table::read(&root.join("submissions.yaml"), &Constants::default())?;
-    // Bare folder names come first, while a folder's default is still the only expectation.
-    for is_for_folder in [true, false] {
-        for (pattern, _) in file.entries() {
-            let (entry, matcher) = (file.table(pattern)?, glob(pattern, &file)?);
-            for example in
-                examples.iter_mut().filter(|example| matches_or_lies_in(&matcher, &example.label))
-            {
-                if is_for_folder
-                    == (example.label.split('/').next() == Some(pattern.trim_end_matches('/')))
-                {
-                    apply_entry(&entry, example, is_for_folder)?;
-                }
+    let mut entries = Vec::new();
+    for (pattern, _) in file.entries() {
+        let (entry, matcher) = (file.table(pattern)?, glob(pattern, &file)?);
+        find_faults(&entry, spec)?;
+        let is_used = examples.iter().any(|example| matches_or_lies_in(&matcher, &example.label));
+        if !is_used && Expectation::of_folder(pattern, false).is_none() {
+            spec.faults.push(format!("{entry} matches no submission"));
+        }
+        entries.push((pattern.trim_end_matches('/'), matcher, entry));
+    }
+    for example in &mut examples {
+        // A bare folder name comes first, while the folder's default is the only expectation.
+        let mut ordered: Vec<_> = entries.iter().collect();
+        ordered.sort_by_key(|(pattern, ..)| *pattern != example.folder());
+        for (pattern, matcher, entry) in ordered {
+            if matches_or_lies_in(matcher, &example.label) {
+                apply_entry(entry, example, *pattern == example.folder())?;
             }
         }
+    }
+    // The format skips such names, but they are still listed.
+    for example in examples.iter_mut().filter(|example| !super::is_allowed_name(&example.path)) {
+        *example = Example {
+            skipped: Some(super::NAME_RULE),
+            ..Example::new(example.path.clone(), example.label.clone())
+        };
     }
     Ok(examples)
 }

@@ -1,0 +1,32 @@
+//! A file that looks like a case or a submission, and is not judged.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::text;
+
+/// It is stored in the JSON report as it is.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct LeftOut {
+    pub path: String,
+    /// Follows "not judged, since". It is the same for files that are left out alike.
+    pub reason: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub problem: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub contestant: Option<String>,
+    /// It was handed in to be judged, and nothing was judged in its place.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub needs_attention: bool,
+}
+
+impl LeftOut {
+    pub(crate) const NO_INPUT: &str = "the answer has no input";
+    pub(crate) const NOT_GENERATED: &str = "`judge gen` has not written its series yet";
+    pub(crate) const NO_PROBLEM: &str = "the path names no problem";
+
+    pub(crate) fn new(path: &Path, reason: impl Into<String>) -> Self {
+        Self { path: text::path(path), reason: reason.into(), ..Self::default() }
+    }
+}

@@ -1,0 +1,59 @@
+//! The files that were not judged, as every format lists them.
+
+use std::collections::{HashMap, HashSet};
+
+use super::model::Report;
+use crate::model::LeftOut;
+
+pub(super) struct List {
+    pub heading: String,
+    pub paths: Vec<String>,
+    pub needs_attention: bool,
+}
+
+impl Report {
+    /// A report of an earlier version has only the paths, which get a general reason here.
+    pub(super) fn files_left_out(&self) -> Vec<LeftOut> {
+        let explained: HashSet<_> = self.left_out.iter().map(|file| &file.path).collect();
+        let mut all = self.left_out.clone();
+        for (paths, reason) in [
+            (&self.unmatched, LeftOut::NO_PROBLEM),
+            (&self.ignored, "it is not a submission by itself"),
+        ] {
+            for path in paths.iter().filter(|path| !explained.contains(path)) {
+                let needs_attention = reason == LeftOut::NO_PROBLEM;
+                all.push(LeftOut { needs_attention, ..LeftOut::new(path.as_ref(), reason) });
+            }
+        }
+        all
+    }
+
+    /// One list for each reason. Those that keep the run from passing come first.
+    pub(super) fn lists_left_out(&self) -> Vec<List> {
+        let (mut lists, mut places) = (Vec::new(), HashMap::new());
+        for LeftOut { path, reason, needs_attention, .. } in self.files_left_out() {
+            let heading = format!(
+                "{}, since {reason}",
+                if needs_attention { "not judged" } else { "ignored" }
+            );
+            let place = *places.entry(heading.clone()).or_insert(lists.len());
+            if place == lists.len() {
+                lists.push(List { heading, paths: Vec::new(), needs_attention });
+            }
+            lists[place].paths.push(path);
+        }
+        lists.sort_by_key(|list| !list.needs_attention);
+        lists
+    }
+
+    /// All that the pages list above the runs: a heading, and its lines.
+    pub(super) fn notes(&self) -> Vec<(String, Vec<String>)> {
+        let warnings =
+            (!self.warnings.is_empty()).then(|| ("warnings".to_owned(), self.warnings.clone()));
+        let left_out = self.lists_left_out().into_iter().map(|list| (list.heading, list.paths));
+        let changes = super::baseline::changes(self)
+            .into_iter()
+            .map(|(heading, lines)| (heading.to_owned(), lines));
+        warnings.into_iter().chain(left_out).chain(changes).collect()
+    }
+}

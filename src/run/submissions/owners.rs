@@ -1,0 +1,148 @@
+//! Reads from a submission's path which problem it is for, and whose it is.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::problem::Problem;
+
+/// A path without its problem's name and its extension.
+#[derive(Default)]
+pub(super) struct OwnerPath {
+    folders: Vec<String>,
+    stem: String,
+}
+
+/// How the paths of one run tell contestants apart: by the folders that they do not all share, or
+/// else by the names of the files.
+pub(super) struct Owners {
+    shared: Vec<String>,
+    /// As in `alice/add.c` and `alice/src/echo.c`.
+    is_one_person: bool,
+    /// Whether `sol/` or `main/` is somebody's name, rather than a place for sources.
+    has_generic_names: bool,
+}
+
+fn is_telling(name: &str) -> bool {
+    !["", "main", "sol", "solution", "src"].iter().any(|generic| name.eq_ignore_ascii_case(generic))
+}
+
+fn only_problem(problems: &[Problem], is_named: impl Fn(&str) -> bool) -> Option<usize> {
+    let answers_to = |problem: &Problem| {
+        let class = problem.spec.build.signature.as_ref().map(|signature| &signature.class);
+        class.into_iter().chain([&problem.name]).any(|name| is_named(&name.to_lowercase()))
+    };
+    let mut named = (0..problems.len()).filter(|&at| answers_to(&problems[at]));
+    named.next().filter(|_| named.next().is_none())
+}
+
+/// The problem, and which of `names` names it. Whole names win over words such as `bob_tetris`.
+pub(super) fn named_problem(names: &[String], problems: &[Problem]) -> Option<(usize, usize)> {
+    for (at, name) in names.iter().enumerate().rev() {
+        let name = name.to_lowercase();
+        if let Some(problem) = only_problem(problems, |problem| problem == name) {
+            return Some((problem, at));
+        }
+    }
+    let stem = names.last()?.to_lowercase();
+    let has_word =
+        |problem: &str| stem.split(|c: char| !c.is_alphanumeric()).any(|word| word == problem);
+    Some((only_problem(problems, has_word)?, names.len() - 1))
+}
+
+impl OwnerPath {
+    /// `named` is the problem's name, and its place among `names`.
+    pub(super) fn new(mut names: Vec<String>, named: Option<(&str, usize)>) -> Self {
+        if let Some((problem, at)) = named {
+            let words: Vec<_> = names[at].split(['_', '-', ' ', '.']).collect();
+            let others: Vec<_> =
+                words.iter().copied().filter(|word| !word.eq_ignore_ascii_case(problem)).collect();
+            names[at] = if others.len() < words.len() { others.join("_") } else { String::new() };
+        }
+        let stem = names.pop().unwrap_or_default();
+        names.retain(|name| !name.is_empty());
+        Self { folders: names, stem }
+    }
+
+    fn shared_with(&self, folders: &[String]) -> usize {
+        self.folders.iter().zip(folders).take_while(|(own, other)| own == other).count()
+    }
+}
+
+impl Owners {
+    pub(super) fn of(paths: &[&OwnerPath]) -> Self {
+        let mut shared = paths.first().map(|path| path.folders.clone()).unwrap_or_default();
+        for path in paths {
+            shared.truncate(path.shared_with(&shared));
+        }
+        let (mut loose_stems, mut generic_folders) = (HashSet::new(), HashSet::new());
+        for path in paths {
+            match path.folders.get(shared.len()) {
+                None => drop(loose_stems.insert(path.stem.as_str())),
+                Some(folder) if !is_telling(folder) => drop(generic_folders.insert(folder)),
+                Some(_) => {}
+            }
+        }
+        let has_generic_names = loose_stems.is_empty() || generic_folders.len() > 1;
+        let has_loose = !loose_stems.is_empty();
+        loose_stems.remove("");
+        let is_one_person =
+            has_loose && loose_stems.len() <= 1 && !loose_stems.into_iter().any(is_telling);
+        Self { shared, is_one_person, has_generic_names }
+    }
+
+    /// Whether only the file's own name says whose it is.
+    pub(super) fn is_loose(&self, path: &OwnerPath) -> bool {
+        path.folders.len() == path.shared_with(&self.shared)
+    }
+
+    pub(super) fn name(&self, path: &OwnerPath) -> String {
+        let own = &path.folders[path.shared_with(&self.shared)..];
+        let counts = |(at, folder): &(usize, &String)| {
+            is_telling(folder) || *at == 0 && self.has_generic_names
+        };
+        let folders: Vec<_> =
+            own.iter().enumerate().filter(counts).map(|(_, folder)| folder.as_str()).collect();
+        let enclosing =
+            || path.folders.iter().rfind(|folder| is_telling(folder)).map_or(".", String::as_str);
+        if !folders.is_empty() {
+            return folders.join("/");
+        }
+        match own.first() {
+            _ if self.is_one_person && path.folders.starts_with(&self.shared) => enclosing(),
+            _ if is_telling(&path.stem) => &path.stem,
+            Some(folder) => folder,
+            None if path.stem.is_empty() => enclosing(),
+            None => &path.stem,
+        }
+        .to_owned()
+    }
+}
+
+/// Who has a row so far, and for which problems.
+#[derive(Default)]
+pub(super) struct People {
+    problems: HashMap<String, HashSet<usize>>,
+    /// For each folder above a person's, such as `alice` above `alice/code`, the first below it.
+    below: HashMap<String, String>,
+}
+
+impl People {
+    pub(super) fn add(&mut self, name: &str, problem: Option<usize>) {
+        self.problems.entry(name.to_owned()).or_default().extend(problem);
+        for (end, _) in name.match_indices('/') {
+            self.below.entry(name[..end].to_owned()).or_insert_with(|| name.to_owned());
+        }
+    }
+
+    /// The person in or above whose folder `name` lies.
+    pub(super) fn known(&self, name: &str) -> Option<String> {
+        let mut enclosing = name.match_indices('/').map(|(end, _)| &name[..end]).chain([name]);
+        let found = enclosing.rfind(|name| self.problems.contains_key(*name));
+        found.map(str::to_owned).or_else(|| self.below.get(name).cloned())
+    }
+
+    pub(super) fn lacks(&self, name: &str, problem: Option<usize>) -> bool {
+        problem.is_some_and(|problem| {
+            !self.problems.get(name).is_some_and(|own| own.contains(&problem))
+        })
+    }
+}
