@@ -22,8 +22,9 @@ pub(super) fn is_prebuilt(path: &Path) -> bool {
 
 /// A directory of sources with no test data in it.
 fn is_program_directory(path: &Path, languages: &Languages) -> bool {
-    let has_source = files::children(path)
-        .is_ok_and(|children| children.iter().any(|child| languages.of(child).is_some()));
+    let has_source = files::children(path).is_ok_and(|children| {
+        children.iter().any(|child| languages.of(child).is_some() || child.ends_with("Cargo.toml"))
+    });
     let is_data = |entry: walkdir::DirEntry| {
         is_manifest(entry.path())
             || problem::is_input_name(entry.path()) && entry.file_name() != "input.txt"

@@ -21,7 +21,7 @@ fn read_manifest(path: &Path) -> Result<Settings> {
     }
     ensure!(
         !settings.languages.values().any(LanguageChanges::needs_trust),
-        "{place}: `locate` and `readable` reach outside the sandbox, so only your own config.toml may set them"
+        "{place}: `locate`, `version`, `readable` and `library-variables` reach outside the sandbox, so only your own config.toml may set them"
     );
     Ok(settings)
 }
