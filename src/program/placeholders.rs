@@ -1,7 +1,7 @@
 //! Fills in the `{placeholders}` of a language's commands. `docs/languages.md` lists them.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::bundle::Bundle;
 use super::libraries::Surroundings;
@@ -19,8 +19,8 @@ pub(super) struct Placeholders<'a> {
 }
 
 /// A file's name must not be taken for an option.
-fn safe(path: &PathBuf) -> String {
-    match path.to_string_lossy() {
+fn safe(path: impl AsRef<Path>) -> String {
+    match path.as_ref().to_string_lossy() {
         name if name.starts_with(['-', '@']) => format!("./{name}"),
         name => name.into_owned(),
     }

@@ -37,7 +37,7 @@ pub(super) struct Plan {
 
 impl Plan {
     pub(super) fn new(bundle: Bundle, surroundings: Arc<Surroundings>, limits: Limits) -> Self {
-        let rest = format!("{} {limits:?}", surroundings.identity);
+        let rest = format!("{} {} {limits:?}", env!("CARGO_PKG_VERSION"), surroundings.identity);
         let key = blake3::keyed_hash(bundle.hash().as_bytes(), rest.as_bytes());
         Self { bundle, surroundings, limits, is_preparation: false, key }
     }

@@ -172,3 +172,25 @@ fn nothing_confined_outlives_a_killed_judge() {
     });
     crate::processes::wait_until("its processes are gone", || held.try_lock().is_ok());
 }
+
+/// Some container managers take the one listener that a process can have.
+#[test]
+fn the_sandbox_holds_where_the_launcher_cannot_be_asked() {
+    let desk = confined_desk!();
+    desk.write(
+        "taken.c",
+        "#include <linux/filter.h>\n#include <linux/seccomp.h>\n#include <sys/prctl.h>\n#include <sys/syscall.h>\n#include <unistd.h>
+        int main(int count, char **words) {
+            struct sock_filter allow = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
+            prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+            dup(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_NEW_LISTENER, &(struct sock_fprog) {1, &allow}));
+            return execv(words[1], words + 1);
+        }",
+    );
+    desk.c(
+        "a.c",
+        "printf(\"%d\", (fork() < 0) + (socket(AF_INET, SOCK_STREAM, 0) < 0) + !tmpfile());",
+    );
+    desk.write("a.sh", "kill -0 $PPID || echo 3");
+    desk.shell("gcc taken.c -o taken && JUDGE_LANDLOCK_ABI=5 ./taken $JUDGE run t a.c a.sh --sandbox required").exits(0);
+}
