@@ -96,7 +96,7 @@ impl<'a> Compilation<'a> {
         flags.extend(self.precompiled.map(|folder| format!("-I{}", folder.display())));
         if self.plan.is_sanitized() {
             // Its reports would name the scratch directory.
-            flags.push(format!("-fdebug-prefix-map={}=", folder.display()));
+            flags.push(format!("-fdebug-prefix-map={}=.", folder.display()));
         }
         let placeholders = Placeholders {
             bundle,

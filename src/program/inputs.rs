@@ -26,7 +26,7 @@ const DEEPEST: usize = 16;
 pub(super) struct Stamp {
     inode: u64,
     size: u64,
-    changed: Duration,
+    pub changed: Duration,
 }
 
 impl Stamp {

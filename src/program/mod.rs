@@ -140,8 +140,10 @@ impl Program {
             matches!(language.family, Family::C | Family::Cpp | Family::Rust | Family::Cargo);
         if let Some(original) = bundle.originals.get(&bundle.entry).filter(|_| is_native) {
             // A compiled program knows its source by the bare name.
-            originals
-                .push((format!("{}:", bundle.entry.display()), format!("{}:", original.display())));
+            for start in ["./", ""] {
+                let name = format!("{start}{}:", bundle.entry.display());
+                originals.push((name, format!("{}:", original.display())));
+            }
         }
         Self {
             path: source.path.to_owned(),

@@ -103,6 +103,12 @@ impl Plan {
         if is_c || is_told || is_opaque {
             libraries.extend(self.surroundings.search_path.clone());
         }
+        if listed.is_none() && language.is_configured && !language.compile.is_empty() {
+            // The compiler may have read whatever the user let it.
+            libraries.extend(
+                language.readable.iter().map(PathBuf::from).filter(|path| path.is_absolute()),
+            );
+        }
         match &listed {
             Some(headers) if is_c => self.add_search(&mut inputs, headers, &libraries),
             _ => libraries.iter().for_each(|library| inputs.add_tree(library)),

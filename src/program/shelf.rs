@@ -6,13 +6,14 @@
 use std::fs::{self, File, Permissions};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::sync::LazyLock;
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, ensure};
 use bstr::ByteSlice;
 use walkdir::WalkDir;
 
-use super::inputs::Inputs;
+use super::inputs::{Inputs, Stamp};
 use crate::files;
 use crate::model::Bytes;
 
@@ -23,6 +24,10 @@ const RECORD: &str = ".record";
 /// In an entry whose inputs have changed: the name of its successor. The entry itself stays,
 /// because another judge may be running it.
 const NEWER: &str = ".newer";
+/// In an entry whose hash was found right: the state of its files then.
+const CHECKED: &str = ".checked";
+/// File times are coarse, so a change this soon after another may not show in them.
+const SETTLING: Duration = Duration::from_millis(50);
 /// On the shelf: present while it may be over its bound.
 const HAS_GROWN: &str = "grown";
 const DEFAULT_BOUND: Bytes = Bytes::mib(1024);
@@ -64,7 +69,7 @@ fn content_hash(entry: &Path, inputs: &[u8]) -> Result<blake3::Hash> {
     for item in WalkDir::new(entry).sort_by_file_name() {
         let item = item?;
         let (name, meta) = (item.path().strip_prefix(entry)?, item.path().symlink_metadata()?);
-        if [STAMP, RECORD, NEWER].iter().any(|own| name == *own) {
+        if [STAMP, RECORD, NEWER, CHECKED].iter().any(|own| name == *own) {
             continue;
         }
         hasher.update(format!("{name:?} {:o};", meta.mode()).as_bytes());
@@ -77,13 +82,35 @@ fn content_hash(entry: &Path, inputs: &[u8]) -> Result<blake3::Hash> {
     Ok(hasher.finalize())
 }
 
+/// Changes when any file of an entry is written or changes its mode, and when the machine restarts,
+/// since a crash can empty a file unseen. It saves reading a large program for every run.
+fn outward_state(entry: &Path) -> Option<blake3::Hash> {
+    static BOOT: LazyLock<Option<Vec<u8>>> =
+        LazyLock::new(|| fs::read("/proc/sys/kernel/random/boot_id").ok());
+    let settled = SystemTime::UNIX_EPOCH.elapsed().ok()?.checked_sub(SETTLING)?;
+    let mut state = postcard::to_extend(&entry.metadata().ok()?.mode(), BOOT.clone()?).ok()?;
+    for item in WalkDir::new(entry).min_depth(1).sort_by_file_name() {
+        let item = item.ok()?;
+        if item.depth() > 1 || ![STAMP, NEWER, CHECKED].iter().any(|own| item.file_name() == *own) {
+            let stamp = Stamp::of(item.path()).filter(|stamp| stamp.changed < settled)?;
+            state = postcard::to_extend(&(item.file_name(), stamp), state).ok()?;
+        }
+    }
+    Some(blake3::hash(&state))
+}
+
 /// The entry, unless it is missing or damaged.
 fn open_entry(entry: &Path) -> Option<Build> {
+    let state = outward_state(entry);
     let record = fs::read(entry.join(RECORD)).ok()?;
     let (hash, inputs) = record.split_first_chunk::<32>()?;
-    if content_hash(entry, inputs).ok()? != *hash {
-        log::debug!("{} is damaged", entry.display());
-        return None;
+    let checked = entry.join(CHECKED);
+    if !state.is_some_and(|state| fs::read(&checked).is_ok_and(|noted| noted == state.as_bytes())) {
+        if content_hash(entry, inputs).ok()? != *hash {
+            log::debug!("{} is damaged", entry.display());
+            return None;
+        }
+        let _ = state.map(|state| fs::write(&checked, state.as_bytes()));
     }
     Some(Build { path: entry.to_owned(), inputs: postcard::from_bytes(inputs).ok()? })
 }

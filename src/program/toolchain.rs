@@ -170,9 +170,8 @@ impl Toolchain {
     /// Changes when the tool does, or the libraries that it came with.
     pub(super) fn identity(&self) -> String {
         let actual = real(&self.tool);
-        let is_systems = self.home == Path::new("/usr");
-        let own_parts =
-            self.readable.iter().filter(|part| !is_systems && part.starts_with(&self.home));
+        // The system's folders change with every package that is installed.
+        let own_parts = self.readable.iter().filter(|part| !part.starts_with("/usr"));
         let stamps: Vec<_> = own_parts.chain([&actual]).map(|path| Stamp::of(path)).collect();
         format!("{:?} {actual:?} {stamps:?}", self.tool)
     }

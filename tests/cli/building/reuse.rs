@@ -132,6 +132,20 @@ fn what_an_unconfined_build_read_is_watched_and_not_shared_with_a_confined_one()
 }
 
 #[test]
+fn what_a_compiler_that_lists_nothing_may_read_is_watched() {
+    let desk = Desk::with_sum();
+    let (folder, file) = (desk.path("lib"), desk.path("lib/value"));
+    let compile = format!("compile = ['sh', '-c', 'cat {file:?} > out']\nreadable = [{folder:?}]");
+    desk.write(
+        CONFIG,
+        format!("[languages.two]\nextensions = ['two']\nrun = ['cat', '{{build}}/out']\n{compile}"),
+    );
+    for (value, verdict) in [("3", "AC"), ("4", "WA")] {
+        run(desk.write("a.two", "").write("lib/value", value), "t a.two").runs_are(verdict);
+    }
+}
+
+#[test]
 fn a_damaged_build_is_rebuilt() {
     needs!("gcc");
     let desk = Desk::with_sum();
@@ -146,6 +160,11 @@ fn a_damaged_build_is_rebuilt() {
         &|| fs::remove_dir_all(&build).and_then(|()| fs::write(&build, "")),
     ];
     for damage in damages {
+        // From then on, judge looks at the files' times before it reads them.
+        crate::processes::wait_until("the build has been checked", || {
+            run(&desk, "t a.c").exits(0);
+            build.join(".checked").exists()
+        });
         damage().unwrap();
         run(&desk, "t a.c").exits(0).omits(HIT);
         run(&desk, "t a.c").exits(0).says(HIT);
