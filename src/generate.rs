@@ -60,10 +60,16 @@ impl Writer<'_> {
             .with_context(|| format!("{}: cannot tell what to call its answer", input.display()))
     }
 
-    fn write_generated(&self, recipe: &Recipe, path: &Path, seed: u64) -> Result<Changes> {
-        let input = self.jury.input_of(recipe, seed)?;
+    fn write_generated(
+        &self,
+        recipe: &Recipe,
+        name: &str,
+        path: &Path,
+        seed: u64,
+    ) -> Result<Changes> {
+        let input = self.jury.input_of(recipe, name, seed)?;
         let place = || format!("{} (seed {seed})", path.display());
-        self.jury.validate(&input).with_context(place)?;
+        self.jury.validate(&input, Some(name)).with_context(place)?;
         let mut contents = vec![(path.to_owned(), input)];
         if self.jury.can_answer() {
             let answer = self.jury.answer(Data::Generated(&contents[0].1)).with_context(place)?;
@@ -106,8 +112,9 @@ impl Writer<'_> {
             for (name, seed) in recipe.cases() {
                 let path = self.problem.spec.testdata.join(format!("{name}.in"));
                 ensure!(paths.insert(path.clone()), "two [[generate]] tables make the case {name}");
-                planned
-                    .extend(path.starts_with(&self.problem.scope).then_some((recipe, path, seed)));
+                planned.extend(
+                    path.starts_with(&self.problem.scope).then_some((recipe, name, path, seed)),
+                );
             }
         }
         let needs_answer = |case: &&Case| {
@@ -115,8 +122,8 @@ impl Writer<'_> {
             !paths.contains(&case.input) && (self.jury.can_answer() || lacks_one)
         };
         let others: Vec<_> = self.problem.cases.iter().filter(needs_answer).collect();
-        let mut outcomes = engine.map("generating", &planned, |(recipe, path, seed)| {
-            self.write_generated(recipe, path, *seed)
+        let mut outcomes = engine.map("generating", &planned, |(recipe, name, path, seed)| {
+            self.write_generated(recipe, name, path, *seed)
         })?;
         outcomes.extend(engine.map("answering", &others, |case| self.write_answer(case))?);
         Ok(outcomes)

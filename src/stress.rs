@@ -64,7 +64,7 @@ impl Stress<'_> {
             verdict if verdict.blames_submission() => {}
             _ => bail!("{}", result.message.unwrap_or_default()),
         }
-        self.jury.validate(&input)?;
+        self.jury.validate(&input, None)?;
         Ok(Some(Failure { input, answer, result }))
     }
 

@@ -7,6 +7,7 @@ mod number;
 pub(crate) mod protocol;
 #[cfg(test)]
 mod tests;
+pub(crate) mod whole;
 
 use std::io::{self, Read};
 

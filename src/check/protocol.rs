@@ -1,16 +1,33 @@
-//! What the exit status of a checker, interactor or validator means.
+//! What a checker, interactor or validator means by its exit status and its words.
 
 use bstr::ByteSlice;
 
-use crate::model::Protocol;
+use crate::model::scoring::Credit;
+use crate::model::{Bridge, Protocol, TestlibPoints, text};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Ruling {
-    Accepts,
-    Rejects,
-    /// The program itself went wrong, or found the jury's data wrong.
-    Fails,
+/// All that a checker or an interactor left.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Said<'a> {
+    pub status: i32,
+    pub stdout: &'a [u8],
+    pub stderr: &'a [u8],
+    /// `score.txt`.
+    pub score: Option<&'a [u8]>,
+    /// `score_multiplier.txt`.
+    pub multiplier: Option<&'a [u8]>,
 }
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Ruling {
+    /// The credit may still be short of the whole.
+    Accepts(Credit),
+    Rejects(Credit),
+    /// The program itself went wrong, or found the jury's data wrong. With a hint, if there is one.
+    Fails(String),
+}
+
+const ACCEPTS: Ruling = Ruling::Accepts(Credit::Unstated);
+const REJECTS: Ruling = Ruling::Rejects(Credit::Unstated);
 
 /// An uncaught exception exits with status 1 and a broken shell script with 2, as testlib rejects.
 fn has_crashed(stderr: &[u8]) -> bool {
@@ -24,26 +41,100 @@ fn has_crashed(stderr: &[u8]) -> bool {
     })
 }
 
-pub(crate) fn of_checker(protocol: Protocol, status: i32, stderr: &[u8]) -> Ruling {
-    match (protocol, status) {
-        (Protocol::Icpc, 42) => Ruling::Accepts,
-        (Protocol::Icpc, 43) => Ruling::Rejects,
-        (Protocol::Icpc, _) => Ruling::Fails,
-        // Partial credit exits with the credit, which may be any of the other statuses.
-        _ if stderr.starts_with(b"partially correct")
-            || stderr.contains_str("partially correct (") =>
-        {
-            Ruling::Rejects
+/// A number that is missing or malformed is `NaN`, which no case can earn.
+fn number(word: &[u8]) -> f64 {
+    word.trim_ascii().to_str().ok().and_then(|word| word.parse().ok()).unwrap_or(f64::NAN)
+}
+
+/// The word after the last `mark`, which debugging output may precede.
+fn word_after<'a>(stderr: &'a [u8], mark: &str) -> Option<&'a [u8]> {
+    let starts_line = stderr.lines().find_map(|line| line.strip_prefix(mark.as_bytes()));
+    let rest = starts_line.or_else(|| Some(stderr.rsplit_once_str(mark)?.1))?;
+    rest.split(|byte| byte.is_ascii_whitespace() || *byte == b')').next()
+}
+
+fn of_testlib(Said { status, stderr, .. }: Said, points: TestlibPoints) -> Ruling {
+    // Partial credit exits with the credit, which may be any of the other statuses.
+    if let Some(percent) = word_after(stderr, "partially correct (") {
+        return Ruling::Rejects(Credit::Fraction(number(percent) / 100.0));
+    }
+    let says_wrong = stderr.lines().any(|line| line.starts_with(b"wrong "));
+    match status {
+        _ if stderr.starts_with(b"partially correct") => REJECTS,
+        0 => ACCEPTS,
+        1 | 2 | 4 | 8 if says_wrong || !has_crashed(stderr) => REJECTS,
+        7 => {
+            let stated = number(word_after(stderr, "points ").unwrap_or_default());
+            Ruling::Accepts(match points {
+                TestlibPoints::Fraction => Credit::Fraction(stated),
+                TestlibPoints::Percent => Credit::Fraction(stated / 100.0),
+                TestlibPoints::Absolute => Credit::Points(stated),
+            })
         }
-        (_, 0) => Ruling::Accepts,
-        (_, 1 | 2 | 4 | 8)
-            if stderr.lines().next_back().is_some_and(|line| line.starts_with(b"wrong "))
-                || stderr.starts_with(b"wrong ")
-                || !has_crashed(stderr) =>
-        {
-            Ruling::Rejects
+        42 | 43 => Ruling::Fails("is it meant for --protocol icpc?".into()),
+        _ => Ruling::Fails(String::new()),
+    }
+}
+
+fn of_icpc(said: Said) -> Ruling {
+    let credit = match (said.score, said.multiplier) {
+        (Some(_), Some(_)) => {
+            return Ruling::Fails("it wrote both score.txt and score_multiplier.txt".into());
         }
-        _ => Ruling::Fails,
+        (Some(score), None) => Credit::Points(number(score)),
+        (None, Some(multiplier)) => Credit::Fraction(number(multiplier)),
+        (None, None) => Credit::Unstated,
+    };
+    match said.status {
+        42 => Ruling::Accepts(credit),
+        43 => Ruling::Rejects(credit),
+        _ => Ruling::Fails("42 accepts, 43 rejects".into()),
+    }
+}
+
+fn of_cms(Said { status, stdout, .. }: Said) -> Ruling {
+    let outcome = stdout.lines().next().unwrap_or_default();
+    match number(outcome) {
+        _ if status != 0 => Ruling::Fails(String::new()),
+        credit if credit.is_nan() => Ruling::Fails(format!(
+            "expected a credit from 0 to 1, found `{}`",
+            text::clipped(outcome, 40)
+        )),
+        0.0 => REJECTS,
+        credit => Ruling::Accepts(Credit::Fraction(credit)),
+    }
+}
+
+fn of_dmoj(bridge: Bridge, said: Said) -> Ruling {
+    let ratio = |above: &[u8], below: &[u8]| number(above) / number(below);
+    match (bridge, said.status) {
+        (Bridge::Coci, 7) => {
+            let parts =
+                word_after(said.stderr, "partial ").and_then(|word| word.split_once_str("/"));
+            Ruling::Accepts(Credit::Fraction(
+                parts.map_or(f64::NAN, |(above, below)| ratio(above, below)),
+            ))
+        }
+        (Bridge::Testlib | Bridge::Coci, _) => of_testlib(said, TestlibPoints::Absolute),
+        (_, status @ (0 | 1)) if status == 0 || !has_crashed(said.stderr) => {
+            let lines: Vec<_> = said.stdout.lines().filter(|_| bridge == Bridge::Peg).collect();
+            let mut ratios = lines.windows(2).map(|pair| ratio(pair[0], pair[1]));
+            match ratios.find(|ratio| ratio.is_finite() && *ratio > 0.0) {
+                Some(credit) => Ruling::Accepts(Credit::Fraction(credit)),
+                None if status == 0 => ACCEPTS,
+                None => REJECTS,
+            }
+        }
+        _ => Ruling::Fails(String::new()),
+    }
+}
+
+pub(crate) fn of_checker(protocol: Protocol, said: Said, points: TestlibPoints) -> Ruling {
+    match protocol {
+        Protocol::Testlib => of_testlib(said, points),
+        Protocol::Icpc => of_icpc(said),
+        Protocol::Cms => of_cms(said),
+        Protocol::Dmoj(bridge) => of_dmoj(bridge, said),
     }
 }
 

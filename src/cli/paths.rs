@@ -1,6 +1,5 @@
 //! Tells the targets on a command line from the sources.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
@@ -8,17 +7,6 @@ use walkdir::WalkDir;
 use crate::files;
 use crate::problem::{self, is_manifest};
 use crate::program::Languages;
-
-/// Test files copied from some file systems are all executable, so the content decides.
-pub(super) fn is_prebuilt(path: &Path) -> bool {
-    let mut start = [0; 4];
-    files::is_executable(path)
-        && files::open(path).is_ok_and(|mut file| file.read_exact(&mut start).is_ok())
-        && matches!(
-            start,
-            [0x7f, b'E', b'L', b'F'] | [b'#', b'!', b'/' | b' ', _] | [0xcf, 0xfa, 0xed, 0xfe]
-        )
-}
 
 /// A directory of sources with no test data in it.
 fn is_program_directory(path: &Path, languages: &Languages) -> bool {
@@ -38,7 +26,7 @@ pub(crate) fn split(paths: &[PathBuf], languages: &Languages) -> (Vec<PathBuf>, 
         Err(_) => languages.of(path).is_some(),
         Ok(meta) if meta.is_dir() => path != paths[0] && is_program_directory(path, languages),
         Ok(_) => {
-            is_prebuilt(path)
+            files::is_prebuilt(path)
                 || !(is_manifest(path)
                     || problem::is_archive(path)
                     || problem::is_test_file_name(path))
@@ -49,7 +37,7 @@ pub(crate) fn split(paths: &[PathBuf], languages: &Languages) -> (Vec<PathBuf>, 
         path.is_file()
             && problem::is_test_file_name(path)
             && !problem::is_input_name(path)
-            && !is_prebuilt(path)
+            && !files::is_prebuilt(path)
     };
     let names_inputs = paths.iter().any(|path| problem::is_input_name(path));
     paths

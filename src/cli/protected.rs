@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use super::paths::is_prebuilt;
 use crate::files;
 use crate::problem::{self, Problem};
 use crate::program::Languages;
@@ -54,17 +53,22 @@ impl Protected<'_> {
         is_code(path)
             || has_extension(path, "txt") && is_code(&path.with_extension(""))
             || has_extension(path, SOURCES)
-            || is_prebuilt(path)
+            || files::is_prebuilt(path)
             || guess::by_content(path, self.languages).is_some()
     }
 
     fn is_problems_program(&self, real: &Path) -> bool {
         self.problems.iter().map(|problem| &problem.spec).any(|spec| {
             let examples = spec.examples().unwrap_or_default().iter().map(|example| &example.path);
-            let single = [spec.task.interactor(), spec.generator.as_ref(), spec.reference.as_ref()];
-            let helpers =
-                spec.checkers.iter().chain(&spec.validators).chain(single.into_iter().flatten());
-            lies_in(real, helpers.chain(examples).chain(&spec.build.libraries))
+            let makers = spec.generator.iter().chain(&spec.reference);
+            lies_in(
+                real,
+                spec.helpers()
+                    .chain(makers)
+                    .chain(examples)
+                    .chain(&spec.build.libraries)
+                    .chain(&spec.build.graders),
+            )
         })
     }
 

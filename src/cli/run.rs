@@ -12,12 +12,12 @@ use super::paths;
 use super::protected::{Protected, files_in_command};
 use crate::files::Saving;
 use crate::model::{Cancel, Shard, Status};
-use crate::problem::{Problem, Selection, Settings};
+use crate::problem::{self, Problem, Selection, Settings, Spec, Task};
 use crate::program::{Languages, Program};
 use crate::report::Report;
 use crate::report::baseline::Baseline;
 use crate::run::submissions::{self, Found, Request};
-use crate::run::{FailFast, Plan, PlannedRun, Submission};
+use crate::run::{Engine, FailFast, Plan, PlannedRun, SourceCode, Submission};
 use crate::sandbox::Mode;
 
 pub(crate) const EXAMPLES: &str = "Examples:
@@ -40,7 +40,7 @@ pub(crate) struct Arguments {
     /// Only the cases whose names match
     #[arg(long, value_name = "GLOB")]
     filter: Vec<Glob>,
-    /// Stop each submission at its first failure in case order
+    /// Stop each submission at its first failure; with scores, skip what cannot change the score
     #[arg(long)]
     fail_fast: bool,
     /// Run part K (from 1) of N
@@ -63,17 +63,32 @@ pub(crate) fn own_command(command: &str, mode: Mode, languages: &Languages) -> R
 }
 
 impl Arguments {
-    /// What is judged on every problem: the command or, with no sources either, the built-in solver.
-    fn common_submission(
+    /// What is judged on each problem: the command or, with no sources either, its own solution.
+    fn common_runs(
         &self,
         has_sources: bool,
         problems: &[Problem],
         languages: &Languages,
-    ) -> Result<Option<Submission>> {
-        if let Some(command) = &self.command {
-            return own_command(command, self.machine.mode(), languages).map(Some);
+    ) -> Result<Vec<PlannedRun>> {
+        let command = self
+            .command
+            .as_ref()
+            .map(|command| own_command(command, self.machine.mode(), languages))
+            .transpose()?;
+        if command.is_none() && has_sources {
+            return Ok(Vec::new());
         }
-        if !has_sources && problems.iter().all(|problem| problem.spec.solver.is_none()) {
+        let own_solution = |spec: &Spec| match (spec.solver, &spec.reference) {
+            (None, Some(path)) => {
+                Some(Submission::Source(SourceCode { path: path.clone(), ..SourceCode::default() }))
+            }
+            (solver, _) => solver.map(|_| Submission::Builtin),
+        };
+        if command.is_none() && problems.iter().all(|problem| own_solution(&problem.spec).is_none())
+        {
+            if let Some(refusal) = problems.iter().find_map(|problem| problem.refusal.as_ref()) {
+                bail!("{refusal}");
+            }
             let has_examples =
                 problems[0].spec.examples().is_ok_and(|examples| !examples.is_empty());
             let hint = if has_examples {
@@ -86,14 +101,37 @@ impl Arguments {
                 problems[0].target.display()
             );
         }
-        Ok((!has_sources).then_some(Submission::Builtin))
+        let run = |(problem, spec): (usize, &Spec)| {
+            let submission =
+                command.clone().or_else(|| own_solution(spec)).unwrap_or(Submission::Builtin);
+            PlannedRun { problem, submission, contestant: None }
+        };
+        Ok(problems.iter().map(|problem| &problem.spec).enumerate().map(run).collect())
     }
+}
+
+/// The first target, if it takes outputs. What follows it is then submissions, whatever its name.
+fn output_only_target(
+    engine: &Engine,
+    targets: &[PathBuf],
+    selection: &Selection,
+) -> Result<Option<Vec<Problem>>> {
+    let is_package = |path: &PathBuf| problem::is_problem(path) || problem::is_archive(path);
+    let Some((first, others)) = targets.split_first().filter(|(first, _)| is_package(first)) else {
+        return Ok(None);
+    };
+    if others.is_empty() || others.iter().any(|path| problem::is_problem(path)) {
+        return Ok(None);
+    }
+    let problems = engine.load(std::slice::from_ref(first), selection).unwrap_or_default();
+    Ok(matches!(&problems[..], [only] if matches!(only.spec.task, Task::OutputOnly))
+        .then_some(problems))
 }
 
 pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> {
     let started = Instant::now();
     let mut languages = Languages::load()?;
-    let (targets, sources) = paths::split(&arguments.paths, &languages);
+    let (mut targets, mut sources) = paths::split(&arguments.paths, &languages);
     let baseline = arguments.reports.baseline.as_deref().map(Baseline::read).transpose()?;
     let selection = Selection {
         flags: arguments.problem.flags.clone(),
@@ -101,7 +139,14 @@ pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> 
         allows_no_cases: false,
     };
     let engine = arguments.machine.engine(cancel)?;
-    let problems = engine.load(&targets_or_default(&targets), &selection)?;
+    let problems = match output_only_target(&engine, &targets, &selection)? {
+        Some(problems) => {
+            sources = arguments.paths.iter().filter(|path| **path != targets[0]).cloned().collect();
+            targets.truncate(1);
+            problems
+        }
+        None => engine.load(&targets_or_default(&targets), &selection)?,
+    };
     for problem in &problems {
         languages = languages.for_problem(&problem.spec.build)?;
     }
@@ -125,11 +170,7 @@ pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> 
     let outputs = arguments.reports.outputs(protected)?;
 
     let has_sources = !sources.is_empty() || !arguments.submission.is_empty();
-    if let Some(submission) = arguments.common_submission(has_sources, &problems, &languages)? {
-        for problem in 0..problems.len() {
-            runs.push(PlannedRun { problem, submission: submission.clone(), contestant: None });
-        }
-    }
+    runs.extend(arguments.common_runs(has_sources, &problems, &languages)?);
     runs.retain(|run| {
         !problems[run.problem].cases.is_empty() || problems[run.problem].refusal.is_some()
     });
@@ -161,6 +202,14 @@ pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> 
         shard: arguments.shard,
         fail_fast: arguments.fail_fast.then_some(fail_fast),
     };
+    for problem in
+        problems.iter().filter(|problem| plan.shard.is_some() && problem.spec.aggregator.is_some())
+    {
+        engine.warn(&format!(
+            "merged shards will give {} no score, since only its own grader can",
+            problem.name
+        ));
+    }
     let fingerprint = plan.shard.map(|_| engine.fingerprint(&plan)).transpose()?;
     let flags = [&arguments.problem.words[..], &arguments.machine.confinement.words].concat();
     let outcome = engine.run(&plan)?;

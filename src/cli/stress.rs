@@ -13,7 +13,7 @@ use crate::console::{self, GOOD, Stream, paint, style_of};
 use crate::model::{Cancel, Status, Verdict, text};
 use crate::problem::settings::{Settings, parse_seconds};
 use crate::program::{Languages, Unbuilt};
-use crate::run::{Jury, Submission};
+use crate::run::{Assignment, Jury, Submission};
 use crate::stress::{Failure, Finding, Stress};
 use crate::{files, problem, report};
 
@@ -178,19 +178,22 @@ pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> 
         None => Submission::named(sources[0].clone(), &problem.spec),
     };
     let prepared = engine.prepare(problem)?;
-    let runner =
-        match engine.runners(&[(&submission, &prepared)])?.pop().context("nothing was built")? {
-            Ok(runner) => runner,
-            Err(Unbuilt::CompileError(message)) => {
-                Stream::Out.print(&format!(
-                    "{}\n{}",
-                    paint(style_of(Verdict::Ce), Verdict::Ce),
-                    console::quoted(&text::visible_lines(&message))
-                ))?;
-                return Ok(Status::Failed);
-            }
-            Err(failure) => bail!("{}", failure.reason()),
-        };
+    let runner = match engine
+        .runners(&[Assignment::new(&prepared, &submission, &[])])?
+        .pop()
+        .context("nothing was built")?
+    {
+        Ok(runner) => runner,
+        Err(Unbuilt::CompileError(message)) => {
+            Stream::Out.print(&format!(
+                "{}\n{}",
+                paint(style_of(Verdict::Ce), Verdict::Ce),
+                console::quoted(&text::visible_lines(&message))
+            ))?;
+            return Ok(Status::Failed);
+        }
+        Err(failure) => bail!("{}", failure.reason()),
+    };
     let seed = arguments.seed.unwrap_or_else(|| RandomState::new().hash_one(0) % 1_000_000);
     let stress = Stress {
         engine: &engine,

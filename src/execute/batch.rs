@@ -7,11 +7,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 
-use super::verdict::{Execution, Order};
+use super::verdict::Execution;
 use super::{Input, Observed, Referee, Trial};
 use crate::files;
 use crate::model::{Bytes, CaseResult, Limits, NamedFile, NamedFiles, Verdict, text};
-use crate::problem::Spec;
+use crate::problem::{Spec, Task};
 use crate::program::Program;
 use crate::sandbox::{Cell, Exit, Job, Outcome};
 
@@ -55,6 +55,9 @@ impl LimitedProgram {
         let mut job = Cow::Borrowed(&self.job);
         if !trial.setup.arguments.is_empty() {
             job.to_mut().argv.extend(trial.setup.arguments.iter().map(Into::into));
+        }
+        if let size @ Bytes(1..) = self.program.lay_out_files(|| cell.scratch())? {
+            job.to_mut().scratch = job.scratch + size;
         }
         if let Some(folder) = &trial.setup.files {
             job.to_mut().scratch = job.scratch + files::copy_tree(folder, cell.scratch())?;
@@ -102,25 +105,37 @@ impl Referee<'_> {
         input: &Input,
         trial: &Trial,
     ) -> Result<Observed> {
-        let (outcome, ruling) = if self.checkers.is_empty() {
-            let rule = |output: &mut dyn Read| self.rule_on(trial, output, input.in_memory());
-            let (outcome, ruling) = self.run_program(submission, input, trial, rule)?;
-            (outcome, Some(ruling.unwrap_or_else(|absence| absence)))
-        } else {
-            // The checker waits for a clean end, so that it never judges half an output.
-            let (outcome, kept) = self.run_program(submission, input, trial, spool)?;
-            let ruling = match kept {
-                _ if !submission.execution_of(&outcome).is_clean() => None,
-                Ok(mut kept) => Some(self.rule_on(trial, &mut kept, None)?),
-                Err(absence) => Some(absence),
-            };
-            (outcome, ruling)
+        if !self.checkers.is_empty() || trial.setup.whole_check.is_some() {
+            return self
+                .run_checked(submission, input, trial, |output| self.rule_on(trial, output, None));
+        }
+        let rule = |output: &mut dyn Read| self.rule_on(trial, output, input.in_memory());
+        let (outcome, ruling) = self.run_program(submission, input, trial, rule)?;
+        Ok(Observed::new(outcome, Some(ruling.unwrap_or_else(|absence| absence))))
+    }
+
+    /// `check` waits for a clean end, so that it never judges half an output.
+    pub(super) fn run_checked(
+        &self,
+        submission: &LimitedProgram,
+        input: &Input,
+        trial: &Trial,
+        check: impl FnOnce(&mut dyn Read) -> Result<CaseResult>,
+    ) -> Result<Observed> {
+        let (outcome, kept) = self.run_program(submission, input, trial, spool)?;
+        let ruling = match kept {
+            _ if !submission.execution_of(&outcome).is_clean() => None,
+            Ok(mut kept) => Some(check(&mut kept)?),
+            Err(absence) => Some(absence),
         };
-        Ok(Observed { outcome, ruling, order: Order::OutputAfterEnd })
+        Ok(Observed::new(outcome, ruling))
     }
 
     /// What `submission` prints for an input. Any failure of it is an error.
     pub(crate) fn output_of(&self, submission: &LimitedProgram, trial: &Trial) -> Result<Vec<u8>> {
+        if let Task::Interactive { interactor } = &self.task {
+            return self.notes_of(interactor, submission, trial);
+        }
         let input = Input::prepare(self.spec, trial)?;
         let (outcome, output) = self.run_program(submission, &input, trial, |output| {
             let mut all = Vec::new();

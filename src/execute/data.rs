@@ -63,6 +63,8 @@ impl<'a> Data<'a> {
 
 /// A case, from files or from a generator.
 pub(crate) struct Trial<'a> {
+    /// The case's, if it is one of the problem's.
+    pub name: &'a str,
     pub input: Data<'a>,
     pub answer: Option<Data<'a>>,
     pub setup: &'a CaseSetup,
@@ -71,6 +73,7 @@ pub(crate) struct Trial<'a> {
 impl<'a> Trial<'a> {
     pub(crate) fn of(spec: &'a Spec, case: &'a Case) -> Self {
         Self {
+            name: &case.name,
             input: Data::File(&case.input),
             answer: case.answer.as_deref().map(Data::File),
             setup: spec.setup_of(case),
@@ -79,8 +82,10 @@ impl<'a> Trial<'a> {
 
     /// A generated case is treated like the problem's last one, which a package keeps secret.
     pub(crate) fn generated(spec: &'a Spec, input: &'a [u8], answer: Option<&'a [u8]>) -> Self {
-        let last = spec.listed.as_ref().and_then(|cases| cases.last());
+        let last =
+            spec.listed.as_ref().and_then(|cases| cases.iter().rfind(|case| !case.is_static()));
         Self {
+            name: "",
             input: Data::Generated(input),
             answer: answer.map(Data::Generated),
             setup: last.map_or(&spec.setup, |case| spec.setup_of(case)),

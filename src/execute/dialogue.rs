@@ -39,6 +39,10 @@ impl Transcript {
         }
     }
 
+    pub(crate) fn has_heard(&self, speaker: &str) -> bool {
+        self.is_cut || self.lines.iter().any(|(other, _)| *other == speaker)
+    }
+
     pub(crate) fn shown(&self) -> Option<String> {
         let lines = self.lines.iter().map(|(speaker, line)| {
             format!("{speaker:>10}: {}", text::clipped(line.trim_ascii_end(), 100))

@@ -5,21 +5,23 @@
 //! more is shown the end of its input.
 
 use std::fs::File;
+use std::io::Read;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
-use bstr::ByteSlice;
+use anyhow::{Result, bail};
 
 use super::batch::open_left_file;
+use super::checker::{Desk, Papers};
 use super::dialogue::{Channel, Transcript};
-use super::helper::Papers;
 use super::verdict::Order;
 use super::{LimitedProgram, Observed, Referee, Trial};
-use crate::check::protocol::{self, Ruling};
+use crate::check::protocol::{self, Ruling, Said};
+use crate::model::scoring::Credit;
 use crate::model::{CaseResult, Protocol, Verdict};
 use crate::program::Program;
-use crate::sandbox::{self, Ending, Exit, Running};
+use crate::sandbox::{self, Ending, Exit, Running, Stop};
 
+const SUBMISSION: &str = "submission";
 const POLL: Duration = Duration::from_millis(50);
 const QUICK_POLL: Duration = Duration::from_millis(1);
 /// An interactor that does nothing for this long is taken to be waiting for input.
@@ -110,20 +112,20 @@ impl Conversation<'_, '_, '_> {
 }
 
 impl Referee<'_> {
-    /// What was seen, and the end of the dialogue.
-    pub(super) fn converse(
-        &self,
+    /// The ruling is the interactor's own.
+    pub(super) fn converse<'s>(
+        &'s self,
         interactor: &Program,
         submission: &LimitedProgram,
         trial: &Trial,
-    ) -> Result<(Observed, Option<String>)> {
+        Desk { cell: jury_cell, papers }: &mut Desk<'s>,
+    ) -> Result<Observed> {
         let protocol = self.spec.protocol;
         let mut own_cell = self.sandbox.cell(submission.program.confinement())?;
-        let mut jury_cell = self.sandbox.cell(interactor.confinement())?;
         let (own_id, jury_id) = (own_cell.id(), jury_cell.id());
-        let papers = self.lay_out(&jury_cell, trial)?;
         let own_job = submission.job_for(trial, &own_cell)?;
-        let mut jury_job = self.helper_job(interactor, papers.arguments(protocol, trial));
+        let mut jury_job =
+            self.helper_job(interactor, papers.arguments(protocol, trial), jury_cell)?;
         // In a deadlock the submission runs out of time first.
         jury_job.deadline += own_job.deadline * 2;
 
@@ -134,33 +136,91 @@ impl Referee<'_> {
         let mut conversation = Conversation {
             submission: &mut own,
             interactor: &mut jury,
-            questions: Channel::new("submission", to_interactor),
+            questions: Channel::new(SUBMISSION, to_interactor),
             replies: Channel::new("interactor", to_submission),
             transcript: Transcript::default(),
         };
         let by_status = |ending: Ending| match ending {
-            Ending::Status(status) => protocol::of_checker(protocol, status, b""),
-            Ending::Signal(_) => Ruling::Fails,
+            Ending::Status(status) => protocol::of_checker(
+                protocol,
+                Said { status, ..Said::default() },
+                Default::default(),
+            ),
+            Ending::Signal(_) => Ruling::Fails(String::new()),
         };
-        let ruled_first =
-            conversation.hold(submission, |exit| by_status(exit.ending) == Ruling::Accepts)?;
-        let dialogue = conversation.transcript.shown();
+        let ruled_first = conversation
+            .hold(submission, |exit| matches!(by_status(exit.ending), Ruling::Accepts(_)))?;
+        let (dialogue, has_spoken) =
+            (conversation.transcript.shown(), conversation.transcript.has_heard(SUBMISSION));
         let (own, jury) = (own.finish()?, jury.finish()?);
-
-        let mut ruling = self.ruling("interactor", interactor, &jury, &papers);
-        if ruling.verdict == Verdict::Ac
-            && protocol == Protocol::Testlib
-            && submission.execution_of(&own).is_clean()
-        {
-            ruling = self.check_notes(&papers, trial, &jury.stderr)?.unwrap_or(ruling);
-        }
         let order = match ruled_first {
             true => Order::InteractorFirst,
             false => Order::SubmissionFirst {
-                has_rejecting_status: by_status(jury.ending) == Ruling::Rejects,
+                has_rejecting_status: matches!(by_status(jury.ending), Ruling::Rejects(_)),
             },
         };
-        Ok((Observed { outcome: own, ruling: Some(ruling), order }, dialogue))
+        let hint = (own.stop == Some(Stop::Idle)).then_some(match has_spoken {
+            true => "both sides were waiting; flush the output after each line",
+            false => "nothing that it printed arrived; flush the output after each line",
+        });
+        let ruling = self.ruling("interactor", interactor, (&jury, b""), papers);
+        Ok(Observed { order, dialogue, hint, ..Observed::new(own, Some(ruling)) })
+    }
+
+    pub(super) fn run_interactive(
+        &self,
+        interactor: &Program,
+        submission: &LimitedProgram,
+        trial: &Trial,
+    ) -> Result<Observed> {
+        let mut desk = self.open_desk(trial)?;
+        let mut observed = self.converse(interactor, submission, trial, &mut desk)?;
+        let has_notes = self.spec.protocol == Protocol::Testlib
+            && submission.execution_of(&observed.outcome).is_clean();
+        if let Some(ruling) =
+            observed.ruling.as_mut().filter(|ruling| has_notes && ruling.verdict == Verdict::Ac)
+            && let Some(checked) = self.check_notes(
+                &desk.papers,
+                trial,
+                ruling.message.as_deref().unwrap_or_default(),
+            )?
+        {
+            // Points that the interactor gave stand, unless the checker gives its own.
+            let keeps_credit = checked.verdict == Verdict::Ac && checked.credit == Credit::Unstated;
+            *ruling = CaseResult {
+                credit: if keeps_credit { ruling.credit } else { checked.credit },
+                ..checked
+            };
+        }
+        Ok(observed)
+    }
+
+    /// What the interactor writes down of its talk with a right program. That is the case's answer.
+    pub(super) fn notes_of(
+        &self,
+        interactor: &Program,
+        reference: &LimitedProgram,
+        trial: &Trial,
+    ) -> Result<Vec<u8>> {
+        let mut desk = self.open_desk(trial)?;
+        let observed = self.converse(interactor, reference, trial, &mut desk)?;
+        let objection = observed
+            .ruling
+            .filter(|ruling| ruling.verdict != Verdict::Ac)
+            .and_then(|ruling| ruling.message);
+        if let Some(cause) = reference
+            .execution_of(&observed.outcome)
+            .failure()
+            .map(|(_, message)| message)
+            .or(objection)
+        {
+            bail!("{} failed on {}: {cause}", reference.program.path.display(), trial.input.name());
+        }
+        let mut notes = Vec::new();
+        open_left_file(&desk.papers.output)
+            .map(|mut file| file.read_to_end(&mut notes))
+            .transpose()?;
+        Ok(notes)
     }
 
     /// A testlib interactor may leave the verdict to whatever judges its output file.
@@ -168,7 +228,7 @@ impl Referee<'_> {
         &self,
         papers: &Papers,
         trial: &Trial,
-        said: &[u8],
+        said: &str,
     ) -> Result<Option<CaseResult>> {
         let notes = open_left_file(&papers.output);
         if !self.checkers.is_empty() {
@@ -179,9 +239,14 @@ impl Referee<'_> {
         let has_answer = papers.answer.metadata()?.len() > 0;
         let is_needed = match notes.metadata()?.len() {
             // testlib makes the file even for an interactor that has no use for it.
-            0 => has_answer && !said.lines().any(|line| line.starts_with(b"ok ")),
+            0 => {
+                has_answer
+                    && !said
+                        .split(" | ")
+                        .any(|line| line.starts_with("ok ") || line.starts_with("points "))
+            }
             _ => has_answer || trial.answer.is_none(),
         };
-        is_needed.then(|| self.judge_output(trial, &mut notes)).transpose()
+        is_needed.then(|| self.rule_on(trial, &mut notes, None)).transpose()
     }
 }

@@ -1,24 +1,29 @@
-//! Judges one submission on one case: built in, batch or interactive.
+//! Judges one submission on one case, for every kind of task.
 
 mod batch;
+mod checker;
+mod communication;
+mod compare;
 mod data;
 mod dialogue;
 mod helper;
 mod interactive;
+mod outputs;
+mod passes;
 mod verdict;
 
 use std::io::Read;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
 pub(crate) use batch::LimitedProgram;
 use data::Input;
 pub(crate) use data::{Data, Trial};
+pub(crate) use helper::{PRINTED_ANSWER, PRINTED_INPUT};
+pub(crate) use outputs::Outputs;
+use verdict::{Facts, Order, Terms};
 
-use verdict::{Facts, Order};
-
-use crate::check;
 use crate::model::{Bytes, CaseResult, Usage, Verdict, text};
 use crate::problem::{Spec, Task};
 use crate::program::Program;
@@ -33,6 +38,7 @@ const SHORT_SIZE: Bytes = Bytes::kib(1);
 pub(crate) enum Runner {
     Builtin(&'static dyn Solver),
     Program(Box<LimitedProgram>),
+    Outputs(Outputs),
 }
 
 /// A problem with its own programs built.
@@ -41,6 +47,8 @@ pub(crate) struct Referee<'a> {
     pub spec: &'a Spec,
     pub checkers: Vec<Program>,
     pub task: Task<Program>,
+    pub static_validator: Option<Program>,
+    pub aggregator: Option<Program>,
 }
 
 /// What was seen of a program on one case.
@@ -48,15 +56,39 @@ struct Observed {
     outcome: Outcome,
     ruling: Option<CaseResult>,
     order: Order,
+    dialogue: Option<String>,
+    /// The likely cause, should it have failed.
+    hint: Option<&'static str>,
+    /// The last one, of a task that may have several.
+    pass: Option<u32>,
+}
+
+impl Observed {
+    fn new(outcome: Outcome, ruling: Option<CaseResult>) -> Self {
+        Self {
+            outcome,
+            ruling,
+            order: Order::OutputAfterEnd,
+            dialogue: None,
+            hint: None,
+            pass: None,
+        }
+    }
 }
 
 impl Referee<'_> {
     /// Whatever goes wrong on our side, a panic included, costs this case alone.
     pub(crate) fn judge(&self, runner: &Runner, trial: &Trial) -> CaseResult {
-        let attempt = catch_unwind(AssertUnwindSafe(|| match runner {
-            Runner::Builtin(solver) => self.judge_builtin(*solver, trial),
-            Runner::Program(submission) => self.judge_program(submission, trial),
-        }));
+        let attempt =
+            catch_unwind(AssertUnwindSafe(|| match runner {
+                Runner::Builtin(solver) => self.judge_builtin(*solver, trial),
+                Runner::Program(submission) => match &trial.setup.static_arguments {
+                    Some(arguments) => Ok(self
+                        .awarded(self.check_source(&submission.program, trial, arguments)?, trial)),
+                    None => self.judge_program(submission, trial),
+                },
+                Runner::Outputs(outputs) => self.judge_handed_in(outputs, trial),
+            }));
         attempt
             .unwrap_or_else(|_| Err(anyhow!("judge itself failed on this case; please report it")))
             .unwrap_or_else(|error| CaseResult::because(Verdict::Je, format!("{error:#}")))
@@ -64,15 +96,46 @@ impl Referee<'_> {
 
     /// Judges an output that is already known.
     pub(crate) fn judge_output(&self, trial: &Trial, output: &mut dyn Read) -> Result<CaseResult> {
-        self.rule_on(trial, output, None)
+        Ok(self.awarded(self.rule_on(trial, output, None)?, trial))
+    }
+
+    fn terms(&self, trial: &Trial) -> Terms {
+        let policy = self.spec.policy;
+        Terms {
+            worth: trial.setup.worth,
+            accepts_part_credit: policy.accepts_part_credit,
+            is_strict: policy.is_strict_about_scores,
+        }
+    }
+
+    fn awarded(&self, ruling: CaseResult, trial: &Trial) -> CaseResult {
+        verdict::award(ruling, self.terms(trial))
+    }
+
+    fn judge_handed_in(&self, outputs: &Outputs, trial: &Trial) -> Result<CaseResult> {
+        let limit = self.spec.limits.output;
+        let failure = match outputs.for_case(trial.name) {
+            Some(path) if path.metadata()?.len() <= limit.0 => {
+                return self.judge_output(trial, &mut Data::File(&path).open(self.spec.raw)?);
+            }
+            Some(_) => {
+                CaseResult::because(Verdict::Ole, format!("its output is larger than {limit}"))
+            }
+            None => CaseResult::because(Verdict::Wa, "no output was handed in for this case"),
+        };
+        Ok(self.awarded(failure, trial))
     }
 
     fn judge_builtin(&self, solver: &dyn Solver, trial: &Trial) -> Result<CaseResult> {
+        if trial.setup.static_arguments.is_some() {
+            bail!("the static validator needs a source, rather than a built-in solver");
+        }
         let input = trial.input.read_for(&*solver.inputs(), self.spec.raw)?;
         let started = Instant::now();
         let answer = solver.answer(&input).with_context(|| trial.input.name())?;
         let time = started.elapsed();
-        let mut result = self.rule_on(trial, &mut answer.as_bytes(), Some(&input))?;
+        let mut result =
+            self.awarded(self.rule_on(trial, &mut answer.as_bytes(), Some(&input))?, trial);
         result.usage = Usage { cpu: time, wall: time, memory: None };
         if result.verdict == Verdict::Wa {
             result.evidence().input = whole_if_short(&input);
@@ -82,12 +145,20 @@ impl Referee<'_> {
 
     fn judge_program(&self, submission: &LimitedProgram, trial: &Trial) -> Result<CaseResult> {
         let input = Input::prepare(self.spec, trial)?;
-        let (Observed { outcome, ruling, order }, dialogue) = match &self.task {
-            Task::Batch => (self.run_batch(submission, &input, trial)?, None),
-            Task::Interactive { interactor } => self.converse(interactor, submission, trial)?,
+        let Observed { outcome, ruling, order, dialogue, hint, pass } = match &self.task {
+            Task::Batch | Task::OutputOnly => self.run_batch(submission, &input, trial)?,
+            Task::Interactive { interactor } => {
+                self.run_interactive(interactor, submission, trial)?
+            }
+            Task::MultiPass { most_passes, interactor } => {
+                self.run_passes((*most_passes, interactor.as_ref()), submission, &input, trial)?
+            }
+            Task::Communication { manager, processes, uses_fifos } => {
+                self.communicate((manager, *processes, *uses_fifos), submission, trial)?
+            }
         };
         let (execution, excuse) = (submission.execution_of(&outcome), outcome.excuse.as_deref());
-        let facts = Facts { execution, ruling, order, excuse };
+        let facts = Facts { execution, ruling, order, excuse, terms: self.terms(trial) };
         let mut result =
             verdict::decide(facts, |verdict| self.fault_in_data(&input, trial, verdict));
         if result.verdict == Verdict::Ac {
@@ -95,7 +166,13 @@ impl Referee<'_> {
         }
         let verdict = result.verdict;
         if let Some(message) = result.message.take_if(|_| verdict.blames_submission()) {
-            result.message = Some(submission.program.explain(verdict, message, &outcome));
+            let message = submission.program.explain(verdict, message, &outcome);
+            let pass = pass.map(|pass| format!("pass {pass}: ")).unwrap_or_default();
+            let hint = hint
+                .filter(|_| verdict == Verdict::Tle)
+                .map(|hint| format!(" ({hint})"))
+                .unwrap_or_default();
+            result.message = Some(format!("{pass}{message}{hint}"));
         }
         let evidence = result.evidence();
         evidence.dialogue = dialogue;
@@ -147,18 +224,7 @@ impl Referee<'_> {
             result.evidence().output = text::head(&start, SHORT_LINES);
             return Ok(result);
         };
-        let mismatch =
-            check::compare(&mut answer.open(self.spec.raw)?, output, trial.setup.comparison)
-                .with_context(|| format!("cannot check an output against {}", answer.name()))?;
-        let Some(mismatch) = mismatch else { return Ok(CaseResult::new(Verdict::Ac)) };
-        let mut result = CaseResult::because(Verdict::Wa, mismatch.message);
-        let drawing = (self.spec.solver.zip(input))
-            .and_then(|(solver, input)| solver.explain(input, Some(mismatch.answer_line)).ok());
-        let evidence = result.evidence();
-        evidence.explanation = drawing.and_then(|drawing| whole_if_short(drawing.as_bytes()));
-        evidence.position = Some(mismatch.position);
-        evidence.diff = Some(mismatch.diff);
-        Ok(result)
+        self.compare(trial, *answer, output, input)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Turns the facts of one case into its verdict. Nothing here does I/O, and nothing elsewhere
 //! weighs one fact against another.
 
+use crate::model::scoring::{Credit, Worth};
 use crate::model::{Bytes, CaseResult, Limits, Verdict, text};
 use crate::sandbox::{Exit, Stop};
 
@@ -32,6 +33,16 @@ pub(super) struct Facts<'a> {
     pub order: Order,
     /// What of this machine may have made the execution fail.
     pub excuse: Option<&'a str>,
+    pub terms: Terms,
+}
+
+/// What a case can earn, and what its format makes of part credit.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Terms {
+    /// None if the problem gives no score.
+    pub worth: Option<Worth>,
+    pub accepts_part_credit: bool,
+    pub is_strict: bool,
 }
 
 impl Execution {
@@ -93,7 +104,7 @@ pub(super) fn decide(
     facts: Facts,
     fault_in_data: impl FnOnce(Verdict) -> Option<String>,
 ) -> CaseResult {
-    let Facts { execution, ruling, order, excuse } = facts;
+    let Facts { execution, ruling, order, excuse, terms } = facts;
     let failure = execution.failure().map(|(verdict, message)| {
         let failure = CaseResult::because(verdict, message);
         match excuse {
@@ -106,9 +117,86 @@ pub(super) fn decide(
         (Some(only), None) | (None, Some(only)) => only,
         (None, None) => CaseResult::because(Verdict::Je, "the output was not checked"),
     };
+    let result = award(result, terms);
     let fault = result.verdict.blames_submission().then(|| fault_in_data(result.verdict));
     let result = fault.flatten().map(|fault| excused(&result, &fault)).unwrap_or(result);
     CaseResult { usage: execution.exit.usage, ..result }
+}
+
+/// The points of a case that is accepted, or that a checker rejects with some credit.
+fn earned(credit: Credit, worth: Worth) -> Result<f64, String> {
+    let (Credit::Fraction(stated) | Credit::Points(stated)) = credit else {
+        return worth.most.ok_or("the checker accepted, but gave no score".into());
+    };
+    let (range, unit) = match (credit, worth.most) {
+        _ if worth.is_measure => (0.0..=f64::MAX, 1.0),
+        (Credit::Fraction(_), Some(most)) => (0.0..=1.0, most),
+        (Credit::Fraction(_), None) => {
+            return Err("the checker gave a fraction of a score that has no bound".into());
+        }
+        // A checker prints fewer digits than a share such as 100/3 has.
+        (_, most) => (worth.least..=most.map_or(f64::MAX, |most| most * (1.0 + 1e-6)), 1.0),
+    };
+    match stated {
+        _ if !worth.allows_part => {
+            Err("the checker gave a score, but this case is pass or fail".into())
+        }
+        _ if stated.is_nan() => Err("the checker's score is not a number".into()),
+        _ if stated < *range.start() => {
+            Err(format!("the checker's score {stated} is below {}", range.start()))
+        }
+        _ if stated > *range.end() => {
+            Err(format!("the checker's score {stated} is above the most that the case can earn"))
+        }
+        _ if worth.is_measure => Ok(stated),
+        _ => Ok((stated * unit).min(worth.most.unwrap_or(f64::MAX))),
+    }
+}
+
+/// Turns what a checker said of the credit into points, and part credit into its verdict.
+pub(super) fn award(result: CaseResult, terms: Terms) -> CaseResult {
+    let Terms { accepts_part_credit, is_strict, .. } = terms;
+    let (verdict, credit) = (result.verdict, result.credit);
+    let scored = |points: Option<f64>, result| CaseResult {
+        credit: points.filter(|_| terms.worth.is_some()).map_or(Credit::Unstated, Credit::Points),
+        ..result
+    };
+    // Without scores, part credit still must not pass for the whole.
+    let worth = terms
+        .worth
+        .or((verdict == Verdict::Ac && !accepts_part_credit).then_some(Worth::up_to(1.0)));
+    let Some(worth) = worth.filter(|_| verdict == Verdict::Ac || verdict.blames_submission())
+    else {
+        return scored(None, result);
+    };
+    let points = match (verdict, credit) {
+        (Verdict::Ac, _) => earned(credit, worth),
+        (_, Credit::Unstated) => Ok(worth.rejected),
+        _ if is_strict => Err("the checker rejected, and yet gave a score".into()),
+        (_, Credit::Fraction(_)) if worth.allows_part && worth.most.is_some() => {
+            earned(credit, worth)
+        }
+        _ => Ok(worth.rejected),
+    };
+    let points = match points {
+        Ok(points) => points,
+        Err(fault) => {
+            let words = result.message.map(|words| format!(": {words}")).unwrap_or_default();
+            return CaseResult {
+                usage: result.usage,
+                ..CaseResult::because(Verdict::Je, fault + &words)
+            };
+        }
+    };
+    let is_short = matches!(credit, Credit::Fraction(..1.0))
+        || worth.is_measure && credit == Credit::Points(0.0)
+        || worth.most.is_some_and(|most| points < most * (1.0 - 1e-6));
+    if verdict != Verdict::Ac || !is_short || accepts_part_credit {
+        return scored(Some(points), result);
+    }
+    let words = result.message.as_ref().map(|words| format!(": {words}")).unwrap_or_default();
+    let message = Some(format!("part credit, {}{words}", text::score(points, worth.most)));
+    scored(Some(points), CaseResult { verdict: Verdict::Wa, message, ..result })
 }
 
 /// The submission failed, and there is a ruling too.
@@ -196,12 +284,54 @@ mod tests {
             (0, Some(Je), gave_up, None, None, Je),
         ] {
             let execution = execution(Status(status), None, 0, 1);
-            let facts = Facts { execution, ruling: ruling.map(CaseResult::new), order, excuse };
+            let facts = Facts {
+                execution,
+                ruling: ruling.map(CaseResult::new),
+                order,
+                excuse,
+                terms: Terms::default(),
+            };
             let result = decide(facts, |_| fault.map(str::to_owned));
             assert_eq!(
                 result.verdict, verdict,
                 "{status} {ruling:?} {order:?} {excuse:?} {fault:?}"
             );
+        }
+    }
+
+    #[test]
+    fn credit_becomes_points_and_a_malformed_score_is_never_a_number() {
+        use Credit::{Fraction, Points, Unstated};
+        let ours = Terms { worth: Some(Worth::up_to(10.0)), ..Terms::default() };
+        let icpc = Terms { accepts_part_credit: true, is_strict: true, ..ours };
+        let with = |worth| Terms { worth, ..icpc };
+        let unbounded = with(Some(Worth { most: None, ..Worth::up_to(0.0) }));
+        let pass_fail = with(Some(Worth { allows_part: false, ..Worth::up_to(0.0) }));
+        for (verdict, credit, terms, expected) in [
+            (Ac, Unstated, ours, (Ac, Some(10.0))),
+            (Ac, Fraction(1.0), ours, (Ac, Some(10.0))),
+            (Ac, Fraction(0.25), ours, (Wa, Some(2.5))),
+            (Wa, Fraction(0.25), ours, (Wa, Some(2.5))),
+            (Ac, Points(0.0), ours, (Wa, Some(0.0))),
+            (Tle, Unstated, ours, (Tle, Some(0.0))),
+            (Unchecked, Unstated, ours, (Unchecked, None)),
+            (Ac, Fraction(1.5), ours, (Je, None)),
+            (Ac, Fraction(f64::NAN), ours, (Je, None)),
+            (Ac, Points(-1.0), ours, (Je, None)),
+            (Ac, Points(10.1), ours, (Je, None)),
+            (Ac, Fraction(0.5), Terms::default(), (Wa, None)),
+            (Ac, Fraction(1.0), Terms::default(), (Ac, None)),
+            (Ac, Points(4.0), icpc, (Ac, Some(4.0))),
+            (Wa, Points(4.0), icpc, (Je, None)),
+            (Ac, Points(4.0), with(None), (Ac, None)),
+            (Ac, Points(1e9), unbounded, (Ac, Some(1e9))),
+            (Ac, Points(f64::INFINITY), unbounded, (Je, None)),
+            (Ac, Unstated, unbounded, (Je, None)),
+            (Ac, Fraction(0.5), unbounded, (Je, None)),
+            (Ac, Points(0.0), pass_fail, (Je, None)),
+        ] {
+            let result = award(CaseResult { credit, ..CaseResult::new(verdict) }, terms);
+            assert_eq!((result.verdict, result.score()), expected, "{verdict} {credit:?}");
         }
     }
 }

@@ -102,3 +102,14 @@ pub(crate) fn token_hash(path: &Path, raw: bool) -> Result<blake3::Hash> {
     hashed.flush()?;
     Ok(hashed.get_ref().finalize())
 }
+
+/// Test files copied from some file systems are all executable, so the content decides.
+pub(crate) fn is_prebuilt(path: &Path) -> bool {
+    let mut start = [0; 4];
+    is_executable(path)
+        && open(path).is_ok_and(|mut file| file.read_exact(&mut start).is_ok())
+        && matches!(
+            start,
+            [0x7f, b'E', b'L', b'F'] | [b'#', b'!', b'/' | b' ', _] | [0xcf, 0xfa, 0xed, 0xfe]
+        )
+}

@@ -48,6 +48,13 @@ pub(crate) struct BuildRules {
     /// Holds a folder for each language, whose files are copied over every submission.
     #[serde(skip)]
     pub included: Option<PathBuf>,
+    /// Those in a submission's language, and the headers, are compiled with it and start it.
+    #[serde(skip)]
+    pub graders: Vec<PathBuf>,
+    /// What a grader calls the submission, without an extension.
+    pub graded_name: String,
+    /// A C or C++ submission is compiled as if it began by including this, and its `main` is ignored.
+    pub graded_header: Option<String>,
 }
 
 impl Default for BuildRules {
@@ -66,6 +73,9 @@ impl Default for BuildRules {
             libraries: Vec::new(),
             home: None,
             included: None,
+            graders: Vec::new(),
+            graded_name: String::new(),
+            graded_header: None,
         }
     }
 }

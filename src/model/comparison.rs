@@ -51,4 +51,51 @@ pub(crate) enum Protocol {
     Testlib,
     /// `checker INPUT ANSWER FEEDBACK/ < OUTPUT`; status 42 accepts, 43 rejects
     Icpc,
+    /// `checker INPUT ANSWER OUTPUT`; it prints a credit from 0 to 1
+    Cms,
+    #[value(skip)]
+    #[serde(skip_deserializing)]
+    Dmoj(Bridge),
+}
+
+/// What testlib's `points X` means, which is the host's choice.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub(crate) enum TestlibPoints {
+    /// Of the case's worth, from 0 to 1.
+    #[default]
+    Fraction,
+    Percent,
+    Absolute,
+}
+
+/// The kinds of DMOJ's bridged programs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub(crate) enum Bridge {
+    Default,
+    Testlib,
+    Coci,
+    Peg,
+}
+
+/// Other judges' comparisons that need all of an output at once.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) enum WholeCheck {
+    /// The same tokens on each line. Only the blank lines at the end do not count.
+    TokensByLine,
+    /// The same lines, apart from white space at their ends.
+    TrimmedLines {
+        skips_empty: bool,
+    },
+    /// The same lines of tokens in any order.
+    SortedLines,
+    SortedTokens,
+    /// The same characters in any order, apart from white space and case.
+    Letters,
+    /// Credit for each line that is right.
+    LineCount,
+    /// These points for each line that is right. `needs_all` rejects another number of lines.
+    LinePoints {
+        points: Vec<f64>,
+        needs_all: bool,
+    },
 }

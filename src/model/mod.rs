@@ -9,13 +9,16 @@ mod left_out;
 mod limits;
 mod order;
 mod result;
+pub(crate) mod scoring;
 mod signature;
 pub(crate) mod text;
 mod verdict;
 
 pub(crate) use build::{BuildRules, NamedFile, NamedFiles};
 pub(crate) use cancel::Cancel;
-pub(crate) use comparison::{Comparison, Layout, Protocol, Tolerance};
+pub(crate) use comparison::{
+    Bridge, Comparison, Layout, Protocol, TestlibPoints, Tolerance, WholeCheck,
+};
 pub(crate) use constants::Constants;
 pub(crate) use language::{Family, LanguageChanges};
 pub(crate) use left_out::LeftOut;

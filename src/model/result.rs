@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::scoring::Credit;
 use super::{Bytes, Verdict};
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -34,6 +35,8 @@ pub(crate) struct Evidence {
 pub(crate) struct CaseResult {
     pub verdict: Verdict,
     pub usage: Usage,
+    /// What the checker said, and once the case is decided, the points that it has earned.
+    pub credit: Credit,
     pub message: Option<String>,
     /// Boxed, because most cases pass and there may be a million.
     pub evidence: Option<Box<Evidence>>,
@@ -41,11 +44,21 @@ pub(crate) struct CaseResult {
 
 impl CaseResult {
     pub(crate) fn new(verdict: Verdict) -> Self {
-        Self { verdict, usage: Usage::default(), message: None, evidence: None }
+        Self {
+            verdict,
+            usage: Usage::default(),
+            credit: Credit::Unstated,
+            message: None,
+            evidence: None,
+        }
     }
 
     pub(crate) fn because(verdict: Verdict, message: impl AsRef<[u8]>) -> Self {
         Self { message: Some(super::text::message(message.as_ref())), ..Self::new(verdict) }
+    }
+
+    pub(crate) fn score(&self) -> Option<f64> {
+        if let Credit::Points(points) = self.credit { Some(points) } else { None }
     }
 
     pub(crate) fn evidence(&mut self) -> &mut Evidence {

@@ -102,6 +102,16 @@ pub(crate) fn some_of<T: AsRef<str>>(items: &[T], most: usize) -> String {
     }
 }
 
+/// Such as `37.5/100`. A score just short of the most never looks whole.
+pub(crate) fn score(score: f64, most: Option<f64>) -> String {
+    let short = |number: f64| ((number * 1e4).round() / 1e4 + 0.0).to_string();
+    match most {
+        Some(most) if score != most && short(score) == short(most) => format!("{score}/{most}"),
+        Some(most) => format!("{}/{}", short(score), short(most)),
+        None => short(score),
+    }
+}
+
 pub(crate) fn milliseconds(ms: f64) -> String {
     match ms {
         ..0.9995 => format!("{:.0} µs", ms * 1e3),

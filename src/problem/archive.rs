@@ -76,6 +76,16 @@ fn unpack(mut archive: ZipArchive<File>, root: &Path, into: &Path, cancel: &Canc
     links.into_iter().try_for_each(|(target, link)| Ok(std::os::unix::fs::symlink(target, link)?))
 }
 
+/// A temporary directory with all of the archive, as it is.
+pub(crate) fn open_whole(path: &Path) -> Result<TempDir> {
+    let root = files::private_directory()?;
+    let unpacked = || {
+        unpack(ZipArchive::new(File::open(path)?)?, Path::new(""), root.path(), &Cancel::default())
+    };
+    unpacked().with_context(|| format!("cannot unpack {}", path.display()))?;
+    Ok(root)
+}
+
 /// A temporary directory, and in it a directory of the archive's name with its contents.
 pub(super) fn open(path: &Path, cancel: &Cancel) -> Result<(TempDir, PathBuf)> {
     let root = files::private_directory()?;

@@ -1,8 +1,9 @@
 //! The programs under `submissions/`, and the verdicts that they are meant to get.
 
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use globset::GlobMatcher;
 
 use crate::files;
@@ -23,6 +24,24 @@ pub(crate) struct Expectation {
     pub message: Option<String>,
 }
 
+/// The score that a program is meant to get.
+#[derive(Clone, Debug)]
+pub(crate) struct ExpectedScore {
+    /// The groups that each get it. By default it is the whole score.
+    pub scope: Option<GlobMatcher>,
+    pub range: RangeInclusive<f64>,
+}
+
+impl ExpectedScore {
+    pub(super) fn new(scope: Option<GlobMatcher>, stated: &[f64]) -> Result<Self> {
+        match *stated {
+            [only] if only.is_finite() => Ok(Self { scope, range: only..=only }),
+            [low, high] if low <= high => Ok(Self { scope, range: low..=high }),
+            _ => bail!("expected a score, or the lowest and the highest"),
+        }
+    }
+}
+
 /// How a program's time bears on the time limit.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Bound {
@@ -39,6 +58,11 @@ pub(crate) struct Example {
     pub expectations: Vec<Expectation>,
     /// If there are any, its first failure (or `AC`, without one) must be among them.
     pub overall: Vec<Verdict>,
+    pub scores: Vec<ExpectedScore>,
+    /// It earns something, but not everything.
+    pub is_partial: bool,
+    /// Nothing says that it is meant to compile.
+    pub may_not_compile: bool,
     /// Each for the cases that match, or for all. The last that applies counts.
     pub bounds: Vec<(Option<GlobMatcher>, Bound)>,
     pub language: Option<String>,
@@ -65,8 +89,7 @@ impl Expectation {
             "time_limit_exceeded" => Self::new(&[Ac, Tle], &[Tle]),
             "run_time_error" if is_legacy => Self::new(ANY, &[Rte]),
             "run_time_error" => Self::new(&[Ac, Rte], &[Rte]),
-            // Without scores, all that can be checked is that it earns something.
-            "partially_accepted" => Self::new(ANY, &[Ac]),
+            "partially_accepted" => Self::new(ANY, ANY),
             "rejected" => Self::new(ANY, &[Wa, Tle, Rte]),
             "brute_force" => Self::new(&[Ac, Tle, Rte], &[Tle, Rte]),
             _ => return None,
@@ -88,7 +111,7 @@ impl Example {
     }
 
     pub(crate) fn has_expectations(&self) -> bool {
-        !self.expectations.is_empty() || !self.overall.is_empty()
+        !self.expectations.is_empty() || !self.overall.is_empty() || !self.scores.is_empty()
     }
 
     fn stated_bound(&self, case: &str) -> Option<Bound> {
@@ -105,6 +128,15 @@ impl Example {
         match self.stated_bound(case) {
             Some(bound) => bound == Bound::Lower,
             None => self.expectations.iter().any(forbids_timeout),
+        }
+    }
+
+    /// Whether it must exceed the time limit by a margin on some case, of which this may be one.
+    pub(crate) fn bounds_from_above(&self, case: &str) -> bool {
+        let needs_timeout = |rule: &Expectation| rule.covers(case) && rule.required == [Tle];
+        match self.stated_bound(case) {
+            Some(bound) => bound == Bound::Upper,
+            None => self.expectations.iter().any(needs_timeout),
         }
     }
 
@@ -135,8 +167,10 @@ pub(super) fn by_folder(root: &Path, is_legacy: bool) -> Result<Vec<Example>> {
             examples.push(Example {
                 expectations: Vec::from_iter(Expectation::of_folder(&kind, is_legacy)),
                 bounds: Vec::from_iter(
-                    (is_legacy && kind != "accepted").then_some((None, Bound::None)),
+                    (is_legacy && kind != "accepted" && kind != "time_limit_exceeded")
+                        .then_some((None, Bound::None)),
                 ),
+                is_partial: kind == "partially_accepted",
                 ..Example::new(path, label)
             });
         }

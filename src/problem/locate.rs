@@ -127,7 +127,7 @@ impl Locator<'_> {
     fn open_archive(&self, path: &Path) -> Result<Vec<Located>> {
         let (root, directory) = archive::open(path, self.cancel)?;
         let open = || {
-            formats::refuse_escaping_links(&directory, &[])?;
+            formats::refuse_escaping_links(&directory, &[], &[])?;
             if is_problem(&directory) {
                 return Ok(vec![self.open(&directory)?]);
             }

@@ -4,6 +4,7 @@ mod archive;
 pub(crate) mod bundled;
 mod expectation;
 mod formats;
+mod groups;
 mod locate;
 mod naming;
 mod pairs;
@@ -13,15 +14,16 @@ mod spec;
 
 use std::path::Path;
 
-pub(crate) use archive::is_archive;
-pub(crate) use expectation::{Example, Expectation};
-pub(crate) use formats::{MANIFEST, is_manifest, is_problem, judge_of_unread_manifest};
+pub(crate) use archive::{is_archive, open_whole as unpack_whole};
+pub(crate) use expectation::{Example, Expectation, ExpectedScore};
+pub(crate) use formats::{MANIFEST, is_header, is_manifest, is_problem, judge_of_unread_manifest};
+pub(crate) use groups::GroupTable;
 pub(crate) use locate::default_target;
 pub(crate) use naming::{answer_path, is_input_name, is_stray, is_test_file_name};
 pub(crate) use pairs::is_in_a_pair;
 pub(crate) use select::{Problem, Selection, load};
 pub(crate) use settings::{Recipe, Settings, plain_file_name};
-pub(crate) use spec::{Case, CaseSetup, Spec, Task, TimeLimit};
+pub(crate) use spec::{Case, CaseSetup, Generation, Probe, Spec, Task, TimeLimit};
 
 /// The last part of a path, even if it is spelled `.` or `..`.
 fn name_of(path: &Path) -> String {

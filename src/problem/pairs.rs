@@ -70,7 +70,7 @@ fn keyed(naming: Naming, path: &Path, index: usize) -> Option<Keyed> {
     Some(Keyed { key, is_answer: !is_input, index: index as u32 })
 }
 
-fn case_name(root: &Path, input: &Path) -> String {
+pub(super) fn case_name(root: &Path, input: &Path) -> String {
     let below = bytes(input.strip_prefix(root).unwrap_or(input));
     let name = match input.extension().map(|extension| extension.as_encoded_bytes()) {
         // The number of `task.in.1` or `task.in1` is no extension.
@@ -89,9 +89,9 @@ fn fault_of(input: &File, answers: &[File], raw: bool) -> Option<String> {
     }
     let (first, others) = answers.split_first().filter(|(_, others)| !others.is_empty())?;
     let tokens = |file: &File| files::token_hash(&file.path, raw).ok();
-    let other =
-        others.iter().find(|other| tokens(first).is_none() || tokens(first) != tokens(other))?;
-    Some(format!("the answer files {} and {} disagree", first.path.display(), other.path.display()))
+    others.iter().find(|other| tokens(first).is_none() || tokens(first) != tokens(other))?;
+    let paths: Vec<_> = answers.iter().map(|file| file.path.display().to_string()).collect();
+    Some(format!("the answer files {} disagree", paths.join(" and ")))
 }
 
 /// A compiler's `a.out` is no answer.

@@ -9,6 +9,7 @@ use globset::{Glob, GlobSet};
 
 use super::locate::{Located, Locator};
 use super::{Case, Settings, Spec, above, pairs, tidy};
+use crate::model::scoring::Scoring;
 use crate::model::{Cancel, LeftOut, natural_key, text};
 
 /// A problem, and the cases of it that were asked for.
@@ -20,6 +21,10 @@ pub(crate) struct Problem {
     /// The part of the test data that the target means.
     pub scope: PathBuf,
     pub cases: Vec<Case>,
+    /// None also if only some of the cases are selected.
+    pub scoring: Option<Scoring>,
+    /// Things that the user should know, one line each.
+    pub warnings: Vec<String>,
     /// What in the target looks like a case, or like settings, and is not used.
     pub left_out: Vec<LeftOut>,
     /// Why it cannot be judged. Other problems of the same run still are.
@@ -79,6 +84,7 @@ impl Problem {
             self.left_out.push(LeftOut::new(manifest, "it lies in another problem's test data"));
         }
         self.cases = found.cases;
+        self.spec.set_up_by_groups(&mut self.cases);
         self.left_out.extend(found.left_out);
         Ok(())
     }
@@ -90,6 +96,54 @@ impl Problem {
                 recipe.cases().map(|(name, _)| self.spec.testdata.join(format!("{name}.in")));
             let missing = inputs.find(|input| input.starts_with(&self.scope) && !input.exists());
             self.left_out.extend(missing.map(|input| LeftOut::new(&input, LeftOut::NOT_GENERATED)));
+        }
+    }
+
+    /// A score needs every case, so `is_whole` says whether they are all here.
+    fn find_scoring(&mut self, is_whole: bool) {
+        let Some(scoring) = self.spec.scoring_of(&self.cases).filter(|_| self.refusal.is_none())
+        else {
+            return;
+        };
+        if !is_whole {
+            return self.warnings.push(format!(
+                "{} gets no score, since not all of its own cases are judged",
+                self.name
+            ));
+        }
+        if let Err(error) = scoring.check() {
+            let place = if self.unpacked.is_some() {
+                &self.target
+            } else {
+                self.spec.directory().unwrap_or(&self.target)
+            };
+            self.refusal = Some(format!("{}: {error}", place.display()));
+            return;
+        }
+        let grouped: HashSet<_> =
+            scoring.root.all().into_iter().flat_map(|group| group.cases()).collect();
+        let names = self.cases.iter().map(|case| case.name.as_str());
+        let loose: Vec<_> =
+            names.filter(|name| !grouped.contains(name) && !name.starts_with("sample")).collect();
+        if !loose.is_empty() {
+            self.warnings.push(format!(
+                "in no group of {}, so worth no points: {}",
+                self.name,
+                text::some_of(&loose, 5)
+            ));
+        }
+        self.scoring = Some(scoring);
+    }
+
+    /// Whether the targets have reached every case.
+    fn has_all_cases(&self) -> bool {
+        match &self.spec.listed {
+            Some(listed) => {
+                self.cases.iter().map(|case| &case.name).eq(listed.iter().map(|case| &case.name))
+            }
+            None if self.spec.group_tables.is_empty() || self.scope == self.spec.testdata => true,
+            None => pairs::find(&self.spec.testdata, &self.spec.testdata, true)
+                .is_ok_and(|all| all.cases.len() == self.cases.len()),
         }
     }
 
@@ -142,9 +196,19 @@ fn select(located: Located, selection: &Selection) -> Result<Problem> {
     let is_meant =
         |file: &&LeftOut| !is_moved && (!is_part || Path::new(&file.path).starts_with(&scope));
     let left_out = spec.left_out.iter().filter(is_meant).cloned().collect();
-    let refusal = spec.refusal.clone();
-    let mut problem =
-        Problem { spec, name, target, scope, cases: Vec::new(), left_out, refusal, unpacked };
+    let (refusal, warnings) = (spec.refusal.clone(), spec.warnings.clone());
+    let mut problem = Problem {
+        spec,
+        name,
+        target,
+        scope,
+        cases: Vec::new(),
+        scoring: None,
+        warnings,
+        left_out,
+        refusal,
+        unpacked,
+    };
 
     if let Some(listed) = problem.spec.listed.as_ref().filter(|_| !is_moved) {
         let is_meant = |case: &&Case| !is_part || case.input.starts_with(&problem.scope);
@@ -237,8 +301,13 @@ pub(crate) fn load(
         );
     }
     make_names_unique(&mut problems);
+    let is_selected = selection.name_filter(&problems)?;
+    for problem in problems.iter_mut().filter(|_| !selection.allows_no_cases) {
+        let is_unfiltered = selection.filters.is_empty()
+            || problem.cases.iter().all(|case| is_selected(&case.name));
+        problem.find_scoring(is_unfiltered && problem.has_all_cases());
+    }
     if !selection.filters.is_empty() {
-        let is_selected = selection.name_filter(&problems)?;
         let mut places = Vec::new();
         for problem in &mut problems {
             problem.cases.retain(|case| is_selected(&case.name));

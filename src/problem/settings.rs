@@ -10,7 +10,7 @@ use clap::Args;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
-use super::{Spec, Task, TimeLimit};
+use super::{GroupTable, Spec, TimeLimit};
 use crate::model::{
     self, Bytes, Comparison, LanguageChanges, Layout, NamedFile, Protocol, Signature, Tolerance,
 };
@@ -115,7 +115,31 @@ pub(crate) struct Settings {
     #[arg(skip)]
     pub generate: Vec<Recipe>,
     #[arg(skip)]
+    pub group: Vec<GroupTable>,
+    /// One file, or one for each language.
+    #[arg(skip)]
+    pub grader: Option<OneOrMore<PathBuf>>,
+    /// By a glob of examples: a score, or the lowest and the highest.
+    #[arg(skip)]
+    pub expected_scores: BTreeMap<String, OneOrMore<f64>>,
+    #[arg(skip)]
     pub languages: BTreeMap<String, LanguageChanges>,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(untagged, expecting = "expected one value, or a list of them")]
+pub(crate) enum OneOrMore<T> {
+    One(T),
+    More(Vec<T>),
+}
+
+impl<T> OneOrMore<T> {
+    pub(super) fn all(&self) -> &[T] {
+        match self {
+            Self::One(one) => std::slice::from_ref(one),
+            Self::More(all) => all,
+        }
+    }
 }
 
 /// A `[[generate]]` table: a numbered series of cases.
@@ -233,10 +257,8 @@ impl Settings {
         set(&mut spec.checkers, path(&self.checker).map(|path| vec![path]));
         set(&mut spec.validators, path(&self.validator).map(|path| vec![path]));
         spec.policy.trusts_inputs &= self.validator.is_none();
-        set(
-            &mut spec.task,
-            path(&self.interactor).map(|interactor| Task::Interactive { interactor }),
-        );
+        spec.task =
+            spec.task.with_interactor(path(&self.interactor).or(spec.task.interactor().cloned()));
         fill(&mut spec.solver, self.solver);
         fill(&mut spec.inputs, self.solver.map(|solver| solver.inputs()));
         fill(&mut spec.generator, path(&self.generator));
@@ -249,6 +271,7 @@ impl Settings {
         spec.build.languages.extend(self.languages.clone());
         spec.raw |= self.raw;
         spec.allow_missing |= self.allow_missing;
+        spec.group_tables.extend(self.group.iter().cloned());
         spec.no_answers |= self.no_answers;
         spec.recipes.extend(self.generate.iter().cloned());
         self.set_comparison(&mut spec);
@@ -276,7 +299,7 @@ impl Settings {
     }
 
     fn set_comparison(&self, spec: &mut Spec) {
-        if !self.states_comparison() && self.checker.is_none() {
+        if !self.states_comparison() && self.checker.is_none() && self.protocol.is_none() {
             return;
         }
         // A format's default is no choice of the setter's, so any stated layout replaces all of it.
@@ -291,6 +314,8 @@ impl Settings {
             fill(&mut comparison.tolerance, self.tolerance);
             comparison.ignore_case = self.ignore_case || comparison.ignore_case && keeps_case_rule;
             setup.checker = None;
+            setup.whole_check.take_if(|_| self.states_comparison());
+            setup.checker_template.take_if(|_| self.protocol.is_some());
         }
     }
 }

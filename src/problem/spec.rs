@@ -8,8 +8,9 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 use serde::Serialize;
 
-use super::{Example, Recipe};
-use crate::model::{BuildRules, Comparison, LeftOut, Limits, Protocol};
+use super::{Example, GroupTable, Recipe};
+use crate::model::scoring::{Scoring, Worth};
+use crate::model::{BuildRules, Comparison, LeftOut, Limits, Protocol, TestlibPoints, WholeCheck};
 use crate::solvers::{Inputs, Solver};
 
 /// A format's module reads it, the flags are applied to it, and then it never changes.
@@ -33,14 +34,29 @@ pub(crate) struct Spec {
     pub inputs: Option<Arc<dyn Inputs>>,
     pub solver: Option<&'static dyn Solver>,
     pub policy: Policy,
-    /// The groups of `listed`.
-    pub groups: Vec<Group>,
+    /// The groups of `listed`, if they give a score.
+    pub scoring: Option<Scoring>,
+    /// The groups of pairs, which are told by their names once they are found.
+    pub group_tables: Vec<GroupTable>,
+    /// How much slower than the limit a submission must be that is meant to time out.
+    pub timeout_margin: Option<f64>,
 
     /// An output must satisfy all of them.
     #[serde(skip)]
     pub checkers: Vec<PathBuf>,
     #[serde(skip)]
     pub validators: Vec<PathBuf>,
+    /// Looks at a submission's source.
+    #[serde(skip)]
+    pub static_validator: Option<PathBuf>,
+    /// Makes a group's result of its members'.
+    #[serde(skip)]
+    pub aggregator: Option<PathBuf>,
+    #[serde(skip)]
+    pub probes: Vec<Probe>,
+    /// Holds test data that came in an archive.
+    #[serde(skip)]
+    pub unpacked: Option<tempfile::TempDir>,
     #[serde(skip)]
     pub generator: Option<PathBuf>,
     #[serde(skip)]
@@ -81,6 +97,22 @@ pub(crate) enum Task<P> {
         #[serde(skip)]
         interactor: P,
     },
+    /// Run again on each input that the checker or the interactor leaves.
+    MultiPass {
+        most_passes: u32,
+        #[serde(skip)]
+        interactor: Option<P>,
+    },
+    /// Several copies of it talk with a manager at once.
+    Communication {
+        #[serde(skip)]
+        manager: P,
+        processes: usize,
+        /// Each copy is given the names of two pipes, rather than having them as its streams.
+        uses_fifos: bool,
+    },
+    /// Hand in the outputs. A program may still be run to make them.
+    OutputOnly,
 }
 
 /// Where formats differ in how a problem is treated.
@@ -97,6 +129,15 @@ pub(crate) struct Policy {
     /// An example is held to its first failure alone.
     pub first_failure_settles: bool,
     pub ignores_case_by_default: bool,
+    /// An output with part credit is accepted, rather than wrong.
+    pub accepts_part_credit: bool,
+    /// A score that the checker has no right to give is its fault, rather than ignored.
+    pub is_strict_about_scores: bool,
+    pub testlib_points: TestlibPoints,
+    /// Validators get inputs with their line ends cleaned, since it may have been made on Windows.
+    pub validates_clean_text: bool,
+    /// A slow example within the margin is a fault, rather than a warning.
+    pub enforces_margin: bool,
     /// It must have an example that is accepted.
     pub needs_accepted: bool,
     /// A shown output that is not accepted is a fault, rather than a warning.
@@ -130,6 +171,18 @@ pub(crate) struct Case {
 #[derive(Clone, Debug, Default, Serialize)]
 pub(crate) struct CaseSetup {
     pub comparison: Comparison,
+    /// Takes the place of `comparison`.
+    pub whole_check: Option<WholeCheck>,
+    /// None if it gives no score.
+    pub worth: Option<Worth>,
+    /// For a case that looks at the source: the static validator's arguments.
+    pub static_arguments: Option<Vec<String>>,
+    /// The checker's whole command line, with `{input_file}`, `{output_file}` and `{answer_file}`.
+    pub checker_template: Option<Vec<String>>,
+    /// The validators run once more with each of these, for the case's other groups.
+    pub more_validator_arguments: Vec<Vec<String>>,
+    #[serde(skip)]
+    pub making: Option<Making>,
     pub arguments: Vec<String>,
     pub checker_arguments: Vec<String>,
     /// The name of the one checker that applies, if not all do.
@@ -144,40 +197,81 @@ pub(crate) struct CaseSetup {
     pub files: Option<PathBuf>,
 }
 
-#[derive(Clone, Debug, Serialize)]
-pub(crate) struct Group {
-    pub name: String,
-    pub members: Vec<Member>,
+/// How a package makes a case that it does not hold.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Making {
+    /// Without one, the input is there and only the answer is missing.
+    pub generator: Option<Generation>,
+    /// The reference's output is the answer.
+    pub needs_answer: bool,
 }
 
-#[derive(Clone, Debug, Serialize)]
-pub(crate) enum Member {
-    /// By name.
-    Case(String),
-    Group(Group),
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Generation {
+    pub program: PathBuf,
+    pub arguments: Vec<String>,
+    pub stdin: Option<PathBuf>,
+    /// The input is in the file of this name that it writes, rather than on standard output.
+    pub file: Option<String>,
+    /// It prints the answer on standard error.
+    pub prints_answer: bool,
+}
+
+/// Test data for the problem's own programs: each is a case, and what must come of it.
+#[derive(Clone, Debug)]
+pub(crate) enum Probe {
+    InvalidInput(Case),
+    /// With the output to judge.
+    InvalidOutput(Case, PathBuf),
+    ValidOutput(Case, PathBuf),
+}
+
+impl Case {
+    pub(super) fn new(
+        name: String,
+        input: PathBuf,
+        answer: Option<PathBuf>,
+        setup: CaseSetup,
+    ) -> Self {
+        Self { name, input, answer, fault: None, setup: Some(setup.into()) }
+    }
+
+    /// Whether it has no input, since it looks at the submission's source.
+    pub(crate) fn is_static(&self) -> bool {
+        self.setup.as_ref().is_some_and(|setup| setup.static_arguments.is_some())
+    }
 }
 
 impl<P> Task<P> {
+    /// The program that talks with the submission.
     pub(crate) fn interactor(&self) -> Option<&P> {
         match self {
-            Self::Batch => None,
-            Self::Interactive { interactor } => Some(interactor),
+            Self::Batch | Self::OutputOnly => None,
+            Self::Interactive { interactor } | Self::Communication { manager: interactor, .. } => {
+                Some(interactor)
+            }
+            Self::MultiPass { interactor, .. } => interactor.as_ref(),
         }
     }
 
     /// Whether a right program's output for an input can serve as its answer.
     pub(crate) fn has_plain_answers(&self) -> bool {
-        matches!(self, Self::Batch)
+        matches!(self, Self::Batch | Self::OutputOnly)
     }
 
-    /// The same task, with its program built.
-    pub(crate) fn try_map<Q>(&self, build: impl FnOnce(&P) -> Result<Q>) -> Result<Task<Q>> {
-        Ok(match self {
-            Self::Batch => Task::Batch,
-            Self::Interactive { interactor } => {
-                Task::Interactive { interactor: build(interactor)? }
+    /// The same task, with another interactor.
+    pub(crate) fn with_interactor<Q>(&self, interactor: Option<Q>) -> Task<Q> {
+        match (self, interactor) {
+            (&Self::MultiPass { most_passes, .. }, interactor) => {
+                Task::MultiPass { most_passes, interactor }
             }
-        })
+            (&Self::Communication { processes, uses_fifos, .. }, Some(manager)) => {
+                Task::Communication { manager, processes, uses_fifos }
+            }
+            (_, Some(interactor)) => Task::Interactive { interactor },
+            (Self::OutputOnly, None) => Task::OutputOnly,
+            (_, None) => Task::Batch,
+        }
     }
 }
 
@@ -221,6 +315,13 @@ impl Spec {
             Ok(examples) => self.examples = examples,
             Err(error) => self.examples_error = Some(format!("{error:#}")),
         }
+    }
+
+    /// The problem's own programs that take part in judging.
+    pub(crate) fn helpers(&self) -> impl Iterator<Item = &PathBuf> {
+        let single =
+            [self.task.interactor(), self.static_validator.as_ref(), self.aggregator.as_ref()];
+        self.checkers.iter().chain(&self.validators).chain(single.into_iter().flatten())
     }
 
     /// What programs must never read.

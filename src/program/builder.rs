@@ -77,6 +77,16 @@ impl Builder {
         Some(Contents { files: bundle.originals.values().cloned().collect(), hash: bundle.hash() })
     }
 
+    /// The folder that was stored under this key, if the cache still has it whole.
+    pub(crate) fn find_data(&self, key: blake3::Hash) -> Option<PathBuf> {
+        Some(self.cache.find_data(key)?.path)
+    }
+
+    /// Keeps a copy of generated test data beside the builds.
+    pub(crate) fn store_data(&self, key: blake3::Hash, folder: &Path) -> Result<PathBuf> {
+        Ok(self.cache.store_data(key, folder)?.path)
+    }
+
     /// Keeps the folders of entries out of every library that happens to hold them.
     fn hide_rivals(&self, sources: &[Source]) {
         let mut folders = BTreeSet::new();

@@ -27,6 +27,8 @@ pub(crate) struct Bundle {
     pub originals: BTreeMap<PathBuf, PathBuf>,
     /// A sentence on each file that was imported and is not here.
     pub withheld: Vec<String>,
+    /// The files that are here because their directory is, rather than by an import.
+    pub carried: Vec<PathBuf>,
 }
 
 fn own_language(languages: &Languages, id: &str, family: Family, run: &str) -> Language {
@@ -86,7 +88,10 @@ impl Bundle {
             bundle.language = languages.named("python2").cloned().unwrap_or_default();
         }
         bundle.apply_problem(source)?;
-        bundle.choose_entry(source);
+        match bundle.add_graders(source)? {
+            Some(grader) => bundle.start_from(grader, source),
+            None => bundle.choose_entry(source),
+        }
         Ok(bundle)
     }
 
@@ -258,6 +263,7 @@ impl Bundle {
                 return Err(anyhow!("{} is larger than {LARGEST_PROGRAM}", root.display()).into());
             }
         }
+        self.carried.extend_from_slice(&names);
         Ok(names)
     }
 
@@ -271,6 +277,7 @@ impl Bundle {
         for name in &names {
             bundle.add_within(source, &real_root, name.clone(), &source.path.join(name))?;
         }
+        bundle.carried.clone_from(&names);
         if source.role == Role::Helper
             && ["build", "run"].iter().any(|script| names.contains(&script.into()))
         {
@@ -323,7 +330,8 @@ impl Bundle {
 
     /// Of the files and the language's settings.
     pub(super) fn hash(&self) -> blake3::Hash {
-        let Self { language, sources, entry, class, files, originals: _, withheld: _ } = self;
+        let Self { language, sources, entry, class, files, originals: _, withheld: _, carried: _ } =
+            self;
         let mut hasher = blake3::Hasher::new();
         hasher.update(format!("{language:?} {sources:?} {entry:?} {class:?}").as_bytes());
         for (name, content) in files {

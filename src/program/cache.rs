@@ -1,12 +1,13 @@
 //! The user's cache of builds, and a temporary one for what that cannot take.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result, anyhow};
 use etcetera::BaseStrategy;
 use tempfile::TempDir;
 
+use super::inputs::Inputs;
 use super::plan::Plan;
 use super::shelf::{Build, Built, Shelf};
 use crate::files;
@@ -56,18 +57,36 @@ impl Cache {
 
     /// The build that a fresh one would equal, if there is one.
     pub(super) fn find(&self, plan: &Plan, is_current: impl Fn(&Build) -> bool) -> Option<Build> {
-        let temporary =
-            self.temporary.get().and_then(|made| made.as_ref().ok()).map(|(shelf, _)| shelf);
-        let shelves = self.lasting_for(plan).into_iter().chain(temporary);
-        shelves.filter_map(|shelf| shelf.find(plan.key)).find(is_current)
+        self.with_temporary(self.lasting_for(plan))
+            .filter_map(|shelf| shelf.find(plan.key))
+            .find(is_current)
+    }
+
+    pub(super) fn find_data(&self, key: blake3::Hash) -> Option<Build> {
+        self.with_temporary(self.lasting.as_ref()).find_map(|shelf| shelf.find(key))
+    }
+
+    fn with_temporary<'a>(&'a self, lasting: Option<&'a Shelf>) -> impl Iterator<Item = &'a Shelf> {
+        let temporary = self.temporary.get().and_then(|made| made.as_ref().ok());
+        lasting.into_iter().chain(temporary.map(|(shelf, _)| shelf))
+    }
+
+    pub(super) fn store_data(&self, key: blake3::Hash, root: &Path) -> Result<Build> {
+        let inputs = Inputs::default();
+        let built = Built { root, inputs, keeps_hidden: false, is_scripted: false, linkable: &[] };
+        self.store_on(self.lasting.as_ref(), key, &built)
     }
 
     pub(super) fn store(&self, plan: &Plan, built: &Built) -> Result<Build> {
-        match self.lasting_for(plan).map(|shelf| shelf.store(plan.key, built)) {
+        self.store_on(self.lasting_for(plan), plan.key, built)
+    }
+
+    fn store_on(&self, lasting: Option<&Shelf>, key: blake3::Hash, built: &Built) -> Result<Build> {
+        match lasting.map(|shelf| shelf.store(key, built)) {
             Some(Ok(build)) => return Ok(build),
             Some(Err(error)) => log::debug!("the cache does not take the build: {error:#}"),
             None => {}
         }
-        self.temporary()?.store(plan.key, built)
+        self.temporary()?.store(key, built)
     }
 }

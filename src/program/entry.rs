@@ -8,6 +8,15 @@ use super::bundle::Bundle;
 use super::{Role, Source, driver, java, patterns};
 use crate::model::Family;
 
+/// Runs its own folder as a Python package, so that relative imports work.
+const PACKAGE_STARTER: &str = "\
+import importlib.util, os, runpy, sys
+spec = importlib.util.spec_from_file_location('program', os.path.dirname(__file__) + '/__init__.py')
+sys.modules['program'] = importlib.util.module_from_spec(spec)
+spec.loader.exec_module(sys.modules['program'])
+runpy.run_module('program', run_name='__main__', alter_sys=True)
+";
+
 impl Bundle {
     /// The class with a `main` in this file, for a language that starts from one.
     fn main_class(&self, name: &Path) -> Option<String> {
@@ -19,7 +28,7 @@ impl Bundle {
         }
     }
 
-    fn can_start(&self, name: &Path) -> bool {
+    pub(super) fn can_start(&self, name: &Path) -> bool {
         let language = &self.language;
         let code = || patterns::without_comments(&self.files[name], &language.comments);
         self.main_class(name).is_some()
@@ -48,6 +57,15 @@ impl Bundle {
         if source.role == Role::Submission {
             self.add_driver(source);
         }
+        if self.entry == *"__main__.py" && self.files.contains_key(Path::new("__init__.py")) {
+            self.entry = "judge_package.py".into();
+            self.files.insert(self.entry.clone(), PACKAGE_STARTER.into());
+        }
+        self.start_from(self.entry.clone(), source);
+    }
+
+    pub(super) fn start_from(&mut self, entry: PathBuf, source: &Source) {
+        self.entry = entry;
         if matches!(self.language.family, Family::Java | Family::Kotlin) {
             self.choose_class(source);
         }

@@ -1,5 +1,6 @@
 //! Turns sources into programs that can run: languages, staging, compiling and the cache.
 
+mod belongings;
 mod builder;
 mod bundle;
 mod cache;
@@ -10,6 +11,7 @@ mod compile;
 mod driver;
 mod entry;
 mod executable;
+mod graders;
 mod imports;
 mod inputs;
 mod java;
@@ -31,6 +33,7 @@ pub(crate) use builder::Builder;
 pub(crate) use cache::location as cache_location;
 pub(crate) use language::{Language, Languages, config_path};
 
+use belongings::Belongings;
 use placeholders::{Allowance, Placeholders};
 use plan::Plan;
 
@@ -112,6 +115,7 @@ pub(crate) struct Program {
     extra_memory: Bytes,
     /// Paths of judge's copies, and the user's files that they stand for.
     originals: Vec<(String, String)>,
+    belongings: Belongings,
 }
 
 impl Program {
@@ -168,6 +172,7 @@ impl Program {
             readable: [&surroundings.readable[..], &[stored.to_owned()]].concat(),
             extra_memory: Bytes::mib(language.extra_memory.into()),
             originals,
+            belongings: Belongings::of(source, bundle, &build),
         }
     }
 

@@ -58,10 +58,12 @@ impl Bundle {
 
     fn add_included(&mut self, source: &Source) -> Result<(), Unbuilt> {
         let Some(included) = &source.rules.included else { return Ok(()) };
-        let folders = [&self.language.id, "default"].map(|name| included.join(name));
-        if let Some(folder) = folders.iter().find(|folder| folder.is_dir()) {
+        let ids = [&self.language.id].into_iter().chain(&self.language.aliases).map(String::as_str);
+        let folder =
+            ids.chain(["default"]).map(|name| included.join(name)).find(|folder| folder.is_dir());
+        if let Some(folder) = folder {
             self.restore_name(source.path);
-            let names = self.add_tree(folder)?;
+            let names = self.add_tree(&folder)?;
             self.add_sources(names);
         }
         Ok(())

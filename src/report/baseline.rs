@@ -15,6 +15,8 @@ const SLOWER_BY_MS: f64 = 100.0;
 pub(crate) struct Baseline {
     path: String,
     cases: HashMap<[String; 3], Before>,
+    /// By a key without a case.
+    scores: HashMap<[String; 3], f64>,
 }
 
 pub(super) fn key(problem: &str, submission: &str, case: &str) -> [String; 3] {
@@ -27,8 +29,11 @@ pub(super) fn sort(keys: &mut [[String; 3]]) {
 
 impl Baseline {
     pub(crate) fn read(path: &Path) -> Result<Self> {
-        let mut cases = HashMap::new();
+        let (mut cases, mut scores) = (HashMap::new(), HashMap::new());
         for run in &super::read(path)?.runs {
+            scores.extend(
+                run.points.score.map(|score| (key(&run.problem, &run.submission, ""), score)),
+            );
             for (case, verdict) in run.outcomes() {
                 cases.insert(
                     key(&run.problem, &run.submission, &case.name),
@@ -36,7 +41,7 @@ impl Baseline {
                 );
             }
         }
-        Ok(Self { path: path.display().to_string(), cases })
+        Ok(Self { path: path.display().to_string(), cases, scores })
     }
 
     pub(crate) fn failed(&self, problem: &str, submission: &str, case: &str) -> bool {
@@ -48,6 +53,8 @@ impl Baseline {
     /// Notes in `report` how each case fared before, and which cases are gone.
     pub(crate) fn mark(mut self, report: &mut Report, is_selected: impl Fn(&str) -> bool) {
         for run in &mut report.runs {
+            run.points.baseline_score =
+                self.scores.get(&key(&run.problem, &run.submission, "")).copied();
             for case in &mut run.cases {
                 case.baseline = self.cases.remove(&key(&run.problem, &run.submission, &case.name));
             }
@@ -71,6 +78,8 @@ struct Changes {
     still_failing: Vec<String>,
     slower: Vec<String>,
     new: Vec<String>,
+    worse_scores: Vec<String>,
+    better_scores: Vec<String>,
 }
 
 impl Changes {
@@ -104,12 +113,24 @@ pub(super) fn changes(report: &Report) -> Vec<(&'static str, Vec<String>)> {
     };
     let mut changes = Changes::default();
     for run in &report.runs {
+        if let Some((now, before)) =
+            run.points.score.zip(run.points.baseline_score).filter(|(now, before)| now != before)
+        {
+            let list = if run.points.is_worse_than_baseline() {
+                &mut changes.worse_scores
+            } else {
+                &mut changes.better_scores
+            };
+            list.push(format!("{} {} ({before} → {now})", run.problem, run.submission));
+        }
         for (case, verdict) in run.outcomes() {
             changes.add(label(&run.problem, &run.submission, &case.name), case, verdict);
         }
     }
     let gone = mark.gone.iter().map(|[problem, submission, case]| label(problem, submission, case));
     let lists = [
+        ("worse score", changes.worse_scores),
+        ("better score", changes.better_scores),
         ("newly failing", changes.newly_failing),
         ("fixed", changes.fixed),
         ("still failing", changes.still_failing),

@@ -1,6 +1,6 @@
 //! Turns what the engine found into the JSON model.
 
-use super::model::{Case, FORMAT, Report, Run, ShardMark};
+use super::model::{Case, FORMAT, Points, Report, Run, ShardMark};
 use crate::files;
 use crate::model::{LeftOut, text};
 use crate::problem::Problem;
@@ -24,7 +24,10 @@ fn run(plan: &Plan, planned: &PlannedRun, judged: Judged, flags: &[String]) -> R
         reported.index = plan.shard.map(|_| place);
         reported.stopped = result.stopped_at == Some(cases.len());
         // An unpacked copy is gone by the time that anybody looks.
-        if reported.verdict.is_failure() && problem.unpacked.is_none() {
+        let is_lasting = problem.unpacked.is_none()
+            && problem.spec.unpacked.is_none()
+            && !case.input.starts_with("/dev");
+        if reported.verdict.is_failure() && is_lasting {
             let path = case.input.strip_prefix(".").unwrap_or(&case.input);
             reported.evidence.get_or_insert_default().input_file = Some(text::path(path));
         }
@@ -42,6 +45,7 @@ fn run(plan: &Plan, planned: &PlannedRun, judged: Judged, flags: &[String]) -> R
         memory_limit_kib: Some(problem.spec.limits.memory.as_kib()),
         allow_missing: problem.spec.allow_missing,
         rerun: Some(rerun_command(problem, &planned.submission, flags)),
+        points: result.score.map(Points::of).unwrap_or_default(),
         cases,
     }
 }
@@ -58,12 +62,16 @@ impl Report {
             index: shard.index,
             count: shard.count,
             plan: fingerprint,
+            scoring: (plan.problems.iter())
+                .filter_map(|problem| {
+                    Some((problem.name.clone(), (problem.scoring.clone()?, plan.skipping())))
+                })
+                .collect(),
             total_cases: plan.runs.iter().map(|run| plan.problems[run.problem].cases.len()).sum(),
         });
         let runs = plan.runs.iter().zip(outcome.runs);
         let runs = runs.map(|(planned, judged)| run(plan, planned, judged, flags)).collect();
-        let warnings =
-            plan.problems.iter().flat_map(|problem| problem.spec.warnings.clone()).collect();
+        let warnings = plan.problems.iter().flat_map(|problem| problem.warnings.clone()).collect();
         let left_out = plan.problems.iter().flat_map(|problem| problem.left_out.clone()).collect();
         Self {
             format: FORMAT,

@@ -11,7 +11,7 @@ use crate::model::{LeftOut, text};
 /// Of the files that a row mentions.
 const MOST_NAMED: usize = 50;
 
-const HEADER: [&str; 12] = [
+const HEADER: [&str; 15] = [
     "problem",
     "submission",
     "contestant",
@@ -24,10 +24,18 @@ const HEADER: [&str; 12] = [
     "message",
     "complete",
     "left_out",
+    "score",
+    "max_score",
+    "groups",
 ];
 
 /// Spreadsheets run a cell that starts like a formula. Some split cells at semicolons, too.
 fn as_text(content: &str) -> String {
+    if content.strip_prefix('-').is_some_and(|rest| {
+        rest.starts_with(|c: char| c.is_ascii_digit()) && rest.parse::<f64>().is_ok()
+    }) {
+        return content.to_owned();
+    }
     let guard = |part: &str| match part
         .trim_start_matches([' ', '"'])
         .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
@@ -77,6 +85,7 @@ pub(crate) fn write(report: &Report, out: &mut dyn Write) -> Result<()> {
     let mut table = csv::Writer::from_writer(out);
     table.write_record(HEADER)?;
     let complete = (!report.incomplete && report.shard.is_none()).to_string();
+    let number = |number: Option<f64>| number.map(|number| number.to_string()).unwrap_or_default();
     let (own_rows, remarks) = sort_out(report);
     for run in &report.runs {
         let failure = run.first_failure();
@@ -93,14 +102,19 @@ pub(crate) fn write(report: &Report, out: &mut dyn Write) -> Result<()> {
             run.headline().or(failure.and_then(|case| case.message.as_deref())).unwrap_or_default(),
             &complete,
             &remarks.about(run),
+            &number(run.points.score),
+            &number(run.points.max_score),
+            &run.groups_line(),
         ];
         table.write_record(row.map(as_text))?;
     }
     for LeftOut { path, reason, problem, contestant, .. } in &own_rows {
         let [problem, contestant] =
             [problem, contestant].map(|name| name.as_deref().unwrap_or_default());
-        let row =
-            [problem, path, contestant, "SKIPPED", "0", "0", "", "", "", reason, &complete, ""];
+        let row = [
+            problem, path, contestant, "SKIPPED", "0", "0", "", "", "", reason, &complete, "", "",
+            "", "",
+        ];
         table.write_record(row.map(as_text))?;
     }
     Ok(table.flush()?)

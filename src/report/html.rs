@@ -28,6 +28,7 @@ struct Page<'a> {
 struct Grid<'a> {
     name: &'a str,
     limits: String,
+    has_scores: bool,
     rows: Vec<Row<'a>>,
 }
 
@@ -100,10 +101,12 @@ pub(crate) fn write(report: &Report, out: &mut dyn Write) -> Result<()> {
             problems.push(Grid {
                 name: &run.problem,
                 limits: limits.into_iter().flatten().collect::<Vec<_>>().join(", "),
+                has_scores: false,
                 rows: Vec::new(),
             });
             problems.len() - 1
         });
+        problems[place].has_scores |= run.points.is_scored();
         problems[place].rows.push(row(run, &mut panels));
     }
     let lists = report.notes();

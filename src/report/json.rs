@@ -43,7 +43,10 @@ pub(crate) fn read(path: &Path) -> Result<Report> {
         "{}: it has no runs",
         damaged()
     );
-    for run in report.runs.iter().filter(|run| !run.is_unbuilt()) {
+    for (scoring, _) in report.shard.iter().flat_map(|mark| mark.scoring.values()) {
+        scoring.check().with_context(damaged)?;
+    }
+    for run in report.runs.iter().filter(|run| !run.is_unbuilt() && !run.points.is_scored()) {
         let has_failure = run.cases.iter().any(|case| case.verdict.is_failure());
         let is_consistent = run.verdict.is_failure() == has_failure
             && (run.verdict != Verdict::Ac || !run.cases.is_empty());

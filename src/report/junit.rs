@@ -32,6 +32,21 @@ fn suite(run: &Run) -> TestSuite {
         build.set_classname(&name);
         suite.add_test_case(build);
     }
+    for (key, value) in [("score", run.points.score), ("max_score", run.points.max_score)] {
+        suite.add_properties(value.map(|value| (key.to_owned(), value.to_string())));
+    }
+    for group in &run.points.groups {
+        suite.add_property((
+            format!("group {}", group.name),
+            format!("{} {}", group.verdict, group.points()),
+        ));
+    }
+    if let Some(verdict) = run.verdict_of_groups() {
+        let message = run.points.score_error.as_deref().unwrap_or("its groups do not accept it");
+        let mut score = TestCase::new("score", status(run, verdict, message, &run.groups_line()));
+        score.set_classname(&name);
+        suite.add_test_case(score);
+    }
     let seconds = |ms: f64| Duration::try_from_secs_f64((ms / 1e3).min(1e9)).unwrap_or_default();
     for case in &run.cases {
         let message = case.message.as_deref().unwrap_or(case.verdict.code());

@@ -74,24 +74,27 @@ fn failures(run: &Run) -> impl Iterator<Item = String> {
 pub(crate) fn render(report: &Report) -> String {
     let mut page = format!("## judge: {}\n\n{}\n\n", report.outcome(), report.counts());
     if let Some(standings) = standings::of(report) {
-        let headings = ["Rank", "Contestant", "Solved"]
-            .iter()
-            .chain(&standings.problems)
-            .map(|heading| heading.to_string());
+        let score = |text: String| standings.has_scores.then_some(text);
+        let headings = ["Rank".into(), "Contestant".into()]
+            .into_iter()
+            .chain(score("Score".into()))
+            .chain(["Solved".into()]);
+        let headings = headings.chain(standings.problems.iter().map(|name| name.to_string()));
         let row = |row: &standings::Row| {
             let cells = row.best.iter().map(|run| run.map_or("-".into(), standings::cell));
-            [row.rank.to_string(), row.contestant.into(), row.solved.to_string()]
-                .into_iter()
-                .chain(cells)
-                .collect()
+            let own =
+                [row.rank.to_string(), row.contestant.into()].into_iter().chain(score(row.total()));
+            own.chain([row.solved.to_string()]).chain(cells).collect()
         };
         page += &table(headings.collect(), standings.rows.iter().map(row));
     }
     let headings =
         ["Verdict", "Problem", "Submission", "Passed", "Slowest", "Memory", "First failure"];
+    let (mut headings, has_scores) = (headings.map(String::from).to_vec(), report.has_scores());
+    headings.splice(3..3, ["Score".into(), "Groups".into()].into_iter().filter(|_| has_scores));
     let row = |run: &Run| {
         let reason = crate::model::text::clipped(run.reason(), 160);
-        vec![
+        let mut cells = vec![
             run.verdict.to_string(),
             run.problem.clone(),
             run.submission.clone(),
@@ -99,9 +102,16 @@ pub(crate) fn render(report: &Report) -> String {
             run.slowest(),
             summary::memory(run.peak_kib()),
             reason,
-        ]
+        ];
+        cells.splice(
+            3..3,
+            [run.score(), crate::model::text::clipped(run.groups_line(), 400)]
+                .into_iter()
+                .filter(|_| has_scores),
+        );
+        cells
     };
-    page += &table(headings.map(String::from).into(), report.runs.iter().map(row));
+    page += &table(headings, report.runs.iter().map(row));
     page.extend(report.notes().iter().map(|(heading, lines)| list(&plain(heading), lines)));
     let per_run = (DETAILED / report.runs.len().max(1)).max(1);
     page.extend(report.runs.iter().flat_map(|run| failures(run).take(per_run)).take(DETAILED));

@@ -1,16 +1,19 @@
 //! Joins saved reports: the shards of one run, or the reports of separate runs.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::baseline;
-use super::model::{BaselineMark, Report};
+use super::model::{BaselineMark, Points, Report, Run};
+use crate::model::Verdict;
+use crate::model::scoring::Scoring;
+use crate::run::score::{self, Mark, Skipping};
 use crate::run::settle;
 
 fn check_shards(parts: &[(PathBuf, Report)]) -> Result<()> {
-    let mut seen = std::collections::HashMap::new();
+    let mut seen = HashMap::new();
     let (first_path, first) =
         parts.iter().find(|(_, part)| part.shard.is_some()).context("no shards")?;
     let expected = first.shard.as_ref().context("no shards")?;
@@ -81,6 +84,52 @@ fn check_distinct(parts: &[(PathBuf, Report)]) -> Result<()> {
     Ok(())
 }
 
+/// Gives a run that has the cases of all its shards the outcome of an unsharded one.
+fn settle_shards(run: &mut Run, scoring: Option<&(Scoring, Skipping)>) {
+    run.cases.sort_by_key(|case| case.index);
+    // Each shard stopped at its own first failure. An unsharded run stops at the first of all.
+    let stopped_at = run.cases.iter().position(|case| case.stopped);
+    for (place, case) in run.cases.iter_mut().enumerate() {
+        case.index = None;
+        if !settle::counts(place, stopped_at) || run.message.is_some() {
+            case.skip(None);
+        }
+    }
+    let score = match scoring {
+        Some((scoring, _)) if run.message.is_some() => {
+            (run.verdict == Verdict::Ce).then(|| score::of_compile_error(scoring))
+        }
+        Some((scoring, skipping)) => {
+            let judged = run.cases.iter().filter(|case| case.verdict != Verdict::Skipped);
+            let marks: HashMap<_, _> = judged
+                .map(|case| (case.name.as_str(), Mark { verdict: case.verdict, score: case.score }))
+                .collect();
+            Some(score::evaluate(
+                scoring,
+                *skipping,
+                &|name| marks.get(name).copied(),
+                &|_, _, _| None,
+            ))
+        }
+        None => None,
+    };
+    for case in &mut run.cases {
+        if let Some(reason) = score.as_ref().and_then(|score| score.needless.get(&case.name)) {
+            case.skip(Some(reason.clone()));
+        }
+    }
+    if run.message.is_none() {
+        let verdict =
+            settle::verdict_of_run(run.cases.iter().map(|case| case.verdict), run.allow_missing);
+        run.verdict =
+            score.as_ref().map_or(verdict, |score| settle::verdict_with_score(verdict, score));
+    }
+    run.points = Points {
+        baseline_score: run.points.baseline_score,
+        ..score.map(Points::of).unwrap_or_default()
+    };
+}
+
 fn keep_first_of_each<T: Clone + Eq + std::hash::Hash>(items: &mut Vec<T>) {
     let mut seen = HashSet::new();
     items.retain(|item| seen.insert(item.clone()));
@@ -96,7 +145,8 @@ pub(crate) fn merge(mut parts: Vec<(PathBuf, Report)>) -> Result<Report> {
     }
     parts.sort_by_key(|(_, part)| part.shard.as_ref().map(|mark| mark.index));
     let mut parts = parts.into_iter().map(|(_, part)| part);
-    let mut whole = Report { shard: None, ..parts.next().context("no reports")? };
+    let mut whole = parts.next().context("no reports")?;
+    let scorings = whole.shard.take().map(|mark| mark.scoring).unwrap_or_default();
     for part in parts {
         whole.incomplete |= part.incomplete;
         whole.elapsed_ms = whole.elapsed_ms.zip(part.elapsed_ms).map(|(one, other)| one + other);
@@ -135,19 +185,7 @@ pub(crate) fn merge(mut parts: Vec<(PathBuf, Report)>) -> Result<Report> {
         mark.gone.dedup();
     }
     for run in whole.runs.iter_mut().filter(|_| is_sharded) {
-        run.cases.sort_by_key(|case| case.index);
-        // Each shard stopped at its own first failure. An unsharded run stops at the first of all.
-        let stopped_at = run.cases.iter().position(|case| case.stopped);
-        for (place, case) in run.cases.iter_mut().enumerate() {
-            case.index = None;
-            if !settle::counts(place, stopped_at) || run.message.is_some() {
-                case.skip();
-            }
-        }
-        if run.message.is_none() {
-            let verdicts = run.cases.iter().map(|case| case.verdict);
-            run.verdict = settle::verdict_of_run(verdicts, run.allow_missing);
-        }
+        settle_shards(run, scorings.get(&run.problem));
     }
     Ok(whole)
 }

@@ -1,8 +1,12 @@
 //! The JSON report. These fields are promised to users, and are only ever added to.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
+use crate::model::scoring::Scoring;
 use crate::model::{Bytes, CaseResult, LeftOut, Status, Verdict, text};
+use crate::run::score::{Score, Skipping};
 use crate::run::settle::{self, Change, RunFacts};
 
 pub(crate) const FORMAT: u64 = 1;
@@ -46,6 +50,9 @@ pub(crate) struct ShardMark {
     pub plan: String,
     /// In all shards together.
     pub total_cases: usize,
+    /// By problem, what merging needs to give the score. Only judge reads it.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub scoring: BTreeMap<String, (Scoring, Skipping)>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -78,7 +85,72 @@ pub(crate) struct Run {
     /// The command that repeats this run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rerun: Option<String>,
+    #[serde(flatten)]
+    pub points: Points,
     pub cases: Vec<Case>,
+}
+
+/// The fields of a run on a problem that gives a score.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Points {
+    /// Missing if it cannot be known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub score: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_score: Option<f64>,
+    /// A lower score is better.
+    #[serde(skip_serializing_if = "is_false")]
+    pub minimised: bool,
+    /// What was wrong with the problem's grader, or with a group's score.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub score_error: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub baseline_score: Option<f64>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub groups: Vec<Group>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Group {
+    pub name: String,
+    pub verdict: Verdict,
+    pub score: Option<f64>,
+    pub max_score: Option<f64>,
+    /// Why it was skipped.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+}
+
+impl Points {
+    pub(super) fn of(score: Score) -> Self {
+        let groups = score.groups.into_iter().map(|group| Group {
+            name: group.name,
+            verdict: group.mark.verdict,
+            score: group.mark.score,
+            max_score: group.max_score,
+            message: group.message,
+        });
+        Self {
+            score: score.total.score,
+            max_score: score.max_score,
+            minimised: score.is_minimised,
+            score_error: score.error,
+            baseline_score: None,
+            groups: groups.collect(),
+        }
+    }
+
+    pub(super) fn is_scored(&self) -> bool {
+        self.score.is_some()
+            || self.max_score.is_some()
+            || self.score_error.is_some()
+            || !self.groups.is_empty()
+    }
+
+    pub(super) fn is_worse_than_baseline(&self) -> bool {
+        settle::is_worse(self.score, self.baseline_score, self.minimised)
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -91,6 +163,8 @@ pub(crate) struct Case {
     pub wall_ms: f64,
     pub memory_kib: Option<u64>,
     pub message: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub score: Option<f64>,
     /// Its place in the whole run. Only shards have it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub index: Option<u32>,
@@ -126,6 +200,7 @@ pub(crate) struct Evidence {
 impl Case {
     pub(crate) fn new(name: &str, result: CaseResult) -> Self {
         let milliseconds = |time: std::time::Duration| (time.as_nanos() / 100) as f64 / 1e4;
+        let score = result.score();
         let evidence =
             result.evidence.filter(|_| result.verdict != Verdict::Ac).map(|found| Evidence {
                 input_file: None,
@@ -145,6 +220,7 @@ impl Case {
             wall_ms: milliseconds(result.usage.wall),
             memory_kib: result.usage.memory.map(Bytes::as_kib),
             message: result.message,
+            score,
             index: None,
             stopped: false,
             baseline: None,
@@ -156,9 +232,15 @@ impl Case {
         Change { now, before: self.baseline.map(|before| before.verdict) }
     }
 
-    pub(super) fn skip(&mut self) {
+    /// Its groups had no need of it.
+    pub(super) fn is_needless(&self) -> bool {
+        self.verdict == Verdict::Skipped && self.message.is_some()
+    }
+
+    pub(super) fn skip(&mut self, reason: Option<String>) {
         *self = Self {
             baseline: self.baseline,
+            message: reason,
             ..Self::new(&self.name, CaseResult::new(Verdict::Skipped))
         };
     }
@@ -177,6 +259,13 @@ impl Run {
         self.cases.iter().map(move |case| (case, for_all.unwrap_or(case.verdict)))
     }
 
+    /// A failure that no case has: its groups or their grader gave it.
+    pub(super) fn verdict_of_groups(&self) -> Option<Verdict> {
+        let is_own =
+            !self.is_unbuilt() && self.cases.iter().all(|case| case.verdict != self.verdict);
+        Some(self.verdict).filter(|verdict| verdict.is_failure() && is_own)
+    }
+
     pub(super) fn is_spoiled_by(&self, verdict: Verdict) -> bool {
         settle::spoils(verdict, self.allow_missing)
     }
@@ -188,7 +277,16 @@ impl Report {
             unbuilt: run.is_unbuilt().then_some(run.verdict),
             allow_missing: run.allow_missing,
             is_baseline_elsewhere: self.shard.is_some() && self.baseline.is_some(),
-            cases: run.outcomes().map(|(case, verdict)| case.change(verdict)).collect(),
+            of_groups: run.verdict_of_groups().map(|now| {
+                // Its score is all that a baseline has of it.
+                Change { now, before: run.points.baseline_score.map(|_| now) }
+            }),
+            has_worse_score: run.points.is_worse_than_baseline(),
+            cases: run
+                .outcomes()
+                .filter(|(case, _)| !case.is_needless())
+                .map(|(case, verdict)| case.change(verdict))
+                .collect(),
         })
     }
 
@@ -234,7 +332,10 @@ impl Report {
                 .flatten()
                 .chain([&mut run.problem, &mut run.submission])
                 .for_each(line);
-            run.message.iter_mut().for_each(block);
+            run.message.iter_mut().chain(&mut run.points.score_error).for_each(block);
+            for group in &mut run.points.groups {
+                group.message.iter_mut().chain([&mut group.name]).for_each(line);
+            }
             for case in &mut run.cases {
                 case.message.iter_mut().chain([&mut case.name]).for_each(line);
                 if let Some(Evidence {

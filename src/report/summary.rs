@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::model::{Case, Report, Run};
+use super::model::{Case, Group, Report, Run};
 use crate::model::{Bytes, Status, Verdict, text};
 
 impl Case {
@@ -25,7 +25,46 @@ pub(super) fn memory(kib: Option<u64>) -> String {
         .unwrap_or_default()
 }
 
+fn points(score: Option<f64>, most: Option<f64>) -> String {
+    match (score, most) {
+        (Some(score), _) => text::score(score, most),
+        (None, Some(most)) => format!("?/{}", text::score(most, None)),
+        (None, None) => "?".into(),
+    }
+}
+
+impl Group {
+    pub(super) fn points(&self) -> String {
+        points(self.score, self.max_score)
+    }
+}
+
 impl Run {
+    /// Such as `30/100`. Empty if the problem gives no score.
+    pub(super) fn score(&self) -> String {
+        if self.points.is_scored() {
+            points(self.points.score, self.points.max_score)
+        } else {
+            String::new()
+        }
+    }
+
+    /// Such as `small AC 30/30, large WA 0/70`.
+    pub(super) fn groups_line(&self) -> String {
+        let groups = self.points.groups.iter();
+        groups
+            .map(|group| format!("{} {} {}", group.name, group.verdict, group.points()))
+            .collect::<Vec<_>>()
+            .join(", ")
+    }
+
+    /// Accepted, with all the points that there are.
+    pub(super) fn is_solved(&self) -> bool {
+        let points = &self.points;
+        self.verdict == Verdict::Ac
+            && (points.minimised || points.max_score.is_none() || points.score == points.max_score)
+    }
+
     pub(super) fn passed(&self) -> usize {
         self.cases.iter().filter(|case| case.verdict == Verdict::Ac).count()
     }
@@ -61,12 +100,12 @@ impl Run {
 
     /// The case that gave the run its verdict.
     pub(super) fn first_failure(&self) -> Option<&Case> {
-        self.failures().find(|case| case.verdict == self.verdict)
+        self.failures().find(|case| case.verdict == self.verdict || self.verdict == Verdict::Ac)
     }
 
     /// The line of a compiler's message that says the most.
     pub(super) fn headline(&self) -> Option<&str> {
-        let message = self.message.as_deref()?;
+        let message = self.message.as_deref().or(self.points.score_error.as_deref())?;
         let is_error =
             |line: &&str| self.verdict == Verdict::Ce && line.to_lowercase().contains("error");
         message.lines().find(is_error).or(message.lines().next()).map(str::trim)
@@ -92,9 +131,24 @@ impl Run {
 }
 
 impl Report {
+    pub(super) fn has_scores(&self) -> bool {
+        self.runs.iter().any(|run| run.points.is_scored())
+    }
+
+    /// The format accepts every run, but not all have every case and point.
+    fn is_partly_accepted(&self) -> bool {
+        self.runs.iter().all(|run| run.verdict == Verdict::Ac)
+            && self.runs.iter().any(|run| !run.is_solved() || run.failures().next().is_some())
+    }
+
     pub(super) fn outcome(&self) -> &'static str {
         match self.status() {
             Status::Passed if self.baseline.is_some() => "No regressions",
+            Status::Passed | Status::Failed
+                if self.baseline.is_none() && self.is_partly_accepted() =>
+            {
+                "Partly accepted"
+            }
             Status::Passed => "Passed",
             Status::Failed => "Failed",
             Status::Trouble => "Not fully judged",

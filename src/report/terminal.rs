@@ -1,7 +1,7 @@
 //! The report for people: failures first, then a line for each run, then the counts.
 
 use super::left_out::List;
-use super::model::{Case, Report, Run};
+use super::model::{Case, Group, Report, Run};
 use super::{baseline, details, standings, summary};
 use crate::console::{self, BAD, DOUBTFUL, FAINT, GOOD, STRONG, paint, style_of};
 use crate::model::{LeftOut, Status, Verdict, text};
@@ -17,7 +17,9 @@ fn badge(verdict: Verdict) -> String {
 fn failure(report: &Report, run: &Run, case: Option<&Case>) -> String {
     let owner = format!("{}, {}", run.problem, run.submission);
     let Some(case) = case else {
-        let message = console::quoted(run.message.as_deref().unwrap_or_default());
+        let message = console::quoted(
+            run.message.as_deref().or(run.points.score_error.as_deref()).unwrap_or_default(),
+        );
         return format!("{} {}\n{message}\n", badge(run.verdict), paint(STRONG, owner));
     };
     let owner =
@@ -38,7 +40,9 @@ fn failures(report: &Report, is_verbose: bool) -> String {
         let is_excused = !run.cases.is_empty()
             && run.outcomes().all(|(case, verdict)| case.is_known_failure(verdict));
         all.extend(
-            (run.message.is_some() && (is_verbose || !is_excused)).then_some((0, place, None)),
+            (run.points.score_error.is_some()
+                || run.message.is_some() && (is_verbose || !is_excused))
+                .then_some((0, place, None)),
         );
         let cases =
             run.failures().filter(|case| is_verbose || !case.is_known_failure(case.verdict));
@@ -77,6 +81,28 @@ fn every_case(run: &Run) -> String {
     )
 }
 
+fn groups(report: &Report, run: &Run) -> String {
+    let row = |group: &Group| {
+        vec![
+            format!("  {}", badge(group.verdict)),
+            group.name.clone(),
+            group.points(),
+            paint(FAINT, group.message.as_deref().unwrap_or_default()),
+        ]
+    };
+    let owner = if report.runs.len() > 1 {
+        format!(" of {}, {}", run.problem, run.submission)
+    } else {
+        String::new()
+    };
+    let rows: Vec<_> = run.points.groups.iter().map(row).collect();
+    format!(
+        "{}\n{}\n",
+        paint(STRONG, format!("groups{owner}")),
+        console::table(&rows, |column| column == 2)
+    )
+}
+
 fn runs(report: &Report) -> String {
     let row = |run: &Run| {
         let reason = match run.first_failure() {
@@ -89,6 +115,11 @@ fn runs(report: &Report) -> String {
             badge(run.verdict),
             run.problem.clone(),
             run.submission.clone(),
+            if run.points.is_scored() {
+                paint(STRONG, format!("{} points", run.score()))
+            } else {
+                String::new()
+            },
             run.tally(),
             run.slowest(),
             summary::memory(run.peak_kib()),
@@ -96,25 +127,32 @@ fn runs(report: &Report) -> String {
         ]
     };
     console::table(&report.runs.iter().map(row).collect::<Vec<_>>(), |column| {
-        matches!(column, 3..=5)
+        matches!(column, 3..=6)
     })
 }
 
 fn standings_table(standings: &standings::Standings) -> String {
-    let headings = ["#", "contestant", "solved"].iter().chain(&standings.problems);
+    let score = if standings.has_scores { "score" } else { "" };
+    let headings = ["#", "contestant", score, "solved"];
+    let headings = headings.iter().chain(&standings.problems);
     let mut rows = vec![headings.map(|heading| paint(STRONG, heading)).collect::<Vec<_>>()];
     for row in &standings.rows {
         let cells = row.best.iter().map(|run| {
             run.map_or("-".into(), |run| paint(style_of(run.verdict), standings::cell(run)))
         });
         rows.push(
-            [row.rank.to_string(), row.contestant.into(), row.solved.to_string()]
-                .into_iter()
-                .chain(cells)
-                .collect(),
+            [
+                row.rank.to_string(),
+                row.contestant.into(),
+                if standings.has_scores { row.total() } else { String::new() },
+                row.solved.to_string(),
+            ]
+            .into_iter()
+            .chain(cells)
+            .collect(),
         );
     }
-    format!("\n{}\n", console::table(&rows, |column| matches!(column, 0 | 2)))
+    format!("\n{}\n", console::table(&rows, |column| matches!(column, 0 | 2 | 3)))
 }
 
 fn list(heading: &str, lines: &[String], most: usize) -> String {
@@ -173,6 +211,14 @@ pub(crate) fn render(report: &Report, is_verbose: bool) -> String {
     let most = if is_verbose { usize::MAX } else { LISTED };
     let mut shown = failures(report, is_verbose);
     shown.extend(report.runs.iter().filter(|_| is_verbose).map(every_case));
+    let grouped: Vec<_> = report
+        .runs
+        .iter()
+        .filter(|run| !run.points.groups.is_empty() && !run.is_unbuilt())
+        .collect();
+    if is_verbose || grouped.len() <= DETAILED {
+        shown.extend(grouped.iter().map(|run| groups(report, run)));
+    }
     for runs in report.runs.chunk_by(|one, other| one.problem == other.problem) {
         if let Some(Run {
             problem,

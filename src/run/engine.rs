@@ -96,12 +96,19 @@ impl Engine {
         Activity(self)
     }
 
-    /// Opens the targets, and keeps their files from every program.
+    /// Opens the targets, keeps their files from every program, and makes the cases that they lack.
     pub(crate) fn load(&self, targets: &[PathBuf], selection: &Selection) -> Result<Vec<Problem>> {
-        let problems = self.pool.install(|| problem::load(targets, selection, self.cancel()))?;
+        let mut problems =
+            self.pool.install(|| problem::load(targets, selection, self.cancel()))?;
         for problem in &problems {
-            problem.spec.warnings.iter().for_each(|warning| self.warn(warning));
+            problem.warnings.iter().for_each(|warning| self.warn(warning));
             self.sandbox.hide(problem.spec.secrets());
+        }
+        for problem in problems
+            .iter_mut()
+            .filter(|problem| problem.refusal.is_none() && !selection.allows_no_cases)
+        {
+            self.make_missing_data(problem)?;
         }
         Ok(problems)
     }

@@ -38,16 +38,18 @@ fn of_case(Case { name, input, answer, fault, setup }: &Case) -> Result<Digest> 
 
 impl Engine {
     fn digest_of_source(&self, source: &Source) -> Option<Digest> {
-        Some(self.builder().ok()?.contents(source)?.hash.into())
+        match self.builder().ok()?.contents(source) {
+            Some(contents) => Some(contents.hash.into()),
+            // It may be outputs rather than a program.
+            None => of_file(source.path).or_else(|| digest(&of_folder(source.path)).ok()),
+        }
     }
 
     /// The programs of the problem's own that take part in judging.
     fn digest_of_helpers(&self, spec: &Spec) -> Result<Digest> {
         let of_helper =
             |path: &Path| self.digest_of_source(&Source::new(path, &spec.build, Role::Helper));
-        let checkers: Vec<_> = spec.checkers.iter().map(|path| of_helper(path)).collect();
-        let validators: Vec<_> = spec.validators.iter().map(|path| of_helper(path)).collect();
-        let interactor = spec.task.interactor().map(|path| of_helper(path));
+        let helpers: Vec<_> = spec.helpers().map(|path| of_helper(path)).collect();
         let mut timed = Vec::new();
         if matches!(spec.time_limit, TimeLimit::Derived { .. }) {
             for example in spec.examples().unwrap_or_default() {
@@ -55,15 +57,25 @@ impl Engine {
                 timed.push((&example.label, self.digest_of_source(&source)));
             }
         }
-        digest(&(checkers, validators, interactor, timed))
+        digest(&(helpers, spec.checkers.len(), spec.validators.len(), timed))
     }
 
     fn digest_of_problem(&self, problem: &Problem) -> Result<Digest> {
-        let Problem { spec, name, cases, refusal, target: _, scope: _, left_out: _, unpacked: _ } =
-            problem;
+        let Problem {
+            spec,
+            name,
+            cases,
+            refusal,
+            target: _,
+            scope: _,
+            scoring,
+            warnings: _,
+            left_out: _,
+            unpacked: _,
+        } = problem;
         let cases = self.map("hashing the test data", cases, of_case)?;
         let cases: Vec<_> = cases.into_iter().collect::<Result<_>>()?;
-        digest(&(spec, name, cases, refusal.is_some(), self.digest_of_helpers(spec)?))
+        digest(&(spec, name, cases, scoring, refusal.is_some(), self.digest_of_helpers(spec)?))
     }
 
     /// Equal for the shards of one plan.

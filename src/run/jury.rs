@@ -19,6 +19,8 @@ const NO_REFERENCE: &str =
 pub(crate) struct Jury<'a> {
     referee: &'a Referee<'a>,
     generator: Option<Program>,
+    /// One for each of the problem's group tables.
+    group_generators: Vec<Option<Program>>,
     reference: Option<LimitedProgram>,
     validators: Vec<Program>,
 }
@@ -30,6 +32,11 @@ impl<'a> Jury<'a> {
             path.as_ref().map(|path| engine.build_one(spec, what, role, path)).transpose()
         };
         let generator = build("generator", Role::Helper, &spec.generator)?;
+        let of_groups = spec
+            .group_tables
+            .iter()
+            .map(|table| build("generator", Role::Helper, &table.generator));
+        let group_generators = of_groups.collect::<Result<_>>()?;
         // A reference is often a slow, plain method.
         let limits = Limits {
             time: spec.helper_limits.time.max(spec.limits.time),
@@ -38,7 +45,7 @@ impl<'a> Jury<'a> {
         };
         let reference = build("reference", Role::Submission, &spec.reference)?
             .map(|program| LimitedProgram::new(program, spec, limits));
-        Ok(Self { referee, generator, reference, validators: Vec::new() })
+        Ok(Self { referee, generator, group_generators, reference, validators: Vec::new() })
     }
 
     /// A jury that can also [`validate`](Self::validate) what it generates.
@@ -46,11 +53,14 @@ impl<'a> Jury<'a> {
         Ok(Self { validators: engine.gatekeepers(referee.spec)?, ..Self::new(engine, referee)? })
     }
 
-    pub(crate) fn validate(&self, input: &[u8]) -> Result<()> {
+    /// `name` is that of the case that it is to be, if it has one.
+    pub(crate) fn validate(&self, input: &[u8], name: Option<&str>) -> Result<()> {
+        let setup = name.map(|name| self.referee.spec.setup_for_name(name));
         let trial = Trial::generated(self.referee.spec, input, None);
+        let trial = Trial { setup: setup.as_ref().unwrap_or(trial.setup), ..trial };
         for validator in &self.validators {
             if let Some(objection) = self.referee.objection(validator, &trial, false)? {
-                bail!("{objection}");
+                bail!("{}", objection.message);
             }
         }
         Ok(())
@@ -96,19 +106,31 @@ impl<'a> Jury<'a> {
         }
     }
 
-    pub(crate) fn input_of(&self, recipe: &Recipe, seed: u64) -> Result<Vec<u8>> {
-        self.input(seed, 0, recipe.size.unwrap_or(FULL_SIZE), &recipe.args)
+    /// The input of a recipe's case, by the generator of its group if that has one.
+    pub(crate) fn input_of(&self, recipe: &Recipe, name: &str, seed: u64) -> Result<Vec<u8>> {
+        let tables = self.referee.spec.group_tables.iter().zip(&self.group_generators);
+        let mut own = tables.filter(|(table, _)| table.holds(name));
+        let group =
+            own.find(|(table, program)| program.is_some() || !table.generator_args.is_empty());
+        let arguments =
+            [group.map_or(&[][..], |(table, _)| &table.generator_args), &recipe.args].concat();
+        match group.and_then(|(_, program)| program.as_ref()) {
+            Some(program) => self.referee.generate(program, seed, &arguments),
+            None => self.input(seed, 0, recipe.size.unwrap_or(FULL_SIZE), &arguments),
+        }
     }
 
     pub(crate) fn answer(&self, input: Data) -> Result<Vec<u8>> {
+        self.answer_to(&Trial { input, ..Trial::generated(self.referee.spec, b"", None) })
+    }
+
+    pub(crate) fn answer_to(&self, trial: &Trial) -> Result<Vec<u8>> {
         let spec = self.referee.spec;
         match (&self.reference, spec.solver) {
-            (Some(reference), _) => self
-                .referee
-                .output_of(reference, &Trial { input, ..Trial::generated(spec, b"", None) }),
+            (Some(reference), _) => self.referee.output_of(reference, trial),
             (None, Some(solver)) => {
-                let text = input.read_for(&*solver.inputs(), spec.raw)?;
-                Ok(solver.answer(&text).with_context(|| input.name())?.into_bytes())
+                let text = trial.input.read_for(&*solver.inputs(), spec.raw)?;
+                Ok(solver.answer(&text).with_context(|| trial.input.name())?.into_bytes())
             }
             (None, None) => bail!(NO_REFERENCE),
         }

@@ -3,9 +3,11 @@
 mod engine;
 pub(crate) mod fingerprint;
 mod jury;
+mod making;
 mod plan;
 mod prepare;
 mod schedule;
+pub(crate) mod score;
 mod search;
 pub(crate) mod settle;
 pub(crate) mod submissions;

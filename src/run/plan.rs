@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
+use super::score::Skipping;
 use super::{Assignment, Engine, Prepared, RunResult};
 use crate::model::{CaseResult, Shard, text};
 use crate::problem::{Case, Example, Problem, Spec};
@@ -108,6 +109,10 @@ impl Plan<'_> {
         })
     }
 
+    pub(crate) fn skipping(&self) -> Skipping {
+        if self.fail_fast.is_some() { Skipping::AllItCan } else { Skipping::AsFormatSays }
+    }
+
     fn stops(&self, run: &PlannedRun, case: &Case, result: &CaseResult) -> bool {
         let Some(FailFast { unless }) = self.fail_fast else { return false };
         let problem = &self.problems[run.problem].name;
@@ -143,13 +148,16 @@ impl Engine {
         for Part { runs, cases, prepared } in &parts {
             let Ok(prepared) = prepared else { continue };
             for run in *runs {
-                let stops =
-                    Box::new(|case: &Case, result: &CaseResult| plan.stops(run, case, result));
-                assignments.push(Assignment {
-                    prepared,
-                    submission: &run.submission,
-                    cases,
-                    stops,
+                let assignment = Assignment::new(prepared, &run.submission, cases);
+                // A stop would lose the score, so a scored problem skips by its groups alone.
+                assignments.push(match &prepared.problem.scoring {
+                    Some(scoring) => {
+                        Assignment { scoring: Some((scoring, plan.skipping())), ..assignment }
+                    }
+                    None => Assignment {
+                        stops: Box::new(|case, result| plan.stops(run, case, result)),
+                        ..assignment
+                    },
                 });
             }
         }

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::{Engine, Submission};
-use crate::execute::{LimitedProgram, Referee, Runner, Trial};
+use super::{Assignment, Engine, Submission};
+use crate::execute::{LimitedProgram, Outputs, Referee, Runner, Trial};
 use crate::model::{Limits, Protocol, text};
-use crate::problem::{Case, Problem, Spec, TimeLimit};
+use crate::problem::{self, Case, Problem, Spec, Task, TimeLimit};
 use crate::program::{Program, Role, Source, Unbuilt};
-use crate::sandbox;
+use crate::{files, sandbox};
 
 /// A problem that is ready to be judged.
 pub(crate) struct Prepared<'a> {
@@ -76,13 +76,16 @@ impl Engine {
             "{}: under the ICPC protocol the interactor decides alone, so a checker would never run",
             problem.name
         );
+        let helper = |what, path: Option<&PathBuf>| {
+            path.map(|path| self.build_one(spec, what, Role::Helper, path)).transpose()
+        };
         Ok(Referee {
             sandbox: &self.sandbox,
             spec,
             checkers: self.build_own(spec, "checker", Role::Helper, &spec.checkers)?,
-            task: spec
-                .task
-                .try_map(|path| self.build_one(spec, "interactor", Role::Helper, path))?,
+            task: spec.task.with_interactor(helper("interactor", spec.task.interactor())?),
+            static_validator: helper("static validator", spec.static_validator.as_ref())?,
+            aggregator: helper("grader", spec.aggregator.as_ref())?,
         })
     }
 
@@ -118,8 +121,11 @@ impl Engine {
         let referee = &prepared.referee;
         for validator in self.gatekeepers(referee.spec)? {
             let objections = self.map("validating inputs", cases, |&case| {
-                let trial = Some(Trial::of(referee.spec, case)).filter(|_| case.fault.is_none())?;
-                let found = referee.objection(&validator, &trial, false);
+                let trial = Some(Trial::of(referee.spec, case))
+                    .filter(|_| case.fault.is_none() && !case.is_static())?;
+                let found = referee
+                    .objection(&validator, &trial, false)
+                    .map(|found| found.map(|objection| objection.message));
                 Some((
                     case.name.as_str(),
                     found.unwrap_or_else(|error| Some(format!("{error:#}")))?,
@@ -130,37 +136,65 @@ impl Engine {
         Ok(())
     }
 
-    /// Builds each submission for its problem. One result for each, in order.
+    /// Whether a submission to an output-only problem is its outputs, rather than a program.
+    fn is_outputs(&self, submission: &Submission, spec: &Spec) -> bool {
+        let (Submission::Source(code), Task::OutputOnly) = (submission, &spec.task) else {
+            return false;
+        };
+        let Ok(builder) = self.builder() else { return true };
+        let below = if code.path.is_dir() {
+            files::files_below(&code.path).unwrap_or_default()
+        } else {
+            vec![code.path.clone()]
+        };
+        let is_source = |path: &PathBuf| builder.languages.of(path).is_some();
+        let has_outputs = below.iter().any(|path| problem::is_test_file_name(path));
+        code.language.is_none()
+            && (has_outputs || !below.iter().any(is_source) && !files::is_prebuilt(&code.path))
+    }
+
+    /// Builds the submission of each assignment. One result for each, in order.
     pub(crate) fn runners(
         &self,
-        wanted: &[(&Submission, &Prepared)],
+        assignments: &[Assignment],
     ) -> Result<Vec<Result<Runner, Unbuilt>>> {
-        let mut sources = Vec::new();
-        for (submission, prepared) in wanted {
-            sources.extend(submission.source(prepared.referee.spec));
-        }
+        let are_outputs: Vec<_> = assignments
+            .iter()
+            .map(|one| self.is_outputs(one.submission, one.prepared.referee.spec))
+            .collect();
+        let programs = assignments.iter().zip(&are_outputs).filter(|(_, is_outputs)| !**is_outputs);
+        let sources: Vec<_> = programs
+            .filter_map(|(one, _)| one.submission.source(one.prepared.referee.spec))
+            .collect();
         let mut built = self.build(&sources)?.into_iter();
         let mut runners = Vec::new();
-        for (submission, prepared) in wanted {
-            runners.push(match submission {
-                Submission::Builtin => prepared.builtin(),
-                Submission::Command(program) => Ok(self.limited(Program::clone(program), prepared)),
+        for (one, is_outputs) in assignments.iter().zip(are_outputs) {
+            runners.push(match one.submission {
+                Submission::Builtin => one.prepared.builtin(),
+                Submission::Command(program) => Ok(self.limited(Program::clone(program), one)),
+                Submission::Source(code) if is_outputs => {
+                    let cases = one
+                        .prepared
+                        .referee
+                        .spec
+                        .listed
+                        .as_ref()
+                        .unwrap_or(&one.prepared.problem.cases);
+                    Outputs::open(&code.path, cases).map(Runner::Outputs).map_err(Unbuilt::from)
+                }
                 Submission::Source(_) => {
                     let program = built.next().context("a source was not built")?;
-                    program.map(|program| self.limited(program, prepared))
+                    program.map(|program| self.limited(program, one))
                 }
             });
         }
         Ok(runners)
     }
 
-    fn limited(&self, program: Program, prepared: &Prepared) -> Runner {
-        sandbox::inherited_shortfalls(prepared.limits).iter().for_each(|line| self.warn(line));
-        Runner::Program(Box::new(LimitedProgram::new(
-            program,
-            prepared.referee.spec,
-            prepared.limits,
-        )))
+    fn limited(&self, program: Program, assignment: &Assignment) -> Runner {
+        let Assignment { prepared, limits, .. } = assignment;
+        sandbox::inherited_shortfalls(*limits).iter().for_each(|line| self.warn(line));
+        Runner::Program(Box::new(LimitedProgram::new(program, prepared.referee.spec, *limits)))
     }
 }
 

@@ -1,16 +1,23 @@
 //! One queue of cases for all submissions, with results that do not depend on who finishes first.
 
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
+use std::time::Duration;
 
 use anyhow::Result;
 
+use super::score::{self, Grader, Mark, Score, Skipping};
 use super::{Engine, Event, Prepared, Submission, settle};
 use crate::execute::{Referee, Runner, Trial};
-use crate::model::{CaseResult, Verdict};
+use crate::model::scoring::Scoring;
+use crate::model::{CaseResult, Limits, Verdict, text};
 use crate::problem::Case;
 use crate::program::Unbuilt;
 use crate::sandbox::Job;
+
+/// Skipping early only saves time, and working it out for each of thousands of failures would cost more.
+const MOST_REVIEWS: usize = 200;
 
 type Stops<'a> = Box<dyn Fn(&Case, &CaseResult) -> bool + Sync + 'a>;
 
@@ -21,6 +28,8 @@ pub(crate) struct Assignment<'a> {
     pub cases: &'a [&'a Case],
     /// Whether a result makes the later cases needless.
     pub stops: Stops<'a>,
+    pub limits: Limits,
+    pub scoring: Option<(&'a Scoring, Skipping)>,
 }
 
 pub(crate) struct RunResult {
@@ -32,6 +41,31 @@ pub(crate) struct RunResult {
     pub cases: Vec<CaseResult>,
     /// The case after which the rest were skipped.
     pub stopped_at: Option<usize>,
+    pub score: Option<Score>,
+}
+
+impl<'a> Assignment<'a> {
+    /// Every case, under the problem's limits, without a score.
+    pub(crate) fn new(
+        prepared: &'a Prepared<'a>,
+        submission: &'a Submission,
+        cases: &'a [&'a Case],
+    ) -> Self {
+        Self {
+            prepared,
+            submission,
+            cases,
+            limits: prepared.limits,
+            stops: Box::new(|_, _| false),
+            scoring: None,
+        }
+    }
+
+    /// Stops at the first case that takes longer than `time`.
+    pub(crate) fn timed(self, time: Duration) -> Self {
+        let stops = Box::new(|_: &Case, result: &CaseResult| result.verdict == Verdict::Tle);
+        Self { limits: Limits { time, ..self.limits }, stops, ..self }
+    }
 }
 
 impl RunResult {
@@ -43,6 +77,7 @@ impl RunResult {
             language: None,
             cases: vec![CaseResult::new(Verdict::Skipped); cases],
             stopped_at: None,
+            score: None,
         }
     }
 }
@@ -57,30 +92,91 @@ struct Queued<'a> {
     /// Empty if it has no runner.
     results: Vec<OnceLock<CaseResult>>,
     stopped_at: AtomicUsize,
+    /// The cases that its groups no longer need, and how often that has been worked out.
+    needless: Mutex<(HashMap<String, String>, usize)>,
 }
 
 impl Queued<'_> {
+    fn score(&self, last: Option<usize>, grader: Grader) -> Option<Score> {
+        let (scoring, skipping) = self.assignment.scoring?;
+        let mut marks = HashMap::new();
+        for (index, (case, slot)) in self.assignment.cases.iter().zip(&self.results).enumerate() {
+            let result = slot.get().filter(|_| settle::counts(index, last));
+            marks.extend(result.map(|result| {
+                (case.name.as_str(), Mark { verdict: result.verdict, score: result.score() })
+            }));
+        }
+        Some(score::evaluate(scoring, skipping, &|name| marks.get(name).copied(), grader))
+    }
+
+    fn is_needed(&self, index: usize) -> bool {
+        let is_needless = || {
+            let needless = self.needless.lock().unwrap_or_else(PoisonError::into_inner);
+            needless.0.contains_key(&self.assignment.cases[index].name)
+        };
+        index < self.stopped_at.load(Relaxed)
+            && !(self.assignment.scoring.is_some() && is_needless())
+    }
+
+    fn note_failure(&self) {
+        let mut needless = self.needless.lock().unwrap_or_else(PoisonError::into_inner);
+        if needless.1 < MOST_REVIEWS
+            && let Some(score) = self.score(None, &|_, _, _| None)
+        {
+            *needless = (score.needless, needless.1 + 1);
+        }
+    }
+
     fn into_result(self, was_building_cancelled: bool) -> RunResult {
-        let language = match self.runner {
-            Ok(Runner::Builtin(_)) => None,
-            Ok(Runner::Program(limited)) => limited.program.language,
+        let Assignment { prepared: Prepared { referee, .. }, cases, scoring, .. } = self.assignment;
+        let language = match &self.runner {
+            Ok(Runner::Program(limited)) => limited.program.language.clone(),
+            Ok(_) => None,
             Err(failure) => {
-                return RunResult::unbuilt(
-                    failure,
-                    self.assignment.cases.len(),
-                    was_building_cancelled,
-                );
+                let result =
+                    RunResult::unbuilt(failure.clone(), cases.len(), was_building_cancelled);
+                let scoring = scoring.filter(|_| result.verdict == Verdict::Ce);
+                return RunResult {
+                    score: scoring.map(|(scoring, _)| score::of_compile_error(scoring)),
+                    ..result
+                };
             }
         };
-        let stopped_at = Some(self.stopped_at.into_inner()).filter(|&at| at != usize::MAX);
-        let kept = |(index, slot): (usize, OnceLock<CaseResult>)| {
-            let result = slot.into_inner().filter(|_| settle::counts(index, stopped_at));
-            result.unwrap_or(CaseResult::new(Verdict::Skipped))
+        let stopped_at = Some(self.stopped_at.load(Relaxed)).filter(|&at| at != usize::MAX);
+        let score = self.score(stopped_at, &|group, arguments, marks| {
+            let lines: String = marks.iter().copied().map(score::grader_line).collect();
+            let printed = referee
+                .aggregate(arguments, &lines, &group.name)
+                .map_err(|error| format!("{error:#}"));
+            referee.sandbox.cancel.check().ok()?;
+            Some(printed.and_then(|printed| {
+                let found = || {
+                    format!(
+                        "the grader printed `{}`, rather than a verdict and a score",
+                        text::message(printed.as_bytes())
+                    )
+                };
+                score::graded(&printed).ok_or_else(found)
+            }))
+        });
+        let kept = |(index, slot): (usize, OnceLock<CaseResult>)| match score
+            .as_ref()
+            .and_then(|score| score.needless.get(&cases[index].name))
+        {
+            Some(reason) => CaseResult::because(Verdict::Skipped, reason),
+            None => slot
+                .into_inner()
+                .filter(|_| settle::counts(index, stopped_at))
+                .unwrap_or(CaseResult::new(Verdict::Skipped)),
         };
         let cases: Vec<_> = self.results.into_iter().enumerate().map(kept).collect();
-        let allow_missing = self.assignment.prepared.referee.spec.allow_missing;
-        let verdict = settle::verdict_of_run(cases.iter().map(|case| case.verdict), allow_missing);
-        RunResult { verdict, unbuilt: None, language, cases, stopped_at }
+        let verdict = settle::verdict_of_run(
+            cases.iter().map(|case| case.verdict),
+            referee.spec.allow_missing,
+        );
+        let verdict =
+            score.as_ref().map_or(verdict, |score| settle::verdict_with_score(verdict, score));
+        RunResult { verdict, unbuilt: None, language, cases, stopped_at, score }
     }
 }
 
@@ -91,8 +187,7 @@ impl Engine {
         activity: &str,
         assignments: &[Assignment],
     ) -> Result<Vec<RunResult>> {
-        let wanted: Vec<_> = assignments.iter().map(|one| (one.submission, one.prepared)).collect();
-        let runners = self.runners(&wanted)?;
+        let runners = self.runners(assignments)?;
         let was_building_cancelled = self.cancel().is_requested();
 
         let (mut queue, mut total) = (Vec::new(), 0);
@@ -105,6 +200,7 @@ impl Engine {
                 first: total,
                 results: vec![OnceLock::new(); count],
                 stopped_at: AtomicUsize::new(usize::MAX),
+                needless: Mutex::default(),
             });
             total += count;
         }
@@ -125,8 +221,7 @@ impl Engine {
     fn judge_queued(&self, queued: &Queued, index: usize) {
         let Assignment { prepared: Prepared { referee, objections, .. }, cases, stops, .. } =
             queued.assignment;
-        let is_needed = index < queued.stopped_at.load(Relaxed);
-        let Some(runner) = queued.runner.as_ref().ok().filter(|_| is_needed) else {
+        let Some(runner) = queued.runner.as_ref().ok().filter(|_| queued.is_needed(index)) else {
             return self.tell(Event::Stepped);
         };
         let case = cases[index];
@@ -142,6 +237,9 @@ impl Engine {
             queued.stopped_at.fetch_min(index, Relaxed);
         }
         let result = queued.results[index].get_or_init(|| result);
+        if result.verdict.is_failure() {
+            queued.note_failure();
+        }
         self.tell(Event::Judged { submission: &queued.name, case: &case.name, result });
     }
 

@@ -1,6 +1,7 @@
 //! Turns the verdicts of cases into that of a run, and runs into an exit status. Nothing here does
 //! I/O, so a fresh run and merged shards are settled alike.
 
+use super::score::{Mark, Score};
 use crate::model::{Status, Verdict};
 use crate::program::Unbuilt;
 
@@ -18,7 +19,10 @@ pub(crate) struct RunFacts {
     pub allow_missing: bool,
     /// Whether other shards hold the baseline of the cases that this one lacks.
     pub is_baseline_elsewhere: bool,
-    /// A failure to build counts as the verdict of each.
+    /// The run's verdict, if its groups or their grader gave it rather than any case.
+    pub of_groups: Option<Change>,
+    pub has_worse_score: bool,
+    /// Without those that its groups made needless. A failure to build counts as the verdict of each.
     pub cases: Vec<Change>,
 }
 
@@ -53,6 +57,23 @@ pub(crate) fn verdict_of_run(
     }
 }
 
+/// The verdict of a run with a score. Its format may accept it although some cases failed.
+pub(crate) fn verdict_with_score(by_cases: Verdict, score: &Score) -> Verdict {
+    match (by_cases, score.total) {
+        _ if score.error.is_some() => Verdict::Je,
+        (Verdict::Je | Verdict::Unchecked, _) | (_, Mark { score: None, .. }) => by_cases,
+        (_, Mark { verdict: Verdict::Ac, .. }) if score.is_lenient => Verdict::Ac,
+        (Verdict::Ac | Verdict::Skipped, total) if total.verdict.is_failure() => total.verdict,
+        _ => by_cases,
+    }
+}
+
+/// Whether a score is worse than the baseline's.
+pub(crate) fn is_worse(now: Option<f64>, before: Option<f64>, is_minimised: bool) -> bool {
+    now.zip(before)
+        .is_some_and(|(now, before)| if is_minimised { now > before } else { now < before })
+}
+
 /// Whether a case's verdict keeps its run from passing.
 pub(crate) fn spoils(verdict: Verdict, allow_missing: bool) -> bool {
     verdict.is_failure() || verdict == Verdict::Unchecked && !allow_missing
@@ -78,7 +99,9 @@ impl Change {
 
 impl RunFacts {
     fn worst_case(&self) -> Option<Status> {
-        self.cases.iter().map(|case| case.status(self.allow_missing)).max()
+        let statuses =
+            self.cases.iter().chain(&self.of_groups).map(|case| case.status(self.allow_missing));
+        statuses.chain(self.has_worse_score.then_some(Status::Failed)).max()
     }
 
     /// Whether cases were skipped although no new failure had decided the run.
@@ -156,6 +179,8 @@ mod tests {
                 unbuilt,
                 allow_missing: false,
                 is_baseline_elsewhere: false,
+                of_groups: None,
+                has_worse_score: false,
                 cases: cases.iter().map(|&(now, before)| Change { now, before }).collect(),
             };
             assert_eq!(status(false, false, [run].into_iter()), expected, "{cases:?}");

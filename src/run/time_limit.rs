@@ -30,16 +30,11 @@ impl Engine {
                 bounding.push((example, Submission::of_example(example), cases));
             }
         }
-        prepared.limits.time = GENEROUS;
-        let mut assignments = Vec::new();
-        for (_, submission, cases) in &bounding {
-            assignments.push(Assignment {
-                prepared,
-                submission,
-                cases,
-                stops: Box::new(|_, result| result.verdict == Verdict::Tle),
-            });
-        }
+        let assignments: Vec<_> = (bounding.iter())
+            .map(|(_, submission, cases)| {
+                Assignment::new(prepared, submission, cases).timed(GENEROUS)
+            })
+            .collect();
         let activity =
             format!("deriving the time limit of {} (--time-limit saves this)", problem.name);
         let runs = self.judge(&activity, &assignments)?;

@@ -72,6 +72,16 @@ pub(crate) fn guards() -> [Guard; 6] {
     .map(|(against, enforced_by)| Guard { against, enforced_by })
 }
 
+pub(crate) fn make_fifo(path: &Path) -> std::io::Result<()> {
+    use std::os::unix::ffi::OsStrExt;
+    let path = std::ffi::CString::new(path.as_os_str().as_bytes())?;
+    // SAFETY: `path` is a terminated string that outlives the call. rustix has this on Linux only.
+    match unsafe { libc::mkfifo(path.as_ptr(), 0o600) } {
+        0 => Ok(()),
+        _ => Err(std::io::Error::last_os_error()),
+    }
+}
+
 pub(crate) struct Sandbox {
     mode: Mode,
     /// Stops every running program.

@@ -40,11 +40,15 @@ fn check_with_parser(inputs: &dyn Inputs, input: Data) -> Result<()> {
 fn check_case(prepared: &Prepared, jury: &Jury, validators: &[Program], case: &Case) -> Result<()> {
     let (referee, spec) = (&prepared.referee, prepared.referee.spec);
     ensure!(case.fault.is_none(), "{}", case.fault.as_deref().unwrap_or_default());
+    if case.is_static() {
+        return Ok(());
+    }
     let trial = Trial::of(spec, case);
     spec.inputs.as_deref().map_or(Ok(()), |inputs| check_with_parser(inputs, trial.input))?;
+    let as_saved = !spec.policy.validates_clean_text;
     for validator in validators {
-        if let Some(objection) = referee.objection(validator, &trial, true)? {
-            bail!("{objection}");
+        if let Some(objection) = referee.objection(validator, &trial, as_saved)? {
+            bail!("{}", objection.message);
         }
     }
     let Some(answer) = trial.answer else {
@@ -59,10 +63,9 @@ fn check_case(prepared: &Prepared, jury: &Jury, validators: &[Program], case: &C
         .solver
         .filter(|_| jury.can_answer())
         .map(|solver| ("built-in solver", referee.judge(&Runner::Builtin(solver), &trial)));
-    let by_reference = (spec.reference.is_some() && jury.can_answer())
+    let by_reference = (spec.reference.is_some() && !spec.policy.is_read_only && jury.can_answer())
         .then(|| {
-            jury.answer(trial.input)
-                .and_then(|output| referee.judge_output(&trial, &mut &output[..]))
+            jury.answer_to(&trial).and_then(|output| referee.judge_output(&trial, &mut &output[..]))
         })
         .transpose()?;
     for (who, result) in
@@ -105,11 +108,11 @@ fn stale_cases(engine: &Engine, prepared: &Prepared, jury: &Jury) -> Result<Vec<
     for recipe in &spec.recipes {
         let inputs = recipe
             .cases()
-            .map(|(name, seed)| (recipe, spec.testdata.join(format!("{name}.in")), seed));
-        planned.extend(inputs.filter(|(_, path, _)| selected.contains(path)));
+            .map(|(name, seed)| (recipe, spec.testdata.join(format!("{name}.in")), name, seed));
+        planned.extend(inputs.filter(|(_, path, ..)| selected.contains(path)));
     }
-    let checked = engine.map("generating the inputs again", &planned, |(recipe, path, seed)| {
-        let fresh = jury.input_of(recipe, *seed)?;
+    let checked = engine.map("generating the inputs again", &planned, |(recipe, path, name, seed)| {
+        let fresh = jury.input_of(recipe, name, *seed)?;
         ensure!(
             files::content_hash(path, false)? == blake3::hash(&files::clean_bytes(fresh)),
             "{} is not what its [[generate]] table gives now; `judge gen --force` writes it again",
@@ -162,7 +165,7 @@ fn try_checker(
 /// Groups of cases with the same input. A link, or other settings, show that a repeat is meant.
 fn duplicates(engine: &Engine, cases: &[Case], raw: bool) -> Result<Vec<String>> {
     let key = |case: &'_ Case| {
-        let is_own_file = case.fault.is_none() && !case.input.is_symlink();
+        let is_own_file = case.fault.is_none() && case.input.is_file() && !case.input.is_symlink();
         let setup = case.setup.as_ref().map(|setup| (setup.arguments.clone(), setup.files.clone()));
         Some((is_own_file.then(|| files::content_hash(&case.input, raw).ok())??, setup))
     };
@@ -245,7 +248,7 @@ pub(crate) fn check_data<'a>(
         .map(|(case, _)| case)
         .collect();
 
-    let inputs = text::count(sound.len(), "input");
+    let inputs = text::count(sound.iter().filter(|case| !case.is_static()).count(), "input");
     let by_parser = spec.inputs.as_ref().map(|_| "the built-in parser".to_owned());
     let judges: Vec<_> = by_parser
         .into_iter()
@@ -258,7 +261,7 @@ pub(crate) fn check_data<'a>(
         findings.add(Grade::Ok, &format!("{inputs} valid by {}", judges.join(" and ")));
     }
     let answered = sound.iter().filter(|case| case.answer.is_some()).count();
-    if jury.can_answer() && answered > 0 {
+    if jury.can_answer() && answered > 0 && !spec.policy.is_read_only {
         let who = if spec.reference.is_some() { "reference" } else { "built-in solver" };
         findings.add(
             Grade::Ok,
@@ -266,6 +269,7 @@ pub(crate) fn check_data<'a>(
         );
     }
     try_checker(engine, prepared, &sound, findings)?;
+    super::probes::check_probes(engine, prepared, &validators, options, findings)?;
     findings.add_all(Grade::Fault, &faults, options);
     findings.add_all(Grade::Warning, &warnings, options);
     findings.add_all(Grade::Warning, &duplicates(engine, &problem.cases, spec.raw)?, options);

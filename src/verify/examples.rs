@@ -5,10 +5,13 @@ use anyhow::Result;
 use super::{Findings, Grade, Options};
 use crate::console::{self, paint, style_of};
 use crate::model::{CaseResult, Verdict, text};
-use crate::problem::{Case, Example, Expectation};
+use crate::problem::{Case, Example, Expectation, ExpectedScore};
 use crate::program::Unbuilt;
-use crate::run::{Assignment, Engine, Prepared, Submission, settle};
-use crate::sandbox::Job;
+use crate::run::score::{Score, Skipping};
+use crate::run::{Assignment, Engine, Prepared, RunResult, Submission};
+
+/// An example, and its result on each case.
+pub(super) type Judged<'a> = (&'a Example, Vec<(&'a Case, &'a CaseResult)>);
 
 /// Folders know no `MLE` or `OLE`.
 fn as_folders_see(verdict: Verdict) -> Verdict {
@@ -119,44 +122,83 @@ fn assess(
     )
 }
 
-fn report_margins(
-    prepared: &Prepared,
-    runs: &[(&Example, Vec<(&Case, &CaseResult)>)],
-    findings: &mut Findings,
-) {
-    let limit = prepared.limits.time;
-    let accepted = runs.iter().filter(|(example, _)| example.must_pass());
-    let times = accepted.flat_map(|(example, judged)| {
-        judged.iter().map(|(case, result)| (result.usage.cpu, &example.label, &case.name))
-    });
-    match times.max() {
-        None => findings.add(
-            Grade::Warning,
-            &format!("{}; no accepted submission ran against it", prepared.time_limit_line()),
-        ),
-        Some((time, label, case)) => {
-            let share = 100.0 * time.div_duration_f64(limit);
-            let line = format!(
-                "{}; the slowest accepted program takes {} ({share:.0}%): {label} on {case}",
-                prepared.time_limit_line(),
-                text::duration(time)
-            );
-            findings.add(if share > 50.0 { Grade::Warning } else { Grade::Ok }, &line);
-        }
+/// A case that is skipped could be the one that an expectation is about.
+fn skipping(example: &Example, options: &Options) -> Skipping {
+    let is_about_score = |rule: &Expectation| {
+        rule.permitted.len() >= 4 && rule.required.len() >= 4 && rule.message.is_none()
+    };
+    if options.all_cases || example.expectations.iter().any(|rule| rule.scope.is_some()) {
+        Skipping::Nothing
+    } else if example.expectations.iter().all(is_about_score) {
+        Skipping::AllItCan
+    } else {
+        Skipping::AsFormatSays
     }
-    for (example, judged) in runs.iter().filter(|(example, _)| !example.must_pass()) {
-        let timeouts = judged.iter().filter(|(_, result)| result.verdict == Verdict::Tle);
-        let slowest = timeouts.map(|(_, result)| result.usage.cpu).max();
-        if let Some(time) = slowest.filter(|&time| Job::misses_narrowly(time, limit)) {
-            findings.add(
-                Grade::Warning,
-                &format!(
-                    "{} misses the limit only narrowly, in {}",
-                    example.label,
-                    text::duration(time)
-                ),
-            );
+}
+
+fn score_fault(ExpectedScore { scope, range }: &ExpectedScore, score: &Score) -> Option<String> {
+    let scores: Vec<_> = match scope {
+        None => vec![(String::new(), score.total.score)],
+        Some(scope) => {
+            let groups = score.groups.iter().filter(|group| scope.is_match(&group.name));
+            groups.map(|group| (format!(" in {}", group.name), group.mark.score)).collect()
         }
+    };
+    let (low, high) = (*range.start(), *range.end());
+    let expected = if low == high { low.to_string() } else { format!("{low} to {high}") };
+    if scores.is_empty() {
+        return Some(format!(
+            "expected the score {expected} in {}, which is no group",
+            scope.as_ref()?.glob()
+        ));
+    }
+    // A setter writes fewer digits than a share such as 100/3 has.
+    let is_within = |score: f64| (low - 1e-4..=high + 1e-4).contains(&score);
+    let (place, found) = scores.into_iter().find(|(_, found)| !found.is_some_and(is_within))?;
+    Some(format!("expected the score {expected}{place}, got {}", text::score(found?, None)))
+}
+
+/// What is wrong with an example's score, if anything is.
+fn assess_score(example: &Example, result: &RunResult) -> Option<(Grade, String)> {
+    if let Some(error) = result.score.as_ref().and_then(|score| score.error.clone()) {
+        return Some((Grade::Error, error));
+    }
+    let Some((score, total)) =
+        result.score.as_ref().and_then(|score| Some((score, score.total.score?)))
+    else {
+        let has_pass = result.cases.iter().any(|case| case.verdict == Verdict::Ac);
+        return match example {
+            Example { is_partial: true, .. } if result.verdict == Verdict::Ac => {
+                Some((Grade::Fault, "it passes everything".into()))
+            }
+            Example { is_partial: true, .. } if !has_pass => {
+                Some((Grade::Fault, "it passes nothing".into()))
+            }
+            Example { scores, .. } if !scores.is_empty() => {
+                Some((Grade::Skipped, "there is no score to check".into()))
+            }
+            _ => None,
+        };
+    };
+    if let Some(fault) = example.scores.iter().find_map(|expected| score_fault(expected, score)) {
+        return Some((Grade::Fault, fault));
+    }
+    let is_best = score.best_score.is_some_and(|best| best == total);
+    match example {
+        Example { is_partial: true, .. } if is_best => {
+            Some((Grade::Fault, "it earns everything".into()))
+        }
+        Example { is_partial: true, .. } if total == 0.0 && result.verdict != Verdict::Ac => {
+            Some((Grade::Fault, "it earns nothing".into()))
+        }
+        _ if example.must_pass()
+            && !is_best
+            && score.best_score.is_some()
+            && example.scores.is_empty() =>
+        {
+            Some((Grade::Warning, "it does not earn everything".into()))
+        }
+        _ => None,
     }
 }
 
@@ -170,48 +212,75 @@ pub(super) fn check_examples(
     let (problem, spec) = (prepared.problem, prepared.referee.spec);
     let (examples, unsorted): (Vec<_>, Vec<_>) =
         spec.examples()?.iter().partition(|example| example.has_expectations());
+    if cases.is_empty() && !examples.is_empty() {
+        let count = text::count(examples.len(), "submission");
+        findings.add(Grade::Skipped, &format!("{count}: no case is fit to judge with"));
+        return Ok(());
+    }
     let submissions: Vec<_> = examples.iter().copied().map(Submission::of_example).collect();
     let mut assignments = Vec::new();
     for (example, submission) in examples.iter().zip(&submissions) {
-        let stops = Box::new(|case: &Case, result: &CaseResult| {
-            !options.all_cases
-                && is_settled_by(example, spec.policy.first_failure_settles, case, result)
+        let needs_score = example.is_partial
+            || !example.scores.is_empty()
+            || example.must_pass()
+            || example.may_not_compile;
+        let stops_early = !(options.all_cases || problem.scoring.is_some() && needs_score);
+        let stops = Box::new(move |case: &Case, result: &CaseResult| {
+            stops_early && is_settled_by(example, spec.policy.first_failure_settles, case, result)
         });
-        assignments.push(Assignment { prepared, submission, cases, stops });
+        let scoring = problem.scoring.as_ref().map(|scoring| (scoring, skipping(example, options)));
+        assignments.push(Assignment {
+            stops,
+            scoring,
+            ..Assignment::new(prepared, submission, cases)
+        });
     }
     let results = engine.judge("judging", &assignments)?;
     engine.cancel().check()?;
-    let (mut runs, mut unbuilt) = (Vec::new(), Vec::new());
-    for (&example, result) in examples.iter().zip(&results) {
-        match &result.unbuilt {
-            Some(failure) => unbuilt.push((example, failure)),
-            None => {
-                runs.push((example, cases.iter().copied().zip(&result.cases).collect::<Vec<_>>()))
-            }
-        }
-    }
-
     let has_all_cases = cases.len() == problem.cases.len() && problem.scope == spec.testdata;
-    let mut rows = Vec::new();
-    for (example, judged) in &runs {
-        let (grade, remark) = assess(example, judged, has_all_cases, options);
-        let verdict = settle::verdict_of_run(judged.iter().map(|(_, result)| result.verdict), true);
+    let (mut runs, mut unbuilt, mut rows) = (Vec::new(), Vec::new(), Vec::new());
+    for (&example, result) in examples.iter().zip(&results) {
+        if let Some(failure) = &result.unbuilt {
+            unbuilt.push((example, failure));
+            continue;
+        }
+        let judged: Vec<_> = cases.iter().copied().zip(&result.cases).collect();
+        let (grade, remark) =
+            match (assess(example, &judged, has_all_cases, options), assess_score(example, result))
+            {
+                ((Grade::Ok, _), Some(of_score)) => of_score,
+                (of_cases, _) => of_cases,
+            };
+        let verdict = if result.verdict == Verdict::Unchecked && grade == Grade::Ok {
+            Verdict::Ac
+        } else {
+            result.verdict
+        };
         let slowest = judged.iter().map(|(_, result)| result.usage.cpu).max().unwrap_or_default();
+        let score = result
+            .score
+            .as_ref()
+            .and_then(|score| Some(text::score(score.total.score?, score.max_score)));
         rows.push(vec![
             grade.label(),
             paint(style_of(verdict), verdict),
             text::visible(&example.label),
+            score.unwrap_or_default(),
             text::duration(slowest),
             text::visible(remark),
         ]);
         findings.grades.push(grade);
+        runs.push((example, judged));
     }
-    findings.text += &console::table(&rows, |column| column == 3);
-    for (Example { label, overall, .. }, failure) in unbuilt {
+    findings.text += &console::table(&rows, |column| matches!(column, 3 | 4));
+    for (Example { label, overall, may_not_compile, .. }, failure) in unbuilt {
         match failure {
             Unbuilt::NoToolchain(why) => findings.add(Grade::Skipped, &format!("{label}: {why}")),
             Unbuilt::CompileError(_) if overall.contains(&Verdict::Ce) => {
                 findings.add(Grade::Ok, &format!("{label} does not compile, as it expects"))
+            }
+            Unbuilt::CompileError(_) if *may_not_compile => {
+                findings.add(Grade::Warning, &format!("{label} does not compile"))
             }
             Unbuilt::CompileError(message) => {
                 findings.add(Grade::Fault, &format!("{label} does not compile (CE):\n{message}"))
@@ -226,6 +295,5 @@ pub(super) fn check_examples(
     if spec.policy.needs_accepted && !examples.iter().any(|example| example.must_pass()) {
         findings.add(Grade::Fault, "there is no accepted submission, which the format requires");
     }
-    report_margins(prepared, &runs, findings);
-    Ok(())
+    super::margins::check_margins(engine, prepared, &runs, findings)
 }

@@ -2,6 +2,8 @@
 
 mod data;
 mod examples;
+mod margins;
+mod probes;
 
 use crate::console::{self, BAD, DOUBTFUL, GOOD, paint};
 use crate::model::{Status, text};

@@ -12,7 +12,7 @@ fn a_report_replaces_no_source_setting_test_file_or_other_report() {
     desk.write("input00.txt", "1")
         .write("other/7.dat", "1")
         .write("other/7.res", "1")
-        .write("problem.xml", "<problem/>");
+        .write("other/problem.xml", "<problem/>");
     desk.write("sol.sh", "echo 3")
         .write("mine.x", "echo 3")
         .write("sol.py", SUM_PY)
@@ -31,7 +31,7 @@ fn a_report_replaces_no_source_setting_test_file_or_other_report() {
         "report a.json --junit a.md",
         "report a.json --json t/1.out",
         "report a.json --json other/7.res",
-        "report a.json --json problem.xml",
+        "report a.json --json other/problem.xml",
         "report a.json --json bare",
         "run t -c cat --json input00.txt",
         "run t -c 'sh sol.sh' --json sol.sh",

@@ -30,7 +30,8 @@ fn every_version_opens_and_nothing_is_written_inside() {
         .write("p/data/invalid_input/1.in", "x");
         desk.write("p/submissions/accepted/a.py", SUM_PY)
             .c("p/submissions/wrong_answer/three.c", "puts(\"3\");");
-        desk.write("p/input_validators/v.py", "input(); exit(42)").c("sum.c", SUM_C);
+        desk.write("p/input_validators/v.py", "exit(43 if input() == 'x' else 42)")
+            .c("sum.c", SUM_C);
         let before = desk.snapshot("p");
         assert_eq!(desk.run("p sum.c").exits(0).of_cases("name"), "sample/1 secret/1");
         let ran = desk.judge("verify .").exits(0).says("caught by secret/1");
@@ -192,19 +193,7 @@ fn submissions_yaml_changes_and_adds_expectations() {
 }
 
 #[test]
-fn what_is_not_supported_is_said_by_name() {
-    package(&format!("{MODERN}type: scoring"))
-        .run("p -c 'echo 3'")
-        .cases_are("AC WA")
-        .says("no score is computed");
-    for kind in ["multi-pass", "submit-answer"] {
-        for command in ["run p -c cat", "verify p"] {
-            package(&format!("{MODERN}type: [pass-fail, {kind}]"))
-                .judge(command)
-                .exits(2)
-                .says(&format!("{kind} problems are not supported"));
-        }
-    }
+fn an_unknown_version_is_refused_by_name() {
     package("problem_format_version: 2099-01").judge("run p -c cat").exits(2).says("2099-01");
 }
 

@@ -1,27 +1,29 @@
 //! The formats that a problem may come in: one module each, and one line in [`FORMATS`].
 
+mod cms;
+mod dmoj;
 mod icpc;
 mod native;
 mod package;
+mod polygon;
 mod yaml;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 pub(crate) use native::MANIFEST;
+pub(crate) use package::is_header;
 pub(super) use package::refuse_escaping_links;
 
 use super::Spec;
 use crate::model::LeftOut;
 
 /// If a directory has the manifests of several, the first is read.
-const FORMATS: &[Format] = &[native::FORMAT, icpc::FORMAT];
+const FORMATS: &[Format] =
+    &[native::FORMAT, icpc::FORMAT, polygon::FORMAT, cms::FORMAT, dmoj::FORMAT];
 
 /// The manifests of judges whose formats are not read.
 const UNREAD: &[(&str, &str)] = &[
-    ("problem.xml", "Polygon's"),
-    ("task.yaml", "CMS's"),
-    ("init.yml", "DMOJ's"),
     ("problem.conf", "UOJ's"),
     ("config.yaml", "Hydro's"),
     ("data.yml", "SYZOJ's"),
@@ -38,6 +40,8 @@ struct Format {
     manifests: &'static [&'static str],
     /// Another judge's, so perhaps a stranger's. It is only ever read.
     is_package: bool,
+    /// Files that judge never opens, so that they may be links to anywhere.
+    unread: &'static [&'static str],
     open: fn(&Path) -> Result<Spec>,
 }
 
@@ -64,7 +68,7 @@ pub(super) fn open(directory: &Path, links_into: &[PathBuf]) -> Result<Spec> {
         detect(directory).with_context(|| format!("{} has no manifest", directory.display()))?;
     log::debug!("{} is read as {}, for its manifest", directory.display(), format.name);
     if format.is_package {
-        package::refuse_escaping_links(directory, links_into)?;
+        package::refuse_escaping_links(directory, links_into, format.unread)?;
     }
     let mut spec = (format.open)(directory)?;
     for other in FORMATS.iter().filter(|other| other.name != format.name) {

@@ -3,21 +3,35 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use globset::Glob;
 
 use super::Format;
 use crate::files;
 use crate::model::{LanguageChanges, LeftOut};
-use crate::problem::{Settings, Spec, above, expectation, name_of, pairs, tidy};
+use crate::problem::settings::OneOrMore;
+use crate::problem::{
+    Example, ExpectedScore, Settings, Spec, above, expectation, name_of, pairs, tidy,
+};
 
 pub(crate) const MANIFEST: &str = "problem.toml";
-pub(super) const FORMAT: Format =
-    Format { name: "judge's own format", manifests: &[MANIFEST], is_package: false, open };
+pub(super) const FORMAT: Format = Format {
+    name: "judge's own format",
+    manifests: &[MANIFEST],
+    is_package: false,
+    unread: &[],
+    open,
+};
 
 fn read_manifest(path: &Path) -> Result<Settings> {
-    let settings: Settings = files::read_toml(path)?;
+    let mut settings: Settings = files::read_toml(path)?;
     let place = path.display();
     for recipe in &settings.generate {
         recipe.check().with_context(|| format!("{place}: [[generate]] `{}`", recipe.name))?;
+    }
+    for table in &mut settings.group {
+        table
+            .complete(&above(path))
+            .with_context(|| format!("{place}: [[group]] `{}`", table.name))?;
     }
     ensure!(
         !settings.languages.values().any(LanguageChanges::needs_trust),
@@ -54,6 +68,27 @@ fn usual_testdata(directory: &Path) -> Result<PathBuf> {
     })
 }
 
+fn examples(
+    directory: &Path,
+    settings: &Settings,
+    faults: &mut Vec<String>,
+) -> Result<Vec<Example>> {
+    let mut examples = expectation::by_folder(&directory.join("submissions"), false)?;
+    for (pattern, stated) in &settings.expected_scores {
+        let place =
+            format!("{}: [expected-scores] `{pattern}`", directory.join(MANIFEST).display());
+        let expected = ExpectedScore::new(None, stated.all()).with_context(|| place.clone())?;
+        let matcher = Glob::new(pattern).with_context(|| place.clone())?.compile_matcher();
+        let mut matching = examples
+            .iter_mut()
+            .filter(|example| expectation::matches_or_lies_in(&matcher, &example.label))
+            .peekable();
+        faults.extend(matching.peek().is_none().then(|| format!("{place} matches no submission")));
+        matching.for_each(|example| example.scores.push(expected.clone()));
+    }
+    Ok(examples)
+}
+
 fn open(directory: &Path) -> Result<Spec> {
     let settings = read_manifest(&directory.join(MANIFEST))?;
     let testdata = match &settings.testdata {
@@ -65,6 +100,10 @@ fn open(directory: &Path) -> Result<Spec> {
     spec.left_out.extend(
         own_inputs(directory, &spec.testdata).iter().map(|path| LeftOut::new(path, &reason)),
     );
-    spec.set_examples(expectation::by_folder(&directory.join("submissions"), false));
+    let graders = settings.grader.iter().flat_map(OneOrMore::all).map(|path| directory.join(path));
+    spec.build.graders = super::package::with_headers(graders.collect())?;
+    spec.build.graded_name = name_of(directory);
+    let examples = examples(directory, &settings, &mut spec.faults);
+    spec.set_examples(examples);
     Ok(settings.over(spec, directory))
 }

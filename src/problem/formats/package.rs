@@ -1,15 +1,24 @@
 //! What the formats of other judges share. Such a package may come from a stranger.
 
-use std::path::{Path, PathBuf};
+use std::collections::HashSet;
+use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
 use crate::files;
-use crate::problem::Spec;
+use crate::model::LeftOut;
+use crate::problem::{Spec, pairs, tidy};
+
+/// In one package.
+pub(super) const MOST_CASES: usize = 1_000_000;
 
 /// `allowed` are the user's. Links in what a link leads to are checked too.
-pub(crate) fn refuse_escaping_links(directory: &Path, allowed: &[PathBuf]) -> Result<()> {
+pub(crate) fn refuse_escaping_links(
+    directory: &Path,
+    allowed: &[PathBuf],
+    unread: &[&str],
+) -> Result<()> {
     let mut roots = Vec::new();
     for root in allowed.iter().map(PathBuf::as_path).chain([directory]) {
         roots.push(root.canonicalize().with_context(|| files::cannot_read(root))?);
@@ -27,6 +36,9 @@ pub(crate) fn refuse_escaping_links(directory: &Path, allowed: &[PathBuf]) -> Re
             let Some(real) = kind.is_symlink().then(|| path.canonicalize().ok()).flatten() else {
                 continue;
             };
+            if real.is_file() && unread.iter().any(|name| path == directory.join(name)) {
+                continue;
+            }
             ensure!(
                 roots.iter().any(|root| real.starts_with(root)),
                 "{}: this link leaves the package; if you trust it, allow it with --links-into {}",
@@ -49,4 +61,49 @@ pub(super) fn defaults(directory: &Path, testdata: PathBuf) -> Spec {
     spec.policy.has_opaque_answers = true;
     spec.build.examples_stand_alone = true;
     spec
+}
+
+/// The file that a manifest names, which must lie in the package.
+pub(super) fn inside(directory: &Path, name: &str) -> Result<PathBuf> {
+    let stays = Path::new(name)
+        .components()
+        .all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+    ensure!(stays && !name.is_empty(), "the path `{name}` leaves the package");
+    Ok(tidy(&directory.join(name)))
+}
+
+/// The name that the case of `input` has as a bare pair.
+pub(super) fn case_name(directory: &Path, input: &Path) -> String {
+    pairs::case_name(&tidy(directory), input)
+}
+
+/// Names the inputs in `folder` that the manifest does not list.
+pub(super) fn note_unlisted(spec: &mut Spec, folder: &Path) {
+    let mut listed = HashSet::new();
+    for case in spec.listed.iter().flatten() {
+        let making = case.setup.as_ref().and_then(|setup| setup.making.as_ref());
+        let given = making.and_then(|making| making.generator.as_ref()?.stdin.as_ref());
+        listed.extend([Some(&case.input), case.answer.as_ref(), given].into_iter().flatten());
+    }
+    let unlisted =
+        pairs::inputs_below(folder, &[]).into_iter().filter(|path| !listed.contains(path));
+    let unlisted: Vec<_> =
+        unlisted.map(|path| LeftOut::new(&path, "the manifest does not list it")).collect();
+    spec.left_out.extend(unlisted);
+}
+
+pub(crate) fn is_header(path: &Path) -> bool {
+    path.extension().is_some_and(|own| ["h", "hpp", "hh"].iter().any(|known| own == *known))
+}
+
+/// `graders`, and the headers that lie beside them.
+pub(super) fn with_headers(mut graders: Vec<PathBuf>) -> Result<Vec<PathBuf>> {
+    for grader in graders.clone() {
+        graders.extend(files::children_where(grader.parent().unwrap_or(&grader), |name, _| {
+            is_header(name)
+        })?);
+    }
+    graders.sort();
+    graders.dedup();
+    Ok(graders)
 }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::path::Path;
+use std::str::FromStr;
 
 use anyhow::{Context, Result, anyhow, bail};
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
@@ -156,6 +157,48 @@ impl Table {
             format!("{self}: {key}: expected words or a list of them, found {}", shown(value))
         };
         self.get(key).map(|value| words(value).with_context(|| described(value))).transpose()
+    }
+
+    pub(super) fn flag(&self, key: &str) -> Result<Option<bool>> {
+        let flag = |word: &str| match word.to_lowercase().as_str() {
+            "true" | "yes" => Ok(true),
+            "false" | "no" => Ok(false),
+            _ => {
+                bail!("{self}: {key}: expected true or false, found `{}`", text::clipped(word, 40))
+            }
+        };
+        self.text(key)?.map(flag).transpose()
+    }
+
+    /// Any value that `convert` takes.
+    pub(super) fn parsed<T: FromStr, U>(
+        &self,
+        key: &str,
+        convert: impl Fn(T) -> Result<U>,
+    ) -> Result<Option<U>> {
+        let parse = |word: &str| {
+            convert(word.parse().ok().with_context(|| {
+                format!("`{}` is not a number that fits", text::clipped(word, 40))
+            })?)
+        };
+        self.text(key)?
+            .map(|word| parse(word).with_context(|| format!("{self}: {key}")))
+            .transpose()
+    }
+
+    pub(super) fn set(&mut self, key: &str, value: Value) {
+        self.values.retain(|(name, _)| name != key);
+        self.values.push((key.to_owned(), value));
+    }
+
+    /// Its own values, and those of `parent` that it lacks.
+    pub(super) fn inheriting(mut self, parent: &Self, except: &[&str]) -> Self {
+        let is_lacking = |key: &String| self.get(key).is_none() && !except.contains(&key.as_str());
+        let inherited: Vec<_> =
+            parent.values.iter().filter(|(key, _)| is_lacking(key)).cloned().collect();
+        self.values.retain(|(_, value)| !matches!(value, Value::Null));
+        self.values.extend(inherited);
+        self
     }
 
     /// A positive number, turned into what it stands for.

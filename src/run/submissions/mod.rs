@@ -17,15 +17,15 @@ use walk::Kind;
 use super::{Engine, PlannedRun, SourceCode, Submission};
 use crate::files;
 use crate::model::{LeftOut, text};
-use crate::problem::{self, Problem};
+use crate::problem::{self, Problem, Task};
 use crate::program::Languages;
 
 const IMPORTED: &str = "another source imports it";
 const HAS_SOURCE: &str = "its name is not that of a source, and its owner has one";
 /// Loose files with these first words or extensions are the organiser's, or were made by a tool.
 const NOBODYS_NAMES: &str = "readme license licence makefile notes thumbs desktop index assignment \
-    homework statement task tasks problem problems grades results roster requirements";
-const NOBODYS_EXTENSIONS: &str = "csv json xml html md log toml yaml yml ini o class pyc h hpp";
+    homework statement task tasks problem problems grades results roster requirements report data";
+const NOBODYS_EXTENSIONS: &str = "csv json xml html md log toml yaml yml ini o class pyc exe h hpp";
 
 /// What the command line says.
 pub(crate) struct Request<'a> {
@@ -145,7 +145,11 @@ fn gather(
         // Two folders of one name hold different people.
         let name = files::file_name(&real);
         let name = if folders.contains(&name) { text::path(path) } else { name };
-        let listed = walk::list(path, languages, request.language, engine.cancel())?;
+        let listed =
+            match problems.iter().all(|problem| matches!(problem.spec.task, Task::OutputOnly)) {
+                true => walk::list_outputs(path)?,
+                false => walk::list(path, languages, request.language, engine.cancel())?,
+            };
         ensure!(!listed.is_empty(), "no source files in {}", path.display());
         candidates.extend(
             listed

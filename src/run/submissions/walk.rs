@@ -105,3 +105,16 @@ pub(super) fn list(
     found.sort_by_cached_key(|(path, _)| natural_key(&text::path(path)));
     Ok(found)
 }
+
+/// For a problem that takes outputs: each folder, archive or file in `folder` is one person's,
+/// unless they are all named like answers.
+pub(super) fn list_outputs(folder: &Path) -> Result<Vec<(PathBuf, Kind)>> {
+    let children = files::children(folder)?;
+    if children.iter().all(|child| child.is_file() && problem::is_test_file_name(child)) {
+        return Ok(vec![(folder.to_owned(), Kind::Source(None))]);
+    }
+    let kind = |child: &Path| {
+        if child.is_symlink() { Kind::Other("it is a link") } else { Kind::Source(None) }
+    };
+    Ok(children.iter().map(|child| (child.clone(), kind(child))).collect())
+}

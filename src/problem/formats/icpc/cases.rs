@@ -6,20 +6,46 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 
+use super::package::MOST_CASES;
 use super::{Table, Value, entries, validator_flags};
 use crate::files;
 use crate::model::LeftOut;
-use crate::problem::spec::{Group, Member};
-use crate::problem::{Case, CaseSetup, Spec, above, naming, pairs};
+use crate::problem::{Case, CaseSetup, Probe, Spec, above, naming, pairs};
 
-const FOLDERS: [&str; 5] = ["sample", "secret", "invalid_input", "invalid_output", "valid_output"];
+const FOLDERS: [&str; 6] =
+    ["sample", "secret", "invalid_input", "invalid_inputs", "invalid_output", "valid_output"];
 const GROUP_FILES: [&str; 2] = ["testdata.yaml", "test_group.yaml"];
 const KEYS: &str = "args output_validator_args output_validator_flags input_validator_args \
     input_validator_flags static_validator_args static_validation_score input_visualizer_args \
     output_visualizer_args full_feedback hint description on_reject grading grader_flags \
     accept_score reject_score range scoring max_score score_aggregation require_pass";
-/// Links between groups can multiply a small package without forming a loop.
-const MOST_ENTRIES: usize = 1_000_000;
+
+/// A folder of the test data, with the settings that it states itself.
+pub(super) struct Folder {
+    pub name: String,
+    pub settings: Table,
+    pub has_settings: bool,
+    pub entries: Vec<Entry>,
+}
+
+pub(super) enum Entry {
+    Case(Case),
+    Folder(Folder),
+}
+
+impl Folder {
+    /// All below it, in order.
+    pub(super) fn cases(&mut self) -> Vec<&mut Case> {
+        let mut cases = Vec::new();
+        for entry in &mut self.entries {
+            match entry {
+                Entry::Case(case) => cases.push(case),
+                Entry::Folder(folder) => cases.extend(folder.cases()),
+            }
+        }
+        cases
+    }
+}
 
 struct Search<'a> {
     spec: &'a mut Spec,
@@ -31,9 +57,13 @@ struct Search<'a> {
     entries_seen: usize,
 }
 
-pub(super) fn find(spec: &mut Spec, is_legacy: bool, base_flags: Vec<String>) -> Result<()> {
+/// The folder `data`. DOMjudge's oldest layout has none, but pairs at the top.
+pub(super) fn find(
+    spec: &mut Spec,
+    is_legacy: bool,
+    base_flags: Vec<String>,
+) -> Result<Option<Folder>> {
     let data = spec.testdata.clone();
-    spec.listed = Some(Vec::new());
     let mut setup = CaseSetup { checker_arguments: base_flags.clone(), ..CaseSetup::default() };
     let mut search =
         Search { spec, is_legacy, base_flags, open_groups: Vec::new(), entries_seen: 0 };
@@ -42,19 +72,20 @@ pub(super) fn find(spec: &mut Spec, is_legacy: bool, base_flags: Vec<String>) ->
         .with_context(|| data.with_file_name(super::MANIFEST).display().to_string())?;
     let setup = search.inherit(&Arc::new(setup), GROUP_FILES.map(|name| data.join(name)))?;
     if !data.exists() && !data.with_file_name(super::MANIFEST).exists() {
-        // DOMjudge's oldest layout has its pairs at the top.
-        (spec.testdata, spec.listed, spec.setup) = (above(&data), None, setup);
-        return Ok(());
+        (spec.testdata, spec.setup) = (above(&data), setup);
+        return Ok(None);
     }
     for stray in pairs::inputs_below(&data, &FOLDERS.map(|name| data.join(name))) {
         search.spec.left_out.push(LeftOut::new(&stray, "cases belong in sample/ or secret/"));
     }
-    for name in ["sample", "secret"] {
-        let group = search.walk(&data.join(name), &setup)?;
-        search.spec.groups.extend(group);
+    let mut groups = Vec::new();
+    for name in &FOLDERS[..2] {
+        groups.extend(search.walk(&data.join(name), &setup)?.map(Entry::Folder));
     }
+    search.find_probes(&setup)?;
+    let root = search.folder(&data, groups)?;
     spec.setup = setup;
-    Ok(())
+    Ok(Some(root))
 }
 
 /// Words for all programs, words by program, or the legacy `name` with `flags`.
@@ -136,7 +167,7 @@ impl Search<'_> {
         Ok(inherited)
     }
 
-    fn walk(&mut self, group: &Path, parent: &Arc<CaseSetup>) -> Result<Option<Group>> {
+    fn walk(&mut self, group: &Path, parent: &Arc<CaseSetup>) -> Result<Option<Folder>> {
         ensure!(group.exists() || !group.is_symlink(), "{} is a link to nothing", group.display());
         let Some(real) = group.canonicalize().ok().filter(|real| !self.open_groups.contains(real))
         else {
@@ -146,10 +177,11 @@ impl Search<'_> {
         self.open_groups.push(real);
         let setup = self.inherit(parent, GROUP_FILES.map(|name| group.join(name)))?;
         let listed = entries(group)?;
+        // Links between groups can multiply a small package without forming a loop.
         self.entries_seen += listed.len();
         ensure!(
-            self.entries_seen <= MOST_ENTRIES,
-            "{}: more than {MOST_ENTRIES} files of test data",
+            self.entries_seen <= MOST_CASES,
+            "{}: more than {MOST_CASES} files of test data",
             group.display()
         );
         for skipped in
@@ -164,9 +196,9 @@ impl Search<'_> {
             match path.extension().and_then(|extension| extension.to_str()) {
                 Some("files") => {}
                 own if path.is_dir() || own.is_none() && !path.exists() => {
-                    members.extend(self.walk(&path, &setup)?.map(Member::Group))
+                    members.extend(self.walk(&path, &setup)?.map(Entry::Folder))
                 }
-                Some("in") => members.push(self.add(path, &setup)?),
+                Some("in") => members.push(Entry::Case(self.case(path, &setup)?)),
                 Some("ans") if !path.with_extension("in").exists() => {
                     self.spec.left_out.push(LeftOut::new(&path, LeftOut::NO_INPUT))
                 }
@@ -179,11 +211,40 @@ impl Search<'_> {
             }
         }
         self.open_groups.pop();
-        let name = group.strip_prefix(&self.spec.testdata)?.display().to_string();
-        Ok(Some(Group { name, members }))
+        self.folder(group, members).map(Some)
     }
 
-    fn add(&mut self, input: PathBuf, group: &Arc<CaseSetup>) -> Result<Member> {
+    fn folder(&self, path: &Path, entries: Vec<Entry>) -> Result<Folder> {
+        let file = GROUP_FILES.iter().map(|name| path.join(name)).rfind(|file| file.exists());
+        Ok(Folder {
+            name: path.strip_prefix(&self.spec.testdata)?.display().to_string(),
+            has_settings: file.is_some(),
+            settings: Table::read(
+                &file.unwrap_or(path.join(GROUP_FILES[0])),
+                &self.spec.build.constants,
+            )?,
+            entries,
+        })
+    }
+
+    fn find_probes(&mut self, setup: &Arc<CaseSetup>) -> Result<()> {
+        for name in &FOLDERS[2..] {
+            let Some(mut folder) = self.walk(&self.spec.testdata.join(name), setup)? else {
+                continue;
+            };
+            for case in folder.cases().into_iter().map(|case| case.clone()) {
+                let output = case.input.with_extension("out");
+                self.spec.probes.push(match *name {
+                    "invalid_output" => Probe::InvalidOutput(case, output),
+                    "valid_output" => Probe::ValidOutput(case, output),
+                    _ => Probe::InvalidInput(case),
+                });
+            }
+        }
+        Ok(())
+    }
+
+    fn case(&mut self, input: PathBuf, group: &Arc<CaseSetup>) -> Result<Case> {
         let own_settings = (!self.is_legacy).then(|| input.with_extension("yaml"));
         let mut setup = self.inherit(group, own_settings)?;
         if input.with_extension("files").is_dir() {
@@ -195,14 +256,12 @@ impl Search<'_> {
         let name = input.strip_prefix(&self.spec.testdata)?.with_extension("");
         let answer =
             Some(input.with_extension("ans")).filter(|answer| answer.symlink_metadata().is_ok());
-        let case = Case {
+        Ok(Case {
             name: name.display().to_string(),
             input,
             answer,
             fault: None,
             setup: Some(setup),
-        };
-        self.spec.listed.get_or_insert_default().push(case);
-        Ok(Member::Case(name.display().to_string()))
+        })
     }
 }

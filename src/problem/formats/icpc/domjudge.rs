@@ -76,3 +76,7 @@ pub(super) fn expected_results(source: &Path) -> Option<Vec<Verdict>> {
     }
     Some(listed).filter(|listed| !listed.is_empty())
 }
+
+pub(super) fn expected_score(source: &Path) -> Option<f64> {
+    annotation(source, "@EXPECTED_SCORE@:")?.split_whitespace().next()?.parse().ok()
+}

@@ -62,6 +62,14 @@ pub(crate) fn apply(
     };
     spec.build.code_limit = limits.number("code", |kib| Ok(Bytes::kib(kib.min(1e9) as u64)))?;
 
+    spec.timeout_margin = Some(match is_legacy {
+        true => limits.number("time_safety_margin", multiplier)?.unwrap_or(2.0),
+        false => limits
+            .table("time_multipliers")?
+            .number("time_limit_to_tle", multiplier)?
+            .unwrap_or(1.5),
+    });
+
     let dot_file = directory.join(DOT_FILE);
     let dotted =
         dot_file.exists().then(|| files::read_text(&dot_file, Bytes::kib(64))).transpose()?;

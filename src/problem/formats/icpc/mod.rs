@@ -3,6 +3,7 @@
 mod cases;
 mod domjudge;
 mod limits;
+mod scoring;
 mod submissions;
 mod validator_flags;
 
@@ -11,19 +12,22 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
+use cases::Folder;
 use domjudge::Ini;
 
 use super::yaml::{Table, Value};
 use super::{Format, package};
 use crate::files;
-use crate::model::{Constants, Protocol};
-use crate::problem::{Spec, Task, name_of};
+use crate::model::scoring::{Aggregate, Scoring};
+use crate::model::{Constants, LeftOut, Protocol, text};
+use crate::problem::{Spec, Task};
 
 const MANIFEST: &str = "problem.yaml";
 pub(super) const FORMAT: Format = Format {
     name: "an ICPC package",
     manifests: &[MANIFEST, domjudge::INI],
     is_package: true,
+    unread: &["problem.pdf", "problem.html", "problem.txt"],
     open,
 };
 const KEYS: &str = "problem_format_version type name uuid version credits author source source_url \
@@ -59,13 +63,20 @@ fn programs(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(entries(folder)?.into_iter().filter(|path| !is_aside(path)).collect())
 }
 
-fn output_validators(directory: &Path) -> Result<Vec<PathBuf>> {
-    let single = directory.join("output_validator");
-    Ok(match &entries(&single)?[..] {
-        [] => programs(&directory.join("output_validators"))?,
-        [inner] if inner.is_dir() => vec![inner.clone()],
-        _ => vec![single],
+/// The program that a folder is, or that is all that it holds.
+fn own_program(folder: &Path) -> Result<Option<PathBuf>> {
+    Ok(match &entries(folder)?[..] {
+        [] => None,
+        [inner] if inner.is_dir() => Some(inner.clone()),
+        _ => Some(folder.to_owned()),
     })
+}
+
+fn output_validators(directory: &Path) -> Result<Vec<PathBuf>> {
+    match own_program(&directory.join("output_validator"))? {
+        Some(single) => Ok(vec![single]),
+        None => programs(&directory.join("output_validators")),
+    }
 }
 
 fn constants(manifest: &Table) -> Result<Constants> {
@@ -89,14 +100,16 @@ fn open(directory: &Path) -> Result<Spec> {
     let manifest = Table::read(&directory.join(MANIFEST), &Constants::default())?;
     manifest.warn_of_unknown_keys(KEYS, &mut spec.warnings);
     let is_legacy = match manifest.text("problem_format_version")? {
-        None | Some("legacy" | "legacy-icpc") => true,
-        Some("2023-07" | "2023-07-draft" | "2025-09" | "2025-09-draft") => false,
+        None | Some("legacy" | "legacy-icpc" | "icpc-legacy") => true,
+        Some("draft" | "2023-07" | "2023-07-draft" | "2025-09" | "2025-09-draft") => false,
         Some(other) => bail!(
             "{manifest}: unknown problem_format_version `{other}`; judge reads legacy, 2023-07 and 2025-09"
         ),
     };
     spec.protocol = Protocol::Icpc;
     spec.policy.ignores_case_by_default = true;
+    spec.policy.accepts_part_credit = true;
+    spec.policy.enforces_margin = !is_legacy;
     spec.policy.needs_accepted = true;
     spec.policy.vouches_for_shown_outputs = !is_legacy;
     spec.policy.first_failure_settles = is_legacy;
@@ -107,25 +120,9 @@ fn open(directory: &Path) -> Result<Spec> {
     let ini = Ini::read(directory)?;
     limits::apply(&manifest, &ini, directory, is_legacy, &mut spec)?;
 
-    let mut kinds = manifest.words("type")?.unwrap_or_default();
-    kinds.extend(manifest.words("validation")?.unwrap_or_default());
-    for kind in &kinds {
-        match kind.as_str() {
-            "pass-fail" | "default" | "custom" | "interactive" | "scoring" | "score" => {}
-            "multi-pass" | "submit-answer" => {
-                spec.refusal = Some(format!("{manifest}: {kind} problems are not supported yet"));
-            }
-            _ => bail!("{manifest}: unknown problem type or validation `{kind}`"),
-        }
-    }
+    let kinds = kinds(&manifest, &ini)?;
     let is = |kind: &str| kinds.iter().any(|other| other == kind);
-    if is("scoring") || is("score") {
-        spec.warnings.push(format!(
-            "{} is a scoring problem: it is judged case by case, and no score is computed",
-            name_of(directory)
-        ));
-    }
-    spec.policy.needs_checker = is("custom") || is("interactive") || ini.calls_for_validator();
+    spec.policy.needs_checker = ["custom", "interactive", "multi-pass"].into_iter().any(is);
     spec.checkers = output_validators(directory)?;
     if let Some(checker) = spec.checkers.first().filter(|_| is_legacy && !spec.policy.needs_checker)
     {
@@ -133,22 +130,122 @@ fn open(directory: &Path) -> Result<Spec> {
         spec.warnings
             .push(format!("{checker} is used, although {manifest} lacks `validation: custom`"));
     }
-    if directory.join("static_validator").exists() {
-        spec.refusal = Some(format!("{manifest}: static validators are not supported yet"));
-    }
     for folder in ["input_validators", "input_format_validators"] {
         spec.validators.extend(programs(&directory.join(folder))?);
     }
     let flags = manifest.words("validator_flags")?.unwrap_or_else(|| ini.validator_flags());
-    cases::find(&mut spec, is_legacy, flags)?;
-    if (is("interactive") || ini.is_interactive()) && !spec.checkers.is_empty() {
-        ensure!(
-            spec.checkers.len() == 1,
-            "{manifest}: an interactive problem needs exactly one output validator"
-        );
-        spec.task = Task::Interactive { interactor: spec.checkers.remove(0) };
+    if let Some(mut data) = cases::find(&mut spec, is_legacy, flags)? {
+        find_static_validator(directory, &mut data, &mut spec)?;
+        if is("scoring") || is("score") {
+            let is_legacy = is_legacy || scoring::has_legacy_keys(&data);
+            let checker_scores = is("score");
+            find_scoring(
+                directory,
+                &manifest,
+                &mut data,
+                is_legacy.then_some(checker_scores),
+                &mut spec,
+            )?;
+        }
+        spec.listed = Some(data.cases().into_iter().map(|case| case.clone()).collect());
     }
+    spec.task = task(&manifest, &kinds, &mut spec.checkers)?;
     let examples = submissions::read(directory, is_legacy, &mut spec);
     spec.set_examples(examples);
     Ok(spec)
+}
+
+/// The words of `type` and `validation`.
+fn kinds(manifest: &Table, ini: &Ini) -> Result<Vec<String>> {
+    const KNOWN: [&str; 8] = [
+        "pass-fail",
+        "scoring",
+        "interactive",
+        "multi-pass",
+        "submit-answer",
+        "default",
+        "custom",
+        "score",
+    ];
+    let mut kinds = manifest.words("type")?.unwrap_or_default();
+    kinds.extend(manifest.words("validation")?.unwrap_or_default());
+    kinds.extend(ini.calls_for_validator().then(|| "custom".into()));
+    kinds.extend(ini.is_interactive().then(|| "interactive".into()));
+    if let Some(kind) = kinds.iter().find(|kind| !KNOWN.contains(&kind.as_str())) {
+        bail!(
+            "{manifest}: unknown problem type or validation `{kind}`{}",
+            text::suggestion(kind, KNOWN)
+        );
+    }
+    Ok(kinds)
+}
+
+/// An interactive problem's output validator is its interactor.
+fn task(manifest: &Table, kinds: &[String], checkers: &mut Vec<PathBuf>) -> Result<Task<PathBuf>> {
+    let is = |kind: &str| kinds.iter().any(|other| other == kind);
+    let is_repeated = is("interactive") || is("multi-pass");
+    ensure!(
+        !is_repeated || checkers.len() <= 1,
+        "{manifest}: such a problem needs exactly one output validator"
+    );
+    ensure!(
+        !is_repeated || !is("submit-answer"),
+        "{manifest}: a submit-answer problem runs no program"
+    );
+    let most_passes =
+        manifest.table("limits")?.number("validation_passes", |count| Ok(count as u32))?;
+    let task: Task<PathBuf> = match is("multi-pass") {
+        true => Task::MultiPass { most_passes: most_passes.unwrap_or(2), interactor: None },
+        false if is("submit-answer") => Task::OutputOnly,
+        false => Task::Batch,
+    };
+    Ok(task.with_interactor(checkers.pop_if(|_| is("interactive"))))
+}
+
+fn find_static_validator(directory: &Path, data: &mut Folder, spec: &mut Spec) -> Result<()> {
+    let folder = directory.join("static_validator");
+    match (scoring::add_static_cases(data)?, own_program(&folder)?) {
+        (true, None) => bail!(
+            "{}: a group has a static_validation_score, but there is no such program",
+            folder.display()
+        ),
+        (false, Some(_)) => {
+            spec.left_out.push(LeftOut::new(&folder, "no group has a static_validation_score"))
+        }
+        (_, program) => spec.static_validator = program,
+    }
+    Ok(())
+}
+
+/// `legacy` is there for the legacy way, and says whether the output validator gives the scores.
+fn find_scoring(
+    directory: &Path,
+    manifest: &Table,
+    data: &mut Folder,
+    legacy: Option<bool>,
+    spec: &mut Spec,
+) -> Result<()> {
+    let root = match legacy {
+        Some(checker_scores) => scoring::legacy(data, &data.settings.clone(), checker_scores)?,
+        None => scoring::modern(data)?,
+    };
+    if root.all().iter().any(|group| matches!(group.aggregate, Aggregate::Custom(_))) {
+        let graders = programs(&directory.join("graders"))?;
+        ensure!(
+            graders.len() == 1,
+            "{}: `grading: custom` needs exactly one program here",
+            directory.join("graders").display()
+        );
+        spec.aggregator = graders.into_iter().next();
+    }
+    let goal =
+        manifest.table(if manifest.get("grading").is_some() { "grading" } else { "scoring" })?;
+    let is_minimised = match goal.text("objective")? {
+        None | Some("max") => false,
+        Some("min") => true,
+        Some(other) => bail!("{goal}: objective: expected max or min, found `{other}`"),
+    };
+    spec.policy.is_strict_about_scores = legacy.is_none();
+    spec.scoring = Some(Scoring { root, is_minimised });
+    Ok(())
 }

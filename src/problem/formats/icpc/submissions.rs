@@ -8,7 +8,9 @@ use globset::{GlobBuilder, GlobMatcher};
 use super::{Table, Value, domjudge};
 use crate::model::{Constants, Verdict, text};
 use crate::problem::Spec;
-use crate::problem::expectation::{self, ANY, Bound, Example, Expectation, matches_or_lies_in};
+use crate::problem::expectation::{
+    self, ANY, Bound, Example, Expectation, ExpectedScore, matches_or_lies_in,
+};
 
 /// For a submission, and for a group of its cases.
 const RULE_KEYS: [&str; 5] = ["permitted", "required", "message", "score", "use_for_time_limit"];
@@ -54,6 +56,13 @@ fn apply_rule(
             message: table.text("message")?.map(str::to_owned),
             scope: scope.clone(),
         });
+    }
+    if let Some(stated) = table.words("score")? {
+        let numbers: Vec<_> = stated.iter().map(|word| word.parse().unwrap_or(f64::NAN)).collect();
+        example.scores.push(
+            ExpectedScore::new(scope.clone(), &numbers)
+                .with_context(|| format!("{table}: score"))?,
+        );
     }
     let bound = match table.text("use_for_time_limit")? {
         None | Some("true") => return Ok(()),
@@ -118,6 +127,10 @@ pub(super) fn read(directory: &Path, is_legacy: bool, spec: &mut Spec) -> Result
             example.expectations.clear();
             example.overall = listed;
         }
+    }
+    for example in &mut examples {
+        let stated = domjudge::expected_score(&example.path);
+        example.scores.extend(stated.and_then(|score| ExpectedScore::new(None, &[score]).ok()));
     }
     let file = Table::read(&root.join("submissions.yaml"), &Constants::default())?;
     let mut entries = Vec::new();

@@ -1,0 +1,98 @@
+//! Comparisons that need all of an output at once. Each gives the credit, from 0 to 1.
+
+use bstr::ByteSlice;
+
+use super::cursor::{is_line_break, is_space};
+use crate::model::WholeCheck;
+
+fn tokens(text: &[u8]) -> Vec<&[u8]> {
+    text.split(|&byte| is_space(byte)).filter(|token| !token.is_empty()).collect()
+}
+
+fn filled_lines(text: &[u8]) -> Vec<&[u8]> {
+    text.split(|&byte| is_line_break(byte)).filter(|line| !line.is_empty()).collect()
+}
+
+fn sorted<T: Ord>(mut items: Vec<T>) -> Vec<T> {
+    items.sort_unstable();
+    items
+}
+
+fn tokens_by_line(text: &[u8]) -> Vec<Vec<&[u8]>> {
+    let mut lines: Vec<_> = text.lines().map(tokens).collect();
+    while lines.pop_if(|line| line.is_empty()).is_some() {}
+    lines
+}
+
+fn trimmed_lines(text: &[u8], skips_empty: bool) -> Vec<&[u8]> {
+    let lines =
+        text.split(|&byte| is_line_break(byte)).filter(|line| !skips_empty || !line.is_empty());
+    lines.map(<[u8]>::trim_ascii_end).collect()
+}
+
+fn sorted_lines(text: &[u8]) -> Vec<Vec<&[u8]>> {
+    sorted(filled_lines(text).into_iter().map(tokens).collect())
+}
+
+fn letter_counts(text: &[u8]) -> [usize; 256] {
+    let mut counts = [0; 256];
+    for byte in text.iter().filter(|&&byte| !is_space(byte)) {
+        counts[usize::from(byte.to_ascii_lowercase())] += 1;
+    }
+    counts
+}
+
+fn line_count(answer: &[u8], output: &[u8]) -> f64 {
+    let (wanted, got) = (filled_lines(answer), filled_lines(output));
+    let right = wanted
+        .iter()
+        .zip(&got)
+        .filter(|(wanted, got)| wanted.trim_ascii() == got.trim_ascii())
+        .count();
+    match wanted.len() {
+        lines if got.len() > lines => 0.0,
+        0 => 1.0,
+        lines => right as f64 / lines as f64,
+    }
+}
+
+fn line_points(
+    answer: &[u8],
+    output: &[u8],
+    points: &[f64],
+    needs_all: bool,
+) -> Result<f64, String> {
+    let (wanted, got) = (filled_lines(answer), filled_lines(output));
+    if wanted.len() != points.len() {
+        return Err(format!(
+            "the answer has {} lines, and the checker has points for {}",
+            wanted.len(),
+            points.len()
+        ));
+    }
+    let earned = wanted.iter().zip(&got).zip(points).filter(|((wanted, got), _)| wanted == got);
+    let earned: f64 = earned.map(|(_, points)| points).sum();
+    Ok(if needs_all && got.len() != wanted.len() {
+        0.0
+    } else {
+        earned / points.iter().sum::<f64>()
+    })
+}
+
+/// An error is the answer's fault.
+pub(crate) fn credit(check: &WholeCheck, answer: &[u8], output: &[u8]) -> Result<f64, String> {
+    let is_same = match check {
+        WholeCheck::TokensByLine => tokens_by_line(answer) == tokens_by_line(output),
+        &WholeCheck::TrimmedLines { skips_empty } => {
+            trimmed_lines(answer, skips_empty) == trimmed_lines(output, skips_empty)
+        }
+        WholeCheck::SortedLines => sorted_lines(answer) == sorted_lines(output),
+        WholeCheck::SortedTokens => sorted(tokens(answer)) == sorted(tokens(output)),
+        WholeCheck::Letters => letter_counts(answer) == letter_counts(output),
+        WholeCheck::LineCount => return Ok(line_count(answer, output)),
+        WholeCheck::LinePoints { points, needs_all } => {
+            return line_points(answer, output, points, *needs_all);
+        }
+    };
+    Ok(f64::from(is_same))
+}

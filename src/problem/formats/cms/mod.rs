@@ -1,0 +1,230 @@
+//! CMS tasks in the Italian layout, also as task-maker keeps them before it has made their cases.
+
+mod plan;
+mod scoring;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use plan::{Plan, Step};
+
+use super::yaml::Table;
+use super::{Format, package};
+use crate::files;
+use crate::model::Verdict::Ac;
+use crate::model::scoring::{Aggregate, Worth};
+use crate::model::{self, Bytes, Constants, NamedFile, Protocol, WholeCheck};
+use crate::problem::expectation::{ANY, Example, Expectation};
+use crate::problem::spec::Making;
+use crate::problem::{
+    Case, CaseSetup, Generation, Spec, Task, TimeLimit, is_stray, name_of, plain_file_name, tidy,
+};
+
+const MANIFESTS: [&str; 2] = ["task.yaml", "task.yaml.orig"];
+pub(super) const FORMAT: Format =
+    Format { name: "a CMS task", manifests: &MANIFESTS, is_package: true, unread: &[], open };
+const MOST_PROCESSES: usize = 64;
+
+/// The programs in some folders that have one of some names. A source comes before a binary, which
+/// may have been built for another machine.
+fn programs(directory: &Path, folders: &[&str], names: &[&str]) -> Result<Vec<PathBuf>> {
+    let is_wanted = |path: &Path, _| {
+        names.iter().any(|name| files::is_called(path, name)) && !package::is_header(path)
+    };
+    let mut found = Vec::new();
+    for folder in folders {
+        found.extend(
+            files::children_where(&directory.join(folder), is_wanted)?
+                .iter()
+                .map(|path| tidy(path)),
+        );
+    }
+    found.retain(|path| !is_by_product(path));
+    found.sort_by_key(|path| path.extension().is_none());
+    Ok(found)
+}
+
+fn program(directory: &Path, folders: &[&str], names: &[&str]) -> Result<Option<PathBuf>> {
+    Ok(programs(directory, folders, names)?.into_iter().next())
+}
+
+fn is_by_product(path: &Path) -> bool {
+    is_stray(files::file_name(path).as_bytes())
+        || path.extension().is_some_and(|own| {
+            ["o", "exe", "class", "pyc", "txt", "md"].iter().any(|other| own == *other)
+        })
+}
+
+fn read_terms(manifest: &Table, spec: &mut Spec) -> Result<()> {
+    for key in ["timeout", "time_limit"] {
+        if let Some(time) = manifest.number(key, model::seconds)? {
+            (spec.limits.time, spec.time_limit) = (time, TimeLimit::StatedIn(MANIFESTS[0]));
+        }
+    }
+    for key in ["memlimit", "memory_limit"] {
+        let stated = manifest.number(key, |count| Bytes::checked_mib(count.ceil() as u64))?;
+        spec.limits.memory = stated.unwrap_or(spec.limits.memory);
+    }
+    if matches!(spec.task, Task::Communication { .. }) {
+        return Ok(());
+    }
+    let named = |key: &str, default: &str| -> Result<_> {
+        // In task-maker's own `task.yaml.orig`, the standard streams are the default.
+        let is_stated = manifest.entries().iter().any(|(name, _)| name == key)
+            || manifest.to_string().ends_with(".orig");
+        let name = Some(manifest.text(key)?.unwrap_or(if is_stated { "" } else { default }))
+            .filter(|name| !name.is_empty());
+        let name =
+            name.map(plain_file_name).transpose().with_context(|| format!("{manifest}: {key}"))?;
+        Ok(name.map(|name| NamedFile { name, is_optional: matches!(spec.task, Task::OutputOnly) }))
+    };
+    (spec.build.files.input, spec.build.files.output) =
+        (named("infile", "input.txt")?, named("outfile", "output.txt")?);
+    Ok(())
+}
+
+fn read_programs(directory: &Path, manifest: &Table, spec: &mut Spec) -> Result<()> {
+    const CHECKING: [&str; 2] = ["check", "cor"];
+    spec.checkers.extend(program(directory, &CHECKING, &["checker", "correttore"])?);
+    spec.validators.extend(program(directory, &["gen"], &["valida", "validator"])?);
+    let mut graders = programs(directory, &["sol"], &["grader", "stub"])?;
+    graders.retain(|path| path.extension().is_some());
+    if manifest.flag("output_only")? == Some(true) {
+        spec.task = Task::OutputOnly;
+    } else if let Some(manager) = program(directory, &CHECKING, &["manager"])? {
+        let processes = manifest.parsed("num_processes", Ok::<usize, _>)?.unwrap_or(1);
+        ensure!(
+            (1..=MOST_PROCESSES).contains(&processes),
+            "{manifest}: num_processes: expected 1 to {MOST_PROCESSES}"
+        );
+        let uses_fifos =
+            manifest.text("user_io")?.map_or(!graders.is_empty(), |kind| kind == "fifo_io");
+        (spec.task, spec.checkers) =
+            (Task::Communication { manager, processes, uses_fifos }, Vec::new());
+    }
+    spec.build.graders = package::with_headers(graders)?;
+    spec.build.graded_name = manifest.text("name")?.map_or(name_of(directory), str::to_owned);
+    plain_file_name(&spec.build.graded_name).with_context(|| format!("{manifest}: name"))?;
+    spec.reference = program(directory, &["sol"], &["soluzione", "solution"])?;
+
+    let is_solution = |path: &PathBuf| {
+        path.is_file()
+            && path.extension().is_some()
+            && !is_by_product(path)
+            && !package::is_header(path)
+            && !spec.build.graders.contains(path)
+    };
+    let example = |path: PathBuf| {
+        let is_official =
+            ["soluzione", "solution"].iter().any(|name| files::is_called(&path, name));
+        // The format names no verdict for the others, so `verify` only shows what they get.
+        let verdicts = if is_official { &[Ac] } else { ANY };
+        let label = format!("sol/{}", files::file_name(&path));
+        Example {
+            expectations: vec![Expectation::new(verdicts, verdicts)],
+            may_not_compile: !is_official,
+            ..Example::new(path, label)
+        }
+    };
+    let solutions = files::children(&directory.join("sol"))?
+        .iter()
+        .map(|path| tidy(path))
+        .filter(is_solution)
+        .map(example)
+        .collect();
+    spec.set_examples(Ok(solutions));
+    Ok(())
+}
+
+/// What judge cannot run as CMS would.
+fn unsupported(directory: &Path, manifest: &Table) -> Result<Option<String>> {
+    let key = ["output_only_testcases", "output_optional_testcases"]
+        .into_iter()
+        .find(|key| manifest.get(key).is_some());
+    let controller = program(directory, &["check"], &["controller"])?;
+    let other_plans = ["gen/cases.gen", "gen/gen.toml"].map(|name| directory.join(name));
+    let other_plan = other_plans.into_iter().find(|path| {
+        path.exists() && !directory.join("gen/GEN").exists() && manifest.get("score_type").is_none()
+    });
+    let part = key
+        .map(|key| format!("{manifest}: {key}"))
+        .or(controller.or(other_plan).map(|path| path.display().to_string()));
+    Ok(part.map(|part| format!("{part} is not supported")))
+}
+
+fn cases(directory: &Path, manifest: &Table, plan: &Plan, spec: &Spec) -> Result<Vec<Case>> {
+    let path =
+        |kind: &str, number: usize| tidy(&directory.join(format!("{kind}/{kind}{number}.txt")));
+    let count = match (manifest.parsed("n_input", Ok::<usize, _>)?, plan.steps.len()) {
+        (Some(stated), _) => stated,
+        (None, 0) => (0..).take_while(|&number| path("input", number).exists()).count(),
+        (None, planned) => planned,
+    };
+    ensure!(count <= package::MOST_CASES, "{manifest}: more than {} cases", package::MOST_CASES);
+    let generator = program(directory, &["gen"], &["generatore", "generator"])?;
+    let mut subtask_numbers = plan
+        .subtasks
+        .iter()
+        .zip(1..)
+        .flat_map(|(subtask, number)| std::iter::repeat_n(number, subtask.count));
+    let mut cases = Vec::new();
+    for number in 0..count {
+        let (mut input, answer) =
+            (path("input", number), Some(path("output", number)).filter(|path| path.exists()));
+        let name = package::case_name(directory, &input);
+        let needs_answer =
+            answer.is_none() && spec.reference.is_some() && spec.task.has_plain_answers();
+        let mut making = Making { generator: None, needs_answer };
+        match (plan.steps.get(number).filter(|_| !input.exists()), generator.clone()) {
+            (Some(Step::Copy(name)), _) => {
+                input = package::inside(directory, name).context("gen/GEN")?
+            }
+            (Some(Step::Generate(arguments)), Some(program)) => {
+                making.generator = Some(Generation {
+                    program,
+                    arguments: arguments.clone(),
+                    ..Generation::default()
+                })
+            }
+            _ => {}
+        }
+        let setup = CaseSetup {
+            validator_arguments: [(
+                String::new(),
+                vec![subtask_numbers.next().unwrap_or(1).to_string()],
+            )]
+            .into(),
+            making: (making.generator.is_some() || needs_answer).then_some(making),
+            worth: Some(Worth::up_to(1.0)),
+            ..CaseSetup::clone(&spec.setup)
+        };
+        cases.push(Case::new(name, input, answer, setup));
+    }
+    Ok(cases)
+}
+
+fn open(directory: &Path) -> Result<Spec> {
+    let paths = MANIFESTS.map(|name| directory.join(name));
+    let manifest = Table::read(&paths[usize::from(!paths[0].exists())], &Constants::default())?;
+    let mut spec = package::defaults(directory, tidy(directory));
+    spec.protocol = Protocol::Cms;
+    spec.setup =
+        CaseSetup { whole_check: Some(WholeCheck::TokensByLine), ..CaseSetup::default() }.into();
+    spec.refusal = unsupported(directory, &manifest)?;
+    read_programs(directory, &manifest, &mut spec)?;
+    read_terms(&manifest, &mut spec)?;
+    let plan = Plan::read(&directory.join("gen/GEN"))?;
+    let mut cases = cases(directory, &manifest, &plan, &spec)?;
+    let scoring = scoring::read(&manifest, &plan.subtasks, &cases)?;
+    // Under a threshold an outcome is a measure, such as a count of questions, rather than a credit.
+    if scoring.root.all().iter().any(|group| matches!(group.aggregate, Aggregate::Threshold(_))) {
+        spec.policy.accepts_part_credit = true;
+        for setup in cases.iter_mut().filter_map(|case| case.setup.as_mut()) {
+            std::sync::Arc::make_mut(setup).worth =
+                Some(Worth { is_measure: true, ..Worth::up_to(1.0) });
+        }
+    }
+    (spec.scoring, spec.listed) = (Some(scoring), Some(cases));
+    package::note_unlisted(&mut spec, &directory.join("input"));
+    Ok(spec)
+}

@@ -1,0 +1,111 @@
+//! CMS's score types: stated in `task.yaml`, or following from `gen/GEN`.
+
+use anyhow::{Context, Result, bail, ensure};
+use regex_lite::Regex;
+
+use super::plan::Subtask;
+use crate::model::scoring::{self, Aggregate, Group, Member, Scoring};
+use crate::problem::Case;
+use crate::problem::formats::yaml::{Table, Value};
+
+fn members<'a>(cases: impl IntoIterator<Item = &'a Case>) -> Vec<Member> {
+    cases.into_iter().map(|case| Member::Case(case.name.clone())).collect()
+}
+
+fn of_groups(groups: Vec<Group>) -> Scoring {
+    let total = groups.iter().map(|group| group.weight).sum();
+    Scoring::sum(groups.into_iter().map(Member::Group).collect(), total)
+}
+
+fn equal_shares(cases: &[Case], total: f64) -> Scoring {
+    let root = Group::new("", members(cases)).worth(scoring::rounded(total), Aggregate::Average);
+    Scoring { root, is_minimised: false }
+}
+
+fn of_plan(subtasks: &[Subtask], mut cases: &[Case]) -> Scoring {
+    let mut groups: Vec<Group> = Vec::new();
+    for (subtask, number) in subtasks.iter().zip(1..) {
+        let name = subtask.name.clone().unwrap_or(format!("subtask {number}"));
+        let own = cases.split_off(..subtask.count).unwrap_or_default();
+        let mut group = Group::new(name, members(own)).worth(subtask.points, Aggregate::Min);
+        group.needs = match subtask.needs.iter().any(|name| name == "*") {
+            true => groups.iter().map(|earlier| earlier.name.clone()).collect(),
+            false => subtask.needs.clone(),
+        };
+        groups.push(group);
+    }
+    of_groups(groups)
+}
+
+/// Each item is the points, then a count of cases or a pattern for their numbers, then a threshold.
+fn stated_groups(kind: &str, items: &[Value], cases: &[Case]) -> Result<Scoring> {
+    let (mut groups, mut rest) = (Vec::new(), cases);
+    for (item, number) in items.iter().zip(1..) {
+        let Value::List(parts) = item else { bail!("item {number}: expected points and cases") };
+        let part = |at: usize| {
+            parts
+                .get(at)
+                .and_then(Value::text)
+                .with_context(|| format!("item {number} is too short"))
+        };
+        let real = |at: usize| {
+            part(at)?.parse::<f64>().with_context(|| format!("item {number}: expected a number"))
+        };
+        let own = match part(1)?.parse::<usize>() {
+            Ok(count) => members(
+                rest.split_off(..count)
+                    .with_context(|| format!("item {number} has more cases than are left"))?,
+            ),
+            Err(_) => {
+                let pattern = Regex::new(&format!("^(?:{})", part(1)?))
+                    .with_context(|| format!("item {number}"))?;
+                members(
+                    cases
+                        .iter()
+                        .zip(0..)
+                        .filter(|(_, at)| pattern.is_match(&format!("{at:03}")))
+                        .map(|(case, _)| case),
+                )
+            }
+        };
+        let aggregate = match kind {
+            "GroupMin" => Aggregate::Min,
+            "GroupMul" => Aggregate::Product,
+            _ => Aggregate::Threshold(real(2)?),
+        };
+        groups.push(
+            Group::new(format!("subtask {number}"), own)
+                .worth(scoring::points(real(0)?)?, aggregate),
+        );
+    }
+    Ok(of_groups(groups))
+}
+
+pub(super) fn read(manifest: &Table, subtasks: &[Subtask], cases: &[Case]) -> Result<Scoring> {
+    const PARAMETERS: &str = "score_type_parameters";
+    match (manifest.text("score_type")?, manifest.get(PARAMETERS)) {
+        (Some("Sum"), Some(_)) => {
+            let each = manifest.parsed(PARAMETERS, scoring::points)?.unwrap_or_default();
+            Ok(equal_shares(cases, each * cases.len() as f64))
+        }
+        (Some(kind @ ("GroupMin" | "GroupMul" | "GroupThreshold")), Some(Value::List(items))) => {
+            stated_groups(kind, items, cases).with_context(|| format!("{manifest}: {PARAMETERS}"))
+        }
+        (Some(kind), Some(_)) => {
+            bail!("{manifest}: judge cannot score `{kind}` with these {PARAMETERS}")
+        }
+        _ if subtasks.is_empty() => Ok(equal_shares(
+            cases,
+            manifest.parsed("total_value", scoring::points)?.unwrap_or(100.0),
+        )),
+        _ => {
+            let planned: usize = subtasks.iter().map(|subtask| subtask.count).sum();
+            ensure!(
+                planned == cases.len(),
+                "{manifest}: n_input is {}, but gen/GEN has {planned} cases",
+                cases.len()
+            );
+            Ok(of_plan(subtasks, cases))
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! Tries a package's validators on the data that is there to test them.
+
+use anyhow::{Result, bail, ensure};
+
+use super::{Findings, Grade, Options};
+use crate::execute::{Data, Referee, Trial};
+use crate::model::{Verdict, text};
+use crate::problem::Probe;
+use crate::program::Program;
+use crate::run::{Engine, Prepared};
+
+/// Returns whether it could be tried.
+fn try_probe(referee: &Referee, validators: &[Program], probe: &Probe) -> Result<bool> {
+    let (Probe::InvalidInput(case) | Probe::InvalidOutput(case, _) | Probe::ValidOutput(case, _)) =
+        probe;
+    let (spec, trial) = (referee.spec, Trial::of(referee.spec, case));
+    let mut refusal = None;
+    for validator in validators {
+        match referee.objection(validator, &trial, true)? {
+            Some(objection) if !objection.is_refusal => bail!("{}", objection.message),
+            objection => refusal = refusal.or(objection),
+        }
+    }
+    let (output, expected) = match probe {
+        // A validator that could not be built may be the one that refuses it.
+        Probe::InvalidInput(_) if refusal.is_none() && validators.len() < spec.validators.len() => {
+            return Ok(false);
+        }
+        Probe::InvalidInput(_) => {
+            ensure!(
+                refusal.is_some(),
+                "{} is meant to be invalid, but no validator refuses it",
+                case.input.display()
+            );
+            return Ok(true);
+        }
+        Probe::InvalidOutput(_, output) => (output, Verdict::Wa),
+        Probe::ValidOutput(_, output) => (output, Verdict::Ac),
+    };
+    if let Some(objection) = refusal {
+        bail!("{}", objection.message);
+    }
+    if !spec.task.has_plain_answers() {
+        return Ok(false);
+    }
+    let result = referee.judge_output(&trial, &mut Data::File(output).open(true)?)?;
+    let message = result.message.map(|message| format!(": {message}")).unwrap_or_default();
+    ensure!(
+        result.verdict == expected,
+        "{} is meant to get {expected}, but gets {}{message}",
+        output.display(),
+        result.verdict
+    );
+    Ok(true)
+}
+
+pub(super) fn check_probes(
+    engine: &Engine,
+    prepared: &Prepared,
+    validators: &[Program],
+    options: &Options,
+    findings: &mut Findings,
+) -> Result<()> {
+    let referee = &prepared.referee;
+    let tried = engine.map("testing the validators", &referee.spec.probes, |probe| {
+        try_probe(referee, validators, probe)
+    })?;
+    for (was_tried, grade, outcome) in
+        [(true, Grade::Ok, "as expected"), (false, Grade::Skipped, "cannot be tried here")]
+    {
+        let count = tried.iter().filter(|tried| tried.as_ref().ok() == Some(&was_tried)).count();
+        if count > 0 {
+            findings.add(
+                grade,
+                &format!("{} of the validators: {outcome}", text::count(count, "test")),
+            );
+        }
+    }
+    let faults: Vec<_> =
+        tried.iter().filter_map(|tried| Some(format!("{:#}", tried.as_ref().err()?))).collect();
+    findings.add_all(Grade::Fault, &faults, options);
+    Ok(())
+}
