@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::Args;
 
 use crate::console::Stream;
@@ -10,28 +10,33 @@ use crate::files;
 use crate::model::{Status, text};
 use crate::problem::{MANIFEST, bundled, plain_file_name};
 
-const NEW_MANIFEST: &str = r#"time-limit = 2.0    # CPU seconds for each case
-memory-limit = 256  # MiB
-
-# compare = "lines"          # or "tokens", "exact"
-# tolerance = 1e-6
-# checker = "checker.cpp"
-# validator = "validator.py"
-# generator = "generator.py" # for `judge gen` and `judge stress`
-# reference = "submissions/accepted/solution.cpp"
-
-# [[generate]]
-# name = "secret/random"
-# count = 10
-# seed = 1
-"#;
+const EXAMPLE_FILES: [(&str, &str); 6] = [
+    (MANIFEST, include_str!("template/manifest.toml")),
+    ("statement.md", include_str!("template/statement.md")),
+    ("generator.py", include_str!("template/generator.py")),
+    ("validator.py", include_str!("template/validator.py")),
+    ("submissions/accepted/solution.py", include_str!("template/solution.py")),
+    ("submissions/partially_accepted/overflow.py", include_str!("template/overflow.py")),
+];
+/// All but the sample are what the example's manifest generates.
+const EXAMPLE_CASES: [(&str, &str, &str); 5] = [
+    ("sample/1", "1 2\n", "3\n"),
+    ("small/random-1", "134 847\n", "981\n"),
+    ("small/random-2", "956 947\n", "1903\n"),
+    ("large/random-1", "237964627091 544229225295\n", "782193852386\n"),
+    ("large/random-2", "236048089737 103166034230\n", "339214123967\n"),
+];
+const PLAIN_FILES: [(&str, &str); 2] = [
+    (MANIFEST, "time-limit = 2.0    # CPU seconds for each case\nmemory-limit = 256  # MiB\n"),
+    ("statement.md", "## Input\n\n## Output\n"),
+];
 
 #[derive(Args)]
 pub(crate) struct Arguments {
     /// Where `problems` and `testdata` go
     #[arg(value_name = "DIR", default_value = ".")]
     directory: PathBuf,
-    /// Start an empty problem instead
+    /// Start a problem of your own instead, from a small working example
     #[arg(long, value_name = "NAME", value_parser = plain_file_name)]
     new: Option<String>,
     /// Replace files that differ
@@ -39,22 +44,35 @@ pub(crate) struct Arguments {
     force: bool,
 }
 
+/// The paths are relative to `root`. Cases that are there already are not mixed with the example's.
+fn new_problem(root: &Path, name: &str) -> Result<Vec<(PathBuf, &'static [u8])>> {
+    ensure!(!name.starts_with('.'), "a problem whose name starts with a dot would be hidden");
+    let (problem, testdata) = (Path::new("problems").join(name), Path::new("testdata").join(name));
+    let mut cases = Vec::new();
+    for (case, input, answer) in EXAMPLE_CASES {
+        cases.push((testdata.join(format!("{case}.in")), input.as_bytes()));
+        cases.push((testdata.join(format!("{case}.out")), answer.as_bytes()));
+    }
+    let is_example = |file: &PathBuf| {
+        let file = testdata.join(file);
+        cases.iter().any(|(path, content)| *path == file && files::holds(&root.join(path), content))
+    };
+    let has_own_cases =
+        !files::files_below(&root.join(&testdata)).unwrap_or_default().iter().all(is_example);
+    let (own, cases) =
+        if has_own_cases { (&PLAIN_FILES[..], Vec::new()) } else { (&EXAMPLE_FILES[..], cases) };
+    Ok(own
+        .iter()
+        .map(|(file, content)| (problem.join(file), content.as_bytes()))
+        .chain(cases)
+        .collect())
+}
+
 pub(crate) fn execute(Arguments { directory, new, force }: &Arguments) -> Result<Status> {
     let root = directory.strip_prefix(".").unwrap_or(directory);
-    let statement = format!("# {}\n\n## Input\n\n## Output\n", new.as_deref().unwrap_or_default());
     let contents = match new {
         None => bundled::names().flat_map(bundled::files).collect(),
-        Some(name) => {
-            ensure!(
-                !name.starts_with('.'),
-                "a problem whose name starts with a dot would be hidden"
-            );
-            let own = |file| Path::new("problems").join(name).join(file);
-            vec![
-                (own(MANIFEST), NEW_MANIFEST.as_bytes()),
-                (own("statement.md"), statement.as_bytes()),
-            ]
-        }
+        Some(name) => new_problem(root, name)?,
     };
     let mut pending: Vec<_> =
         contents.into_iter().map(|(path, content)| (root.join(path), content)).collect();
@@ -72,21 +90,11 @@ pub(crate) fn execute(Arguments { directory, new, force }: &Arguments) -> Result
     for (path, content) in &pending {
         if *force { files::replace(path, content)? } else { files::create(path, content)? }
     }
-    let problems = root.join("problems");
-    let next = match new {
-        None => format!("Try: judge run {}", shell_words::quote(&problems.to_string_lossy())),
-        Some(name) => {
-            let samples = root.join("testdata").join(name).join("sample");
-            for folder in [&samples, &problems.join(name).join("submissions/accepted")] {
-                std::fs::create_dir_all(folder).with_context(|| files::cannot_write(folder))?;
-            }
-            format!(
-                "Put 1.in and 1.out in {}, then: judge run {} SOURCE",
-                samples.display(),
-                shell_words::quote(&problems.join(name).to_string_lossy())
-            )
-        }
+    let (command, target) = match new {
+        None => ("run", root.join("problems")),
+        Some(name) => ("verify", root.join("problems").join(name)),
     };
+    let next = format!("Try: judge {command} {}", shell_words::quote(&target.to_string_lossy()));
     Stream::Out.print(&format!(
         "Wrote {}. {}\n",
         text::count(pending.len(), "file"),

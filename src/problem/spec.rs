@@ -227,6 +227,19 @@ pub(crate) enum Probe {
 }
 
 impl Case {
+    /// Words an error about the case. A path in the cache would mean nothing to the user.
+    pub(crate) fn describe(&self, error: &anyhow::Error) -> String {
+        let (message, making) =
+            (format!("{error:#}"), self.setup.as_ref().and_then(|setup| setup.making.as_ref()));
+        match making.and_then(|making| making.generator.as_ref()) {
+            Some(_) => message.replace(
+                &*self.input.to_string_lossy(),
+                &format!("the generated case {}", self.name),
+            ),
+            None => message,
+        }
+    }
+
     pub(super) fn new(
         name: String,
         input: PathBuf,

@@ -146,7 +146,7 @@ impl Engine {
         for (case, answer) in cases.iter_mut().zip(answers) {
             match answer {
                 Some(Ok(path)) => case.answer = Some(path),
-                Some(Err(error)) => case.fault = Some(format!("{error:#}").into()),
+                Some(Err(error)) => case.fault = Some(case.describe(&error).into()),
                 None => {}
             }
         }

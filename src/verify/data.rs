@@ -217,8 +217,11 @@ pub(crate) fn check_data<'a>(
     let checked = engine.map("checking the test data", &problem.cases, |case| {
         check_case(prepared, &jury, &validators, case)
     })?;
-    let mut faults: Vec<_> =
-        checked.iter().filter_map(|result| Some(format!("{:#}", result.as_ref().err()?))).collect();
+    let mut faults: Vec<_> = checked
+        .iter()
+        .zip(&problem.cases)
+        .filter_map(|(result, case)| Some(case.describe(result.as_ref().err()?)))
+        .collect();
     faults.extend(spec.faults.iter().cloned());
     faults.extend(stale_cases(engine, prepared, &jury)?);
     let mut warnings = Vec::new();
@@ -254,7 +257,7 @@ pub(crate) fn check_data<'a>(
         .into_iter()
         .chain(validators.iter().map(|program| files::file_name(&program.path)))
         .collect();
-    if judges.is_empty() {
+    if judges.is_empty() && !sound.is_empty() {
         findings
             .add(Grade::Warning, &format!("{inputs}, but no validator ran to check their form"));
     } else if !sound.is_empty() {

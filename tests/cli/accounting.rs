@@ -102,8 +102,8 @@ fn a_manifest_beside_pairs_keeps_their_cases_and_short_names_work() {
         desk.write("p/problem.toml", "time-limit = 1");
     }
     assert_eq!(desk.pair("p/f1", "", "").run("p -c cat --filter f1").of_cases("name"), "f1");
-    desk.judge("init --new sum").exits(0);
-    desk.pair("testdata/sum/own", "a", "a").judge("run sum -c cat").exits(0);
+    desk.pair("testdata/sum/own", "a", "a").judge("init --new sum").exits(0);
+    desk.judge("run sum -c cat").exits(0);
 }
 
 #[test]

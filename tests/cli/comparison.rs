@@ -120,3 +120,12 @@ fn a_closed_pipe_neither_panics_nor_hides_a_failure() {
         Ran::of(desk.command(&format!("judge {line}")).stdout(writer)).exits(status);
     }
 }
+
+#[test]
+fn an_answer_that_is_right_apart_from_a_prompt_is_told_so() {
+    let desk = Desk::with_sum();
+    desk.run("t -c 'echo Enter two numbers: 3'")
+        .cases_are("WA")
+        .says("apart from the prompt `Enter two numbers:`");
+    desk.run("t -c 'echo Enter two numbers: 4'").cases_are("WA").omits("prompt");
+}

@@ -106,7 +106,7 @@ fn homework_on_one_problem_names_its_owners_and_lists_their_modules() {
 #[test]
 fn one_broken_or_empty_problem_does_not_stop_the_others() {
     let desk = contest();
-    desk.write("problems/add/problem.toml", "oops").judge("init --new later").exits(0);
+    desk.write("problems/add/problem.toml", "oops").write("problems/later/problem.toml", "");
     desk.run("problems -c cat")
         .exits(2)
         .runs_are("JE AC JE")

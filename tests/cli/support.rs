@@ -249,6 +249,13 @@ impl Ran {
         self
     }
 
+    /// The first run's score.
+    #[track_caller]
+    pub(crate) fn scores(self, points: f64) -> Self {
+        assert_eq!(self.json()["runs"][0]["score"].as_f64(), Some(points), "{}", self.stderr);
+        self
+    }
+
     #[track_caller]
     pub(crate) fn runs_are(self, verdicts: &str) -> Self {
         assert_eq!(joined(&self.json()["runs"], "verdict"), verdicts, "{}", self.stderr);

@@ -1,0 +1,100 @@
+//! Polygon packages.
+
+use crate::support::{Desk, SUM_PY, needs};
+
+const MANIFEST: &str = r#"<problem><judging input-file="" output-file=""><testset name="tests">
+<time-limit>3000</time-limit><memory-limit>268435456</memory-limit><test-count>4</test-count>
+<input-path-pattern>tests/%02d</input-path-pattern><answer-path-pattern>tests/%02d.a</answer-path-pattern>
+<tests>
+  <test method="manual" group="1" points="10"/><test method="generated" cmd="gen 5" group="1" points="20"/>
+  <test method="generated" cmd="gen 50" group="2" points="30"/><test method="generated" cmd="gen 70" group="2" points="40"/>
+</tests>
+<groups><group name="1" points-policy="each-test"/>
+  <group name="2" points-policy="complete-group"><dependencies><dependency group="1"/></dependencies></group></groups>
+</testset></judging>
+<files><executables><executable><source path="files/gen.py"/></executable></executables></files>
+<assets><checker><source path="files/check.py"/></checker>
+<validators><validator><source path="files/val.py"/></validator></validators>
+<solutions><solution tag="main"><source path="solutions/sum.py"/></solution>
+  <solution tag="wrong-answer"><source path="solutions/small.py"/></solution></solutions></assets></problem>"#;
+
+const FILES: [(&str, &str); 7] = [
+    ("problem.xml", MANIFEST),
+    ("tests/01", "1 2\n"),
+    ("files/gen.py", "import sys\nprint(sys.argv[1], sys.argv[1])"),
+    (
+        "files/check.py",
+        "import sys\nsys.exit(open(sys.argv[2]).read() != open(sys.argv[3]).read())",
+    ),
+    ("files/val.py", "import sys\nsys.exit(int(input().split()[0]) > 10 ** int(sys.argv[-1]))"),
+    ("solutions/sum.py", SUM_PY),
+    ("solutions/small.py", "print(min(100, sum(map(int, input().split()))))"),
+];
+
+fn package() -> Desk {
+    let desk = Desk::new();
+    for (name, content) in FILES {
+        desk.write(&format!("p/{name}"), content);
+    }
+    desk
+}
+
+#[test]
+fn missing_tests_are_made_outside_the_package_and_scored() {
+    needs!("python3");
+    let desk = package();
+    let before = desk.snapshot("p");
+    desk.run("p p/solutions/sum.py").exits(0).scores(100.0).cases_are("AC AC AC AC");
+    desk.run("p -c 'echo 3'").scores(10.0).cases_are("AC WA SKIPPED SKIPPED");
+    desk.zip("p.zip", &FILES).run("p.zip p/solutions/small.py").scores(30.0);
+    desk.judge("verify p").exits(0).says("caught by tests/04");
+    assert!(before == desk.snapshot("p"));
+    desk.write("p/files/gen.py", "print(11, 0)")
+        .judge("verify p")
+        .exits(1)
+        .says("the generated case tests/02");
+}
+
+#[test]
+fn a_broken_generator_is_not_the_submissions_fault() {
+    needs!("python3");
+    package()
+        .write("p/files/gen.py", "1 / 0")
+        .run("p p/solutions/sum.py")
+        .exits(2)
+        .runs_are("JE")
+        .says("ZeroDivisionError");
+}
+
+#[test]
+fn tests_without_points_take_the_checkers() {
+    needs!("python3");
+    let desk = package();
+    let manifest = ["10", "20", "30", "40"].iter().fold(MANIFEST.to_owned(), |text, points| {
+        text.replace(&format!("points=\"{points}\""), "points=\"0.0\"")
+    });
+    desk.write("p/problem.xml", manifest);
+    let stating = |points: u32| {
+        desk.write(
+            "p/files/check.py",
+            format!("import sys\nprint('points {points}', file=sys.stderr)\nsys.exit(7)"),
+        )
+        .run("p -c cat")
+    };
+    stating(12).exits(0).scores(48.0);
+    stating(0).exits(1).scores(0.0);
+}
+
+#[test]
+fn a_strangers_manifest_is_bounded() {
+    let desk = package();
+    for (manifest, complaint) in [
+        (MANIFEST.replace("tests/%02d<", "../%02d<"), "leaves the package"),
+        (MANIFEST.replace(">4<", ">1e12<"), "more than 1000000 tests"),
+        (MANIFEST.replace("\"10\"", "\"NaN\""), "expected points"),
+        (MANIFEST.replace("dependency group=\"1\"", "dependency group=\"2\""), "cycle"),
+        ("<a>".repeat(100_000), "nested more than"),
+    ] {
+        desk.write("p/problem.xml", manifest).judge("run p -c cat").exits(2).says(complaint);
+    }
+}
