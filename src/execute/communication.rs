@@ -132,8 +132,9 @@ impl Referee<'_> {
         let outcomes = copies.into_iter().map(Running::finish).collect::<Result<_>>()?;
         let outcome = together(outcomes, submission).context("no copy of the submission ran")?;
         let ruling = self.ruling("manager", manager, (&managing.finish()?, &printed), &papers);
-        // Managers seldom expect their pipes to end, so a submission's failure explains theirs.
-        let order = match ended_first && ruling.verdict != Verdict::Ac {
+        // As in CMS, a submission's failure outweighs a rejection. It also explains the manager's
+        // own failure if it came first, since managers seldom expect their pipes to end.
+        let order = match ended_first && ruling.verdict == Verdict::Je {
             true => Order::InteractorFirst,
             false => Order::SubmissionFirst { has_rejecting_status: true },
         };

@@ -55,6 +55,11 @@ pub(crate) struct BuildRules {
     pub graded_name: String,
     /// A C or C++ submission is compiled as if it began by including this, and its `main` is ignored.
     pub graded_header: Option<String>,
+    /// What C, C++ and Python submissions print is sent at once.
+    pub unbuffers_submissions: bool,
+    /// Likewise for this program of the problem's.
+    #[serde(skip)]
+    pub unbuffered_helper: Option<PathBuf>,
 }
 
 impl Default for BuildRules {
@@ -76,6 +81,8 @@ impl Default for BuildRules {
             graders: Vec::new(),
             graded_name: String::new(),
             graded_header: None,
+            unbuffers_submissions: false,
+            unbuffered_helper: None,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The `[[group]]` tables of `problem.toml`, which tell their cases by name.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -55,6 +55,17 @@ impl GroupTable {
 
     pub(crate) fn holds(&self, case: &str) -> bool {
         Path::new(case).ancestors().any(|name| self.globs.is_match(name))
+    }
+
+    pub(super) fn idle_patterns(&self, cases: &[Case]) -> impl Iterator<Item = &String> {
+        let names = cases.iter().flat_map(|case| Path::new(&case.name).ancestors());
+        let used: HashSet<_> = names.flat_map(|name| self.globs.matches(name)).collect();
+        self.cases
+            .iter()
+            .flatten()
+            .zip(0..)
+            .filter(move |(_, at)| !used.contains(at))
+            .map(|(pattern, _)| pattern)
     }
 
     fn group(&self, cases: &[Case]) -> Group {

@@ -166,6 +166,15 @@ impl Locator<'_> {
             let literal = path.strip_prefix(testdata).ok().filter(|below| !below.starts_with(".."));
             let resolved = || real.strip_prefix(testdata.canonicalize().ok()?).ok();
             let scope = literal.or_else(resolved).map(|below| testdata.join(below));
+            let is_beside_listed = |scope: &PathBuf| {
+                let is_in_home =
+                    located.spec.directory().map(tidy) == Some(tidy(testdata)) && scope != testdata;
+                let mut listed = located.spec.listed.iter().flatten();
+                is_in_home
+                    && located.spec.listed.is_some()
+                    && !listed.any(|case| case.input.starts_with(scope))
+            };
+            let scope = scope.filter(|scope| !is_beside_listed(scope));
             let located = Located { target: path.to_owned(), scope, ..located };
             return Ok(match located.scope {
                 Some(_) => Some(located),

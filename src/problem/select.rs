@@ -100,12 +100,12 @@ impl Problem {
     }
 
     /// A score needs every case, so `is_whole` says whether they are all here.
-    fn find_scoring(&mut self, is_whole: bool) {
+    fn find_scoring(&mut self, is_whole: bool, is_moved: bool) {
         let Some(scoring) = self.spec.scoring_of(&self.cases).filter(|_| self.refusal.is_none())
         else {
             return;
         };
-        if !is_whole {
+        if !is_whole || is_moved && scoring.check().is_err() {
             return self.warnings.push(format!(
                 "{} gets no score, since not all of its own cases are judged",
                 self.name
@@ -131,6 +131,12 @@ impl Problem {
                 self.name,
                 text::some_of(&loose, 5)
             ));
+        }
+        for table in &self.spec.group_tables {
+            let idle = table.idle_patterns(&self.cases);
+            self.warnings.extend(idle.map(|pattern| {
+                format!("{}: `{pattern}` in the group `{}` matches no case", self.name, table.name)
+            }));
         }
         self.scoring = Some(scoring);
     }
@@ -305,7 +311,10 @@ pub(crate) fn load(
     for problem in problems.iter_mut().filter(|_| !selection.allows_no_cases) {
         let is_unfiltered = selection.filters.is_empty()
             || problem.cases.iter().all(|case| is_selected(&case.name));
-        problem.find_scoring(is_unfiltered && problem.has_all_cases());
+        problem.find_scoring(
+            is_unfiltered && problem.has_all_cases(),
+            selection.flags.testdata.is_some(),
+        );
     }
     if !selection.filters.is_empty() {
         let mut places = Vec::new();

@@ -92,6 +92,7 @@ impl Bundle {
             Some(grader) => bundle.start_from(grader, source),
             None => bundle.choose_entry(source),
         }
+        bundle.unbuffer_if_asked(source);
         Ok(bundle)
     }
 
@@ -242,7 +243,9 @@ impl Bundle {
         // A fixed name is safe on any command line, and shadows no library module.
         let mut stem = "submission".to_owned();
         if language.family == Family::Java {
-            stem = java::outline(&text).public_class.unwrap_or(stem);
+            // A name that no file can have is left for the compiler to refuse.
+            stem =
+                java::outline(&text).public_class.filter(|name| name.len() < 250).unwrap_or(stem);
         }
         // The extension may tell the tool something, but Python imports only `.py`.
         let keeps_extension = language.owns(source.path) && language.family != Family::Python;

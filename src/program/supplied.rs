@@ -5,7 +5,11 @@ use std::path::Path;
 use super::bundle::Bundle;
 use super::{Role, Source, Unbuilt};
 use crate::files;
-use crate::model::BuildRules;
+use crate::model::{BuildRules, Family};
+
+const UNBUFFERING: &str = "#include <stdio.h>
+__attribute__((constructor)) static void unbuffer(void) { setvbuf(stdout, NULL, _IONBF, 0); }
+";
 
 /// Only the package's own programs do: in a contestant's, `{{n}}` may be ordinary code.
 fn has_constants(file: &Path, rules: &BuildRules) -> bool {
@@ -41,6 +45,23 @@ impl Bundle {
             }
         }
         Ok(())
+    }
+
+    pub(super) fn unbuffer_if_asked(&mut self, source: &Source) {
+        let is_asked = match source.role {
+            Role::Submission => source.rules.unbuffers_submissions,
+            Role::Helper => source.rules.unbuffered_helper.as_deref() == Some(source.path),
+        };
+        match self.language.family {
+            Family::Python if is_asked => self.language.flags.push("-u".into()),
+            Family::C | Family::Cpp if is_asked => {
+                let name =
+                    Path::new("judge_unbuffered").with_extension(&self.language.extensions[0]);
+                self.files.insert(name.clone(), UNBUFFERING.into());
+                self.sources.push(name);
+            }
+            _ => {}
+        }
     }
 
     fn check_is_allowed(&self, rules: &BuildRules) -> Result<(), Unbuilt> {

@@ -41,7 +41,15 @@ fn take_generated(case: &mut Case, generation: &Generation, folder: &Path) -> Re
     );
     case.input = input;
     if generation.prints_answer {
-        case.answer = Some(folder.join(PRINTED_ANSWER));
+        let answer = folder.join(PRINTED_ANSWER);
+        let is_empty = |path: &Path| path.metadata().is_ok_and(|meta| meta.len() == 0);
+        // Any program that does nothing would pass such a case.
+        ensure!(
+            !is_empty(&case.input) || !is_empty(&answer),
+            "the generator {} printed nothing",
+            generation.program.display()
+        );
+        case.answer = Some(answer);
     }
     Ok(())
 }

@@ -34,15 +34,10 @@ fn init_never_overwrites_unless_told_to() {
 }
 
 #[test]
-fn a_new_problem_is_ready_for_its_first_case() {
+fn a_new_problem_may_start_in_another_directory() {
     let desk = Desk::new();
-    desk.judge("init course --new echo").exits(0);
-    desk.judge("run course/problems/echo -c cat")
-        .exits(2)
-        .says("no test cases in course/testdata/echo");
-    desk.pair("course/testdata/echo/sample/1", "a", "a")
-        .judge("run course/problems/echo -c cat")
-        .exits(0);
+    desk.judge("init course --new sum").exits(0).says("judge verify course/problems/sum");
+    desk.judge("run course/problems/sum -c 'echo 3' --filter sample").exits(0);
 }
 
 #[test]

@@ -135,3 +135,13 @@ fn either_side_may_close_its_output_and_wait() {
     desk.run("t drains.c --interactor closes.c").exits(0);
     desk.run("t closes.c --interactor drains.c").exits(0);
 }
+
+#[test]
+fn a_submission_that_does_not_flush_is_told_so() {
+    needs!("gcc");
+    let desk = Desk::new();
+    desk.write("t/1.in", "")
+        .c("jury.c", "return getchar() != 'a';")
+        .c("a.c", r#"puts("a"); getchar();"#);
+    desk.run("t a.c --interactor jury.c -t 0.2").cases_are("TLE").says("flush the output");
+}

@@ -18,7 +18,7 @@ aggregate = "sum"
 "#;
 
 /// Each case's input and answer is its own name.
-fn scored() -> Desk {
+pub(crate) fn scored() -> Desk {
     let desk = Desk::new();
     for name in ["small/1", "small/2", "large/1", "large/2", "shares/1", "shares/2"] {
         desk.pair(&format!("p/{name}"), name, name);
@@ -55,6 +55,19 @@ fn failing_fast_keeps_the_score() {
 fn part_of_the_cases_gives_no_score() {
     let ran = scored().run("p -c cat --filter 'small/*'").exits(0);
     assert!(ran.json()["runs"][0]["score"].is_null(), "{}", ran.stdout);
+    scored()
+        .pair("mine/1", "a", "a")
+        .run("p -c cat --testdata mine")
+        .exits(0)
+        .says("gets no score");
+}
+
+#[test]
+fn a_pattern_that_matches_no_case_is_warned_of() {
+    let desk = scored();
+    desk.write("p/problem.toml", GROUPS.replace("small/2", "smal/2"))
+        .run("p -c cat")
+        .says("`smal/2` in the group `large` matches no case");
 }
 
 #[test]

@@ -59,3 +59,10 @@ fn a_contest_in_every_format() {
     save_run(&desk, "r.json", &format!("{arguments} --baseline old.json"));
     assert_every_format("contest", &desk, "r.json");
 }
+
+#[test]
+fn a_scored_run_in_every_format() {
+    let desk = crate::scores::scored();
+    save_run(&desk, "r.json", "p -c 'sed s,small/1,no,'");
+    assert_every_format("scored", &desk, "r.json");
+}

@@ -13,6 +13,19 @@ use crate::problem::{Spec, pairs, tidy};
 /// In one package.
 pub(super) const MOST_CASES: usize = 1_000_000;
 
+/// Folders whose inputs are examples or a program's own.
+const NOT_FOR_CASES: [&str; 9] = [
+    "att",
+    "files",
+    "gen",
+    "sol",
+    "solutions",
+    "statement",
+    "statement-sections",
+    "statements",
+    "testo",
+];
+
 /// `allowed` are the user's. Links in what a link leads to are checked too.
 pub(crate) fn refuse_escaping_links(
     directory: &Path,
@@ -85,8 +98,9 @@ pub(super) fn note_unlisted(spec: &mut Spec, folder: &Path) {
         let given = making.and_then(|making| making.generator.as_ref()?.stdin.as_ref());
         listed.extend([Some(&case.input), case.answer.as_ref(), given].into_iter().flatten());
     }
-    let unlisted =
-        pairs::inputs_below(folder, &[]).into_iter().filter(|path| !listed.contains(path));
+    let unlisted = pairs::inputs_below(folder, &NOT_FOR_CASES.map(|name| folder.join(name)))
+        .into_iter()
+        .filter(|path| !listed.contains(path));
     let unlisted: Vec<_> =
         unlisted.map(|path| LeftOut::new(&path, "the manifest does not list it")).collect();
     spec.left_out.extend(unlisted);

@@ -330,11 +330,8 @@ fn read(directory: &Path, content: &str) -> Result<Spec> {
         None => TestlibPoints::Fraction,
     };
     spec.policy.validates_clean_text = true;
-    let folder = cases.first().and_then(|case| case.input.parent()).map(Path::to_owned);
     spec.listed = Some(cases);
-    if let Some(folder) = folder.filter(|folder| *folder != spec.testdata) {
-        package::note_unlisted(&mut spec, &folder);
-    }
+    package::note_unlisted(&mut spec, &tidy(directory));
     for other in testsets
         .iter()
         .filter(|other| **other != testset)

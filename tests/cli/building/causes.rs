@@ -94,3 +94,12 @@ fn an_inherited_limit_is_warned_of_and_causes_no_compile_error() {
     desk.write("bad.cpp", "#include <memory>\nint main() { oops; }");
     limited("-v 8000000", "bad.cpp").runs_are("CE");
 }
+
+#[test]
+fn a_class_name_too_long_for_a_file_is_the_sources_fault() {
+    needs!("javac");
+    Desk::with_sum()
+        .write("a.java", format!("public class {} {{}}", "A".repeat(300)))
+        .run("t a.java")
+        .runs_are("CE");
+}

@@ -88,3 +88,22 @@ fn what_cannot_be_run_as_cms_would_is_refused_by_name() {
         .says("controller.cpp is not supported");
     task("").write("p/gen/GEN", "#ST: lots\n1").judge("run p -c cat").exits(2).says("GEN: line 1");
 }
+
+#[test]
+fn other_pairs_in_a_task_are_named_and_can_be_judged() {
+    let desk = task(STREAMS);
+    desk.pair("p/mine/1", "a", "a").run("p -c cat").says("p/mine/1.in");
+    for target in ["p/mine", "p/mine/1.in"] {
+        desk.run(&format!("{target} -c cat")).exits(0).cases_are("AC");
+    }
+}
+
+#[test]
+fn a_lost_input_does_not_raise_the_score() {
+    task(STREAMS)
+        .remove("p/gen")
+        .remove("p/input/input2.txt")
+        .run("p -c 'echo 3'")
+        .exits(2)
+        .cases_are("AC AC JE");
+}

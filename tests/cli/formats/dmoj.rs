@@ -93,7 +93,7 @@ fn a_signature_grader_replaces_the_submissions_main() {
     );
     desk.write(
         "a.cpp",
-        "int main() { return add(1, 1); }\nint add(int a, int b) { return a + b; }",
+        "#ifndef SIGNATURE_GRADER\n#error\n#endif\nint main() { return add(1, 1); }\nint add(int a, int b) { return a + b; }",
     )
     .run("p a.cpp")
     .exits(0);
@@ -107,4 +107,20 @@ fn what_needs_dmojs_modules_is_refused_by_name() {
             .exits(2)
             .says("mine.py needs DMOJ's own Python modules");
     }
+}
+
+#[test]
+fn an_interactor_need_not_flush_nor_a_submission_that_is_unbuffered() {
+    needs!("gcc");
+    let desk = one_case("interactive: {files: talk.c}\nunbuffered: true", "");
+    desk.c("p/talk.c", r#"puts("a"); if (getchar() != 'b') return 1; puts("c");"#);
+    desk.c("a.c", r#"scanf("%*s"); puts("b"); scanf("%*s");"#).run("p a.c").exits(0);
+}
+
+#[test]
+fn a_generator_that_prints_nothing_makes_no_case() {
+    let desk = Desk::new();
+    desk.write("p/init.yml", "generator: make\ntest_cases:\n- {generator_args: [a], points: 1}");
+    desk.script("p/make", "echo $1; echo $1 >&2").run("p -c cat").exits(0);
+    desk.script("p/make", "true").run("p -c true").exits(2).says("printed nothing");
 }

@@ -152,12 +152,27 @@ fn unsupported(directory: &Path, manifest: &Table) -> Result<Option<String>> {
     Ok(part.map(|part| format!("{part} is not supported")))
 }
 
+/// Up to the highest number, so that a lost file makes a faulty case rather than one case fewer.
+fn count_by_files(directory: &Path) -> Result<usize> {
+    let mut count = 0;
+    for kind in ["input", "output"] {
+        for path in files::children(&directory.join(kind))? {
+            let name = files::file_name(&path);
+            let number = name
+                .strip_prefix(kind)
+                .and_then(|rest| rest.strip_suffix(".txt")?.parse::<usize>().ok());
+            count = count.max(number.map_or(0, |number| number.saturating_add(1)));
+        }
+    }
+    Ok(count)
+}
+
 fn cases(directory: &Path, manifest: &Table, plan: &Plan, spec: &Spec) -> Result<Vec<Case>> {
     let path =
         |kind: &str, number: usize| tidy(&directory.join(format!("{kind}/{kind}{number}.txt")));
     let count = match (manifest.parsed("n_input", Ok::<usize, _>)?, plan.steps.len()) {
         (Some(stated), _) => stated,
-        (None, 0) => (0..).take_while(|&number| path("input", number).exists()).count(),
+        (None, 0) => count_by_files(directory)?,
         (None, planned) => planned,
     };
     ensure!(count <= package::MOST_CASES, "{manifest}: more than {} cases", package::MOST_CASES);
@@ -225,6 +240,6 @@ fn open(directory: &Path) -> Result<Spec> {
         }
     }
     (spec.scoring, spec.listed) = (Some(scoring), Some(cases));
-    package::note_unlisted(&mut spec, &directory.join("input"));
+    package::note_unlisted(&mut spec, &tidy(directory));
     Ok(spec)
 }

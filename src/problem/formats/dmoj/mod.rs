@@ -167,10 +167,7 @@ fn read_terms(directory: &Path, manifest: &Table, spec: &mut Spec) -> Result<()>
         bail!("{manifest}: the custom_judge {grader} {NEEDS_MODULES}");
     }
     manifest.warn_of_unknown_keys(KEYS, &mut spec.warnings);
-    if manifest.flag("unbuffered")? == Some(true) {
-        spec.warnings
-            .push(format!("{manifest}: `unbuffered` is not applied, so submissions must flush"));
-    }
+    spec.build.unbuffers_submissions = manifest.flag("unbuffered")? == Some(true);
     spec.policy.accepts_part_credit = true;
     spec.raw = manifest.flag("binary_data")? == Some(true);
     let most = |bytes: f64| Ok(Bytes(bytes.min(1e12) as u64));
@@ -219,11 +216,16 @@ fn open(directory: &Path) -> Result<Spec> {
         reader.interactor.as_ref().or(reader.checker.as_ref()).map(|program| program.bridge);
     spec.protocol = bridge.map_or(Protocol::Testlib, Protocol::Dmoj);
     match reader.interactor {
-        Some(interactor) => spec.task = Task::Interactive { interactor: interactor.program },
+        Some(Bridged { program, .. }) => {
+            spec.build.unbuffered_helper = Some(program.clone());
+            spec.task = Task::Interactive { interactor: program };
+        }
         None => spec.checkers.extend(reader.checker.map(|checker| checker.program)),
     }
     spec.listed = Some(reader.cases);
-    package::note_unlisted(&mut spec, archive.unwrap_or(directory));
+    for folder in archive.into_iter().chain([directory]) {
+        package::note_unlisted(&mut spec, folder);
+    }
     if let Some((archive, packed)) = archive.zip(packed) {
         for LeftOut { path, .. } in &mut spec.left_out {
             *path = path.replacen(&*archive.to_string_lossy(), &packed.to_string_lossy(), 1);
