@@ -117,3 +117,12 @@ fn the_debug_log_explains_each_guess() {
         .says("debug: t/1.in is an input by the naming Extension")
         .says("debug: e/bob/a.py is by bob");
 }
+
+#[test]
+fn long_work_says_what_it_is_doing_without_a_terminal() {
+    let desk = Desk::with_sum();
+    // The program ends once judge has said so.
+    let waiting = "for i in $(seq 500); do grep -q note: log && break; sleep 0.1; done; echo 3";
+    desk.script("wait", waiting).shell("$JUDGE run t -c ./wait -t 60 2> log").exits(0);
+    assert!(desk.read("log").contains("note: judging: 0/1"));
+}

@@ -109,6 +109,13 @@ impl Package<'_> {
         all(self.root, path).into_iter().map(|program| self.source(program)).collect()
     }
 
+    /// Points are turned on, but nothing has any: the checker gives them, without a bound.
+    fn is_open_ended(&self) -> bool {
+        let holders = [all(self.testset, "tests/test"), all(self.testset, "groups/group")].concat();
+        let points: Vec<_> = holders.into_iter().filter_map(|node| points_of(node).ok()?).collect();
+        !points.is_empty() && points.iter().all(|points| *points == 0.0)
+    }
+
     fn read_terms(&self, judging: Node, spec: &mut Spec) -> Result<()> {
         if let Some(milliseconds) = number("time-limit", text_of(self.testset, "time-limit"))? {
             spec.limits.time = model::seconds(milliseconds / 1e3).context("time-limit")?;
@@ -161,7 +168,11 @@ impl Package<'_> {
             let (path, tag) =
                 (self.source(solution)?, solution.attribute("tag").unwrap_or_default());
             spec.reference = spec.reference.take().or((tag == "main").then(|| path.clone()));
-            let expectations = Vec::from_iter(expectation_of(tag));
+            let expectations = match tag {
+                // It may only earn less than the main solution.
+                "rejected" if self.is_open_ended() => vec![Expectation::new(ANY, ANY)],
+                _ => Vec::from_iter(expectation_of(tag)),
+            };
             let kind = all(solution, "source").first().and_then(|source| source.attribute("type"));
             examples.push(Example {
                 skipped: expectations
@@ -308,9 +319,7 @@ fn read(directory: &Path, content: &str) -> Result<Spec> {
     };
     let mut cases: Vec<_> = (0..count).map(case).collect::<Result<_>>()?;
     spec.scoring = package.scoring(&cases, &tests)?;
-    // Points are turned on, but no test has any: the checker gives them, without a bound.
-    let is_open_ended =
-        spec.scoring.is_none() && tests.iter().any(|test| test.has_attribute("points"));
+    let is_open_ended = package.is_open_ended();
     if is_open_ended {
         let members = cases.iter().map(|case| Member::Case(case.name.clone())).collect();
         spec.scoring = Some(Scoring { root: Group::new("", members), is_minimised: false });

@@ -82,6 +82,9 @@ fn tests_without_points_take_the_checkers() {
         .run("p -c cat")
     };
     stating(12).exits(0).scores(48.0);
+    desk.write("p/problem.xml", desk.read("p/problem.xml").replace("wrong-answer", "rejected"))
+        .judge("verify p")
+        .exits(0);
     stating(0).exits(1).scores(0.0);
 }
 
