@@ -107,7 +107,8 @@ pub(crate) fn clean_reader<'a>(
             let mut decoder = DecodeReaderBytesBuilder::new();
             let source =
                 decoder.encoding(Some(encoding)).strip_bom(true).build(start.chain(source));
-            as_text(source)
+            // Read a few bytes at a time, the decoder drops part of its last character.
+            as_text(io::BufReader::new(source))
         }
     })
 }
@@ -153,6 +154,16 @@ mod tests {
         let mut text = vec![b'x'; SNIFFED - 1];
         text.extend(b"\r\n\r\ny\r");
         assert!(clean_bytes(text).ends_with(b"x\n\ny\n"));
+    }
+
+    #[test]
+    fn utf16_that_is_cut_short_ends_in_a_whole_character() {
+        let mut text = clean_reader(&b"\xff\xfea\0b"[..], false).unwrap();
+        let (mut cleaned, mut byte) = (Vec::new(), [0]);
+        while text.read(&mut byte).unwrap() == 1 {
+            cleaned.extend(byte);
+        }
+        assert_eq!(cleaned, "a\u{fffd}".as_bytes());
     }
 
     #[test]

@@ -3,8 +3,8 @@
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
-use globset::GlobMatcher;
+use anyhow::{Result, bail, ensure};
+use globset::{Glob, GlobMatcher};
 
 use crate::files;
 use crate::model::Verdict::{self, Ac, Rte, Tle, Wa};
@@ -145,6 +145,13 @@ impl Example {
     }
 }
 
+/// globset panics on a pattern that is too large for its regular expressions.
+pub(super) fn matcher(glob: Glob) -> Result<GlobMatcher> {
+    const LONGEST: usize = 4096;
+    ensure!(glob.glob().len() <= LONGEST, "the pattern is longer than {LONGEST} bytes");
+    Ok(glob.compile_matcher())
+}
+
 pub(super) fn matches_or_lies_in(pattern: &GlobMatcher, path: &str) -> bool {
     Path::new(path).ancestors().any(|path| pattern.is_match(path))
 }
@@ -176,4 +183,16 @@ pub(super) fn by_folder(root: &Path, is_legacy: bool) -> Result<Vec<Example>> {
         }
     }
     Ok(examples)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_huge_pattern_is_an_error() {
+        let of_length = |length| matcher(Glob::new(&"?".repeat(length)).unwrap());
+        assert!(of_length(4096).is_ok());
+        assert!(of_length(400_000).is_err());
+    }
 }

@@ -78,7 +78,8 @@ fn examples(
         let place =
             format!("{}: [expected-scores] `{pattern}`", directory.join(MANIFEST).display());
         let expected = ExpectedScore::new(None, stated.all()).with_context(|| place.clone())?;
-        let matcher = Glob::new(pattern).with_context(|| place.clone())?.compile_matcher();
+        let glob = Glob::new(pattern).with_context(|| place.clone())?;
+        let matcher = expectation::matcher(glob).with_context(|| place.clone())?;
         let mut matching = examples
             .iter_mut()
             .filter(|example| expectation::matches_or_lies_in(&matcher, &example.label))

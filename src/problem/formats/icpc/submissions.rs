@@ -28,7 +28,8 @@ fn glob(pattern: &str, table: &Table) -> Result<GlobMatcher> {
         depth = (depth + u32::from(mark == "{")).saturating_sub(u32::from(mark == "}"));
     }
     let built = GlobBuilder::new(&tight).literal_separator(true).empty_alternates(true).build();
-    Ok(built.with_context(|| table.to_string())?.compile_matcher())
+    let glob = built.with_context(|| table.to_string())?;
+    expectation::matcher(glob).with_context(|| table.to_string())
 }
 
 fn verdicts(table: &Table, key: &str) -> Result<Option<Vec<Verdict>>> {
