@@ -5,6 +5,8 @@ mod cli;
 mod console;
 mod execute;
 mod files;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod generate;
 mod model;
 mod problem;

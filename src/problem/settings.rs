@@ -134,7 +134,7 @@ pub(crate) enum OneOrMore<T> {
 }
 
 impl<T> OneOrMore<T> {
-    pub(super) fn all(&self) -> &[T] {
+    pub(crate) fn all(&self) -> &[T] {
         match self {
             Self::One(one) => std::slice::from_ref(one),
             Self::More(all) => all,

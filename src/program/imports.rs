@@ -13,7 +13,7 @@ use crate::model::Family;
 const FOLDER_MODULES: [&str; 4] = ["__init__", "mod", "index", "package"];
 
 /// Paths that may or may not exist, each relative to the source's folder or to the program's.
-pub(super) fn candidates(language: &Language, source: &[u8]) -> BTreeSet<PathBuf> {
+pub(crate) fn candidates(language: &Language, source: &[u8]) -> BTreeSet<PathBuf> {
     match language.family {
         _ if language.companions.is_empty() => BTreeSet::new(),
         _ if !language.imports.is_empty() => by_pattern(language, source),

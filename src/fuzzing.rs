@@ -1,0 +1,231 @@
+//! What `scripts/fuzz.sh` feeds to each parser. An error is a fine result; a panic or a hang is not.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::io::{Read, Write};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Component, Path, PathBuf};
+use std::sync::LazyLock;
+
+use bstr::ByteSlice;
+
+use crate::check::{self, protocol, whole};
+use crate::model::{
+    Bridge, Cancel, Comparison, Constants, Family, Layout, Protocol, Signature, TestlibPoints,
+    Tolerance, WholeCheck,
+};
+use crate::problem::{self, Selection, Settings};
+use crate::program::{Languages, driver, imports, java};
+use crate::report::{self, Format, Outputs, baseline::Baseline};
+use crate::{files, solvers};
+
+/// Gives `bytes` to the parser that `target` names.
+pub fn run(target: &str, bytes: &[u8]) {
+    match target {
+        "triangles" | "tetris" => puzzle(target, bytes),
+        "signature" => drop(bytes.to_str_lossy().parse::<Signature>()),
+        "clean" => clean(bytes),
+        "compare" => compare(bytes),
+        "whole" => whole_checks(bytes),
+        "naming" => naming(bytes),
+        "constants" => constants(bytes),
+        "outline" => drop((java::outline(bytes), java::kotlin_main_class(bytes, "main"))),
+        "imports" => find_imports(bytes),
+        "driver" => find_driver(bytes),
+        "protocol" => protocols(bytes),
+        "problem-toml" => native(bytes),
+        "icpc-problem" => icpc(bytes, ["problem.yaml"]),
+        "icpc-groups" => icpc(
+            bytes,
+            [
+                "problem.yaml",
+                "data/testdata.yaml",
+                "data/secret/testdata.yaml",
+                "data/secret/a/testdata.yaml",
+                "data/secret/a/1.yaml",
+            ],
+        ),
+        "icpc-submissions" => {
+            icpc(bytes, ["problem.yaml", "submissions/submissions.yaml", "submissions/other/b.py"])
+        }
+        "domjudge" => icpc(bytes, ["domjudge-problem.ini", ".timelimit"]),
+        "polygon" => load(&package(bytes, ["problem.xml"], "tests/01 tests/01.a tests/02 a.cpp")),
+        "cms" => load(&package(
+            bytes,
+            ["task.yaml", "gen/GEN"],
+            "input/input0.txt output/output0.txt gen/generator.py sol/solution.cpp",
+        )),
+        "dmoj" => dmoj(bytes),
+        "report" => render_report(bytes),
+        _ => panic!("there is no target `{target}`"),
+    }
+}
+
+/// A line of `%%` divides an input that stands for several texts. Missing ones are empty.
+fn parts<const N: usize>(bytes: &[u8]) -> [&[u8]; N] {
+    let mut parts = bytes.splitn_str(N, "\n%%\n");
+    std::array::from_fn(|_| parts.next().unwrap_or_default())
+}
+
+fn puzzle(name: &str, bytes: &[u8]) {
+    let solver = solvers::find(name).unwrap();
+    let Ok(instance) = solver.inputs().parse(bytes) else { return };
+    let canonical = instance.canonical();
+    assert_eq!(solver.inputs().parse(canonical.as_bytes()).unwrap().canonical(), canonical);
+    solver.explain(bytes, None).unwrap();
+}
+
+fn clean(bytes: &[u8]) {
+    let cleaned = files::clean_bytes(bytes.to_vec());
+    let mut streamed = Vec::new();
+    files::clean_reader(bytes, false).unwrap().read_to_end(&mut streamed).unwrap();
+    assert_eq!(cleaned, streamed);
+    assert!(!files::is_clean(bytes).unwrap() || cleaned == bytes);
+}
+
+fn compare(bytes: &[u8]) {
+    let [answer, output] = parts(bytes);
+    for layout in [Layout::Lines, Layout::Tokens, Layout::Exact] {
+        for (ignore_case, tolerance) in [(false, None), (true, Tolerance::either(1e-6).ok())] {
+            let rules = Comparison { layout, ignore_case, tolerance };
+            let mismatch = check::compare(&mut &*answer, &mut &*output, rules).unwrap();
+            assert!(check::matches(answer, answer, rules));
+            if layout == Layout::Exact && !ignore_case {
+                assert_eq!(mismatch.is_none(), answer == output);
+            }
+        }
+    }
+}
+
+fn whole_checks(bytes: &[u8]) {
+    let [answer, output] = parts(bytes);
+    for check in [
+        WholeCheck::TokensByLine,
+        WholeCheck::TrimmedLines { skips_empty: false },
+        WholeCheck::TrimmedLines { skips_empty: true },
+        WholeCheck::SortedLines,
+        WholeCheck::SortedTokens,
+        WholeCheck::Letters,
+        WholeCheck::LineCount,
+        WholeCheck::LinePoints { points: vec![1.0, 2.0], needs_all: false },
+        WholeCheck::LinePoints { points: vec![1.0, 2.0], needs_all: true },
+    ] {
+        if let Ok(credit) = whole::credit(&check, answer, output) {
+            assert!((0.0..=1.0).contains(&credit));
+            assert_eq!(whole::credit(&check, answer, answer), Ok(1.0));
+        }
+    }
+}
+
+fn naming(bytes: &[u8]) {
+    for path in bytes.lines().map(|line| Path::new(OsStr::from_bytes(line))) {
+        if problem::is_input_name(path) {
+            assert_ne!(problem::answer_path(path, "out").as_deref(), Some(path));
+        }
+    }
+}
+
+fn constants(bytes: &[u8]) {
+    assert_eq!(Constants::default().substitute(bytes), bytes);
+    let [text, name, value] = parts(bytes);
+    let constant = (name.to_str_lossy().into_owned(), value.to_str_lossy().into_owned());
+    Constants([constant].into()).substitute(text);
+}
+
+fn find_imports(source: &[u8]) {
+    static LANGUAGES: LazyLock<Languages> = LazyLock::new(|| Languages::load().unwrap());
+    for language in LANGUAGES.iter() {
+        imports::candidates(language, source);
+    }
+}
+
+fn find_driver(source: &[u8]) {
+    static SIGNATURE: LazyLock<Signature> =
+        LazyLock::new(|| "int TrianglesBoard.maxScore(String[] board)".parse().unwrap());
+    for family in [Family::Cpp, Family::Java, Family::Python] {
+        driver::for_source(family, "main", source, std::iter::empty(), &SIGNATURE);
+    }
+}
+
+fn protocols(bytes: &[u8]) {
+    let [stderr, stdout, score, multiplier] = parts(bytes);
+    let [score, multiplier] = [score, multiplier].map(|text| (!text.is_empty()).then_some(text));
+    let bridges = [Bridge::Default, Bridge::Testlib, Bridge::Coci, Bridge::Peg].map(Protocol::Dmoj);
+    for protocol in [Protocol::Testlib, Protocol::Icpc, Protocol::Cms].into_iter().chain(bridges) {
+        for status in [0, 1, 3, 7, 42, 43] {
+            let said = protocol::Said { status, stdout, stderr, score, multiplier };
+            protocol::of_checker(protocol, said, TestlibPoints::Percent);
+        }
+    }
+}
+
+/// A folder in a temporary directory, because formats also look beside a problem.
+struct Package {
+    path: PathBuf,
+    _parent: tempfile::TempDir,
+}
+
+/// The files `fuzzed` hold the parts of `bytes`. `others` names files whose content is not read.
+fn package<const N: usize>(bytes: &[u8], fuzzed: [&str; N], others: &str) -> Package {
+    let parent = tempfile::tempdir().unwrap();
+    let path = parent.path().join("problems/problem");
+    let others = others.split_whitespace().map(|name| (name, &b"1\n"[..]));
+    for (name, content) in fuzzed.into_iter().zip(parts::<N>(bytes)).chain(others) {
+        let file = path.join(name);
+        fs::create_dir_all(file.parent().unwrap()).unwrap();
+        fs::write(file, content).unwrap();
+    }
+    Package { path, _parent: parent }
+}
+
+fn load(package: &Package) {
+    let targets = std::slice::from_ref(&package.path);
+    drop(problem::load(targets, &Selection::default(), &Cancel::default()));
+}
+
+fn native(bytes: &[u8]) {
+    let others = "testdata/a/1.in testdata/a/1.out testdata/b/1.in testdata/b/1.out \
+        submissions/accepted/a.py grader.cpp";
+    let package = package(bytes, [problem::MANIFEST], others);
+    // These settings name folders that are listed, and may name any on the machine.
+    if let Ok(settings) = files::read_toml::<Settings>(&package.path.join(problem::MANIFEST)) {
+        let graders = settings.grader.iter().flat_map(|paths| paths.all());
+        let mut steps = settings.testdata.iter().chain(graders).flat_map(|path| path.components());
+        if steps.all(|step| matches!(step, Component::Normal(_))) {
+            load(&package);
+        }
+    }
+}
+
+fn icpc<const N: usize>(bytes: &[u8], fuzzed: [&str; N]) {
+    let others = "data/sample/1.in data/sample/1.ans data/secret/a/1.in data/secret/a/1.ans \
+        data/secret/b/1.in data/secret/b/1.ans output_validators/check.py submissions/accepted/a.py";
+    load(&package(bytes, fuzzed, others));
+}
+
+fn dmoj(bytes: &[u8]) {
+    let package = package(bytes, ["init.yml"], "1.in 1.out a.cpp");
+    let mut archive = zip::ZipWriter::new(fs::File::create(package.path.join("a.zip")).unwrap());
+    let options =
+        zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+    for name in ["a.1.in", "a.1.out", "a.2-1.in", "a.2-1.out"] {
+        archive.start_file(name, options).unwrap();
+        archive.write_all(b"1\n").unwrap();
+    }
+    archive.finish().unwrap();
+    load(&package);
+}
+
+/// What `judge report FILE --baseline FILE` does, with every format.
+fn render_report(bytes: &[u8]) {
+    let package = package(bytes, ["read.json"], "");
+    let path = package.path.join("read.json");
+    let read = report::read(&path).and_then(|part| report::merge(vec![(path.clone(), part)]));
+    let Ok(mut report) = read else { return };
+    if let Ok(baseline) = Baseline::read(&path) {
+        baseline.mark(&mut report, |_| true);
+    }
+    let files = [Format::Json, Format::Junit, Format::Html, Format::Markdown, Format::Csv]
+        .map(|format| (format, package.path.join(format!("{format:?}"))));
+    Outputs::new(files.into(), true, |_, _| None).unwrap().deliver(report, files::Saving::begin());
+}
