@@ -84,12 +84,16 @@ pub(crate) fn files_below(root: &Path) -> Result<Vec<PathBuf>> {
 pub(crate) fn copy_tree(from: &Path, to: &Path) -> Result<Bytes> {
     let mut total = 0;
     for name in files_below(from)? {
-        let copy = to.join(&name);
-        total += fs::create_dir_all(copy.parent().unwrap_or(to))
-            .and_then(|()| fs::copy(from.join(name), &copy))
-            .with_context(|| cannot_write(&copy))?;
+        total += copy_file(&from.join(&name), &to.join(&name))?;
     }
     Ok(Bytes(total))
+}
+
+/// Makes the folders above `to`, and returns the size.
+pub(crate) fn copy_file(from: &Path, to: &Path) -> Result<u64> {
+    fs::create_dir_all(to.parent().unwrap_or(to))
+        .and_then(|()| fs::copy(from, to))
+        .with_context(|| cannot_write(to))
 }
 
 /// Removes all that a program left in `root`. Folders are hoisted rather than entered, because a

@@ -13,8 +13,9 @@ use anyhow::{Context, Result, ensure};
 pub(crate) use atomic::{Saving, append, check_writable, create, is_stream, replace, replace_with};
 pub(crate) use clean::{clean_bytes, clean_reader, is_clean};
 pub(crate) use directory::{
-    children, children_where, copy_tree, empty_directory, file_name, files_below, is_called,
-    is_executable, private_directory, real_path, remove_directory, remove_private_directories,
+    children, children_where, copy_file, copy_tree, empty_directory, file_name, files_below,
+    is_called, is_executable, private_directory, real_path, remove_directory,
+    remove_private_directories,
 };
 
 pub(crate) use settings::read_toml;

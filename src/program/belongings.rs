@@ -1,11 +1,10 @@
 //! The files that a program finds in its working directory.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use super::bundle::Bundle;
+use super::bundle::{Bundle, SCRIPTS};
 use super::language::has_extension;
 use super::{Program, Source};
 use crate::files;
@@ -28,7 +27,7 @@ impl Belongings {
         let is_data = |name: &&PathBuf| {
             let is_code = language.owns(name) || has_extension(name, &language.companions);
             let is_script = language.family == Family::Scripts
-                && ["build", "run"].iter().any(|script| name.as_os_str() == *script);
+                && SCRIPTS.iter().any(|script| name.as_os_str() == *script);
             // A left-over input or output must not stand in for the case's.
             let is_named = [&named.input, &named.output]
                 .into_iter()
@@ -36,16 +35,12 @@ impl Belongings {
                 .any(|file| **name == *file.name);
             !is_code && !is_script && !is_named
         };
-        let root = if source.path.is_dir() {
-            source.path
-        } else {
-            source.path.parent().unwrap_or(source.path)
-        };
+        let is_directory = source.path.is_dir();
+        let root =
+            if is_directory { source.path } else { source.path.parent().unwrap_or(source.path) };
         let own_name = |original: &Path| Some(original.strip_prefix(root).ok()?.to_owned());
-        let originals = bundle
-            .originals
-            .values()
-            .filter(|original| source.path.is_dir() || *original == source.path);
+        let originals =
+            bundle.originals.values().filter(|original| is_directory || *original == source.path);
         let entry = bundle.originals.get(&bundle.entry).and_then(|original| own_name(original));
         Self {
             folder: folder.to_owned(),
@@ -63,12 +58,7 @@ impl Belongings {
 
 /// What judge has put there stays.
 fn copy_new(from: &Path, to: &Path) -> Result<u64> {
-    if to.symlink_metadata().is_ok() {
-        return Ok(0);
-    }
-    fs::create_dir_all(to.parent().unwrap_or(to))
-        .and_then(|()| fs::copy(from, to))
-        .with_context(|| files::cannot_write(to))
+    if to.symlink_metadata().is_ok() { Ok(0) } else { files::copy_file(from, to) }
 }
 
 impl Program {

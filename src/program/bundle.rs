@@ -13,6 +13,8 @@ use crate::model::{Bytes, Family, text};
 
 pub(crate) const LARGEST_SOURCE: Bytes = Bytes::mib(16);
 const LARGEST_PROGRAM: Bytes = Bytes::mib(256);
+/// A helper's directory that has one of these builds and starts itself.
+pub(super) const SCRIPTS: [&str; 2] = ["build", "run"];
 
 #[derive(Clone, Default)]
 pub(crate) struct Bundle {
@@ -282,7 +284,7 @@ impl Bundle {
         }
         bundle.carried.clone_from(&names);
         if source.role == Role::Helper
-            && ["build", "run"].iter().any(|script| names.contains(&script.into()))
+            && SCRIPTS.iter().any(|script| names.contains(&script.into()))
         {
             log::debug!("{}: has its own `build` or `run`", source.path.display());
             bundle.language = own_language(languages, "scripts", Family::Scripts, "{build}/run");
@@ -312,7 +314,7 @@ impl Bundle {
     }
 
     fn adopt_scripts(&mut self) {
-        for name in ["build", "run"] {
+        for name in SCRIPTS {
             if let Some(script) = self.files.get_mut(Path::new(name))
                 && !script.starts_with(b"#!")
                 && !script.contains(&0)
