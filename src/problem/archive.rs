@@ -1,4 +1,4 @@
-//! A problem, or bare pairs, as a `.zip` or `.kpp` file.
+//! A problem, bare pairs or submissions as a `.zip` or `.kpp` file.
 
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -15,6 +15,13 @@ use crate::model::{Bytes, Cancel};
 
 const LARGEST_UNPACKED: Bytes = Bytes::mib(8192);
 const MOST_ENTRIES: usize = 200_000;
+
+/// What has been unpacked so far. Archives inside one another share the limits of one.
+#[derive(Default)]
+pub(crate) struct Unpacked {
+    entries: usize,
+    bytes: u64,
+}
 
 pub(crate) fn is_archive(path: &Path) -> bool {
     path.extension()
@@ -43,23 +50,39 @@ fn wrapper(archive: &mut ZipArchive<File>) -> PathBuf {
     top.filter(|top| names.iter().all(|name| name.starts_with(top))).unwrap_or_default().into()
 }
 
-fn unpack(mut archive: ZipArchive<File>, root: &Path, into: &Path, cancel: &Cancel) -> Result<()> {
-    ensure!(archive.len() <= MOST_ENTRIES, "it holds more than {MOST_ENTRIES} files");
-    let mut total = 0_u64;
+struct Placing<'a> {
+    /// The folder of the archive that is wanted.
+    root: &'a Path,
+    into: &'a Path,
+    keeps_empty_folders: bool,
+}
+
+fn unpack(
+    mut archive: ZipArchive<File>,
+    Placing { root, into, keeps_empty_folders }: Placing,
+    so_far: &mut Unpacked,
+    cancel: &Cancel,
+) -> Result<()> {
+    let entries = so_far.entries + archive.len();
+    ensure!(entries <= MOST_ENTRIES, "it holds more than {MOST_ENTRIES} files");
+    let mut total = so_far.bytes;
     for index in 0..archive.len() {
         total = total.saturating_add(archive.by_index_raw(index)?.size());
     }
     ensure!(total <= LARGEST_UNPACKED.0, "it unpacks to more than {LARGEST_UNPACKED}");
+    *so_far = Unpacked { entries, bytes: total };
     fs::create_dir_all(into)?;
     let mut links = Vec::new();
     for index in 0..archive.len() {
         cancel.check()?;
         let entry = archive.by_index(index)?;
         let name = entry.enclosed_name().context("one of its paths leaves the package")?;
-        let Some(below) = name.strip_prefix(root).ok().filter(|_| !entry.is_dir()) else {
-            continue;
-        };
+        let Ok(below) = name.strip_prefix(root) else { continue };
         let (copy, size) = (into.join(below), entry.size());
+        if entry.is_dir() {
+            keeps_empty_folders.then(|| fs::create_dir_all(copy)).transpose()?;
+            continue;
+        }
         fs::create_dir_all(copy.parent().unwrap_or(into))?;
         if entry.is_symlink() {
             links.push((io::read_to_string(entry.take(4096))?, copy));
@@ -76,13 +99,22 @@ fn unpack(mut archive: ZipArchive<File>, root: &Path, into: &Path, cancel: &Canc
     links.into_iter().try_for_each(|(target, link)| Ok(std::os::unix::fs::symlink(target, link)?))
 }
 
+/// Puts all of an archive into a new folder. The error does not name the archive.
+pub(crate) fn unpack_into(
+    path: &Path,
+    into: &Path,
+    so_far: &mut Unpacked,
+    cancel: &Cancel,
+) -> Result<()> {
+    let placing = Placing { root: Path::new(""), into, keeps_empty_folders: true };
+    unpack(ZipArchive::new(File::open(path)?)?, placing, so_far, cancel)
+}
+
 /// A temporary directory with all of the archive, as it is.
 pub(crate) fn open_whole(path: &Path) -> Result<TempDir> {
     let root = files::private_directory()?;
-    let unpacked = || {
-        unpack(ZipArchive::new(File::open(path)?)?, Path::new(""), root.path(), &Cancel::default())
-    };
-    unpacked().with_context(|| format!("cannot unpack {}", path.display()))?;
+    unpack_into(path, root.path(), &mut Unpacked::default(), &Cancel::default())
+        .with_context(|| format!("cannot unpack {}", path.display()))?;
     Ok(root)
 }
 
@@ -94,7 +126,8 @@ pub(super) fn open(path: &Path, cancel: &Cancel) -> Result<(TempDir, PathBuf)> {
     let unpacked = || {
         let mut archive = ZipArchive::new(File::open(path)?)?;
         let wrapper = wrapper(&mut archive);
-        unpack(archive, &wrapper, &directory, cancel)
+        let placing = Placing { root: &wrapper, into: &directory, keeps_empty_folders: false };
+        unpack(archive, placing, &mut Unpacked::default(), cancel)
     };
     unpacked().with_context(|| format!("cannot unpack {}", path.display()))?;
     Ok((root, directory))
