@@ -55,6 +55,8 @@ pub(crate) struct BuildRules {
     pub graded_name: String,
     /// A C or C++ submission is compiled as if it began by including this, and its `main` is ignored.
     pub graded_header: Option<String>,
+    /// Python's `input` prints no prompt in a submission, and its last pause needs no line.
+    pub ignores_prompts: bool,
     /// What C, C++ and Python submissions print is sent at once.
     pub unbuffers_submissions: bool,
     /// Likewise for this program of the problem's.
@@ -81,6 +83,7 @@ impl Default for BuildRules {
             graders: Vec::new(),
             graded_name: String::new(),
             graded_header: None,
+            ignores_prompts: false,
             unbuffers_submissions: false,
             unbuffered_helper: None,
         }

@@ -52,6 +52,9 @@ pub(crate) struct Settings {
     /// Ignore the case of ASCII letters
     #[arg(long)]
     pub ignore_case: bool,
+    /// Keep the text of Python's input("…") out of the output, and let a last "press Enter" pass
+    #[arg(long)]
+    pub ignore_prompts: bool,
     /// Leave the encoding and line ends of test files alone
     #[arg(long)]
     pub raw: bool,
@@ -269,6 +272,7 @@ impl Settings {
         fill(&mut spec.build.language, self.language.clone());
         spec.build.libraries.extend(self.include.iter().cloned());
         spec.build.languages.extend(self.languages.clone());
+        spec.build.ignores_prompts |= self.ignore_prompts;
         spec.raw |= self.raw;
         spec.allow_missing |= self.allow_missing;
         spec.group_tables.extend(self.group.iter().cloned());

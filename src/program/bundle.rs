@@ -95,6 +95,7 @@ impl Bundle {
             None => bundle.choose_entry(source),
         }
         bundle.unbuffer_if_asked(source);
+        bundle.silence_prompts_if_asked(source);
         Ok(bundle)
     }
 

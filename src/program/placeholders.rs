@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::bundle::Bundle;
 use super::libraries::Surroundings;
+use super::supplied::PYTHON_SITE;
 use crate::model::Bytes;
 use crate::sandbox;
 
@@ -78,8 +79,13 @@ impl Placeholders<'_> {
     }
 
     pub(super) fn environment(&self) -> Vec<String> {
-        let variables = self.surroundings.environment.iter();
-        variables.map(|(name, value)| format!("{name}={}", self.word(value))).collect()
+        let mut variables = self.surroundings.environment.clone();
+        if self.bundle.files.keys().any(|name| name.starts_with(PYTHON_SITE)) {
+            let others = variables.get("PYTHONPATH").map(|paths| format!(":{paths}"));
+            let paths = format!("{{build}}/{PYTHON_SITE}{}", others.unwrap_or_default());
+            variables.insert("PYTHONPATH".into(), paths);
+        }
+        variables.iter().map(|(name, value)| format!("{name}={}", self.word(value))).collect()
     }
 }
 

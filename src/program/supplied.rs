@@ -11,6 +11,10 @@ const UNBUFFERING: &str = "#include <stdio.h>
 __attribute__((constructor)) static void unbuffer(void) { setvbuf(stdout, NULL, _IONBF, 0); }
 ";
 
+/// A folder of the build. Python runs the `sitecustomize` in it before the submission, which
+/// therefore keeps its text, its line numbers and its command.
+pub(super) const PYTHON_SITE: &str = "judge_site";
+
 /// Only the package's own programs do: in a contestant's, `{{n}}` may be ordinary code.
 fn has_constants(file: &Path, rules: &BuildRules) -> bool {
     let folder = file.parent().and_then(|folder| Path::new(".").join(folder).canonicalize().ok());
@@ -61,6 +65,14 @@ impl Bundle {
                 self.sources.push(name);
             }
             _ => {}
+        }
+    }
+
+    pub(super) fn silence_prompts_if_asked(&mut self, source: &Source) {
+        let is_asked = source.role == Role::Submission && source.rules.ignores_prompts;
+        if is_asked && self.language.family == Family::Python {
+            let module = include_bytes!("drivers/sitecustomize.py");
+            self.files.insert(Path::new(PYTHON_SITE).join("sitecustomize.py"), module.into());
         }
     }
 
