@@ -4,6 +4,7 @@ mod doctor;
 mod flags;
 mod generate;
 mod init;
+mod man;
 mod paths;
 mod progress;
 mod protected;
@@ -54,6 +55,8 @@ enum Command {
     Doctor,
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
+    /// Write the manual pages into a folder
+    Man(man::Arguments),
 }
 
 fn completions(shell: clap_complete::Shell) -> Result<Status> {
@@ -88,6 +91,7 @@ fn dispatch(command: Command, cancel: &Cancel) -> Result<Status> {
         Command::Init(arguments) => init::execute(&arguments),
         Command::Doctor => doctor::execute(cancel),
         Command::Completions { shell } => completions(shell),
+        Command::Man(arguments) => man::execute(&arguments, Arguments::command()),
     }
 }
 

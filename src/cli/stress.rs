@@ -67,7 +67,9 @@ impl Arguments {
         } else {
             path.clone()
         };
-        let paths = ["in", "out"].map(|extension| stem.with_added_extension(extension));
+        let paths = [".in", ".out"].map(|ending| {
+            PathBuf::from([stem.as_os_str(), ending.as_ref()].join(std::ffi::OsStr::new("")))
+        });
         for path in &paths {
             ensure!(
                 self.force || path.symlink_metadata().is_err(),

@@ -228,8 +228,10 @@ impl Child<'_> {
             let sources =
                 [self.deaths.as_fd(), self.socket.as_fd(), calls.unwrap_or(self.deaths.as_fd())];
             let mut watched = sources.map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
+            // macOS reports a repeated descriptor only in its last place, so the filler is left out.
+            let count = 2 + usize::from(calls.is_some());
             // An interrupted wait is a death, which the next round finds.
-            let _ = poll(&mut watched, Some(&timeout));
+            let _ = poll(&mut watched[..count], Some(&timeout));
             let [died, was_told, is_asked] = watched.map(|source| !source.revents().is_empty());
             if is_asked {
                 denied = self.spawner.answer_call(scratch).or(denied);

@@ -7,6 +7,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Duration;
 
 use anyhow::Result;
 use bstr::ByteSlice;
@@ -17,7 +18,7 @@ use super::wire::Partners;
 use super::{Confinement, Denial, Job, launcher};
 use crate::model::Bytes;
 
-/// Nothing else measures CPU time here while the program runs.
+/// Seconds. It only backs up `ps`, since on macOS it is a signal that a program can ignore.
 pub(crate) const CPU_BACKSTOP_SLACK: u64 = 1;
 
 pub(crate) fn enforcers() -> (Option<&'static str>, Option<&'static str>) {
@@ -44,6 +45,15 @@ pub(crate) fn sealed_file(mut content: impl Read) -> io::Result<File> {
     io::copy(&mut content, &mut file)?;
     file.rewind()?;
     Ok(file)
+}
+
+/// A time as `ps` prints it: `1:02.50` on macOS, and `00:01:02` elsewhere.
+fn clock_time(text: &str) -> Option<Duration> {
+    let mut seconds = 0.0;
+    for part in text.split(':') {
+        seconds = seconds * 60.0 + part.parse::<f64>().ok()?;
+    }
+    Duration::try_from_secs_f64(seconds).ok()
 }
 
 pub(super) struct Spawner {
@@ -91,13 +101,15 @@ impl Spawner {
     pub(super) fn retire(self, _scratch: &Path) {}
 
     pub(super) fn sample(&self, pid: i32, _partners: Partners, _limit: Bytes) -> Sample {
-        let columns = ["-o", "state=", "-o", "rss=", "-p", &pid.to_string()];
+        let columns = ["-o", "state=", "-o", "rss=", "-o", "time=", "-p", &pid.to_string()];
         let listing = Command::new("ps").args(columns).output().map(|output| output.stdout);
         let listing = String::from_utf8(listing.unwrap_or_default()).unwrap_or_default();
         let mut fields = listing.split_whitespace();
-        let is_busy = fields.next().is_some_and(|state| state.starts_with('R'));
+        // Runnable, or waiting for a disk, which macOS calls `U`.
+        let is_busy = fields.next().is_some_and(|state| state.starts_with(['R', 'D', 'U']));
         let memory = Bytes::kib(fields.next().and_then(|kib| kib.parse().ok()).unwrap_or(0));
-        Sample { memory, is_busy, ..Sample::default() }
+        let cpu = fields.next().and_then(clock_time).unwrap_or_default();
+        Sample { cpu, memory, is_busy, ..Sample::default() }
     }
 
     /// Kills the program's group. Returns whether there may be more children to reap.

@@ -96,7 +96,8 @@ pub(crate) fn receive_job(socket: &UnixStream, length: usize) -> io::Result<Job>
 
 pub(super) fn send_reply(mut socket: &UnixStream, mut reply: Reply) -> io::Result<()> {
     if let Err(reason) = &mut reply {
-        reason.truncate(reason.floor_char_boundary(REPLY_SIZE - 8));
+        let fits = (0..=REPLY_SIZE - 8).rfind(|&length| reason.is_char_boundary(length));
+        reason.truncate(fits.unwrap_or(0));
     }
     socket.write_all(&encode::<REPLY_SIZE>(&reply)?)
 }

@@ -1,4 +1,4 @@
-//! `solve`, `init`, `gen`, `doctor` and `completions`.
+//! `solve`, `init`, `gen`, `doctor`, `completions` and `man`.
 
 use crate::support::{Desk, SUM_PY, needs};
 
@@ -106,6 +106,15 @@ fn completions_know_the_flags() {
     for shell in ["bash", "zsh", "fish"] {
         Desk::new().judge(&format!("completions {shell}")).exits(0).says("fail-fast");
     }
+}
+
+#[test]
+fn each_command_has_a_manual_page() {
+    let desk = Desk::new();
+    desk.judge("man share/man1").exits(0);
+    assert!(desk.read("share/man1/judge.1").contains(r"judge\-verify(1)"));
+    assert!(desk.read("share/man1/judge-run.1").contains(r"\-\-fail\-fast"));
+    desk.judge("man share/man1/judge.1").exits(2).says("cannot write share/man1/judge.1");
 }
 
 #[test]

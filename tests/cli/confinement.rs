@@ -39,6 +39,7 @@ macro_rules! confined_desk {
 }
 
 // After the macro, which it uses.
+mod doctor;
 mod ordinary;
 
 #[test]

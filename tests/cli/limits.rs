@@ -198,3 +198,26 @@ fn huge_numbers_arrays_and_limits_are_no_fault_of_the_program() {
     desk.c("thread.c", "pthread_t t; if (!pthread_create(&t, 0, (void *(*)(void *)) puts, \"3\")) pthread_join(t, 0);");
     desk.run("t a.py a.c thread.c --memory-limit 1000000").exits(0);
 }
+
+#[test]
+fn c_computes_the_same_on_every_processor() {
+    needs!("gcc", "g++");
+    let body = "char c; int sum = 0; for (int i = 0; i < 9 && (c = getchar()) != EOF; i++) sum++;
+        volatile double third = 1.0 / 3; double x = third, y = third; printf(\"%d\", sum - 1 + (x * x - y * y != 0));";
+    Desk::with_sum().c("a.c", body).c("a.cpp", body).run("t a.c a.cpp").exits(0);
+}
+
+#[cfg(not(confines))]
+#[test]
+fn the_states_and_times_that_ps_prints_on_macos_are_understood() {
+    let desk = Desk::with_sum();
+    let run = || {
+        desk.shell(
+            "PATH=$PWD/bin:$PATH $JUDGE run t -c \"sh -c 'sleep 3; echo 3'\" -t 0.2 --json -",
+        )
+    };
+    desk.script("bin/ps", "echo 'R+   900   1:02.50'");
+    assert_eq!(run().cases_are("TLE").case()["cpu_ms"].as_f64(), Some(62_500.0));
+    desk.script("bin/ps", "echo 'U    900   0:00.01'");
+    run().exits(0);
+}
