@@ -37,7 +37,10 @@ impl LimitedProgram {
             // Cases that run side by side cannot share one directory's files.
             job.stays_here = false;
             let is_named = |word: &Path| {
-                [&files.input, &files.output].into_iter().flatten().any(|file| word == &file.name)
+                [&files.input, &files.output]
+                    .into_iter()
+                    .flatten()
+                    .any(|file| word == Path::new(&file.name))
             };
             for word in job
                 .argv

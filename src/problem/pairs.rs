@@ -270,19 +270,20 @@ impl Search<'_> {
         for path in doubtful {
             let is_among_cases = path.parent().is_some_and(|folder| folders.contains(folder));
             let role = NAMINGS.iter().find_map(|naming| naming.role_of(&path));
-            let reason = match role.map(|role| role.is_input) {
-                _ if let Some(judge) = formats::judge_of_unread_manifest(&path) => {
+            let other_judge = formats::judge_of_unread_manifest(&path);
+            let reason = match (other_judge, role.map(|role| role.is_input)) {
+                (Some(judge), _) => {
                     format!(
                         "judge does not read {judge} settings, so their limits, checker and scores do not apply"
                     )
                 }
-                Some(true) if is_among_cases || is_clear_input(&path) => {
+                (_, Some(true)) if is_among_cases || is_clear_input(&path) => {
                     "no answer matches the input".into()
                 }
-                Some(false) if is_among_cases || is_clear_answer(&path) => {
+                (_, Some(false)) if is_among_cases || is_clear_answer(&path) => {
                     "no input is left for the answer".into()
                 }
-                None if naming::hints_at_case(files::file_name(&path).as_bytes()) => {
+                (_, None) if naming::hints_at_case(files::file_name(&path).as_bytes()) => {
                     "judge pairs no files of that kind; rename or unpack them".into()
                 }
                 _ => continue,

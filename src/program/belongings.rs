@@ -32,7 +32,7 @@ impl Belongings {
             let is_named = [&named.input, &named.output]
                 .into_iter()
                 .flatten()
-                .any(|file| **name == *file.name);
+                .any(|file| **name == Path::new(&file.name));
             !is_code && !is_script && !is_named
         };
         let is_directory = source.path.is_dir();

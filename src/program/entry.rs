@@ -57,7 +57,9 @@ impl Bundle {
         if source.role == Role::Submission {
             self.add_driver(source);
         }
-        if self.entry == *"__main__.py" && self.files.contains_key(Path::new("__init__.py")) {
+        if self.entry == Path::new("__main__.py")
+            && self.files.contains_key(Path::new("__init__.py"))
+        {
             self.entry = "judge_package.py".into();
             self.files.insert(self.entry.clone(), PACKAGE_STARTER.into());
         }

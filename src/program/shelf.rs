@@ -69,7 +69,7 @@ fn content_hash(entry: &Path, inputs: &[u8]) -> Result<blake3::Hash> {
     for item in WalkDir::new(entry).sort_by_file_name() {
         let item = item?;
         let (name, meta) = (item.path().strip_prefix(entry)?, item.path().symlink_metadata()?);
-        if [STAMP, RECORD, NEWER, CHECKED].iter().any(|own| name == *own) {
+        if [STAMP, RECORD, NEWER, CHECKED].iter().any(|own| name == Path::new(own)) {
             continue;
         }
         hasher.update(format!("{name:?} {:o};", meta.mode()).as_bytes());

@@ -210,7 +210,7 @@ impl<'a> Tally<'a> {
                 (self.grader)(group, arguments, marks)
                     .unwrap_or(Ok(Mark { verdict, score: None }))?
             }
-            Aggregate::Last if let Some(last) = marks.last() => *last,
+            Aggregate::Last if !marks.is_empty() => marks[marks.len() - 1],
             aggregate => {
                 let score =
                     aggregate.of(&scores, verdict == Ac).map(|score| rounded(score * group.weight));
