@@ -10,10 +10,10 @@ use bstr::ByteSlice;
 
 use super::batch::{STDERR_LINES, open_left_file, write_into};
 use super::helper::{LONGEST_MESSAGE, run_for_words};
-use super::{Data, Input, Referee, SHORT_LINES, SHORT_SIZE, Trial};
+use super::{Data, Input, Referee, SHORT_LINES, Trial};
 use crate::check::protocol::{self, Ruling, Said};
 use crate::files;
-use crate::model::{CaseResult, Protocol, Verdict, text};
+use crate::model::{CaseResult, Evidence, Protocol, Verdict, text};
 use crate::program::Program;
 use crate::sandbox::{Cell, Confinement, Outcome};
 
@@ -210,7 +210,8 @@ impl<'a> Referee<'a> {
         if result.verdict != Verdict::Ac || result.credit != Default::default() {
             let mut start = Vec::new();
             open_left_file(&papers.output)
-                .map(|file| file.take(SHORT_SIZE.0 * 4).read_to_end(&mut start));
+                .map(|file| file.take(Evidence::KEPT as u64).read_to_end(&mut start));
+            result.evidence().note_output(&start, trial.setup.is_sample(trial.name));
             result.evidence().output = text::head(&start, SHORT_LINES);
         }
         Ok(result)

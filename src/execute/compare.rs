@@ -8,10 +8,9 @@ use bstr::ByteSlice;
 use super::{Data, Referee, SHORT_LINES, SHORT_SIZE, Trial, whole_if_short};
 use crate::check::{self, Mismatch};
 use crate::model::scoring::Credit;
-use crate::model::{CaseResult, Comparison, Layout, Verdict, WholeCheck, text};
+use crate::model::{CaseResult, Comparison, Evidence, Layout, Verdict, WholeCheck, text};
 
-/// Of an output, for a look at whether only a prompt is wrong with it.
-const KEPT: usize = 4 << 10;
+const KEPT: usize = Evidence::KEPT;
 
 /// Remembers the start of what is read through it.
 struct Remembering<'a> {
@@ -91,6 +90,7 @@ impl Referee<'_> {
         let drawing = (self.spec.solver.zip(input))
             .and_then(|(solver, input)| solver.explain(input, Some(mismatch.answer_line)).ok());
         let mut result = wrong_answer(mismatch);
+        result.evidence().note_output(&output.start, trial.setup.is_sample(trial.name));
         result.evidence().explanation =
             drawing.and_then(|drawing| whole_if_short(drawing.as_bytes()));
         Ok(result)

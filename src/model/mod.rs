@@ -4,6 +4,7 @@ mod build;
 mod cancel;
 mod comparison;
 mod constants;
+mod handed_in;
 mod language;
 mod left_out;
 mod limits;
@@ -20,10 +21,11 @@ pub(crate) use comparison::{
     Bridge, Comparison, Layout, Protocol, TestlibPoints, Tolerance, WholeCheck,
 };
 pub(crate) use constants::Constants;
+pub(crate) use handed_in::HandedIn;
 pub(crate) use language::{Family, LanguageChanges};
 pub(crate) use left_out::LeftOut;
 pub(crate) use limits::{Bytes, Limits, seconds};
 pub(crate) use order::{Shard, natural_key};
-pub(crate) use result::{CaseResult, Usage};
+pub(crate) use result::{CaseResult, Evidence, Usage};
 pub(crate) use signature::{Scalar, Signature, Type};
 pub(crate) use verdict::{Status, Verdict};

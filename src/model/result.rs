@@ -23,6 +23,10 @@ pub(crate) struct Evidence {
     pub input: Option<String>,
     /// The start of the output.
     pub output: Option<String>,
+    /// More of it, if the case is a sample.
+    pub sample_output: Option<String>,
+    /// Of the start of the output.
+    pub output_hash: Option<String>,
     pub diff: Option<String>,
     pub stderr: Option<String>,
     pub dialogue: Option<String>,
@@ -40,6 +44,16 @@ pub(crate) struct CaseResult {
     pub message: Option<String>,
     /// Boxed, because most cases pass and there may be a million.
     pub evidence: Option<Box<Evidence>>,
+}
+
+impl Evidence {
+    /// How much of a wrong output is kept.
+    pub(crate) const KEPT: usize = 4 << 10;
+
+    pub(crate) fn note_output(&mut self, start: &[u8], is_sample: bool) {
+        self.output_hash = Some(blake3::hash(start.trim_ascii_end()).to_hex()[..16].to_owned());
+        self.sample_output = is_sample.then(|| super::text::whole(start, Self::KEPT));
+    }
 }
 
 impl CaseResult {

@@ -75,6 +75,17 @@ pub(crate) fn head(bytes: &[u8], most: usize) -> Option<String> {
     (!shown.is_empty()).then(|| shown.join("\n"))
 }
 
+/// How much of a sample is shown.
+pub(crate) const LARGEST_WHOLE: usize = 64 << 10;
+
+/// All of a text, unless it has `most` bytes or more.
+pub(crate) fn whole(bytes: &[u8], most: usize) -> String {
+    let lines = bytes[..bytes.len().min(most)].lines();
+    let lines = lines.map(|line| visible(line.replace("\t", "    ")));
+    let note = (bytes.len() >= most).then(|| "… (cut)".to_owned());
+    lines.chain(note).collect::<Vec<_>>().join("\n")
+}
+
 /// The last `most` lines, or nothing for blank text.
 pub(crate) fn tail(bytes: &[u8], most: usize) -> Option<String> {
     let lines: Vec<_> = bytes.trim_ascii_end().lines().collect();

@@ -14,7 +14,7 @@ mod spec;
 
 use std::path::Path;
 
-pub(crate) use archive::{is_archive, open_whole as unpack_whole};
+pub(crate) use archive::{Unpacked, is_archive, open_whole as unpack_whole, unpack_into};
 pub(crate) use expectation::{Example, Expectation, ExpectedScore};
 pub(crate) use formats::{MANIFEST, is_header, is_manifest, is_problem, judge_of_unread_manifest};
 pub(crate) use groups::GroupTable;

@@ -183,6 +183,9 @@ pub(crate) struct CaseSetup {
     pub more_validator_arguments: Vec<Vec<String>>,
     #[serde(skip)]
     pub making: Option<Making>,
+    /// The statement shows it, whatever its name.
+    #[serde(skip)]
+    pub is_shown: bool,
     pub arguments: Vec<String>,
     pub checker_arguments: Vec<String>,
     /// The name of the one checker that applies, if not all do.
@@ -224,6 +227,24 @@ pub(crate) enum Probe {
     /// With the output to judge.
     InvalidOutput(Case, PathBuf),
     ValidOutput(Case, PathBuf),
+}
+
+/// As `sample/1`, `example2` and `test/sample-1` are. A doubtful case is secret.
+pub(crate) fn is_sample_name(name: &str) -> bool {
+    let name = name.to_lowercase();
+    let is_general =
+        |part: &&str| ["test", "tests", "data", "testdata", "in", "input"].contains(part);
+    let first = name.split('/').find(|part| !is_general(part)).unwrap_or_default();
+    let word = first.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty());
+    matches!(word, Some("sample" | "samples" | "example" | "examples"))
+        && !["secret", "hidden", "private"].iter().any(|word| name.contains(word))
+}
+
+impl CaseSetup {
+    /// Whether contestants may see the case of this name.
+    pub(crate) fn is_sample(&self, name: &str) -> bool {
+        self.is_shown || is_sample_name(name)
+    }
 }
 
 impl Case {

@@ -1,15 +1,21 @@
 //! Turns what the engine found into the JSON model.
 
-use super::model::{Case, FORMAT, Points, Report, Run, ShardMark};
+use std::collections::HashSet;
+use std::path::Path;
+
+use super::model::{Case, FORMAT, Points, ProblemMark, Report, Run, Sample, ShardMark};
 use crate::files;
-use crate::model::{LeftOut, text};
-use crate::problem::Problem;
-use crate::run::{Judged, Outcome, Plan, PlannedRun, Submission};
+use crate::model::{Bytes, HandedIn, LeftOut, text};
+use crate::problem::{self, Problem};
+use crate::run::{Judged, Outcome, Plan, PlannedRun, SourceCode, Submission};
 
 fn rerun_command(problem: &Problem, submission: &Submission, flags: &[String]) -> String {
     let mut words = vec!["judge".into(), "run".into(), files::as_argument(&problem.target)];
     match submission {
         Submission::Builtin => {}
+        Submission::Source(SourceCode { original: Some(original), .. }) => {
+            words.extend(["-s".into(), files::as_argument(&original.found_in)])
+        }
         Submission::Source(code) => words.push(files::as_argument(&code.path)),
         Submission::Command(_) => words.extend(["-c".into(), submission.name()]),
     }
@@ -33,12 +39,16 @@ fn run(plan: &Plan, planned: &PlannedRun, judged: Judged, flags: &[String]) -> R
         }
         cases.push(reported);
     }
-    Run {
+    let mut run = Run {
         problem: problem.name.clone(),
         submission: planned.submission.name(),
         verdict: result.verdict,
         message: result.unbuilt.map(|failure| failure.reason().to_owned()),
         contestant: planned.contestant.clone(),
+        handed_in: match &planned.submission {
+            Submission::Source(code) => code.handed_in.clone(),
+            _ => HandedIn::default(),
+        },
         language: result.language,
         time_limit_ms: judged.time_limit.map(|limit| limit.as_secs_f64() * 1e3),
         time_limit_origin: judged.time_origin,
@@ -47,7 +57,51 @@ fn run(plan: &Plan, planned: &PlannedRun, judged: Judged, flags: &[String]) -> R
         rerun: Some(rerun_command(problem, &planned.submission, flags)),
         points: result.score.map(Points::of).unwrap_or_default(),
         cases,
+    };
+    run.forget_copies(&planned.submission);
+    run
+}
+
+impl Run {
+    /// Takes out of its messages the temporary folders that a download was opened in.
+    pub(crate) fn forget_copies(&mut self, submission: &Submission) {
+        let Submission::Source(SourceCode { path, original: Some(original), .. }) = submission
+        else {
+            return;
+        };
+        let folders = path.ancestors().skip(1);
+        let folders = folders.take_while(|folder| folder.starts_with(original.copies.path()));
+        let folders: Vec<_> = folders.map(|folder| format!("{}/", folder.display())).collect();
+        self.edit_messages(&|message, _| {
+            for folder in &folders {
+                if message.contains(folder) {
+                    *message = message.replace(folder, "");
+                }
+            }
+        });
     }
+}
+
+/// A saved report must have all that a contestant's page shows.
+fn mark(problem: &Problem, runs: &[Run]) -> ProblemMark {
+    let spec = &problem.spec;
+    let failures = runs.iter().filter(|run| run.problem == problem.name).flat_map(Run::failures);
+    let failed: HashSet<_> = failures.map(|case| &case.name).collect();
+    let whole = |path: &Path| {
+        let start =
+            files::clean_bytes(files::start_of(path, Bytes(4 * text::LARGEST_WHOLE as u64)));
+        path.is_file().then(|| text::whole(&start, text::LARGEST_WHOLE))
+    };
+    let shows_answers = spec.task.has_plain_answers()
+        && (spec.checkers.is_empty() || !spec.policy.has_opaque_answers);
+    let sample = |case: &problem::Case| Sample {
+        name: case.name.clone(),
+        input: whole(&case.input),
+        answer: case.answer.as_deref().filter(|_| shows_answers).and_then(whole),
+    };
+    let samples = (problem.cases.iter())
+        .filter(|case| failed.contains(&case.name) && spec.setup_of(case).is_sample(&case.name));
+    ProblemMark { name: problem.name.clone(), samples: samples.map(sample).collect() }
 }
 
 impl Report {
@@ -70,13 +124,20 @@ impl Report {
             total_cases: plan.runs.iter().map(|run| plan.problems[run.problem].cases.len()).sum(),
         });
         let runs = plan.runs.iter().zip(outcome.runs);
-        let runs = runs.map(|(planned, judged)| run(plan, planned, judged, flags)).collect();
+        let runs: Vec<_> =
+            runs.map(|(planned, judged)| run(plan, planned, judged, flags)).collect();
+        let is_class = runs.is_empty() || runs.iter().any(|run| run.contestant.is_some());
+        let problems = plan
+            .problems
+            .iter()
+            .filter(|problem| is_class && (!problem.cases.is_empty() || problem.refusal.is_some()));
         let warnings = plan.problems.iter().flat_map(|problem| problem.warnings.clone()).collect();
         let left_out = plan.problems.iter().flat_map(|problem| problem.left_out.clone()).collect();
         Self {
             format: FORMAT,
             incomplete: outcome.is_cancelled,
             shard,
+            problems: problems.map(|problem| mark(problem, &runs)).collect(),
             runs,
             warnings,
             left_out,

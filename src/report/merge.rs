@@ -154,6 +154,12 @@ pub(crate) fn merge(mut parts: Vec<(PathBuf, Report)>) -> Result<Report> {
         whole.ignored.extend(part.ignored);
         whole.left_out.extend(part.left_out);
         whole.warnings.extend(part.warnings);
+        for problem in part.problems {
+            match whole.problems.iter_mut().find(|known| known.name == problem.name) {
+                Some(known) => known.samples.extend(problem.samples),
+                None => whole.problems.push(problem),
+            }
+        }
         if let Some(BaselineMark { path, gone }) = part.baseline {
             let mark = whole.baseline.get_or_insert(BaselineMark { path, gone: Vec::new() });
             mark.gone.extend(gone);

@@ -15,6 +15,7 @@ mod model;
 mod standings;
 mod summary;
 mod terminal;
+mod texts;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};

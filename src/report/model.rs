@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::model::scoring::Scoring;
-use crate::model::{Bytes, CaseResult, LeftOut, Status, Verdict, text};
+use crate::model::{Bytes, CaseResult, HandedIn, LeftOut, Status, Verdict};
 use crate::run::score::{Score, Skipping};
 use crate::run::settle::{self, Change, RunFacts};
 
@@ -39,7 +39,25 @@ pub(crate) struct Report {
     /// What the user should know of how the problems were read.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
+    /// If there are contestants: every problem, also one that nobody tried.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub problems: Vec<ProblemMark>,
     pub runs: Vec<Run>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct ProblemMark {
+    pub name: String,
+    /// Those that somebody failed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub samples: Vec<Sample>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Sample {
+    pub name: String,
+    pub input: Option<String>,
+    pub answer: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -72,6 +90,8 @@ pub(crate) struct Run {
     pub message: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub contestant: Option<String>,
+    #[serde(flatten)]
+    pub handed_in: HandedIn,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub language: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -191,6 +211,10 @@ pub(crate) struct Evidence {
     pub column: Option<u64>,
     pub input: Option<String>,
     pub output: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sample_output: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub output_hash: Option<String>,
     pub diff: Option<String>,
     pub stderr: Option<String>,
     pub dialogue: Option<String>,
@@ -208,6 +232,8 @@ impl Case {
                 column: found.position.map(|(_, column)| column),
                 input: found.input,
                 output: found.output,
+                sample_output: found.sample_output,
+                output_hash: found.output_hash,
                 diff: found.diff,
                 stderr: found.stderr,
                 dialogue: found.dialogue,
@@ -296,66 +322,5 @@ impl Report {
 
     pub(crate) fn status(&self) -> Status {
         settle::status(self.incomplete, self.has_unjudged(), self.facts())
-    }
-
-    /// Escapes and bounds every text, since a saved report may come from anywhere.
-    pub(super) fn make_visible(&mut self) {
-        fn line(content: &mut String) {
-            if content.len() > 4096 || !content.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
-                *content = text::clipped(&*content, 4096);
-            }
-        }
-        fn block(content: &mut String) {
-            *content = content
-                .lines()
-                .take(100)
-                .map(|line| text::clipped(line, 2048))
-                .collect::<Vec<_>>()
-                .join("\n");
-        }
-        self.unmatched.iter_mut().chain(&mut self.ignored).chain(&mut self.warnings).for_each(line);
-        for LeftOut { path, reason, problem, contestant, .. } in &mut self.left_out {
-            [problem, contestant].into_iter().flatten().chain([path, reason]).for_each(line);
-        }
-        if let Some(BaselineMark { path, gone }) = &mut self.baseline {
-            gone.iter_mut().flatten().chain([path]).for_each(line);
-        }
-        for run in &mut self.runs {
-            let optional = [
-                &mut run.contestant,
-                &mut run.language,
-                &mut run.time_limit_origin,
-                &mut run.rerun,
-            ];
-            optional
-                .into_iter()
-                .flatten()
-                .chain([&mut run.problem, &mut run.submission])
-                .for_each(line);
-            run.message.iter_mut().chain(&mut run.points.score_error).for_each(block);
-            for group in &mut run.points.groups {
-                group.message.iter_mut().chain([&mut group.name]).for_each(line);
-            }
-            for case in &mut run.cases {
-                case.message.iter_mut().chain([&mut case.name]).for_each(line);
-                if let Some(Evidence {
-                    input_file,
-                    input,
-                    output,
-                    diff,
-                    stderr,
-                    dialogue,
-                    explanation,
-                    ..
-                }) = case.evidence.as_deref_mut()
-                {
-                    input_file.iter_mut().for_each(line);
-                    [input, output, diff, stderr, dialogue, explanation]
-                        .into_iter()
-                        .flatten()
-                        .for_each(block);
-                }
-            }
-        }
     }
 }

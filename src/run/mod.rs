@@ -15,6 +15,8 @@ mod time_limit;
 
 pub(crate) use engine::{Engine, Event};
 pub(crate) use jury::Jury;
-pub(crate) use plan::{FailFast, Judged, Outcome, Plan, PlannedRun, SourceCode, Submission};
+pub(crate) use plan::{
+    FailFast, Judged, Original, Outcome, Plan, PlannedRun, SourceCode, Submission,
+};
 pub(crate) use prepare::Prepared;
 pub(crate) use schedule::{Assignment, RunResult};

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 
 use super::score::Skipping;
 use super::{Assignment, Engine, Prepared, RunResult};
-use crate::model::{CaseResult, Shard, text};
+use crate::model::{CaseResult, HandedIn, Shard, text};
 use crate::problem::{Case, Example, Problem, Spec};
 use crate::program::{Program, Role, Source, Unbuilt};
 
@@ -28,6 +28,19 @@ pub(crate) struct SourceCode {
     pub entry: Option<String>,
     /// The submissions that were found in the same folders as this one.
     pub rivals: Arc<[PathBuf]>,
+    /// What `path` is a copy of, if it came in a download.
+    pub original: Option<Original>,
+    pub handed_in: HandedIn,
+}
+
+#[derive(Clone)]
+pub(crate) struct Original {
+    /// Its path, which leads through archives as if they were folders.
+    pub name: String,
+    /// What `-s` named.
+    pub found_in: PathBuf,
+    /// Holds the copy.
+    pub copies: Arc<tempfile::TempDir>,
 }
 
 pub(crate) struct PlannedRun {
@@ -80,20 +93,23 @@ impl Submission {
             path: example.path.clone(),
             language,
             entry,
-            rivals: Arc::default(),
+            ..SourceCode::default()
         })
     }
 
     pub(crate) fn name(&self) -> String {
         match self {
             Self::Builtin => "builtin".into(),
+            Self::Source(SourceCode { original: Some(original), .. }) => original.name.clone(),
             Self::Source(code) => text::path(&code.path),
             Self::Command(program) => program.path.display().to_string(),
         }
     }
 
     pub(super) fn source<'a>(&'a self, spec: &'a Spec) -> Option<Source<'a>> {
-        let Self::Source(SourceCode { path, language, entry, rivals }) = self else { return None };
+        let Self::Source(SourceCode { path, language, entry, rivals, .. }) = self else {
+            return None;
+        };
         let (language, entry) = (language.as_deref(), entry.as_deref());
         Some(Source { language, entry, rivals, ..Source::new(path, &spec.build, Role::Submission) })
     }

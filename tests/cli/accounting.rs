@@ -146,7 +146,7 @@ fn everyone_who_handed_anything_in_has_a_row() {
     desk.write("e/bob/a.py.txt", "print(4)").write("e/carol/answer", SUM_PY);
     desk.write("e/dave/a.docx", "PK")
         .write("e/dave/img/b.png", "x")
-        .zip("e/erin/a.zip", &[("a.py", SUM_PY)]);
+        .zip("e/erin/a.zip", &[("a.docx", "PK")]);
     desk.write("e/frank/.a.py", SUM_PY).write("e/gina.pdf", "%PDF");
     let paths = [
         "e/alice/report.pdf",

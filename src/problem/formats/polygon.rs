@@ -232,6 +232,7 @@ impl Package<'_> {
         let needs_answer = !answer.exists() && spec.reference.is_some();
         let setup = CaseSetup {
             validator_arguments: [(String::new(), arguments)].into(),
+            is_shown: test.is_some_and(|test| test.attribute("sample") == Some("true")),
             worth: test.map(points_of).transpose()?.flatten().map(Worth::up_to),
             making: (generator.is_some() || needs_answer)
                 .then_some(Making { generator, needs_answer }),

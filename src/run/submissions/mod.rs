@@ -1,37 +1,39 @@
 //! Finds the submissions that paths stand for, the problem and the contestant of each, and a reason
 //! for every file that is not judged.
 
+mod candidate;
+mod download;
 pub(crate) mod guess;
+mod likeness;
 mod owners;
+mod senders;
+mod tooling;
 mod walk;
 
 use std::collections::{HashMap, HashSet};
-use std::ops::Range;
-use std::path::{Component, Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
-use owners::{OwnerPath, Owners, People};
+use anyhow::Result;
+use candidate::Candidate;
+use likeness::Likeness;
+use owners::{Owners, People};
 use walk::Kind;
 
-use super::{Engine, PlannedRun, SourceCode, Submission};
+use super::{Engine, Original, PlannedRun, SourceCode, Submission};
 use crate::files;
-use crate::model::{LeftOut, text};
-use crate::problem::{self, Problem, Task};
+use crate::model::{HandedIn, LeftOut, text};
+use crate::problem::Problem;
 use crate::program::Languages;
 
 const IMPORTED: &str = "another source imports it";
 const HAS_SOURCE: &str = "its name is not that of a source, and its owner has one";
-/// Loose files with these first words or extensions are the organiser's, or were made by a tool.
-const NOBODYS_NAMES: &str = "readme license licence makefile notes thumbs desktop index assignment \
-    homework statement task tasks problem problems grades results roster requirements report data";
-const NOBODYS_EXTENSIONS: &str = "csv json xml html md log toml yaml yml ini o class pyc exe h hpp";
 
 /// What the command line says.
 pub(crate) struct Request<'a> {
     /// A directory among these is one program.
     pub sources: &'a [PathBuf],
-    /// A directory among these is a folder of programs.
+    /// A directory or an archive among these is a folder of programs.
     pub folders: &'a [PathBuf],
     pub language: Option<&'a String>,
 }
@@ -42,132 +44,24 @@ pub(crate) struct Found {
     pub left_out: Vec<LeftOut>,
 }
 
-struct Candidate {
-    path: PathBuf,
-    kind: Kind,
-    is_from_folder: bool,
-    /// The problem that its path names.
-    named: Option<usize>,
-    /// The problems that it is for.
-    problems: Range<usize>,
-    owner_path: OwnerPath,
-    owner: String,
-    /// The candidates that import it.
-    importers: Vec<usize>,
-}
-
-fn names_in(path: &Path) -> impl Iterator<Item = String> {
-    path.components().filter(|part| matches!(part, Component::Normal(_))).map(text::path)
-}
-
 fn is_among(list: &str, word: Option<&str>) -> bool {
     list.split(' ').any(|known| Some(known) == word)
-}
-
-impl Candidate {
-    /// `folder` is the one that it was found in, with what stands for that folder's name.
-    fn new(path: PathBuf, kind: Kind, folder: Option<(&Path, &str)>, problems: &[Problem]) -> Self {
-        let below = folder.and_then(|(folder, _)| path.strip_prefix(folder).ok()).unwrap_or(&path);
-        let mut bare = if path.is_dir() && folder.is_some() {
-            below.to_owned()
-        } else {
-            below.with_extension("")
-        };
-        if matches!(kind, Kind::Source(Some(_)))
-            || bare.extension().is_some() && problem::is_archive(&path)
-        {
-            bare.set_extension("");
-        }
-        let names: Vec<_> =
-            folder.map(|(_, name)| name.to_owned()).into_iter().chain(names_in(&bare)).collect();
-        let named = owners::named_problem(&names, problems);
-        let owner_path =
-            OwnerPath::new(names, named.map(|(problem, at)| (problems[problem].name.as_str(), at)));
-        Self {
-            path,
-            kind,
-            is_from_folder: folder.is_some(),
-            named: named.map(|(problem, _)| problem),
-            problems: 0..0,
-            owner_path,
-            owner: String::new(),
-            importers: Vec::new(),
-        }
-    }
-
-    fn is_source(&self) -> bool {
-        matches!(self.kind, Kind::Source(_))
-    }
-
-    fn is_organisers(&self) -> bool {
-        let name = files::file_name(&self.path).to_lowercase();
-        is_among(NOBODYS_NAMES, name.split(|c: char| !c.is_alphabetic()).next())
-    }
-
-    fn has_nobodys_name(&self) -> bool {
-        let name = files::file_name(&self.path).to_lowercase();
-        self.is_organisers()
-            || is_among(NOBODYS_EXTENSIONS, name.rsplit_once('.').map(|(_, extension)| extension))
-            || name.starts_with('.') && !self.path.is_dir() && !name[1..].contains('.')
-            || problem::is_test_file_name(&self.path)
-    }
 }
 
 struct Search<'a> {
     request: &'a Request<'a>,
     problems: &'a [Problem],
-    candidates: Vec<Candidate>,
+    candidates: Vec<Candidate<'a>>,
     /// Whether every source is for every problem, whatever its path.
     is_one_problem: bool,
     /// The sources that were found in folders, where they lie beside each other.
     rivals: Arc<[PathBuf]>,
 }
 
-fn gather(
-    request: &Request,
-    problems: &[Problem],
-    languages: &Languages,
-    engine: &Engine,
-) -> Result<Vec<Candidate>> {
-    let named = |path: &PathBuf| Candidate::new(path.clone(), Kind::Source(None), None, problems);
-    let (mut candidates, mut folders) = (Vec::new(), Vec::new());
-    for (path, may_be_folder) in request
-        .sources
-        .iter()
-        .map(|path| (path, false))
-        .chain(request.folders.iter().map(|path| (path, true)))
-    {
-        let real = path.canonicalize().with_context(|| files::cannot_read(path))?;
-        if !may_be_folder || !real.is_dir() || walk::is_packaged_program(path) {
-            candidates.push(named(path));
-            continue;
-        }
-        // Two folders of one name hold different people.
-        let name = files::file_name(&real);
-        let name = if folders.contains(&name) { text::path(path) } else { name };
-        let listed =
-            match problems.iter().all(|problem| matches!(problem.spec.task, Task::OutputOnly)) {
-                true => walk::list_outputs(path)?,
-                false => walk::list(path, languages, request.language, engine.cancel())?,
-            };
-        ensure!(!listed.is_empty(), "no source files in {}", path.display());
-        candidates.extend(
-            listed
-                .into_iter()
-                .map(|(file, kind)| Candidate::new(file, kind, Some((path, &name)), problems)),
-        );
-        folders.push(name);
-    }
-    let mut seen = HashSet::new();
-    candidates
-        .retain(|one| seen.insert(std::path::absolute(&one.path).unwrap_or(one.path.clone())));
-    Ok(candidates)
-}
-
 impl Search<'_> {
     fn assign_problems(&mut self) {
         let sources: Vec<_> = self.candidates.iter().filter(|one| one.is_source()).collect();
-        let is_lone_source = matches!(sources[..], [only] if !only.is_from_folder);
+        let is_lone_source = matches!(sources[..], [only] if !only.is_from_folder());
         // Bare folders of pairs are all one problem's, unless several sources say otherwise.
         let are_bare = self.problems.iter().all(|problem| problem.spec.directory().is_none());
         self.is_one_problem = self.problems.len() == 1
@@ -182,47 +76,62 @@ impl Search<'_> {
         let rivals = self
             .candidates
             .iter()
-            .filter(|one| one.is_from_folder && one.is_source() && !one.problems.is_empty());
-        self.rivals = rivals.map(|one| one.path.clone()).collect();
+            .filter(|one| one.is_from_folder() && one.is_source() && !one.problems.is_empty());
+        self.rivals = rivals.map(|one| one.place.path.clone()).collect();
     }
 
-    fn submission(&self, one: &Candidate) -> Submission {
+    fn submission(&self, one: &Candidate, attempt: Option<u32>) -> Submission {
         let told = match &one.kind {
             Kind::Source(language) => language.as_ref(),
             Kind::Guessed(language) => Some(language),
-            Kind::Other(_) => None,
+            _ => None,
         };
+        let sender = one.place.sender.as_ref();
+        let original = one.place.copies.clone().zip(one.found_in).map(|(copies, found_in)| {
+            Original { name: text::path(&one.place.shown), found_in: found_in.to_owned(), copies }
+        });
         Submission::Source(SourceCode {
-            path: one.path.clone(),
+            path: one.place.path.clone(),
             language: self.request.language.or(told).cloned(),
-            entry: None,
             rivals: Arc::clone(&self.rivals),
+            original,
+            handed_in: HandedIn {
+                contestant_id: sender.and_then(|sender| sender.id.clone()),
+                late: sender.is_some_and(|sender| sender.is_late),
+                attempt,
+                source_hash: one.source_hash.clone(),
+            },
+            ..SourceCode::default()
         })
     }
 
-    fn find_imports(&mut self, engine: &Engine) -> Result<()> {
+    /// Notes what each source imports, and what it is like.
+    fn read_sources(&mut self, languages: &Languages, engine: &Engine) -> Result<()> {
         if self.candidates.len() < 2 {
             return Ok(());
         }
-        let builder = engine.builder()?;
-        let imports = engine.map("reading the submissions", &self.candidates, |one| {
+        let (builder, likeness) = (engine.builder()?, Likeness::new(languages));
+        let read = engine.map("reading the submissions", &self.candidates, |one| {
             let problem = one.problems.clone().next().filter(|_| one.is_source())?;
-            Some(
-                builder
-                    .contents(&self.submission(one).source(&self.problems[problem].spec)?)?
-                    .files,
-            )
+            let submission = self.submission(one, None);
+            let source = submission.source(&self.problems[problem].spec)?;
+            let files = builder.contents(&source)?.files;
+            let language = source.language.and_then(|id| languages.named(id));
+            let language = language.or(languages.of(source.path)).filter(|_| one.is_from_folder());
+            Some((language.and_then(|language| likeness.hash(language, &files)), files))
         })?;
         let places: HashMap<_, _> =
-            self.candidates.iter().map(|one| one.path.clone()).zip(0..).collect();
-        for (importer, files) in imports.into_iter().enumerate() {
+            self.candidates.iter().map(|one| one.place.path.clone()).zip(0..).collect();
+        for (importer, read) in read.into_iter().enumerate() {
+            let Some((source_hash, files)) = read else { continue };
+            self.candidates[importer].source_hash = source_hash;
             // Of two sources that name each other, the first stays.
             if !self.candidates[importer].importers.is_empty() {
                 continue;
             }
-            for &place in files.iter().flatten().filter_map(|file| places.get(file)) {
+            for &place in files.iter().filter_map(|file| places.get(file)) {
                 let one = &mut self.candidates[place];
-                if place != importer && (one.is_from_folder || one.problems.is_empty()) {
+                if place != importer && (one.is_from_folder() || one.problems.is_empty()) {
                     one.importers.push(importer);
                 }
             }
@@ -232,7 +141,7 @@ impl Search<'_> {
 
     fn assign_owners(&mut self) -> Owners {
         let has_owner = |one: &&Candidate| {
-            (one.is_from_folder || !self.is_one_problem) && one.importers.is_empty()
+            (one.is_from_folder() || !self.is_one_problem) && one.importers.is_empty()
         };
         let judged = self
             .candidates
@@ -254,14 +163,54 @@ impl Search<'_> {
                 owners = wider;
             }
         }
+        let sent = self
+            .candidates
+            .iter()
+            .filter_map(|one| Some((one.place.sender.as_ref()?, one.problems.clone().next())));
+        let namesakes = senders::namesakes(sent);
         for one in &mut self.candidates {
-            one.owner = owners.name(&one.owner_path);
+            one.owner = match &one.place.sender {
+                Some(sender) => sender.contestant(&namesakes),
+                None => owners.name(&one.owner_path),
+            };
         }
+        self.disown_strays();
         owners
     }
 
+    /// `entries/sum.py` is by `entries` only if all else in that folder is.
+    fn disown_strays(&mut self) {
+        let is_by_folder = |one: &Candidate| one.place.names.first() == Some(&one.owner);
+        let of_others = self.candidates.iter().filter(|one| one.is_source() && !is_by_folder(one));
+        let of_others = of_others.filter(|one| one.importers.is_empty());
+        let shared: HashSet<_> = of_others.filter_map(|one| one.found_in).collect();
+        for one in &mut self.candidates {
+            let is_stray = one.owner_path.is_nameless() && one.place.sender.is_none();
+            if is_stray && is_by_folder(one) && one.found_in.is_some_and(|f| shared.contains(f)) {
+                one.owner = files::file_name(&one.place.shown);
+            }
+        }
+    }
+
+    /// By candidate and problem, the place of each attempt of those who made several.
+    fn attempts(&self, reasons: &[Option<&str>]) -> HashMap<(usize, usize), u32> {
+        let mut by_owner = HashMap::<_, Vec<_>>::new();
+        for (at, one) in self.candidates.iter().enumerate() {
+            let counts = reasons[at].is_none() && one.is_from_folder();
+            for problem in one.problems.clone().filter(|_| counts) {
+                by_owner.entry((&one.owner, problem)).or_default().push(at);
+            }
+        }
+        let mut places = HashMap::new();
+        for ((_, problem), mut own) in by_owner.into_iter().filter(|(_, own)| own.len() > 1) {
+            own.sort_by_cached_key(|&at| self.candidates[at].lateness());
+            places.extend(own.into_iter().map(|at| (at, problem)).zip(1..));
+        }
+        places
+    }
+
     /// Why each candidate is not judged, if it is not.
-    fn reasons(&self) -> Vec<Option<&'static str>> {
+    fn reasons(&self) -> Vec<Option<&str>> {
         let key = |one: &Candidate| (one.owner.clone(), one.problems.start);
         let with_source: HashSet<_> =
             self.candidates.iter().filter(|one| one.is_source()).map(key).collect();
@@ -270,29 +219,34 @@ impl Search<'_> {
                 one.importers.iter().any(|&importer| self.candidates[importer].owner == one.owner);
             // Somebody else's import does not take a solution out of the contest.
             let stands_alone = || {
-                one.is_source() && !one.problems.is_empty() && guess::prints_something(&one.path)
+                one.is_source()
+                    && !one.problems.is_empty()
+                    && guess::prints_something(&one.place.path)
             };
             is_own || !one.importers.is_empty() && !stands_alone()
         };
-        let reason = |one: &Candidate| match one.kind {
+        let reasons = self.candidates.iter().map(|one| match &one.kind {
             _ if is_module(one) => Some(IMPORTED),
-            Kind::Other(reason) => Some(reason),
+            Kind::Other(reason) | Kind::Tooling(reason) => Some(*reason),
+            Kind::Unopened(reason) => Some(reason.as_str()),
+            Kind::EmptyFolder => Some("the folder is empty"),
             Kind::Guessed(_) if with_source.contains(&key(one)) || one.is_organisers() => {
                 Some(HAS_SOURCE)
             }
             _ if one.problems.is_empty() => Some(LeftOut::NO_PROBLEM),
             _ => None,
-        };
-        self.candidates.iter().map(reason).collect()
+        });
+        reasons.collect()
     }
 
     fn account(&self, owners: &Owners) -> Found {
         let (mut found, mut people) = (Found::default(), People::default());
-        let mut left_out = Vec::new();
-        for (one, reason) in self.candidates.iter().zip(self.reasons()) {
+        let (mut left_out, reasons) = (Vec::new(), self.reasons());
+        let attempts = self.attempts(&reasons);
+        for (at, (one, reason)) in self.candidates.iter().zip(reasons).enumerate() {
             log::debug!(
                 "{} is by {}, for the problems {:?}: {}",
-                one.path.display(),
+                one.place.shown.display(),
                 one.owner,
                 self.problems[one.problems.clone()]
                     .iter()
@@ -305,12 +259,12 @@ impl Search<'_> {
                 continue;
             }
             let contestant =
-                (one.is_from_folder || !self.is_one_problem).then(|| one.owner.clone());
+                (one.is_from_folder() || !self.is_one_problem).then(|| one.owner.clone());
             for problem in one.problems.clone() {
                 people.add(&one.owner, Some(problem));
                 found.runs.push(PlannedRun {
                     problem,
-                    submission: self.submission(one),
+                    submission: self.submission(one, attempts.get(&(at, problem)).copied()),
                     contestant: contestant.clone(),
                 });
             }
@@ -321,11 +275,19 @@ impl Search<'_> {
             let problem = one.problems.clone().next();
             let (known, is_nobodys) =
                 (people.known(&one.owner), !one.is_source() && one.has_nobodys_name());
-            let is_stranger = known.is_none() && !(is_nobodys && owners.is_loose(&one.owner_path));
+            let is_loose = one.place.sender.is_none() && owners.is_loose(&one.owner_path);
+            let is_stranger = known.is_none() && !(is_nobodys && is_loose);
+            // An empty folder matters only as a person's.
+            if matches!(one.kind, Kind::EmptyFolder)
+                && (!is_stranger || one.place.sender.is_none() && one.owner_path.is_nameless())
+            {
+                continue;
+            }
             let contestant = known.or(is_stranger.then(|| one.owner.clone()));
             let lacks_problem =
                 contestant.as_ref().is_some_and(|name| !is_nobodys && people.lacks(name, problem));
             let needs_attention = reason == LeftOut::NO_PROBLEM
+                || matches!(one.kind, Kind::Unopened(_)) && problem.is_none() && !is_loose
                 || reason != IMPORTED && (is_stranger || lacks_problem);
             if let Some(name) = contestant.as_ref().filter(|_| needs_attention) {
                 people.add(name, problem);
@@ -337,7 +299,7 @@ impl Search<'_> {
                 problem,
                 contestant,
                 needs_attention,
-                ..LeftOut::new(&one.path, reason)
+                ..LeftOut::new(&one.place.shown, reason)
             });
         }
         found.left_out.sort_by_cached_key(|file| crate::model::natural_key(&file.path));
@@ -351,11 +313,11 @@ pub(crate) fn find(
     languages: &Languages,
     engine: &Engine,
 ) -> Result<Found> {
-    let candidates = gather(request, problems, languages, engine)?;
+    let candidates = candidate::gather(request, problems, languages, engine.cancel())?;
     let mut search =
         Search { request, problems, candidates, is_one_problem: false, rivals: Arc::default() };
     search.assign_problems();
-    search.find_imports(engine)?;
+    search.read_sources(languages, engine)?;
     let owners = search.assign_owners();
     Ok(search.account(&owners))
 }

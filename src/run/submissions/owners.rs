@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::is_among;
 use crate::problem::Problem;
 
 /// A path without its problem's name and its extension.
@@ -23,6 +24,12 @@ pub(super) struct Owners {
 
 fn is_telling(name: &str) -> bool {
     !["", "main", "sol", "solution", "src"].iter().any(|generic| name.eq_ignore_ascii_case(generic))
+}
+
+/// Such as `v2`, `attempt 3` or `old`.
+fn is_attempt(folder: &str) -> bool {
+    let word = folder.trim_end_matches(|c: char| c.is_ascii_digit() || " _-".contains(c));
+    is_among("v version attempt try submission old backup draft final", Some(&word.to_lowercase()))
 }
 
 fn only_problem(problems: &[Problem], is_named: impl Fn(&str) -> bool) -> Option<usize> {
@@ -48,6 +55,16 @@ pub(super) fn named_problem(names: &[String], problems: &[Problem]) -> Option<(u
     Some((only_problem(problems, has_word)?, names.len() - 1))
 }
 
+/// The problem that the words of any name spell, as those of `CS1-Two sum-42` spell `two-sum`.
+pub(super) fn mentioned_problem(names: &[String], problems: &[Problem]) -> Option<usize> {
+    let spaced = |name: &str| {
+        let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+        format!(" {} ", words.collect::<Vec<_>>().join(" ").to_lowercase())
+    };
+    let mut names = names.iter().rev().map(|name| spaced(name));
+    names.find_map(|name| only_problem(problems, |problem| name.contains(&spaced(problem))))
+}
+
 impl OwnerPath {
     /// `named` is the problem's name, and its place among `names`.
     pub(super) fn new(mut names: Vec<String>, named: Option<(&str, usize)>) -> Self {
@@ -60,6 +77,11 @@ impl OwnerPath {
         let stem = names.pop().unwrap_or_default();
         names.retain(|name| !name.is_empty());
         Self { folders: names, stem }
+    }
+
+    /// Whether the file's name is only that of its problem.
+    pub(super) fn is_nameless(&self) -> bool {
+        self.stem.is_empty()
     }
 
     fn shared_with(&self, folders: &[String]) -> usize {
@@ -97,7 +119,8 @@ impl Owners {
     pub(super) fn name(&self, path: &OwnerPath) -> String {
         let own = &path.folders[path.shared_with(&self.shared)..];
         let counts = |(at, folder): &(usize, &String)| {
-            is_telling(folder) || *at == 0 && self.has_generic_names
+            is_telling(folder) && (*at == 0 || !is_attempt(folder))
+                || *at == 0 && self.has_generic_names
         };
         let folders: Vec<_> =
             own.iter().enumerate().filter(counts).map(|(_, folder)| folder.as_str()).collect();

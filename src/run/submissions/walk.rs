@@ -1,11 +1,12 @@
 //! Lists every file in a folder of submissions, and says what kind each is.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use walkdir::WalkDir;
 
-use super::guess;
+use super::{guess, tooling};
 use crate::files;
 use crate::model::{Cancel, natural_key, text};
 use crate::problem;
@@ -18,6 +19,12 @@ pub(super) enum Kind {
     Guessed(String),
     /// With the reason that it is no source.
     Other(&'static str),
+    /// Likewise, and it only serves to build or test one.
+    Tooling(&'static str),
+    Archive,
+    /// An archive, with the reason that its contents are unknown.
+    Unopened(String),
+    EmptyFolder,
 }
 
 /// What tools leave in any folder. Nobody hands it in.
@@ -37,7 +44,7 @@ pub(super) fn is_packaged_program(path: &Path) -> bool {
         })
 }
 
-fn kind_of_file(path: &Path, languages: &Languages, stated: Option<&String>) -> Kind {
+pub(super) fn kind_of_file(path: &Path, languages: &Languages, stated: Option<&String>) -> Kind {
     if path.is_symlink() {
         // A link to a secret must not get that secret quoted in a compiler's message.
         let is_source = |path: &Path| path.is_file() && languages.of(path).is_some();
@@ -50,14 +57,16 @@ fn kind_of_file(path: &Path, languages: &Languages, stated: Option<&String>) -> 
     let Some(meta) = path.metadata().ok().filter(|meta| meta.is_file()) else {
         return Kind::Other("it is not a regular file");
     };
-    if languages.of(path).is_some() {
+    if let Some(reason) = tooling::of_file(path) {
+        Kind::Tooling(reason)
+    } else if languages.of(path).is_some() {
         Kind::Source(None)
     } else if meta.len() == 0 {
         Kind::Other("it is empty")
     } else if let Some(language) = guess::by_inner_extension(path, languages) {
         Kind::Source(Some(language))
     } else if problem::is_archive(path) {
-        Kind::Other("it is an archive; unpack it")
+        Kind::Archive
     } else if languages.is_companion(path) {
         Kind::Other("it is a header that no submission includes")
     } else {
@@ -75,7 +84,7 @@ pub(super) fn list(
     stated: Option<&String>,
     cancel: &Cancel,
 ) -> Result<Vec<(PathBuf, Kind)>> {
-    let mut found = Vec::new();
+    let (mut found, mut folders) = (Vec::new(), Vec::new());
     let mut walker = WalkDir::new(folder).min_depth(1).into_iter();
     while let Some(entry) = walker.next() {
         cancel.check()?;
@@ -94,7 +103,13 @@ pub(super) fn list(
             _ if is_litter(name) => None,
             _ if name.starts_with(b".") => Some(Kind::Other("it is hidden")),
             path if is_folder && is_packaged_program(path) => Some(Kind::Source(None)),
-            _ if is_folder => continue,
+            path if is_folder && tooling::is_tools_folder(path) => {
+                Some(Kind::Tooling("it holds libraries or the products of a build"))
+            }
+            _ if is_folder => {
+                folders.push(entry.into_path());
+                continue;
+            }
             path => Some(kind_of_file(path, languages, stated)),
         };
         if is_folder {
@@ -102,19 +117,21 @@ pub(super) fn list(
         }
         found.extend(kind.map(|kind| (entry.into_path(), kind)));
     }
+    let filled: HashSet<_> = found.iter().flat_map(|(path, _)| path.ancestors()).collect();
+    folders.retain(|path| {
+        let is_topmost =
+            path.parent().is_some_and(|above| above == folder || filled.contains(above));
+        is_topmost && !filled.contains(path.as_path())
+    });
+    found.extend(folders.into_iter().map(|path| (path, Kind::EmptyFolder)));
     found.sort_by_cached_key(|(path, _)| natural_key(&text::path(path)));
     Ok(found)
 }
 
-/// For a problem that takes outputs: each folder, archive or file in `folder` is one person's,
-/// unless they are all named like answers.
-pub(super) fn list_outputs(folder: &Path) -> Result<Vec<(PathBuf, Kind)>> {
-    let children = files::children(folder)?;
-    if children.iter().all(|child| child.is_file() && problem::is_test_file_name(child)) {
-        return Ok(vec![(folder.to_owned(), Kind::Source(None))]);
-    }
-    let kind = |child: &Path| {
-        if child.is_symlink() { Kind::Other("it is a link") } else { Kind::Source(None) }
-    };
-    Ok(children.iter().map(|child| (child.clone(), kind(child))).collect())
+/// For a problem that takes outputs: each folder, archive or file is one person's.
+pub(super) fn outputs(children: &[PathBuf]) -> impl Iterator<Item = (PathBuf, Kind)> {
+    children.iter().map(|child| match child.is_symlink() {
+        true => (child.clone(), Kind::Other("it is a link")),
+        false => (child.clone(), Kind::Source(None)),
+    })
 }
