@@ -87,8 +87,9 @@ fn reported_memory_is_the_programs_own_peak() {
     desk.pair("t/1", "x\r\n".repeat(10_000_000), "3").c("empty.c", "puts(\"3\");");
     desk.c("peak.c", "volatile char *p = malloc(40 << 20); for (int i = 0; i < 40 << 20; i += 4096) p[i] = 1; free((char *) p); puts(\"3\");");
     desk.c("untouched.c", "static volatile char big[1 << 30]; big[5] = 1; puts(\"3\");");
+    // No peak reads below the launcher's own, which is most of an unoptimised judge's code.
     for (source, kib) in
-        [("empty.c", 1..10_000), ("untouched.c", 1..10_000), ("peak.c", 40_960..50_000)]
+        [("empty.c", 1..20_000), ("untouched.c", 1..20_000), ("peak.c", 40_960..50_000)]
     {
         let used = desk.run(&format!("t {source} --memory-limit 64")).exits(0).case()["memory_kib"]
             .as_u64()

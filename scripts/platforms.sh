@@ -1,0 +1,103 @@
+#!/usr/bin/env bash
+# platforms.sh [CHECK]...: tests judge on other kernels and processors. docs/platforms.md lists the checks.
+# Needs Debian or Ubuntu on x86-64, and micromamba. TESTS='a b' chooses other tests.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+store=$PWD/target/platforms
+mkdir -p "$store/logs"
+source scripts/platforms/debian.sh
+source scripts/platforms/machine.sh
+source scripts/platforms/tools.sh
+
+CHECKS=(oldest-rust macos workflows dependencies linux-6.1 no-landlock docker aarch64)
+read -ra filters <<< "${TESTS:-confinement:: limits:: processes::}"
+
+# build_tests ARCHITECTURE: sets `judge` and `tests` to the two binaries.
+build_tests() {
+    local target=()
+    if [[ $1 == arm64 ]]; then
+        use_release_toolchain
+        target=(--target aarch64-unknown-linux-gnu --target-dir "$store/build")
+        export CARGO_PROFILE_DEV_DEBUG=false
+    fi
+    cargo test --locked --no-run --test cli "${target[@]}" --message-format json-render-diagnostics |
+        sed -n 's/.*"executable":"\([^"]*\)".*/\1/p' > "$work/built"
+    judge=$(grep '/judge$' "$work/built")
+    tests=$(grep '/cli-[^/]*$' "$work/built")
+}
+
+# in_guest ARCHITECTURE GUARDS [KERNEL_OPTIONS]: GUARDS is how many `judge doctor` must call enforced.
+in_guest() {
+    local files=$work/files
+    build_tests "$1"
+    mkdir -p "$files/guest"
+    # The tests know the binary and the cache by the paths that they had when they were built.
+    cp --parents "$judge" "$tests" "$files"
+    echo "${judge%/*/*}/tmp" > "$files/guest/cache"
+    cp scripts/platforms/{init,checks}.sh "$files/guest"
+    printf '%s\n' "$judge" "$2" "$tests" "${filters[@]}" > "$files/guest/arguments"
+    tar -cf "$work/files.tar" --owner 0 --group 0 --mode a+rX -C "$files" .
+    boot "$1" "$work/files.tar" "${3-}" | tee "$work/console"
+    grep -q '^guest status 0' "$work/console"
+}
+
+# On this machine's kernel, where the profile must take no guard away.
+under_dockers_profile() {
+    local profile=$store/docker.json guards
+    unpack_file "$profile" trixie amd64 golang-github-docker-docker-dev '*/profiles/seccomp/default.json'
+    use_packages python3-seccomp
+    build_tests amd64
+    guards=$("$judge" doctor | grep -c '  enforced')
+    /usr/bin/python3 scripts/platforms/under_profile.py "$profile" \
+        scripts/platforms/checks.sh "$judge" "$guards" "$tests" "${filters[@]}"
+}
+
+check() {
+    case $1 in
+    oldest-rust)
+        use_release_toolchain
+        CARGO_PROFILE_DEV_DEBUG=false cargo check --locked --all-targets --target-dir "$store/build"
+        ;;
+    macos)
+        use_rust 1.96 aarch64-apple-darwin
+        # There is no C compiler for macOS here, so blake3 does without its C code.
+        cargo clippy --locked --all-targets --target aarch64-apple-darwin --target-dir "$store/macos" \
+            --features blake3/no_neon -- -D warnings
+        ;;
+    workflows)
+        use_conda linters actionlint cargo-audit
+        actionlint .github/workflows/*.yml
+        # shellcheck disable=SC2016 # The backquotes are Markdown's.
+        sed -n '/^```yaml/,/^```$/{/^```/!p}' docs/ci.md | actionlint -
+        ;;
+    dependencies)
+        use_conda linters actionlint cargo-audit
+        # ADVISORIES names a checkout of RustSec's database, for a machine that cannot fetch it.
+        cargo-audit audit --deny warnings ${ADVISORIES:+--db "$ADVISORIES" --no-fetch}
+        ;;
+    linux-6.1) in_guest amd64 6 ;;
+    no-landlock) in_guest amd64 4 lsm=yama ;;
+    docker) under_dockers_profile ;;
+    aarch64) in_guest arm64 6 ;;
+    esac
+}
+
+(($#)) || set -- "${CHECKS[@]}"
+for name; do
+    [[ " ${CHECKS[*]} " == *" $name "* ]] || { echo "unknown check $name; there are: ${CHECKS[*]}" >&2; exit 2; }
+done
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+status=0
+for name; do
+    printf '\n== %s\n' "$name"
+    work=$(mktemp -d -p "$scratch")
+    # Not as the condition of an `if`, where a failing step would not end the check.
+    set +e
+    (set -e; check "$name") 2>&1 | tee "$store/logs/$name.log"
+    if ((PIPESTATUS[0])); then echo "FAILED  $name" && status=1; else echo "passed  $name"; fi >> "$scratch/results"
+    set -e
+done
+echo
+cat "$scratch/results"
+exit $status
