@@ -91,6 +91,9 @@ pub(crate) struct SandboxFlag {
     /// Whether programs are confined
     #[arg(long, value_name = "MODE", default_value = "auto")]
     sandbox: Mode,
+    /// Start Python afresh for every run, rather than forking an interpreter that waits
+    #[arg(long)]
+    cold: bool,
 }
 
 impl MachineFlags {
@@ -99,12 +102,16 @@ impl MachineFlags {
     }
 
     pub(crate) fn engine(&self, cancel: &Cancel) -> Result<Engine> {
-        Engine::new(
+        let engine = Engine::new(
             self.jobs.map(usize::from),
             self.mode(),
             cancel.clone(),
             progress::listener(cancel.clone()),
-        )
+        )?;
+        if self.confinement.flags.cold {
+            engine.start_cold();
+        }
+        Ok(engine)
     }
 }
 

@@ -13,7 +13,7 @@ use crate::files;
 use crate::model::{Bytes, CaseResult, Limits, NamedFile, NamedFiles, Verdict, text};
 use crate::problem::{Spec, Task};
 use crate::program::Program;
-use crate::sandbox::{Cell, Exit, Job, Outcome};
+use crate::sandbox::{Cell, Exit, Job, Outcome, Warmth};
 
 pub(super) const STDERR_LINES: usize = 12;
 
@@ -66,6 +66,13 @@ impl LimitedProgram {
             job.to_mut().scratch = job.scratch + files::copy_tree(folder, cell.scratch())?;
         }
         Ok(job)
+    }
+
+    /// What `run` gives. If a warm start has come near a limit, a cold one decides.
+    pub(super) fn cold_if_near<T>(&self, run: impl Fn() -> T) -> T {
+        let warmth = self.job.warmth.as_ref().filter(|warmth| !warmth.is_lost());
+        let first = run();
+        if warmth.is_some_and(Warmth::is_lost) { run() } else { first }
     }
 
     pub(super) fn execution(&self, exit: Exit) -> Execution {
@@ -136,6 +143,10 @@ impl Referee<'_> {
 
     /// What `submission` prints for an input. Any failure of it is an error.
     pub(crate) fn output_of(&self, submission: &LimitedProgram, trial: &Trial) -> Result<Vec<u8>> {
+        submission.cold_if_near(|| self.output_of_one_run(submission, trial))
+    }
+
+    fn output_of_one_run(&self, submission: &LimitedProgram, trial: &Trial) -> Result<Vec<u8>> {
         if let Task::Interactive { interactor } = &self.task {
             return self.notes_of(interactor, submission, trial);
         }

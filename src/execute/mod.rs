@@ -85,7 +85,7 @@ impl Referee<'_> {
                 Runner::Program(submission) => match &trial.setup.static_arguments {
                     Some(arguments) => Ok(self
                         .awarded(self.check_source(&submission.program, trial, arguments)?, trial)),
-                    None => self.judge_program(submission, trial),
+                    None => submission.cold_if_near(|| self.judge_program(submission, trial)),
                 },
                 Runner::Outputs(outputs) => self.judge_handed_in(outputs, trial),
             }));

@@ -26,6 +26,7 @@ pub(crate) struct Builder {
     pub languages: Languages,
     pub(super) cache: Cache,
     toolchains: Memo<Result<Toolchain, Unbuilt>>,
+    pub(super) warm_hook: OnceLock<Option<PathBuf>>,
 }
 
 pub(crate) struct Contents {
@@ -46,7 +47,13 @@ enum Task<'a> {
 impl Builder {
     pub(crate) fn new(sandbox: Arc<Sandbox>) -> Result<Self> {
         let (languages, cache) = (Languages::load()?, Cache::open()?);
-        Ok(Self { sandbox, languages, cache, toolchains: Memo::default() })
+        Ok(Self {
+            sandbox,
+            languages,
+            cache,
+            toolchains: Memo::default(),
+            warm_hook: OnceLock::new(),
+        })
     }
 
     pub(super) fn toolchain(&self, language: &Language) -> Result<Toolchain, Unbuilt> {
@@ -135,7 +142,8 @@ impl Builder {
         };
         let state = if cached.is_some() { "found in the cache" } else { "not in the cache; built" };
         log::debug!("{}: {state}: {}", source.path.display(), build.path.display());
-        Ok(Program::new(source, plan, &build.path))
+        let program = Program::new(source, plan, &build.path);
+        Ok(Program { warmth: self.warmth(plan, &program, &build.path), ..program })
     }
 
     /// One result for each source, in order. `on_built` is called as each one finishes.

@@ -25,6 +25,7 @@ mod round;
 mod shelf;
 mod supplied;
 mod toolchain;
+mod warm;
 
 use std::path::{Path, PathBuf};
 
@@ -38,7 +39,7 @@ use placeholders::{Allowance, Placeholders};
 use plan::Plan;
 
 use crate::model::{BuildRules, Bytes, Family, Limits, NamedFile};
-use crate::sandbox::{Confinement, Job};
+use crate::sandbox::{Confinement, Job, Warmth};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Role {
@@ -116,6 +117,7 @@ pub(crate) struct Program {
     /// Paths of judge's copies, and the user's files that they stand for.
     originals: Vec<(String, String)>,
     belongings: Belongings,
+    warmth: Option<Warmth>,
 }
 
 impl Program {
@@ -173,6 +175,7 @@ impl Program {
             extra_memory: Bytes::mib(language.extra_memory.into()),
             originals,
             belongings: Belongings::of(source, bundle, &build),
+            warmth: None,
         }
     }
 
@@ -215,6 +218,7 @@ impl Program {
             environment: Some(allowance.fill(&self.environment)),
             readable: self.readable.iter().map(Into::into).collect(),
             inspects_itself: self.inspects_itself,
+            warmth: self.warmth.clone(),
             memory: limits.memory + self.extra_memory + spare,
             ..Job::new(allowance.fill(&self.argv), limits)
         }

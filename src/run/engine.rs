@@ -76,6 +76,11 @@ impl Engine {
         })
     }
 
+    /// Every run of a Python program gets an interpreter of its own.
+    pub(crate) fn start_cold(&self) {
+        self.sandbox.start_cold();
+    }
+
     pub(crate) fn cancel(&self) -> &Cancel {
         &self.sandbox.cancel
     }

@@ -14,7 +14,7 @@ use rustix::fs::Dir;
 
 use super::job::Account;
 use super::wire::{self, Partners};
-use super::{Confinement, Job, Running, Sandbox, launcher, os, watch};
+use super::{Confinement, Job, Running, Sandbox, Warmth, launcher, os, watch};
 use crate::files;
 
 pub(super) struct Parts {
@@ -118,6 +118,9 @@ impl<'a> Cell<'a> {
     ) -> Result<Running<'c, 'a>> {
         let ((stdout, stdout_end), (stderr, stderr_end)) = (io::pipe()?, io::pipe()?);
         self.is_tidy.set(false);
+        let is_lost = job.warmth.as_ref().is_some_and(Warmth::is_lost);
+        let cold = is_lost.then(|| Job { warmth: None, ..job.clone() });
+        let job = cold.as_ref().unwrap_or(job);
         let parts = self.parts_mut();
         let is_new = parts.last_job.as_ref() != Some(job);
         if is_new {
@@ -157,6 +160,9 @@ impl<'a> Cell<'a> {
             .map_err(|_| io::Error::other("the launcher ended unexpectedly"))?;
         let mut account = reply.map_err(io::Error::other)?;
         parts.is_busy = false;
+        if let Some(warmth) = parts.last_job.as_ref().and_then(|job| job.warmth.as_ref()) {
+            warmth.note(account.start);
+        }
         let has_files = parts.has_files();
         if let Some(job) = parts.last_job.as_ref().filter(|_| has_files)
             && watch::overfills(&parts.scratch, Default::default(), job)

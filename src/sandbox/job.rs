@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::warmth::{Start, Warmth};
 use crate::model::{Bytes, Limits, Usage};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -50,6 +51,7 @@ pub(crate) struct Job {
     pub bounds_stderr: bool,
     /// For all files in the scratch directory together, and for any one file.
     pub scratch: Bytes,
+    pub warmth: Option<Warmth>,
 }
 
 impl Job {
@@ -79,6 +81,7 @@ impl Job {
             output: limits.output,
             bounds_stderr: false,
             scratch: limits.output.max(Bytes::mib(64)),
+            warmth: None,
         }
     }
 }
@@ -152,4 +155,5 @@ pub(super) struct Account {
     pub denied: Option<Denial>,
     /// Standard input is a file, and it was not read.
     pub ignored_input: bool,
+    pub start: Start,
 }

@@ -17,6 +17,7 @@ use rustix::io::{FdFlags, fcntl_setfd};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use super::job::Account;
+use super::warmth::{self, Start};
 use super::watch::Watch;
 use super::wire::{self, Order, Partners};
 use super::{Confinement, Ending, Exit, Job, Stop, os};
@@ -108,10 +109,19 @@ fn obey(
             if length > 0 {
                 spawner.prepare(job, scratch).context("cannot set up the sandbox")?;
             }
+            let streams = received(streams)?;
+            let is_warm = job.warmth.is_some() && spawner.warm_up(job, scratch, &streams);
             let started = Instant::now();
-            let (pid, input) = start(spawner, job, streams)?;
+            let (pid, start_up) = match is_warm.then(|| spawner.spawn_warm(&streams)).flatten() {
+                Some((pid, start_up)) => (pid, Some(start_up)),
+                None => (start(spawner, job, &streams)?, None),
+            };
+            let input = input_file(streams);
             let child = Child { pid, started, tick, spawner, socket, deaths };
-            let account = child.supervise(job, scratch, partners)?;
+            let mut account = child.supervise(job, scratch, partners)?;
+            if let Some(start_up) = start_up {
+                account.start = warmth::charge(&mut account.exit, start_up, job);
+            }
             let ignored_input = input.is_some_and(|input| rustix::fs::tell(input) == Ok(0));
             Ok::<_, anyhow::Error>(Account { ignored_input, ..account })
         };
@@ -119,19 +129,24 @@ fn obey(
     }
 }
 
-/// Returns the process, and its input if that is a file. A pipe must close with the program.
-fn start(
-    spawner: &mut os::Spawner,
-    job: &Job,
-    streams: Vec<OwnedFd>,
-) -> Result<(i32, Option<OwnedFd>)> {
+fn received(streams: Vec<OwnedFd>) -> Result<[OwnedFd; 3]> {
     let streams: [OwnedFd; 3] = streams.try_into().ok().context("too many open files")?;
     for stream in &streams {
         fcntl_setfd(stream, FdFlags::CLOEXEC)?;
     }
+    Ok(streams)
+}
+
+/// Keeps the input if that is a file. A pipe must close with the program.
+fn input_file(streams: [OwnedFd; 3]) -> Option<OwnedFd> {
+    let [input, ..] = streams;
+    rustix::fs::tell(&input).is_ok().then_some(input)
+}
+
+fn start(spawner: &mut os::Spawner, job: &Job, streams: &[OwnedFd; 3]) -> Result<i32> {
     let mut attempts = 0;
     loop {
-        match spawner.spawn(&streams) {
+        match spawner.spawn(streams) {
             // A launcher that was starting while judge wrote the file has not closed it yet.
             Err(error) if error.kind() == io::ErrorKind::ExecutableFileBusy && attempts < 200 => {
                 attempts += 1;
@@ -139,9 +154,7 @@ fn start(
             }
             result => {
                 let name = Path::new(&job.argv[0]).file_name().unwrap_or_default();
-                let pid = result.with_context(|| format!("cannot start {}", name.display()))?;
-                let [input, ..] = streams;
-                return Ok((pid, rustix::fs::tell(&input).is_ok().then_some(input)));
+                return result.with_context(|| format!("cannot start {}", name.display()));
             }
         }
     }
@@ -219,6 +232,12 @@ fn reap(flags: i32) -> io::Result<Option<(i32, Ending, Usage)>> {
 }
 
 impl Child<'_> {
+    fn note_other_death(&self, watch: &mut Watch, pid: i32, usage: Usage) {
+        if !self.spawner.was_interpreter(pid) {
+            watch.add_orphan(usage);
+        }
+    }
+
     fn supervise(mut self, job: &Job, scratch: &Path, partners: Partners) -> Result<Account> {
         let mut watch = Watch::new(job, scratch, self.started);
         let (mut stop, mut denied) = (None, None);
@@ -242,7 +261,7 @@ impl Child<'_> {
                     if pid == self.pid {
                         break 'running (ending, usage);
                     }
-                    watch.add_orphan(usage);
+                    self.note_other_death(&mut watch, pid, usage);
                 }
             }
             // Whether judge cancels or has gone, the program ends. The message is read afterwards.
@@ -257,7 +276,7 @@ impl Child<'_> {
                         Some((pid, ending, usage)) if pid == self.pid => {
                             break 'running (ending, usage);
                         }
-                        Some((.., usage)) => watch.add_orphan(usage),
+                        Some((pid, _, usage)) => self.note_other_death(&mut watch, pid, usage),
                         None => {}
                     }
                 }
@@ -266,7 +285,7 @@ impl Child<'_> {
         usage.wall = self.started.elapsed();
         while self.spawner.kill(self.pid, false) {
             match reap(0) {
-                Ok(Some((.., usage))) => watch.add_orphan(usage),
+                Ok(Some((pid, _, usage))) => self.note_other_death(&mut watch, pid, usage),
                 _ => break,
             }
         }
@@ -274,6 +293,7 @@ impl Child<'_> {
             exit: Exit { ending, stop, usage: watch.complete(usage) },
             denied,
             ignored_input: false,
+            start: Start::Cold,
         })
     }
 }

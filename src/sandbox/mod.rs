@@ -12,6 +12,7 @@ pub(crate) mod interrupt;
 mod job;
 mod launcher;
 mod running;
+mod warmth;
 mod watch;
 mod wire;
 
@@ -24,6 +25,7 @@ mod os;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Result, ensure};
@@ -35,6 +37,7 @@ pub(crate) use job::{Confinement, Denial, Ending, Exit, Job, Stop};
 pub(crate) use launcher::serve_if_asked;
 pub(crate) use os::sealed_file;
 pub(crate) use running::{Outcome, Running, pipe};
+pub(crate) use warmth::{WARM_HOOK, Warmth};
 
 use crate::model::Cancel;
 
@@ -86,6 +89,7 @@ pub(crate) struct Sandbox {
     mode: Mode,
     /// Stops every running program.
     pub cancel: Cancel,
+    starts_warm: AtomicBool,
     secrets: Mutex<Secrets>,
     spare: Mutex<Vec<cell::Parts>>,
 }
@@ -100,7 +104,22 @@ struct Secrets {
 
 impl Sandbox {
     pub(crate) fn new(mode: Mode, cancel: Cancel) -> Self {
-        Self { mode, cancel, secrets: Mutex::default(), spare: Mutex::default() }
+        Self {
+            mode,
+            cancel,
+            starts_warm: cfg!(confines).into(),
+            secrets: Mutex::default(),
+            spare: Mutex::default(),
+        }
+    }
+
+    /// Gives every run of the Python programs that are built from now on an interpreter of its own.
+    pub(crate) fn start_cold(&self) {
+        self.starts_warm.store(false, Relaxed);
+    }
+
+    pub(crate) fn starts_warm(&self) -> bool {
+        self.starts_warm.load(Relaxed)
     }
 
     /// Keeps `paths` from every program that is built from now on.

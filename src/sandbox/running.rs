@@ -168,7 +168,7 @@ impl<'c, 'a> Running<'c, 'a> {
         let [ended, output, errors] =
             sources.map(|source| source.and_then(|_| events.next()).unwrap_or(PollFlags::empty()));
         if !ended.is_empty() {
-            let Account { exit, denied, ignored_input } = self.cell.receive_exit()?;
+            let Account { exit, denied, ignored_input, .. } = self.cell.receive_exit()?;
             self.exit = Some(exit);
             self.clues = Clues { denied, ignored_input, files_instead: Vec::new() };
         }

@@ -82,8 +82,10 @@ fn open_privately(call: &Call, path: usize, scratch: &Path) -> Answer {
 
 /// Lets a signal through if it can only reach what the launcher started.
 fn signal(call: &Call) -> Answer {
-    let family = processes::descendants(std::process::id());
+    let mut family = processes::descendants(std::process::id());
     let group_of = |pid: i32| getpgid(Some(Pid::from_raw(pid)?)).ok();
+    // Interpreters that wait to be forked stay in the launcher's own group.
+    family.retain(|&pid| group_of(pid) != Some(getpgrp()));
     let target = call.int(0);
     let is_family = if target > 0 {
         family.iter().any(|pid| Path::new(&format!("/proc/{pid}/task/{target}")).exists())
@@ -91,7 +93,7 @@ fn signal(call: &Call) -> Answer {
         // The launcher has a session of its own, so no stranger shares a group with its family.
         let group = Pid::from_raw(target.saturating_neg()).or(group_of(call.thread as i32));
         let is_theirs = group.is_some() && family.iter().any(|&pid| group_of(pid) == group);
-        target != -1 && is_theirs && group != Some(getpgrp())
+        target != -1 && is_theirs
     };
     let is_gone = target > 0 && !Path::new(&format!("/proc/{target}")).exists();
     match (is_family, is_gone) {
@@ -112,6 +114,18 @@ impl Broker {
 
     /// Answers one waiting call. Returns what it was, if it was denied.
     pub(super) fn serve(&self, scratch: &Path) -> Option<Denial> {
+        self.answer(|call| self.decide(call, scratch))
+    }
+
+    /// For the moment in which an interpreter forks, and no program runs.
+    pub(super) fn serve_forking(&self, scratch: &Path) {
+        self.answer(|call| match self.decide(call, scratch) {
+            Answer::Deny(Denial::Process) => Answer::Proceed,
+            other => other,
+        });
+    }
+
+    fn answer(&self, decide: impl FnOnce(&Call) -> Answer) -> Option<Denial> {
         // SAFETY: the structure is plain data, which the kernel wants zeroed.
         let mut notice: libc::seccomp_notif = unsafe { std::mem::zeroed() };
         // The caller may have been interrupted or killed since it asked.
@@ -119,7 +133,7 @@ impl Broker {
         let (number, arguments) = (notice.data.nr.into(), notice.data.args);
         let call = Call { id: notice.id, thread: notice.pid, number, arguments };
         let is_own = call.thread == std::process::id();
-        let answer = if is_own { Answer::Proceed } else { self.decide(&call, scratch) };
+        let answer = if is_own { Answer::Proceed } else { decide(&call) };
         let mut reply = libc::seccomp_notif_resp { id: call.id, val: 0, error: 0, flags: 0 };
         match &answer {
             Answer::Proceed => reply.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32,

@@ -120,7 +120,7 @@ const NAMESPACES: c_int = CLONE_NEWNS
     | CLONE_NEWCGROUP;
 
 /// Stands for the program's own process id in [`signals_to_self`].
-pub(crate) const OWN_PID: u32 = 0x7fff_fff1;
+const OWN_PID: u32 = 0x7fff_fff1;
 
 type Rules = BTreeMap<i64, Vec<SeccompRule>>;
 
@@ -184,6 +184,8 @@ fn allowed(confinement: Confinement, landlock: i32, password: u64) -> Result<Rul
     } else {
         allow(SYS_setpgid, vec![password_test(2, Eq, password)?]);
     }
+    // Descriptors in flight would count towards no limit.
+    allow(SYS_sendmsg, vec![password_test(3, Eq, password)?]);
     // Shared anonymous pages can stay allocated without being resident.
     allow(SYS_mmap, vec![masked(3, MAP_SHARED, 0)?, masked(3, MAP_ANONYMOUS, 0)?]);
     allow(SYS_prlimit64, one_of(0, &[0])?);
@@ -328,4 +330,10 @@ pub(crate) fn signals_to_self() -> Result<BpfProgram> {
     let to_others = rule(&[(0, Ne, OWN_PID as c_int)])?;
     let rules = [SYS_kill, SYS_tkill, SYS_tgkill].map(|call| (call as _, vec![to_others.clone()]));
     compile(rules.into(), SeccompAction::Errno(EPERM as u32), SeccompAction::Allow)
+}
+
+pub(crate) fn fill_in_pid(program: &mut [seccompiler::sock_filter], pid: i32) {
+    for instruction in program.iter_mut().filter(|instruction| instruction.k == OWN_PID) {
+        instruction.k = pid as u32;
+    }
 }

@@ -4,7 +4,9 @@ mod broker;
 mod filter;
 mod processes;
 mod ruleset;
+mod server;
 mod spawn;
+mod warm;
 
 use std::fs::File;
 use std::io;

@@ -1,7 +1,7 @@
 //! Measures programs through `/proc`. A process that vanishes meanwhile counts as nothing.
 
 use std::fs;
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -60,8 +60,20 @@ pub(crate) fn descendants(ancestor: u32) -> Vec<i32> {
     found.split_off(1)
 }
 
+/// Whether a process has no second thread, no child, and no file open but its standard streams.
+pub(crate) fn is_bare(pid: i32) -> bool {
+    tasks(pid).count() == 1
+        && descendants(pid as u32).is_empty()
+        && entries(format!("/proc/{pid}/fd")).count() == 3
+}
+
 pub(crate) fn is_blocked_on_input(launcher: u32) -> Option<bool> {
-    let tasks: Vec<_> = descendants(launcher).into_iter().flat_map(tasks).collect();
+    // An interpreter that waits to be forked is known by the socket on its standard error.
+    let is_program = |pid: &i32| {
+        !fs::metadata(format!("/proc/{pid}/fd/2")).is_ok_and(|meta| meta.file_type().is_socket())
+    };
+    let tasks: Vec<_> =
+        descendants(launcher).into_iter().filter(is_program).flat_map(tasks).collect();
     let reads = |task: &PathBuf| read(task.join("wchan")).contains("pipe_read");
     let is_blocked = !tasks.is_empty() && tasks.iter().all(reads);
     (!tasks.iter().any(|task| is_working(task))).then_some(is_blocked)

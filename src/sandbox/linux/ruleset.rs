@@ -1,5 +1,6 @@
 //! Landlock: which files a program may open, and whom it may signal.
 
+use std::ffi::CStr;
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::path::Path;
 
@@ -24,9 +25,9 @@ pub(crate) fn version() -> i32 {
     (offered as i32).min(cap.unwrap_or(NEWEST_USED)).clamp(0, NEWEST_USED)
 }
 
-/// Adds the caller's own directory in `/proc` to `ruleset`, without allocating. The rule is of no
+/// Adds a process's directory in `/proc` to `ruleset`, without allocating. The rule is of no
 /// use to any later process, even one with the same id.
-pub(crate) fn grant_own_process(ruleset: &OwnedFd) {
+pub(crate) fn grant_process(ruleset: &OwnedFd, directory: &CStr) {
     use rustix::fs::{Mode, OFlags, open};
     const PATH_BENEATH: libc::c_int = 1;
     #[repr(C, packed)]
@@ -35,7 +36,7 @@ pub(crate) fn grant_own_process(ruleset: &OwnedFd) {
         folder: i32,
     }
     // Most programs do without it, so a failure is not worth refusing the run.
-    let Ok(own) = open(c"/proc/self", OFlags::PATH | OFlags::CLOEXEC, Mode::empty()) else {
+    let Ok(own) = open(directory, OFlags::PATH | OFlags::CLOEXEC, Mode::empty()) else {
         return;
     };
     let access = (AccessFs::ReadFile | AccessFs::ReadDir).bits();

@@ -12,6 +12,7 @@ use rustix::thread::{CapabilitySet, CapabilitySets, set_capabilities, set_no_new
 use seccompiler::BpfProgram;
 
 use super::broker::Broker;
+use super::warm::Servers;
 use super::{filter, processes, ruleset};
 use crate::model::Bytes;
 use crate::sandbox::watch::Sample;
@@ -38,28 +39,29 @@ impl CStrings {
 }
 
 /// All that the child needs, made beforehand because it must not allocate.
-struct Prepared {
+pub(super) struct Prepared {
     argv: CStrings,
     environment: CStrings,
     directory: Option<CString>,
-    limits: [(Resource, Rlimit); 4],
-    ruleset: Option<OwnedFd>,
+    pub limits: [(Resource, Rlimit); 4],
+    pub ruleset: Option<OwnedFd>,
     runs: u32,
-    job: Job,
-    scratch: PathBuf,
-    signal_filter: Option<BpfProgram>,
+    pub job: Job,
+    pub scratch: PathBuf,
+    pub signal_filter: Option<BpfProgram>,
     /// Puts the program in a process group of its own.
-    group_password: Option<u64>,
+    pub group_password: Option<u64>,
 }
 
 pub(crate) struct Spawner {
     confinement: Confinement,
     landlock: i32,
-    is_filtered: bool,
-    broker: Option<Broker>,
-    password: u64,
+    pub(super) is_filtered: bool,
+    pub(super) broker: Option<Broker>,
+    pub(super) password: u64,
     stack: Vec<u128>,
-    prepared: Option<Prepared>,
+    pub(super) prepared: Option<Prepared>,
+    pub(super) servers: Servers,
 }
 
 struct Launch<'a> {
@@ -82,6 +84,7 @@ impl Spawner {
             password: u64::from_ne_bytes(password),
             stack: vec![0; CHILD_STACK / size_of::<u128>()],
             prepared: None,
+            servers: Servers::default(),
         };
         if is_confined {
             let ceiling = process::getrlimit(Resource::Nofile).maximum.unwrap_or(u64::MAX);
@@ -109,13 +112,18 @@ impl Spawner {
 
     pub(crate) fn prepare(&mut self, job: &Job, scratch: &Path) -> Result<()> {
         self.prepared = None;
+        self.prepared = Some(self.prepared_for(job, scratch)?);
+        Ok(())
+    }
+
+    pub(super) fn prepared_for(&self, job: &Job, scratch: &Path) -> Result<Prepared> {
         let directory = launcher::directory(job, scratch)
             .map(|path| CString::new(OsString::from(path).into_vec()));
         let ruleset = (self.landlock > 0).then(|| ruleset::build(self.landlock, job, scratch));
         let brokers_signals = self.broker.is_some() && !self.is_alone();
         let filters_signals =
             self.is_filtered && self.landlock < ruleset::CONTROLS_SIGNALS && !brokers_signals;
-        self.prepared = Some(Prepared {
+        Ok(Prepared {
             argv: CStrings::new(job.argv.clone())?,
             environment: CStrings::new(launcher::environment(job, scratch))?,
             directory: directory.transpose()?,
@@ -126,17 +134,32 @@ impl Spawner {
             scratch: scratch.to_owned(),
             signal_filter: filters_signals.then(filter::signals_to_self).transpose()?,
             group_password: (!self.is_alone()).then_some(self.password),
-        });
-        Ok(())
+        })
     }
 
-    pub(crate) fn spawn(&mut self, streams: &[OwnedFd; 3]) -> io::Result<i32> {
+    pub(super) fn count_run(&mut self) -> io::Result<()> {
         let prepared = self.prepared.as_mut().ok_or(io::ErrorKind::InvalidInput)?;
         prepared.runs += u32::from(prepared.job.inspects_itself);
         if prepared.runs > RUNS_PER_RULESET && prepared.ruleset.is_some() {
             let fresh = ruleset::build(self.landlock, &prepared.job, &prepared.scratch);
             (prepared.ruleset, prepared.runs) = (Some(fresh.map_err(io::Error::other)?), 1);
         }
+        Ok(())
+    }
+
+    pub(crate) fn spawn(&mut self, streams: &[OwnedFd; 3]) -> io::Result<i32> {
+        self.count_run()?;
+        let mut prepared = self.prepared.take().ok_or(io::ErrorKind::InvalidInput)?;
+        let launched = self.launch(&mut prepared, streams);
+        self.prepared = Some(prepared);
+        launched
+    }
+
+    pub(super) fn launch(
+        &mut self,
+        prepared: &mut Prepared,
+        streams: &[OwnedFd; 3],
+    ) -> io::Result<i32> {
         let mut launch = Launch { prepared, streams, failure: None };
         // SAFETY: the child has a stack of its own, and `CLONE_VFORK` suspends this process, which
         // has one thread, until the child has stopped using `launch`.
@@ -178,10 +201,22 @@ impl Spawner {
         });
     }
 
+    /// Whether a child that was reaped was an interpreter that waited, and no part of the program.
+    pub(crate) fn was_interpreter(&self, pid: i32) -> bool {
+        self.servers.note_death(pid)
+    }
+
+    /// The program and all that it started.
+    fn family(&self) -> Vec<i32> {
+        let mut family = processes::descendants(std::process::id());
+        family.retain(|&pid| !self.servers.holds(pid));
+        family
+    }
+
     pub(crate) fn sample(&self, pid: i32, partners: Partners, memory_limit: Bytes) -> Sample {
         let mut pids = Vec::new();
         if !self.is_alone() {
-            pids = processes::descendants(std::process::id());
+            pids = self.family();
         }
         if !pids.contains(&pid) {
             pids.push(pid);
@@ -195,7 +230,7 @@ impl Spawner {
             return is_alive && self.send_kill(pid);
         }
         self.send_kill(-pid);
-        let mut victims = processes::descendants(std::process::id());
+        let mut victims = self.family();
         victims.extend(is_alive.then_some(pid));
         let mut has_struck = false;
         for victim in victims {
@@ -222,6 +257,12 @@ fn check(result: libc::c_long) -> io::Result<()> {
     if result < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
 }
 
+/// Gives a child, or with 0 the caller, a process group of its own.
+pub(super) fn lead_group(pid: i32, password: u64) -> io::Result<()> {
+    // SAFETY: the call takes no pointer.
+    check(unsafe { libc::syscall(libc::SYS_setpgid, pid, 0, password) })
+}
+
 extern "C" fn child(launch: *mut c_void) -> c_int {
     // SAFETY: `spawn` passes a `Launch` that nothing else touches while this runs.
     let launch = unsafe { &mut *launch.cast::<Launch>() };
@@ -233,8 +274,7 @@ extern "C" fn child(launch: *mut c_void) -> c_int {
 fn become_program(prepared: &mut Prepared, streams: &[OwnedFd; 3]) -> io::Result<()> {
     process::set_parent_process_death_signal(Some(Signal::KILL))?;
     if let Some(password) = prepared.group_password {
-        // SAFETY: the call takes no pointer.
-        check(unsafe { libc::syscall(libc::SYS_setpgid, 0, 0, password) })?;
+        lead_group(0, password)?;
     }
     for (stream, number) in streams.iter().zip(0..) {
         // SAFETY: the child has its own descriptor table, and the streams lie above 2.
@@ -248,19 +288,16 @@ fn become_program(prepared: &mut Prepared, streams: &[OwnedFd; 3]) -> io::Result
     }
     if let Some(ruleset) = &prepared.ruleset {
         if prepared.job.inspects_itself {
-            ruleset::grant_own_process(ruleset);
+            ruleset::grant_process(ruleset, c"/proc/self");
         }
         // SAFETY: the call takes no pointer.
         check(unsafe { libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0) })?;
     }
     if let Some(program) = &mut prepared.signal_filter {
-        let pid = process::getpid().as_raw_pid() as u32;
-        let mut filled = [const { seccompiler::sock_filter { code: 0, jt: 0, jf: 0, k: 0 } }; 64];
-        for (copy, instruction) in filled.iter_mut().zip(program.iter()) {
-            *copy = instruction.clone();
-            copy.k = if instruction.k == filter::OWN_PID { pid } else { instruction.k };
-        }
-        let filled = filled.get(..program.len()).ok_or(io::ErrorKind::InvalidInput)?;
+        let mut room = [const { seccompiler::sock_filter { code: 0, jt: 0, jf: 0, k: 0 } }; 64];
+        let filled = room.get_mut(..program.len()).ok_or(io::ErrorKind::InvalidInput)?;
+        filled.clone_from_slice(program);
+        filter::fill_in_pid(filled, process::getpid().as_raw_pid());
         seccompiler::apply_filter(filled).map_err(|_| io::Error::last_os_error())?;
     }
     let (argv, environment) = (&prepared.argv.pointers, &prepared.environment.pointers);

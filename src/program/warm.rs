@@ -1,0 +1,65 @@
+//! Which programs may start warm, forked from an interpreter that waits.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use bstr::ByteSlice;
+
+use super::plan::Plan;
+use super::{Builder, Program, patterns};
+use crate::files;
+use crate::model::Family;
+use crate::sandbox::{WARM_HOOK, Warmth};
+
+/// What shows that forks share hash seeds and addresses, or shows the hook's own traces.
+const TELLING: &str =
+    r"\b(?:hash|id)\(|/proc/|\bgc\.get_|\b(?:settrace|setprofile|addaudithook|_ncallbacks)\b";
+
+/// Why a Python program must start cold, if it must.
+fn obstacle(plan: &Plan, program: &Program, build: &Path) -> Option<&'static str> {
+    let bundle = &plan.bundle;
+    let runs_script = bundle.language.run.last().is_some_and(|word| word == "{build}/{entry}");
+    if !runs_script || program.argv.iter().any(|word| word.contains('{')) {
+        return Some("its command is not an interpreter, fixed flags and the script");
+    }
+    let search_path =
+        program.environment.iter().find_map(|entry| entry.strip_prefix("PYTHONPATH="));
+    let is_programs_own = |folder: &Path| {
+        folder.is_relative()
+            || bundle.originals.keys().any(|name| build.join(name).starts_with(folder))
+    };
+    if search_path.is_some_and(|list| list.split(':').map(Path::new).any(is_programs_own)) {
+        return Some("the interpreter could import its files while starting");
+    }
+    let telling = patterns::get(TELLING);
+    let mut sources = bundle.files.iter().filter(|(name, _)| bundle.originals.contains_key(*name));
+    sources
+        .any(|(_, text)| telling.is_match(&text.to_str_lossy()))
+        .then_some("it could tell the difference")
+}
+
+impl Builder {
+    fn store_hook(&self) -> Result<PathBuf> {
+        let key = blake3::hash(&postcard::to_stdvec(&WARM_HOOK)?);
+        if let Some(folder) = self.find_data(key) {
+            return Ok(folder);
+        }
+        let draft = files::private_directory()?;
+        for (name, text) in WARM_HOOK {
+            std::fs::write(draft.path().join(name), text)?;
+        }
+        self.store_data(key, draft.path())
+    }
+
+    pub(super) fn warmth(&self, plan: &Plan, program: &Program, stored: &Path) -> Option<Warmth> {
+        if plan.bundle.language.family != Family::Python || !self.sandbox.starts_warm() {
+            return None;
+        }
+        if let Some(obstacle) = obstacle(plan, program, &plan.bundle.folder_in(stored)) {
+            log::debug!("{}: starts cold: {obstacle}", program.path.display());
+            return None;
+        }
+        let hook = self.warm_hook.get_or_init(|| self.store_hook().ok()).as_ref()?;
+        Some(Warmth::new(program.argv.iter().map(Into::into).collect(), hook))
+    }
+}
