@@ -1,5 +1,6 @@
 //! The command line: one file for each subcommand.
 
+mod diagnosis;
 mod doctor;
 mod flags;
 mod generate;

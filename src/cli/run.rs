@@ -7,6 +7,7 @@ use anyhow::{Result, bail, ensure};
 use clap::Args;
 use globset::Glob;
 
+use super::diagnosis::{self, DiagnosisFlags};
 use super::flags::{MachineFlags, Repeatable, ReportFlags, targets_or_default};
 use super::paths;
 use super::protected::{Protected, files_in_command};
@@ -48,6 +49,8 @@ pub(crate) struct Arguments {
     shard: Option<Shard>,
     #[command(flatten)]
     problem: Repeatable<Settings>,
+    #[command(flatten)]
+    diagnosis: DiagnosisFlags,
     #[command(flatten)]
     machine: MachineFlags,
     #[command(flatten)]
@@ -167,7 +170,7 @@ pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> 
     );
     let protected =
         Protected { languages: &languages, problems: &problems, named, read: Vec::new() };
-    let outputs = arguments.reports.outputs(protected)?;
+    let mut outputs = arguments.reports.outputs(protected)?;
 
     let has_sources = !sources.is_empty() || !arguments.submission.is_empty();
     runs.extend(arguments.common_runs(has_sources, &problems, &languages)?);
@@ -175,6 +178,12 @@ pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> 
         !problems[run.problem].cases.is_empty() || problems[run.problem].refusal.is_some()
     });
     runs.sort_by_key(|run| run.problem);
+    let mut remarks: Vec<_> = runs
+        .iter_mut()
+        .filter_map(|run| arguments.diagnosis.apply_to(&mut run.submission))
+        .collect();
+    remarks.dedup();
+    remarks.iter().for_each(|remark| engine.warn(remark));
     for (at, problem) in problems.iter().enumerate() {
         let is_named = targets.contains(&problem.target) && !problem.cases.is_empty();
         if is_named && runs.iter().all(|run| run.problem != at) {
@@ -211,14 +220,29 @@ pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> 
         ));
     }
     let fingerprint = plan.shard.map(|_| engine.fingerprint(&plan)).transpose()?;
-    let flags = [&arguments.problem.words[..], &arguments.machine.confinement.words].concat();
+    let mut flags = [&arguments.problem.words[..], &arguments.machine.confinement.words].concat();
+    flags.extend(arguments.diagnosis.debug.then(|| "--debug".to_owned()));
     let outcome = engine.run(&plan)?;
-    let saving = Saving::begin();
+    let mut saving = Saving::begin();
     let mut report = Report::of(&plan, outcome, &flags, fingerprint);
     report.leave_out(left_out);
+    report.warnings.extend(remarks);
+    // It no longer needs the baseline.
+    let plan = Plan { problems: &problems, runs: plan.runs, shard: plan.shard, fail_fast: None };
     if let Some(baseline) = baseline {
         baseline.mark(&mut report, selection.name_filter(&problems)?);
     }
     report.elapsed_ms = Some(started.elapsed().as_micros() as f64 / 1e3);
+    let is_one_source =
+        matches!(plan.runs[..], [PlannedRun { submission: Submission::Source(_), .. }]);
+    let has_failure = report.runs.iter().any(|run| run.case_to_diagnose(|_| false).is_some());
+    if has_failure && !report.incomplete && arguments.diagnosis.wants_rerun(is_one_source) {
+        drop(saving);
+        outputs.announce(&report);
+        if let Err(error) = diagnosis::add_to(&mut report, &plan, &engine) {
+            engine.warn(&format!("there is no diagnosis: {error:#}"));
+        }
+        saving = Saving::begin();
+    }
     Ok(outputs.deliver(report, saving))
 }

@@ -16,6 +16,8 @@ use crate::program::Program;
 use crate::sandbox::{Cell, Exit, Job, Outcome, Warmth};
 
 pub(super) const STDERR_LINES: usize = 12;
+/// Of a checked build, whose standard error is what its author asked to see.
+const DEBUG_LINES: usize = 90;
 
 /// A program with the terms that it runs under.
 pub(crate) struct LimitedProgram {
@@ -27,6 +29,7 @@ pub(crate) struct LimitedProgram {
 
 impl LimitedProgram {
     pub(crate) fn new(program: Program, spec: &Spec, limits: Limits) -> Self {
+        let limits = program.with_room_for_checks(limits);
         let mut files = spec.build.files.clone();
         files.input.take_if(|file| file.is_optional && !program.mentions_files.0);
         files.output.take_if(|file| file.is_optional && !program.mentions_files.1);
@@ -90,7 +93,9 @@ impl LimitedProgram {
     }
 
     pub(super) fn stderr_excerpt(&self, outcome: &Outcome) -> Option<String> {
-        text::tail(&self.program.with_original_names(&outcome.stderr), STDERR_LINES)
+        let lines = if self.program.is_checked() { DEBUG_LINES } else { STDERR_LINES };
+        let printed = self.program.own_words(&outcome.stderr);
+        text::tail(&self.program.with_original_names(printed), lines)
     }
 }
 

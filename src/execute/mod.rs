@@ -24,7 +24,7 @@ pub(crate) use helper::{PRINTED_ANSWER, PRINTED_INPUT};
 pub(crate) use outputs::Outputs;
 use verdict::{Facts, Order, Terms};
 
-use crate::model::{Bytes, CaseResult, Usage, Verdict, text};
+use crate::model::{Bytes, CaseResult, Diagnosis, Usage, Verdict, text};
 use crate::problem::{Spec, Task};
 use crate::program::Program;
 use crate::sandbox::{Outcome, Sandbox};
@@ -161,12 +161,16 @@ impl Referee<'_> {
         let facts = Facts { execution, ruling, order, excuse, terms: self.terms(trial) };
         let mut result =
             verdict::decide(facts, |verdict| self.fault_in_data(&input, trial, verdict));
-        if result.verdict == Verdict::Ac {
+        let verdict = result.verdict;
+        let diagnosis = submission.program.diagnose(verdict, &outcome);
+        if verdict == Verdict::Ac && diagnosis.is_none() {
             return Ok(result);
         }
-        let verdict = result.verdict;
         if let Some(message) = result.message.take_if(|_| verdict.blames_submission()) {
-            let message = submission.program.explain(verdict, message, &outcome);
+            let message = match diagnosis.as_ref().and_then(Diagnosis::cause) {
+                Some(cause) if verdict == Verdict::Rte => cause.to_owned(),
+                _ => submission.program.explain(verdict, message, &outcome),
+            };
             let pass = pass.map(|pass| format!("pass {pass}: ")).unwrap_or_default();
             let hint = hint
                 .filter(|_| verdict == Verdict::Tle)
@@ -175,7 +179,8 @@ impl Referee<'_> {
             result.message = Some(format!("{pass}{message}{hint}"));
         }
         let evidence = result.evidence();
-        evidence.dialogue = dialogue;
+        evidence.dialogue = dialogue.filter(|_| verdict != Verdict::Ac);
+        evidence.diagnosis = diagnosis;
         evidence.stderr = evidence.stderr.take().or_else(|| submission.stderr_excerpt(&outcome));
         if verdict.is_failure() {
             evidence.input = input.in_memory().and_then(whole_if_short);

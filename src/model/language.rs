@@ -63,6 +63,8 @@ pub(crate) struct LanguageChanges {
     pub compile: Option<Steps>,
     pub flags: Option<Vec<String>>,
     pub static_flags: Option<Vec<String>>,
+    pub check_flags: Option<Vec<String>>,
+    pub local_flags: Option<Vec<String>>,
     pub run: Option<Vec<String>>,
     pub environment: Option<BTreeMap<String, String>>,
     pub processes: Option<bool>,

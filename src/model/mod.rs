@@ -4,6 +4,7 @@ mod build;
 mod cancel;
 mod comparison;
 mod constants;
+mod diagnosis;
 mod handed_in;
 mod language;
 mod left_out;
@@ -21,6 +22,7 @@ pub(crate) use comparison::{
     Bridge, Comparison, Layout, Protocol, TestlibPoints, Tolerance, WholeCheck,
 };
 pub(crate) use constants::Constants;
+pub(crate) use diagnosis::{Checks, Diagnosis};
 pub(crate) use handed_in::HandedIn;
 pub(crate) use language::{Family, LanguageChanges};
 pub(crate) use left_out::LeftOut;

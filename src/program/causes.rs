@@ -66,10 +66,15 @@ impl Program {
             return None;
         }
         let said = self.with_original_names(&outcome.stderr);
-        let said = said.to_str_lossy();
+        let (_, error) = self.error_in(&said.to_str_lossy())?;
+        Some(text::clipped(error, LONGEST_CAUSE))
+    }
+
+    /// Where the runtime's report starts, and what it says.
+    pub(super) fn error_in(&self, said: &str) -> Option<(usize, String)> {
         self.errors.iter().find_map(|pattern| {
-            let found = patterns::get(pattern).captures_iter(&said).last()?;
-            Some(text::clipped(patterns::groups(&found).join(": "), LONGEST_CAUSE))
+            let found = patterns::get(pattern).captures_iter(said).last()?;
+            Some((found.get(0)?.start(), patterns::groups(&found).join(": ")))
         })
     }
 

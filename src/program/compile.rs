@@ -12,7 +12,7 @@ use walkdir::WalkDir;
 
 use super::placeholders::{Allowance, Placeholders};
 use super::plan::Plan;
-use super::{Unbuilt, causes, inputs};
+use super::{Unbuilt, causes, checked, inputs};
 use crate::files;
 use crate::model::{Bytes, Family, text};
 use crate::sandbox::{self, Cell, Confinement, Job, Sandbox, Stop};
@@ -135,6 +135,9 @@ impl<'a> Compilation<'a> {
         running.by_ref().take(16 << 10).read_to_end(&mut printed)?;
         let outcome = running.finish()?;
         if outcome.stop.is_none() && outcome.ending.is_success() {
+            if bundle.language.is_checked && !outcome.stderr.is_empty() {
+                checked::keep_warnings(folder, &outcome.stderr)?;
+            }
             return Ok(None);
         }
         if let Some(excuse) = sandbox::inherited_excuse(job, &outcome, &printed) {

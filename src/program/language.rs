@@ -35,6 +35,8 @@ pub(crate) struct Language {
     pub compile: Vec<Vec<String>>,
     pub flags: Vec<String>,
     pub static_flags: Vec<String>,
+    pub check_flags: Vec<String>,
+    pub local_flags: Vec<String>,
     pub run: Vec<String>,
     pub environment: BTreeMap<String, String>,
     pub processes: bool,
@@ -56,6 +58,8 @@ pub(crate) struct Language {
     pub is_variant: bool,
     /// A user's or a problem's table changes it.
     pub is_configured: bool,
+    /// Its checks are among its flags.
+    pub(super) is_checked: bool,
     /// A table that defines it whole inherits nothing, as if it were not built in.
     pub(super) is_replaceable: bool,
 }
@@ -117,7 +121,7 @@ impl Language {
         take!(name family extensions tools install runtime fallback package_prefers wins_in_packages);
         take!(flags static_flags run processes files companions imports comments whole_program);
         take!(errors precompile probe out_of_memory extra_memory locate version readable);
-        take!(library_variables);
+        take!(check_flags local_flags library_variables);
         let all_steps = [
             (&mut self.trial, &changes.trial),
             (&mut self.prepare, &changes.prepare),

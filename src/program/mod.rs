@@ -6,8 +6,10 @@ mod bundle;
 mod cache;
 mod cargo;
 mod causes;
+mod checked;
 mod companions;
 mod compile;
+mod diagnosis;
 pub(crate) mod driver;
 mod entry;
 mod executable;
@@ -32,13 +34,15 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 pub(crate) use builder::Builder;
 pub(crate) use cache::location as cache_location;
+pub(crate) use checked::SLOWDOWN;
 pub(crate) use language::{Language, Languages, config_path};
 
 use belongings::Belongings;
+use checked::Checked;
 use placeholders::{Allowance, Placeholders};
 use plan::Plan;
 
-use crate::model::{BuildRules, Bytes, Family, Limits, NamedFile};
+use crate::model::{BuildRules, Bytes, Checks, Family, Limits, NamedFile};
 use crate::sandbox::{Confinement, Job, Warmth};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -58,11 +62,12 @@ pub(crate) struct Source<'a> {
     pub entry: Option<&'a str>,
     /// Other submissions. One that is a program of its own is never this one's module.
     pub rivals: &'a [PathBuf],
+    pub checks: Checks,
 }
 
 impl<'a> Source<'a> {
     pub(crate) fn new(path: &'a Path, rules: &'a BuildRules, role: Role) -> Self {
-        Self { path, rules, role, language: None, entry: None, rivals: &[] }
+        Self { path, rules, role, language: None, entry: None, rivals: &[], checks: Checks::None }
     }
 }
 
@@ -117,6 +122,7 @@ pub(crate) struct Program {
     /// Paths of judge's copies, and the user's files that they stand for.
     originals: Vec<(String, String)>,
     belongings: Belongings,
+    checked: Option<Checked>,
     warmth: Option<Warmth>,
 }
 
@@ -164,7 +170,9 @@ impl Program {
             withheld: bundle.withheld.iter().chain(&surroundings.withheld).next().cloned(),
             confinement: match source.role {
                 Role::Helper => Confinement::Processes,
-                Role::Submission if language.processes => Confinement::Group,
+                Role::Submission if language.processes || plan.starts_symbolizer() => {
+                    Confinement::Group
+                }
                 Role::Submission => Confinement::Threads,
             },
             is_confined: surroundings.is_confined,
@@ -175,6 +183,7 @@ impl Program {
             extra_memory: Bytes::mib(language.extra_memory.into()),
             originals,
             belongings: Belongings::of(source, bundle, &build),
+            checked: Checked::of(source, bundle, &build),
             warmth: None,
         }
     }
@@ -220,6 +229,7 @@ impl Program {
             inspects_itself: self.inspects_itself,
             warmth: self.warmth.clone(),
             memory: limits.memory + self.extra_memory + spare,
+            stack: self.stack_within(limits.memory),
             ..Job::new(allowance.fill(&self.argv), limits)
         }
     }

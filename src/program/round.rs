@@ -97,8 +97,9 @@ impl<'a> Round<'a> {
             examine_executable(&mut bundle)?;
         }
         let plan_in = |language: &Language| -> Result<_, Unbuilt> {
-            let surroundings = self.surroundings(language, &languages, &source.rules.libraries)?;
-            let bundle = Bundle { language: language.clone(), ..bundle.clone() };
+            let language = language.with_checks(source.checks);
+            let surroundings = self.surroundings(&language, &languages, &source.rules.libraries)?;
+            let bundle = Bundle { language, ..bundle.clone() };
             let plan = Plan::new(bundle, surroundings, source.rules.limits);
             let cached = self.find(&plan);
             Ok((plan, cached))

@@ -22,10 +22,11 @@ pub(crate) fn render(report: &Report) -> String {
             .message
             .clone()
             .filter(|_| is_new)
-            .map(|message| (source, run.verdict.to_string(), message));
+            .map(|message| (source, None, run.verdict.to_string(), message));
         let cases = run.new_failures().map(move |case| {
             (
                 source.or(case.input_file()),
+                case.diagnosed_line(&run.submission),
                 format!("{} on {}", case.verdict, case.name),
                 case.plain_details(),
             )
@@ -33,10 +34,11 @@ pub(crate) fn render(report: &Report) -> String {
         unbuilt
             .into_iter()
             .chain(cases)
-            .map(|(file, title, message)| {
+            .map(|(file, line, title, message)| {
                 let file = file.map(|file| format!("file={},", property(file))).unwrap_or_default();
+                let line = line.map(|line| format!("line={line},")).unwrap_or_default();
                 format!(
-                    "::error {file}title={}::{}\n",
+                    "::error {file}{line}title={}::{}\n",
                     property(&format!("{}: {title}", run.problem)),
                     data(&message)
                 )

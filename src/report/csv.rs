@@ -11,7 +11,7 @@ use crate::model::{LeftOut, text};
 /// Of the files that a row mentions.
 const MOST_NAMED: usize = 50;
 
-const HEADER: [&str; 15] = [
+const HEADER: [&str; 16] = [
     "problem",
     "submission",
     "contestant",
@@ -27,6 +27,7 @@ const HEADER: [&str; 15] = [
     "score",
     "max_score",
     "groups",
+    "diagnosis",
 ];
 
 /// Spreadsheets run a cell that starts like a formula. Some split cells at semicolons, too.
@@ -105,6 +106,7 @@ pub(crate) fn write(report: &Report, out: &mut dyn Write) -> Result<()> {
             &number(run.points.score),
             &number(run.points.max_score),
             &run.groups_line(),
+            run.cause().unwrap_or_default(),
         ];
         table.write_record(row.map(as_text))?;
     }
@@ -113,7 +115,7 @@ pub(crate) fn write(report: &Report, out: &mut dyn Write) -> Result<()> {
             [problem, contestant].map(|name| name.as_deref().unwrap_or_default());
         let row = [
             problem, path, contestant, "SKIPPED", "0", "0", "", "", "", reason, &complete, "", "",
-            "", "",
+            "", "", "",
         ];
         table.write_record(row.map(as_text))?;
     }

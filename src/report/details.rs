@@ -15,6 +15,7 @@ impl Case {
             ("end of the dialogue", &found.dialogue),
             ("end of standard error", &found.stderr),
             ("why", &found.explanation),
+            ("diagnosis", &found.diagnosis),
         ];
         all.into_iter()
             .filter_map(|(title, content)| {

@@ -5,6 +5,7 @@ pub(crate) mod baseline;
 mod convert;
 mod csv;
 mod details;
+mod diagnosis;
 mod html;
 mod json;
 mod junit;
@@ -44,6 +45,8 @@ pub(crate) enum Format {
 pub(crate) struct Outputs {
     files: Vec<(Format, PathBuf)>,
     is_verbose: bool,
+    /// People have seen all but the diagnoses.
+    is_announced: bool,
 }
 
 fn is_stdout(path: &Path) -> bool {
@@ -138,7 +141,20 @@ impl Outputs {
             );
             seen.push(real);
         }
-        Ok(Self { files, is_verbose })
+        Ok(Self { files, is_verbose, is_announced: false })
+    }
+
+    fn stream_for_people(&self) -> Stream {
+        if self.files.iter().any(|(_, path)| is_stdout(path)) { Stream::Err } else { Stream::Out }
+    }
+
+    /// Shows the verdicts now, so that nobody waits for a diagnosis to learn them.
+    pub(crate) fn announce(&mut self, report: &Report) {
+        let mut report = report.clone();
+        report.make_visible();
+        let shown = terminal::render(&report, self.is_verbose);
+        // After a failure, delivering tries again and says so.
+        self.is_announced = self.stream_for_people().print(&shown).is_ok();
     }
 
     /// Writes every report, even if one fails, and returns the exit status. Files come first, and
@@ -167,13 +183,16 @@ impl Outputs {
                 }
             }
         }
-        let for_people = terminal::render(&report, self.is_verbose);
+        let for_people = if self.is_announced {
+            diagnosis::render(&report)
+        } else {
+            terminal::render(&report, self.is_verbose)
+        };
         drop(saving);
         for (format, path, content) in unsent {
             note(content.and_then(|content| format.send(&content, path)));
         }
-        let has_stdout = self.files.iter().any(|(_, path)| is_stdout(path));
-        let stream = if has_stdout { Stream::Err } else { Stream::Out };
+        let stream = self.stream_for_people();
         note(stream.print(&for_people));
         if std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true") {
             note(stream.print_commands(&annotations::render(&report)));

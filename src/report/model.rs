@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::model::scoring::Scoring;
-use crate::model::{Bytes, CaseResult, HandedIn, LeftOut, Status, Verdict};
+use crate::model::{Bytes, CaseResult, Diagnosis, HandedIn, LeftOut, Status, Verdict};
 use crate::run::score::{Score, Skipping};
 use crate::run::settle::{self, Change, RunFacts};
 
@@ -15,7 +15,7 @@ fn is_false(flag: &bool) -> bool {
     !flag
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Report {
     pub format: u64,
     /// Judging was interrupted.
@@ -45,7 +45,7 @@ pub(crate) struct Report {
     pub runs: Vec<Run>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct ProblemMark {
     pub name: String,
     /// Those that somebody failed.
@@ -53,7 +53,7 @@ pub(crate) struct ProblemMark {
     pub samples: Vec<Sample>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Sample {
     pub name: String,
     pub input: Option<String>,
@@ -73,7 +73,7 @@ pub(crate) struct ShardMark {
     pub scoring: BTreeMap<String, (Scoring, Skipping)>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct BaselineMark {
     pub path: String,
     /// Cases of the baseline that this report lacks: problem, submission and name.
@@ -219,14 +219,25 @@ pub(crate) struct Evidence {
     pub stderr: Option<String>,
     pub dialogue: Option<String>,
     pub explanation: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diagnosis: Option<String>,
+    /// The same, without any value that the program printed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub discreet_diagnosis: Option<String>,
 }
 
 impl Case {
     pub(crate) fn new(name: &str, result: CaseResult) -> Self {
         let milliseconds = |time: std::time::Duration| (time.as_nanos() / 100) as f64 / 1e4;
         let score = result.score();
+        // Of a case that passed, only `--debug` keeps anything.
+        let has_passed = result.verdict == Verdict::Ac;
+        let is_debugged = result
+            .evidence
+            .as_ref()
+            .is_some_and(|found| found.diagnosis.is_some() && found.stderr.is_some());
         let evidence =
-            result.evidence.filter(|_| result.verdict != Verdict::Ac).map(|found| Evidence {
+            result.evidence.filter(|_| !has_passed || is_debugged).map(|found| Evidence {
                 input_file: None,
                 line: found.position.map(|(line, _)| line),
                 column: found.position.map(|(_, column)| column),
@@ -238,6 +249,15 @@ impl Case {
                 stderr: found.stderr,
                 dialogue: found.dialogue,
                 explanation: found.explanation,
+                diagnosis: found
+                    .diagnosis
+                    .as_ref()
+                    .filter(|_| !has_passed)
+                    .and_then(Diagnosis::text),
+                discreet_diagnosis: found
+                    .diagnosis
+                    .filter(|_| !has_passed)
+                    .and_then(|found| found.discreet_text()),
             });
         Self {
             name: name.to_owned(),

@@ -2,7 +2,7 @@
 
 use super::left_out::List;
 use super::model::{Case, Group, Report, Run};
-use super::{baseline, details, standings, summary};
+use super::{baseline, details, diagnosis, standings, summary};
 use crate::console::{self, BAD, DOUBTFUL, FAINT, GOOD, STRONG, paint, style_of};
 use crate::model::{LeftOut, Status, Verdict, text};
 
@@ -209,7 +209,7 @@ fn closing(report: &Report) -> String {
 
 pub(crate) fn render(report: &Report, is_verbose: bool) -> String {
     let most = if is_verbose { usize::MAX } else { LISTED };
-    let mut shown = failures(report, is_verbose);
+    let mut shown = diagnosis::passing_cases(report, most) + &failures(report, is_verbose);
     shown.extend(report.runs.iter().filter(|_| is_verbose).map(every_case));
     let grouped: Vec<_> = report
         .runs

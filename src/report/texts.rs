@@ -42,6 +42,7 @@ impl Run {
                 .into_iter()
                 .flatten()
                 .for_each(excerpt);
+            found.diagnosis.iter_mut().chain(&mut found.discreet_diagnosis).for_each(excerpt);
             found.input_file.iter_mut().for_each(line);
             found.sample_output.iter_mut().for_each(|content| edit(content, Shape::Whole));
         }

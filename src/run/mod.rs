@@ -1,5 +1,6 @@
 //! The engine: it gets problems and submissions ready, runs their cases, and settles the results.
 
+mod diagnose;
 mod engine;
 pub(crate) mod fingerprint;
 mod jury;
@@ -13,6 +14,7 @@ pub(crate) mod settle;
 pub(crate) mod submissions;
 mod time_limit;
 
+pub(crate) use diagnose::Suspect;
 pub(crate) use engine::{Engine, Event};
 pub(crate) use jury::Jury;
 pub(crate) use plan::{

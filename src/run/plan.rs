@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 
 use super::score::Skipping;
 use super::{Assignment, Engine, Prepared, RunResult};
-use crate::model::{CaseResult, HandedIn, Shard, text};
+use crate::model::{CaseResult, Checks, HandedIn, Shard, text};
 use crate::problem::{Case, Example, Problem, Spec};
 use crate::program::{Program, Role, Source, Unbuilt};
 
@@ -28,6 +28,7 @@ pub(crate) struct SourceCode {
     pub entry: Option<String>,
     /// The submissions that were found in the same folders as this one.
     pub rivals: Arc<[PathBuf]>,
+    pub checks: Checks,
     /// What `path` is a copy of, if it came in a download.
     pub original: Option<Original>,
     pub handed_in: HandedIn,
@@ -107,11 +108,17 @@ impl Submission {
     }
 
     pub(super) fn source<'a>(&'a self, spec: &'a Spec) -> Option<Source<'a>> {
-        let Self::Source(SourceCode { path, language, entry, rivals, .. }) = self else {
+        let Self::Source(SourceCode { path, language, entry, rivals, checks, .. }) = self else {
             return None;
         };
         let (language, entry) = (language.as_deref(), entry.as_deref());
-        Some(Source { language, entry, rivals, ..Source::new(path, &spec.build, Role::Submission) })
+        Some(Source {
+            language,
+            entry,
+            rivals,
+            checks: *checks,
+            ..Source::new(path, &spec.build, Role::Submission)
+        })
     }
 }
 

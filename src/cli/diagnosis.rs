@@ -1,0 +1,95 @@
+//! The flags that ask for checked builds, and the diagnosis of a report's first failures.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::io::IsTerminal;
+use std::time::Duration;
+
+use anyhow::Result;
+use clap::Args;
+
+use crate::execute::Trial;
+use crate::model::{Checks, Limits};
+use crate::program::SLOWDOWN;
+use crate::report::Report;
+use crate::run::{Engine, Plan, Submission, Suspect};
+
+#[derive(Args)]
+#[command(next_help_heading = "Finding the cause")]
+pub(crate) struct DiagnosisFlags {
+    /// Build with warnings, sanitizers and LOCAL, and show standard error
+    #[arg(long)]
+    pub debug: bool,
+    /// Rerun the first failure in a checked build [default: for one source, at a terminal]
+    #[arg(long, overrides_with = "no_diagnose")]
+    diagnose: bool,
+    /// Do not
+    #[arg(long, overrides_with = "diagnose")]
+    no_diagnose: bool,
+}
+
+impl DiagnosisFlags {
+    /// Gives a source the checks of `--debug`. Returns what the user should know of that.
+    pub(crate) fn apply_to(&self, submission: &mut Submission) -> Option<String> {
+        match submission {
+            _ if !self.debug => None,
+            Submission::Source(code) => {
+                code.checks = Checks::Debug;
+                Some(format!(
+                    "--debug: a sanitized build gets {SLOWDOWN} times the time and more memory, so its verdicts are not a judge's"
+                ))
+            }
+            _ => Some(format!(
+                "--debug changes nothing for {}, which is no source",
+                submission.name()
+            )),
+        }
+    }
+
+    /// Whether to rerun a failure. Under `--debug`, each case's result has its diagnosis already.
+    pub(crate) fn wants_rerun(&self, is_one_source: bool) -> bool {
+        let is_watched = is_one_source && std::io::stdout().is_terminal();
+        !self.debug && !self.no_diagnose && (self.diagnose || is_watched)
+    }
+}
+
+/// Adds a diagnosis to the first failure of each run.
+pub(super) fn add_to(report: &mut Report, plan: &Plan, engine: &Engine) -> Result<()> {
+    let (mut referees, mut failures) = (HashMap::new(), Vec::new());
+    for (at, (run, planned)) in report.runs.iter().zip(&plan.runs).enumerate() {
+        let spec = &plan.problems[planned.problem].spec;
+        let cases: Vec<_> =
+            plan.share(&plan.problems[planned.problem]).map(|(case, _)| case).collect();
+        // A contestant may see all of a sample's diagnosis.
+        let is_shown = |at: usize| {
+            run.contestant.is_some() && spec.setup_of(cases[at]).is_sample(&cases[at].name)
+        };
+        let Some(place) = run.case_to_diagnose(is_shown) else { continue };
+        if let Entry::Vacant(slot) = referees.entry(planned.problem) {
+            slot.insert(engine.referee(&plan.problems[planned.problem])?);
+        }
+        failures.push((at, place, cases[place]));
+    }
+    let mut suspects = Vec::new();
+    for &(at, place, case) in &failures {
+        let (run, planned) = (&report.runs[at], &plan.runs[at]);
+        let problem = &plan.problems[planned.problem];
+        // A package's limit may have been derived.
+        let time = run.time_limit_ms.map(|time| Duration::from_secs_f64(time / 1e3));
+        suspects.push(Suspect {
+            referee: &referees[&planned.problem],
+            submission: &planned.submission,
+            trial: Trial::of(&problem.spec, case),
+            verdict: run.cases[place].verdict,
+            limits: Limits {
+                time: time.unwrap_or(problem.spec.limits.time),
+                ..problem.spec.limits
+            },
+        });
+    }
+    for ((at, place, _), diagnosis) in failures.into_iter().zip(engine.diagnose(&suspects)?) {
+        report.runs[at].cases[place].add_diagnosis(&diagnosis);
+        report.runs[at].forget_copies(&plan.runs[at].submission);
+    }
+    Ok(())
+}

@@ -1,0 +1,49 @@
+//! How much a build checks, and what the checks found.
+
+use serde::Serialize;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub(crate) enum Checks {
+    #[default]
+    None,
+    /// Without the checks that can make a program quadratic.
+    Light,
+    Full,
+    /// All checks, and `LOCAL` is defined.
+    Debug,
+}
+
+/// Each text is lines, or empty.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Diagnosis {
+    /// What the run met, each with its line of source.
+    pub faults: String,
+    /// The compiler's, about the author's own files.
+    pub warnings: String,
+    /// The faults in judge's own words, with no value that the program printed.
+    pub discreet_faults: String,
+    pub is_stack_overflow: bool,
+    /// Why a rerun may have missed the cause, or what its passing suggests.
+    pub remark: String,
+}
+
+impl Diagnosis {
+    /// The first fault, in one line.
+    pub(crate) fn cause(&self) -> Option<&str> {
+        self.faults.lines().next()
+    }
+
+    fn text_with(&self, faults: &str) -> Option<String> {
+        let all = format!("{faults}{}{}", self.warnings, self.remark);
+        (!all.is_empty()).then(|| all.trim_end().to_owned())
+    }
+
+    pub(crate) fn text(&self) -> Option<String> {
+        self.text_with(&self.faults)
+    }
+
+    /// For an author who may not see the case.
+    pub(crate) fn discreet_text(&self) -> Option<String> {
+        self.text_with(&self.discreet_faults)
+    }
+}
