@@ -20,7 +20,7 @@ pub(crate) struct DiagnosisFlags {
     /// Build with warnings, sanitizers and LOCAL, and show standard error
     #[arg(long)]
     pub debug: bool,
-    /// Rerun the first failure in a checked build [default: for one source, at a terminal]
+    /// Rerun the first failure in a checked build [default: for one source at a terminal, and with --feedback]
     #[arg(long, overrides_with = "no_diagnose")]
     diagnose: bool,
     /// Do not
@@ -47,9 +47,9 @@ impl DiagnosisFlags {
     }
 
     /// Whether to rerun a failure. Under `--debug`, each case's result has its diagnosis already.
-    pub(crate) fn wants_rerun(&self, is_one_source: bool) -> bool {
+    pub(crate) fn wants_rerun(&self, is_one_source: bool, has_pages: bool) -> bool {
         let is_watched = is_one_source && std::io::stdout().is_terminal();
-        !self.debug && !self.no_diagnose && (self.diagnose || is_watched)
+        !self.debug && !self.no_diagnose && (self.diagnose || is_watched || has_pages)
     }
 }
 

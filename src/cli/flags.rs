@@ -6,6 +6,7 @@ use anyhow::Result;
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Args, Command, FromArgMatches};
 
+use super::grading::GradingFlags;
 use super::progress;
 use super::protected::Protected;
 use crate::model::Cancel;
@@ -139,6 +140,8 @@ pub(crate) struct ReportFlags {
     /// Compare with this JSON report, and fail only for new failures
     #[arg(long, value_name = "FILE")]
     pub baseline: Option<PathBuf>,
+    #[command(flatten)]
+    pub class: GradingFlags,
 }
 
 impl ReportFlags {
@@ -151,9 +154,12 @@ impl ReportFlags {
             (Format::Html, &self.html),
             (Format::Markdown, &self.markdown),
             (Format::Csv, &self.csv),
+            (Format::Gradebook, &self.class.gradebook),
         ];
-        let files =
+        let files: Vec<_> =
             named.into_iter().filter_map(|(format, path)| Some((format, path.clone()?))).collect();
-        Outputs::new(files, self.verbose, |format, path| protected.what_is(format, path))
+        let grading = self.class.grading(files.iter().map(|(_, path)| path))?;
+        Outputs::new(files, self.verbose, |format, path| protected.what_is(format, path))?
+            .graded(grading, self.class.feedback.clone())
     }
 }

@@ -4,6 +4,7 @@ mod diagnosis;
 mod doctor;
 mod flags;
 mod generate;
+mod grading;
 mod init;
 mod man;
 mod paths;

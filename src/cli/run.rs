@@ -25,14 +25,15 @@ pub(crate) const EXAMPLES: &str = "Examples:
   judge run problems/triangles             a built-in solver
   judge run problems/tetris sol.cpp        a submission
   judge run some-folder-of-pairs sol.py    no configuration needed
-  judge run problems -s entries/           a contest, with standings";
+  judge run problems -s entries/           a contest, with standings
+  judge run problems -s download.zip --gradebook grades.csv --feedback out/";
 
 #[derive(Args)]
 pub(crate) struct Arguments {
     /// Problems, ICPC packages, folders of pairs or input files; and sources to judge on them
     #[arg(value_name = "TARGET|SOURCE")]
     paths: Vec<PathBuf>,
-    /// A submission, or a directory that means every source file below it
+    /// A submission, or a directory or a zip that means every source file in it
     #[arg(short, long, value_name = "PATH")]
     submission: Vec<PathBuf>,
     /// Your own command, split as a shell would; limited, not confined
@@ -178,6 +179,11 @@ pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> 
         !problems[run.problem].cases.is_empty() || problems[run.problem].refusal.is_some()
     });
     runs.sort_by_key(|run| run.problem);
+    if arguments.command.is_some()
+        && problems.iter().any(|problem| problem.spec.build.ignores_prompts)
+    {
+        engine.warn("--ignore-prompts has no effect on a command; give its source instead");
+    }
     let mut remarks: Vec<_> = runs
         .iter_mut()
         .filter_map(|run| arguments.diagnosis.apply_to(&mut run.submission))
@@ -236,9 +242,16 @@ pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> 
     let is_one_source =
         matches!(plan.runs[..], [PlannedRun { submission: Submission::Source(_), .. }]);
     let has_failure = report.runs.iter().any(|run| run.case_to_diagnose(|_| false).is_some());
-    if has_failure && !report.incomplete && arguments.diagnosis.wants_rerun(is_one_source) {
+    let has_pages = arguments.reports.class.feedback.is_some();
+    if has_failure
+        && !report.incomplete
+        && arguments.diagnosis.wants_rerun(is_one_source, has_pages)
+    {
         drop(saving);
-        outputs.announce(&report);
+        // A class's diagnoses are for the pages, and would bury the verdicts.
+        if !has_pages {
+            outputs.announce(&report);
+        }
         if let Err(error) = diagnosis::add_to(&mut report, &plan, &engine) {
             engine.warn(&format!("there is no diagnosis: {error:#}"));
         }

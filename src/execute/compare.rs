@@ -84,7 +84,7 @@ impl Referee<'_> {
             .flatten()
         {
             mismatch.message += &format!(
-                " (the answer is right apart from the prompt `{prompt}`; print only the answer)"
+                " (the answer is right apart from the prompt `{prompt}`; print only the answer, or for Python's input give --ignore-prompts)"
             );
         }
         let drawing = (self.spec.solver.zip(input))

@@ -23,7 +23,7 @@ pub(crate) use naming::{answer_path, is_input_name, is_stray, is_test_file_name}
 pub(crate) use pairs::is_in_a_pair;
 pub(crate) use select::{Problem, Selection, load};
 pub(crate) use settings::{Recipe, Settings, plain_file_name};
-pub(crate) use spec::{Case, CaseSetup, Generation, Probe, Spec, Task, TimeLimit};
+pub(crate) use spec::{Case, CaseSetup, Generation, Probe, Spec, Task, TimeLimit, is_sample_name};
 
 /// The last part of a path, even if it is spelled `.` or `..`.
 fn name_of(path: &Path) -> String {

@@ -106,10 +106,7 @@ impl Problem {
             return;
         };
         if !is_whole || is_moved && scoring.check().is_err() {
-            return self.warnings.push(format!(
-                "{} gets no score, since not all of its own cases are judged",
-                self.name
-            ));
+            return self.warnings.push(text::no_score(&self.name));
         }
         if let Err(error) = scoring.check() {
             let place = if self.unpacked.is_some() {

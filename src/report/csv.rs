@@ -1,4 +1,4 @@
-//! One row for each submission, for a grade book.
+//! One row for each submission.
 
 use std::collections::{HashMap, HashSet};
 use std::io::Write;
@@ -31,7 +31,7 @@ const HEADER: [&str; 16] = [
 ];
 
 /// Spreadsheets run a cell that starts like a formula. Some split cells at semicolons, too.
-fn as_text(content: &str) -> String {
+pub(super) fn as_text(content: &str) -> String {
     if content.strip_prefix('-').is_some_and(|rest| {
         rest.starts_with(|c: char| c.is_ascii_digit()) && rest.parse::<f64>().is_ok()
     }) {

@@ -6,6 +6,7 @@ use std::io::Write;
 use anyhow::Result;
 use askama::Template;
 
+use super::class::{Class, Grading, glance};
 use super::model::{Case, Report, Run};
 use super::{details, standings, summary};
 use crate::model::{Verdict, text};
@@ -20,6 +21,7 @@ const MOST_PANELS: usize = 25_000;
 struct Page<'a> {
     report: &'a Report,
     standings: Option<standings::Standings<'a>>,
+    glances: Vec<glance::Glance<'a>>,
     lists: Vec<(String, Vec<String>)>,
     problems: Vec<Grid<'a>>,
     panels: Vec<Panel<'a>>,
@@ -53,7 +55,7 @@ struct Panel<'a> {
     case: Option<&'a Case>,
 }
 
-fn line_class(title: &str, line: &str) -> &'static str {
+pub(super) fn line_class(title: &str, line: &str) -> &'static str {
     match line.chars().next().filter(|_| title == details::DIFF) {
         Some('-') => "wanted",
         Some('+') => "got",
@@ -90,7 +92,7 @@ fn row<'a>(run: &'a Run, panels: &mut Vec<Panel<'a>>) -> Row<'a> {
     Row { run, share, panel, hidden: run.cases.len() - cells.len(), cells }
 }
 
-pub(crate) fn write(report: &Report, out: &mut dyn Write) -> Result<()> {
+pub(crate) fn write(report: &Report, grading: &Grading, out: &mut dyn Write) -> Result<()> {
     let (mut problems, mut places, mut panels) = (Vec::new(), HashMap::new(), Vec::new());
     for run in &report.runs {
         let place = *places.entry(&run.problem).or_insert_with(|| {
@@ -109,7 +111,8 @@ pub(crate) fn write(report: &Report, out: &mut dyn Write) -> Result<()> {
         problems[place].has_scores |= run.points.is_scored();
         problems[place].rows.push(row(run, &mut panels));
     }
-    let lists = report.notes();
-    Ok(Page { report, standings: standings::of(report), lists, problems, panels }
+    let (lists, class) = (report.notes(), Class::of(report, grading));
+    let glances = glance::of(report, &class);
+    Ok(Page { report, standings: standings::of(report), glances, lists, problems, panels }
         .write_into(out)?)
 }

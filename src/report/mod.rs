@@ -2,6 +2,7 @@
 
 mod annotations;
 pub(crate) mod baseline;
+mod class;
 mod convert;
 mod csv;
 mod details;
@@ -13,6 +14,7 @@ mod left_out;
 mod markdown;
 mod merge;
 mod model;
+mod people;
 mod standings;
 mod summary;
 mod terminal;
@@ -23,6 +25,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use bstr::ByteSlice;
+pub(crate) use class::{Attempt, Grading, Roster};
+use class::{Class, feedback, gradebook};
 pub(crate) use details::terminal_sections;
 pub(crate) use json::read;
 pub(crate) use merge::merge;
@@ -30,7 +34,7 @@ pub(crate) use model::{Case, Report};
 
 use crate::console::{self, Stream};
 use crate::files;
-use crate::model::{Bytes, Status};
+use crate::model::{Bytes, Status, text};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Format {
@@ -39,6 +43,7 @@ pub(crate) enum Format {
     Html,
     Markdown,
     Csv,
+    Gradebook,
 }
 
 /// Where a report goes.
@@ -47,6 +52,9 @@ pub(crate) struct Outputs {
     is_verbose: bool,
     /// People have seen all but the diagnoses.
     is_announced: bool,
+    grading: Grading,
+    /// The folder for each person's page.
+    feedback: Option<PathBuf>,
 }
 
 fn is_stdout(path: &Path) -> bool {
@@ -54,19 +62,20 @@ fn is_stdout(path: &Path) -> bool {
 }
 
 impl Format {
-    fn write(self, report: &Report, out: &mut dyn Write) -> Result<()> {
+    fn write(self, report: &Report, grading: &Grading, out: &mut dyn Write) -> Result<()> {
         match self {
             Self::Json => json::write(report, out),
             Self::Junit => junit::write(report, out),
-            Self::Html => html::write(report, out),
+            Self::Html => html::write(report, grading, out),
             Self::Markdown => Ok(out.write_all(markdown::render(report).as_bytes())?),
             Self::Csv => csv::write(report, out),
+            Self::Gradebook => gradebook::write(&Class::of(report, grading), out),
         }
     }
 
-    fn render(self, report: &Report) -> Result<String> {
+    fn render(self, report: &Report, grading: &Grading) -> Result<String> {
         let mut bytes = Vec::new();
-        self.write(report, &mut bytes)?;
+        self.write(report, grading, &mut bytes)?;
         Ok(String::from_utf8(bytes)?)
     }
 
@@ -80,6 +89,7 @@ impl Format {
             (Self::Html, start.starts_with(b"<") && has("<title>judge: ")),
             (Self::Markdown, start.starts_with(b"## judge: ")),
             (Self::Csv, start.starts_with(b"problem,submission,")),
+            (Self::Gradebook, start.starts_with(b"contestant,") && has(",total,notes,")),
         ];
         kinds.into_iter().find_map(|(format, is_this)| is_this.then_some(format))
     }
@@ -100,15 +110,18 @@ impl Format {
             .context("cannot write to standard output")
     }
 
-    fn save(self, report: &Report, path: &Path) -> Result<()> {
+    fn save(self, report: &Report, grading: &Grading, path: &Path) -> Result<()> {
         // Every command of a step adds to the one summary.
         let summary = std::env::var_os("GITHUB_STEP_SUMMARY")
             .and_then(|path| Path::new(&path).canonicalize().ok());
         if summary.is_some() && summary == path.canonicalize().ok() {
             let gap = if path.metadata().is_ok_and(|meta| meta.len() > 0) { "\n" } else { "" };
-            return files::append(path, format!("{gap}{}", self.render(report)?).as_bytes());
+            return files::append(
+                path,
+                format!("{gap}{}", self.render(report, grading)?).as_bytes(),
+            );
         }
-        files::replace_with(path, |out| self.write(report, out))
+        files::replace_with(path, |out| self.write(report, grading, out))
     }
 }
 
@@ -141,7 +154,35 @@ impl Outputs {
             );
             seen.push(real);
         }
-        Ok(Self { files, is_verbose, is_announced: false })
+        Ok(Self {
+            files,
+            is_verbose,
+            is_announced: false,
+            grading: Grading::default(),
+            feedback: None,
+        })
+    }
+
+    pub(crate) fn graded(self, grading: Grading, feedback: Option<PathBuf>) -> Result<Self> {
+        feedback.as_deref().map(feedback::check_folder).transpose()?;
+        Ok(Self { grading, feedback, ..self })
+    }
+
+    /// Writes each person's page, and warns of what the teacher must look into.
+    fn hand_back(&self, report: &Report) -> Result<()> {
+        let has_gradebook = self.files.iter().any(|(format, _)| *format == Format::Gradebook);
+        if !has_gradebook && self.feedback.is_none() && self.grading.roster.is_none() {
+            return Ok(());
+        }
+        let class = Class::of(report, &self.grading);
+        class.warnings.iter().for_each(|warning| console::warn(warning));
+        let Some(folder) = &self.feedback else { return Ok(()) };
+        let stale = feedback::write(report, &class, &self.grading, folder)?;
+        if !stale.is_empty() {
+            let paths: Vec<_> = stale.iter().map(text::path).collect();
+            console::warn(&format!("pages of an earlier run remain: {}", text::some_of(&paths, 5)));
+        }
+        Ok(())
     }
 
     fn stream_for_people(&self) -> Stream {
@@ -177,12 +218,13 @@ impl Outputs {
                 self.files.iter().filter(|(format, _)| (*format == Format::Json) == is_json)
             {
                 if is_stdout(path) || files::is_stream(path) {
-                    unsent.push((format, path, format.render(&report)));
+                    unsent.push((format, path, format.render(&report, &self.grading)));
                 } else {
-                    note(format.save(&report, path));
+                    note(format.save(&report, &self.grading, path));
                 }
             }
         }
+        note(self.hand_back(&report));
         let for_people = if self.is_announced {
             diagnosis::render(&report)
         } else {

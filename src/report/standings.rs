@@ -1,11 +1,11 @@
 //! Contestants against problems.
 
 use std::cmp::Ordering;
-use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::model::{Report, Run};
+use super::people::{self, Person};
 use crate::model::scoring::rounded;
-use crate::model::{Verdict, natural_key, text};
+use crate::model::{Verdict, text};
 
 pub(crate) struct Standings<'a> {
     pub problems: Vec<&'a str>,
@@ -62,34 +62,13 @@ impl Row<'_> {
 
 /// `None` unless contestants have several problems or a score, and all cases were judged here.
 pub(crate) fn of(report: &Report) -> Option<Standings<'_>> {
-    let runs = || report.runs.iter().filter_map(|run| Some((run.contestant.as_deref()?, run)));
-    let (mut problems, mut spellings, mut namesakes) = (Vec::new(), HashMap::new(), HashSet::new());
-    for (name, run) in runs().filter(|_| report.shard.is_none()) {
+    let mut problems = Vec::new();
+    for run in report.runs.iter().filter(|run| run.contestant.is_some() && report.shard.is_none()) {
         if !problems.contains(&run.problem.as_str()) {
             problems.push(run.problem.as_str());
         }
-        if *spellings.entry((name.to_lowercase(), &run.problem)).or_insert(name) != name {
-            namesakes.insert(name.to_lowercase());
-        }
     }
-    // `Bob` and `bob` are one person, unless both have handed in the same problem.
-    let key = |name: &str| {
-        let lower = name.to_lowercase();
-        (natural_key(&lower), namesakes.contains(&lower).then(|| name.to_owned()))
-    };
-    let mut by_contestant = BTreeMap::new();
-    for (name, run) in runs() {
-        by_contestant.entry(key(name)).or_insert((name, Vec::new())).1.push(run);
-    }
-    for name in report
-        .left_out
-        .iter()
-        .filter(|file| file.needs_attention)
-        .filter_map(|file| file.contestant.as_deref())
-    {
-        by_contestant.entry(key(name)).or_insert((name, Vec::new()));
-    }
-    let row = |(contestant, runs): (_, Vec<_>)| {
+    let row = |Person { name: contestant, runs, .. }| {
         let best_on = |problem: &&str| {
             let attempts = runs.iter().copied().filter(|run: &&Run| run.problem == *problem);
             let key =
@@ -100,7 +79,8 @@ pub(crate) fn of(report: &Report) -> Option<Standings<'_>> {
         let solved = best.iter().flatten().filter(|run| run.is_solved()).count();
         Row { rank: 0, contestant, solved, score: merit(best.iter().flatten().copied()).1, best }
     };
-    let mut rows: Vec<_> = by_contestant.into_values().map(row).collect();
+    let mut rows: Vec<_> =
+        people::of(report, |run| run.contestant.as_deref()).into_iter().map(row).collect();
     rows.sort_by(|one, other| other.merit().partial_cmp(&one.merit()).unwrap_or(Ordering::Equal));
     for at in 0..rows.len() {
         rows[at].rank = 1 + rows.partition_point(|other| other.merit() > rows[at].merit());

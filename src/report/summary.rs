@@ -65,6 +65,10 @@ impl Run {
             && (points.minimised || points.max_score.is_none() || points.score == points.max_score)
     }
 
+    pub(super) fn file_name(&self) -> &str {
+        self.submission.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
+    }
+
     pub(super) fn passed(&self) -> usize {
         self.cases.iter().filter(|case| case.verdict == Verdict::Ac).count()
     }

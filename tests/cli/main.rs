@@ -4,6 +4,7 @@ mod accounting;
 mod bad_input;
 mod building;
 mod checkers;
+mod class;
 mod commands;
 mod comparison;
 #[cfg(confines)]

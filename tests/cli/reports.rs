@@ -186,10 +186,7 @@ fn a_page_of_200_submissions_opens_in_chromium_and_a_click_shows_a_diff() {
         const before = shown().length; [...document.querySelectorAll('.cells a')].pop().click();
         document.body.textContent = [document.querySelectorAll('.cells > *').length, before, shown().length, shown()[0].querySelector('pre').innerText].join(';');</script>";
     desk.write("probe.html", page.replace("Content-Security-Policy", "none") + probe);
-    let as_root = if rustix::process::geteuid().is_root() { "--no-sandbox" } else { "" };
-    let quiet = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync";
-    desk.shell(&format!("chromium --headless {as_root} {quiet} --user-data-dir=\"$PWD/profile\" --dump-dom \"file://$PWD/probe.html\" 2> /dev/null"))
-        .says("20000;0;1;- 1 | &lt;b&gt;199\n+ 1 | 98");
+    desk.browse("probe.html", "").says("20000;0;1;- 1 | &lt;b&gt;199\n+ 1 | 98");
 }
 
 #[test]

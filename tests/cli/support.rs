@@ -178,6 +178,13 @@ impl Desk {
         Ran::of(self.command("bash -c").arg(script))
     }
 
+    /// The document that Chromium makes of a page.
+    pub(crate) fn browse(&self, page: &str, flags: &str) -> Ran {
+        let as_root = if rustix::process::geteuid().is_root() { "--no-sandbox" } else { "" };
+        let quiet = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync";
+        self.shell(&format!("chromium --headless {as_root} {quiet} {flags} --user-data-dir=\"$PWD/profile\" --dump-dom \"file://$PWD/{page}\" 2> /dev/null"))
+    }
+
     /// `judge run`, with the JSON report on standard output.
     pub(crate) fn run(&self, arguments: &str) -> Ran {
         self.judge(&format!("run {arguments} --json -"))

@@ -127,8 +127,12 @@ impl<'a> Opener<'a> {
                 families.entry(path.parent().unwrap_or(path)).or_default().insert(path.to_owned());
             }
         }
-        let mut tags = HashMap::new();
+        let mut tags = HashMap::<PathBuf, _>::new();
         for (parent, children) in families {
+            // What people call their own files says nothing of who they are.
+            if parent.ancestors().any(|above| tags.contains_key(above)) {
+                continue;
+            }
             let below = parent.strip_prefix(&folder.path).unwrap_or(parent);
             let name = names_in(below).last().or(folder.names.last().cloned()).unwrap_or_default();
             let (shown, children) = (folder.shown.join(below), Vec::from_iter(children));

@@ -96,18 +96,21 @@ impl Owners {
             shared.truncate(path.shared_with(&shared));
         }
         let (mut loose_stems, mut generic_folders) = (HashSet::new(), HashSet::new());
+        let mut has_others = false;
         for path in paths {
             match path.folders.get(shared.len()) {
                 None => drop(loose_stems.insert(path.stem.as_str())),
                 Some(folder) if !is_telling(folder) => drop(generic_folders.insert(folder)),
-                Some(_) => {}
+                Some(_) => has_others = true,
             }
         }
         let has_generic_names = loose_stems.is_empty() || generic_folders.len() > 1;
         let has_loose = !loose_stems.is_empty();
         loose_stems.remove("");
-        let is_one_person =
-            has_loose && loose_stems.len() <= 1 && !loose_stems.into_iter().any(is_telling);
+        let is_one_person = has_loose
+            && !has_others
+            && loose_stems.len() <= 1
+            && !loose_stems.into_iter().any(is_telling);
         Self { shared, is_one_person, has_generic_names }
     }
 

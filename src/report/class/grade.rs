@@ -1,0 +1,143 @@
+//! What one person has earned on one problem, or why that is not known.
+
+use std::collections::HashSet;
+
+use crate::model::{Verdict, text};
+use crate::report::model::{Report, Run};
+use crate::report::people::Person;
+
+/// Of a problem that has no points of its own.
+const WORTH: f64 = 100.0;
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+pub(crate) enum Attempt {
+    #[default]
+    Best,
+    Last,
+}
+
+pub(super) struct Grade<'a> {
+    pub problem: &'a str,
+    /// The attempt that counts.
+    pub run: Option<&'a Run>,
+    pub attempts: usize,
+    pub points: Result<f64, Unknown>,
+}
+
+#[derive(Clone)]
+pub(super) struct Unknown {
+    /// It holds no test data, and names nobody else.
+    pub reason: String,
+    /// For the teacher alone.
+    pub detail: Option<String>,
+}
+
+fn unknown<T>(reason: impl Into<String>, detail: Option<String>) -> Result<T, Unknown> {
+    Err(Unknown { reason: reason.into(), detail })
+}
+
+/// None if there is no bound.
+pub(super) fn most(run: &Run) -> Option<f64> {
+    if run.points.is_scored() { run.points.max_score } else { Some(WORTH) }
+}
+
+/// Why a run that has no compile error may lack the results that a grade needs.
+fn gap(report: &Report, run: &Run) -> Option<Unknown> {
+    let with = |verdict| run.cases.iter().find(|case| case.verdict == verdict);
+    let is_skipped =
+        run.cases.iter().any(|case| case.verdict == Verdict::Skipped && !case.is_needless());
+    let (reason, detail) = if run.is_unbuilt() || run.points.score_error.is_some() {
+        ("judge could not judge it".to_owned(), run.headline().map(str::to_owned))
+    } else if let Some(case) = with(Verdict::Je) {
+        (format!("judge could not judge the case {}", case.name), case.message.clone())
+    } else if let Some(case) = with(Verdict::Unchecked).filter(|_| !run.allow_missing) {
+        (format!("the case {} has no answer", case.name), None)
+    } else if report.incomplete && (is_skipped || run.cases.is_empty()) {
+        ("judging was interrupted".into(), None)
+    } else if is_skipped {
+        ("cases were skipped".into(), Some("grade without --fail-fast".into()))
+    } else {
+        return None;
+    };
+    Some(Unknown { reason, detail })
+}
+
+fn points(report: &Report, run: &Run) -> Result<f64, Unknown> {
+    if let Some(shard) = &report.shard {
+        let detail = format!("merge all {} shards with `judge report`", shard.count);
+        return unknown("only a part of the cases was judged", Some(detail));
+    }
+    if run.points.minimised {
+        let score = run.points.score.map(|score| format!("it is {}", text::score(score, None)));
+        return unknown("a lower score is better, so it gives no points", score);
+    }
+    if let Some(score) = run.points.score.or((run.verdict == Verdict::Ce).then_some(0.0)) {
+        return Ok(score);
+    }
+    if let Some(gap) = gap(report, run) {
+        return Err(gap);
+    }
+    if report.warnings.contains(&text::no_score(&run.problem)) {
+        return unknown("only a part of the cases was judged", None);
+    }
+    let checked = run.cases.iter().filter(|case| case.verdict != Verdict::Unchecked).count();
+    if run.points.is_scored() && checked == run.cases.len() {
+        let detail = "only the problem's own grader can give it, so judge it without --shard";
+        return unknown("its score is not known", Some(detail.into()));
+    }
+    if run.points.is_scored() || checked == 0 {
+        return unknown("its cases lack answers", None);
+    }
+    // Rounded as it is shown, so that a row adds up to its total.
+    Ok((1e4 * WORTH * run.passed() as f64 / checked as f64).round() / 1e4)
+}
+
+/// An attempt that could not be judged may be the best, unless another has all there is.
+fn best<'a>(report: &Report, runs: &[&'a Run]) -> Option<(&'a Run, Result<f64, Unknown>)> {
+    let rank = |(run, points): &(&Run, Result<f64, Unknown>)| match points {
+        Ok(points) if Some(*points) == most(run) => (2, *points, run.verdict == Verdict::Ac),
+        Ok(points) => (0, *points, run.verdict != Verdict::Ce),
+        Err(_) => (1, 0.0, run.verdict == Verdict::Ac),
+    };
+    let graded = runs.iter().map(|&run| (run, points(report, run)));
+    // Among equals, the later counts, unless only that one is late.
+    let key = |graded: &(&Run, _)| (rank(graded), !graded.0.handed_in.late);
+    graded.reduce(|best, next| if key(&next) >= key(&best) { next } else { best })
+}
+
+impl<'a> Grade<'a> {
+    pub(super) fn of(
+        report: &Report,
+        problem: &'a str,
+        work: &Person<'a>,
+        counts: Attempt,
+    ) -> Self {
+        let mut runs: Vec<_> =
+            work.runs.iter().copied().filter(|run| run.problem == problem).collect();
+        runs.sort_by_key(|run| run.handed_in.attempt);
+        let attempts = runs.iter().map(|run| &run.submission).collect::<HashSet<_>>().len();
+        let chosen = match counts {
+            Attempt::Best => best(report, &runs),
+            Attempt::Last => runs.last().map(|&run| (run, points(report, run))),
+        };
+        let unjudged = work.files.iter().find(|file| {
+            file.needs_attention && file.problem.as_deref().is_none_or(|own| own == problem)
+        });
+        let (run, chosen) = chosen.unzip();
+        let points = match (chosen, unjudged) {
+            _ if attempts < runs.len() => unknown("its cases were judged in separate runs", None),
+            (Some(points), _) => points,
+            (None, Some(file)) => {
+                unknown(format!("{} was not judged, since {}", file.path, file.reason), None)
+            }
+            (None, None) => Ok(0.0),
+        };
+        Self { problem, run, attempts, points }
+    }
+
+    /// For someone on the roster who may be any of several people that handed something in.
+    pub(super) fn doubt(&mut self, names: &str) {
+        let detail = format!("it may be that of {names}");
+        self.points = unknown("judge cannot tell whose work is whose", Some(detail));
+    }
+}

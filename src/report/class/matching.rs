@@ -1,0 +1,131 @@
+//! Says which line of a roster is which person. It never chooses between two that fit.
+
+use std::collections::{BTreeSet, HashMap};
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::roster::Entry;
+use crate::report::people::Person;
+
+#[derive(Clone, Default)]
+pub(super) struct Match {
+    pub person: Option<usize>,
+    /// The names of people who fit this line, and are not known to be another's.
+    pub perhaps: Vec<String>,
+}
+
+/// Only the letters and digits, in lower case and without accents.
+pub(super) fn folded(name: &str) -> String {
+    name.nfkd().flat_map(char::to_lowercase).filter(|c| c.is_alphanumeric()).collect()
+}
+
+/// Canvas writes `Ana Smith` as `smithana`, and a roster may write `Smith, Ana`.
+fn rotations(name: &str) -> Vec<String> {
+    let words: Vec<_> = name.split([' ', ',']).filter(|word| !word.is_empty()).take(12).collect();
+    (0..words.len()).map(|at| folded(&[&words[at..], &words[..at]].concat().concat())).collect()
+}
+
+/// The name without the id that tells namesakes apart, and the id.
+fn parts<'a>(person: &Person<'a>) -> (&'a str, Option<&'a str>) {
+    let marked = person.name.strip_suffix(')').and_then(|name| name.rsplit_once(" ("));
+    let is_id = |mark: &str| person.id().map_or(mark.parse::<u64>().is_ok(), |id| id == mark);
+    match marked {
+        Some((name, mark)) if is_id(mark) => (name, Some(mark)),
+        _ => (person.name, person.id()),
+    }
+}
+
+/// What may show that two are the same, the surest first.
+#[derive(Clone, Copy)]
+enum Sign {
+    CanvasId,
+    NameAndId,
+    Spelling,
+    Name,
+    /// As `ana` is of `ana/homework` and `lab1-ana`.
+    PartOfName,
+}
+
+impl Sign {
+    const ALL: [Self; 5] =
+        [Self::CanvasId, Self::NameAndId, Self::Spelling, Self::Name, Self::PartOfName];
+
+    fn of_entry(self, entry: &Entry) -> Vec<String> {
+        let spellings = || [&entry.name].into_iter().chain(&entry.aliases).chain(&entry.ids);
+        let names = || {
+            let own = spellings().map(|name| name.split('@').next().unwrap_or_default());
+            own.flat_map(rotations).chain(spellings().map(|name| folded(name)))
+        };
+        match self {
+            Self::CanvasId => entry.canvas_id.iter().cloned().collect(),
+            Self::NameAndId => {
+                // Moodle's worksheet says `Participant 1000`, also when it hides the names.
+                let numbers = entry.ids.iter().filter_map(|id| id.rsplit([' ', '_']).next());
+                let both = numbers.flat_map(|id| names().map(move |name| format!("{name}{id}")));
+                both.chain(entry.ids.iter().map(|id| folded(id))).collect()
+            }
+            Self::Spelling => spellings().cloned().collect(),
+            Self::Name | Self::PartOfName => names().collect(),
+        }
+    }
+
+    fn of_person(self, person: &Person) -> Vec<String> {
+        let (name, id) = parts(person);
+        match self {
+            Self::CanvasId => canvas_id(person).map(str::to_owned).into_iter().collect(),
+            Self::NameAndId => id.map(|id| folded(name) + id).into_iter().collect(),
+            Self::Spelling => vec![name.to_owned()],
+            Self::Name => vec![folded(name)],
+            Self::PartOfName => {
+                let after_assignment = name
+                    .split_once('-')
+                    .filter(|(assignment, _)| assignment.ends_with(|c: char| c.is_ascii_digit()));
+                name.split('/').chain(after_assignment.map(|(_, own)| own)).map(folded).collect()
+            }
+        }
+    }
+}
+
+/// Moodle's names have capitals or spaces, and its numbers are not Canvas's.
+fn canvas_id<'a>(person: &Person<'a>) -> Option<&'a str> {
+    let (name, id) = parts(person);
+    id.filter(|_| !name.contains(|c: char| c == ' ' || c.is_uppercase()))
+}
+
+/// One for each entry.
+pub(super) fn of(entries: &[Entry], people: &[Person]) -> Vec<Match> {
+    let mut found = vec![None; entries.len()];
+    let mut fitting = vec![BTreeSet::new(); entries.len()];
+    let mut is_placed = vec![false; people.len()];
+    for sign in Sign::ALL {
+        let mut by_key = HashMap::<_, Vec<_>>::new();
+        for (at, entry) in entries.iter().enumerate().filter(|(at, _)| found[*at].is_none()) {
+            for key in sign.of_entry(entry).into_iter().filter(|key| !key.is_empty()) {
+                by_key.entry(key).or_default().push(at);
+            }
+        }
+        let (mut claims, mut claimants) = (Vec::new(), vec![0; entries.len()]);
+        for (at, person) in people.iter().enumerate().filter(|(at, _)| !is_placed[*at]) {
+            let is_possible = |line: &usize| {
+                let ids = entries[*line].canvas_id.as_deref().zip(canvas_id(person));
+                ids.is_none_or(|(one, other)| one == other)
+            };
+            let keys = sign.of_person(person);
+            let lines = keys.iter().filter_map(|key| by_key.get(key)).flatten().copied();
+            let lines: BTreeSet<_> = lines.filter(is_possible).collect();
+            for &line in &lines {
+                claimants[line] += 1;
+                fitting[line].insert(at);
+            }
+            claims.extend(lines.first().filter(|_| lines.len() == 1).map(|&line| (line, at)));
+        }
+        for (line, person) in claims.into_iter().filter(|(line, _)| claimants[*line] == 1) {
+            (found[line], is_placed[person]) = (Some(person), true);
+        }
+    }
+    let unplaced = |fitting: BTreeSet<usize>| {
+        fitting.into_iter().filter(|&at| !is_placed[at]).map(|at| people[at].name.into()).collect()
+    };
+    let both = found.into_iter().zip(fitting);
+    both.map(|(person, fitting)| Match { person, perhaps: unplaced(fitting) }).collect()
+}

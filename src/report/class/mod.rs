@@ -1,0 +1,118 @@
+//! A class: what each person has earned on each problem, and the reports that are made of that.
+
+pub(super) mod feedback;
+pub(super) mod glance;
+mod grade;
+pub(super) mod gradebook;
+mod matching;
+mod roster;
+
+use std::collections::HashSet;
+
+pub(crate) use grade::Attempt;
+use grade::Grade;
+pub(crate) use roster::Roster;
+
+use super::model::Report;
+use super::people::{self, Person};
+use crate::model::scoring::rounded;
+use crate::model::text;
+
+/// What the flags say about grading.
+#[derive(Default)]
+pub(crate) struct Grading {
+    pub roster: Option<Roster>,
+    pub attempt: Attempt,
+    /// Pages show secret cases as they show samples.
+    pub shows_secrets: bool,
+}
+
+pub(super) struct Class<'a> {
+    problems: Vec<&'a str>,
+    /// In the order of the roster, and then of the names.
+    students: Vec<Student<'a>>,
+    pub warnings: Vec<String>,
+}
+
+struct Student<'a> {
+    /// Nobody else has it.
+    name: String,
+    id: Option<&'a str>,
+    /// Empty for an absentee.
+    work: Person<'a>,
+    is_stranger: bool,
+    /// One for each problem.
+    grades: Vec<Grade<'a>>,
+}
+
+impl Student<'_> {
+    /// Known only if every grade is.
+    fn total(&self) -> Option<f64> {
+        let points = self.grades.iter().map(|grade| grade.points.as_ref().ok());
+        points.sum::<Option<f64>>().map(rounded)
+    }
+}
+
+fn problems_of(report: &Report) -> Vec<&str> {
+    let listed = report.problems.iter().map(|problem| problem.name.as_str());
+    let mut seen = HashSet::new();
+    let all = listed.chain(report.runs.iter().map(|run| run.problem.as_str()));
+    all.filter(|name| seen.insert(*name)).collect()
+}
+
+/// Adds a namesake's id to the name, or else a number.
+fn make_names_distinct(students: &mut [Student]) {
+    let mut seen = HashSet::new();
+    let names = students.iter().map(|student| student.name.clone());
+    let shared: HashSet<_> = names.filter(|name| !seen.insert(name.clone())).collect();
+    for student in students.iter_mut().filter(|student| shared.contains(&student.name)) {
+        let marks = student.id.map(str::to_owned).into_iter();
+        let marks = marks.chain((1..).map(|number: u32| number.to_string()));
+        let mut names = marks.map(|mark| format!("{} ({mark})", student.name));
+        student.name = names.find(|name| seen.insert(name.clone())).unwrap_or_default();
+    }
+}
+
+impl<'a> Class<'a> {
+    pub(super) fn of(report: &'a Report, grading: &'a Grading) -> Self {
+        let problems = problems_of(report);
+        let people = people::of(report, |run| run.contestant.as_deref().or(Some(&run.submission)));
+        let student = |name: &str, work: Person<'a>| {
+            let grade = |problem: &&'a str| Grade::of(report, problem, &work, grading.attempt);
+            let grades = problems.iter().map(grade).collect();
+            Student { name: name.to_owned(), id: work.id(), work, is_stranger: false, grades }
+        };
+        let (mut students, mut warnings) = (Vec::new(), Vec::new());
+        let entries = grading.roster.as_ref().map_or(&[][..], |roster| &roster.entries);
+        let matches = matching::of(entries, &people);
+        let mut people: Vec<_> = people.into_iter().map(Some).collect();
+        for (entry, found) in entries.iter().zip(matches) {
+            let work = found.person.and_then(|at| people[at].take());
+            let mut student = student(&entry.name, work.unwrap_or_default());
+            student.id = entry.ids.first().map(String::as_str).or(student.id);
+            if found.person.is_none() && !found.perhaps.is_empty() {
+                let names = text::some_of(&found.perhaps, 5);
+                student.grades.iter_mut().for_each(|grade| grade.doubt(&names));
+            }
+            students.push(student);
+        }
+        let absent = students.iter().filter(|student| student.work.name.is_empty());
+        let absent: Vec<_> = absent.map(|student| student.name.to_lowercase()).collect();
+        for work in people.into_iter().flatten() {
+            if let Some(roster) = &grading.roster {
+                let hint = text::suggestion(work.name, absent.iter().map(String::as_str));
+                warnings.push(format!("{} is not on the roster {}{hint}", work.name, roster.name));
+            }
+            let is_stranger = grading.roster.is_some();
+            students.push(Student { is_stranger, ..student(work.name, work) });
+        }
+        make_names_distinct(&mut students);
+        let ungraded = students.iter().filter(|student| student.total().is_none());
+        let ungraded: Vec<_> = ungraded.map(|student| &student.name).collect();
+        if !ungraded.is_empty() {
+            let names = text::some_of(&ungraded, 5);
+            warnings.push(format!("no full grade for {names}; the gradebook's notes say why"));
+        }
+        Self { problems, students, warnings }
+    }
+}

@@ -1,0 +1,160 @@
+//! Who is found in what `-s` names.
+
+use super::{ECHO_PY, THREE_PY, course, grades};
+use crate::support::{Desk, SUM_PY, joined, needs};
+
+const GRADE: &str = "run problems --gradebook g.csv -s";
+const IMPORTING: &str = "import helper\nprint(helper.add(input()))\n";
+const HELPER: &str = "def add(line):\n    return sum(map(int, line.split()))\n";
+
+/// The same grades must come of the zip and of its files.
+#[track_caller]
+fn assert_grades(files: &[(&str, &str)], status: i32, expected: &[&str]) -> Desk {
+    let desk = course();
+    files.iter().for_each(|(path, text)| _ = desk.write(&format!("d/{path}"), text));
+    for download in ["d", "d.zip"] {
+        desk.zip("d.zip", files).judge(&format!("{GRADE} {download}")).exits(status);
+        assert_eq!(grades(&desk), expected, "{download}");
+    }
+    desk
+}
+
+#[test]
+fn moodle_in_folders_and_flat() {
+    needs!("python3");
+    for joint in ["/", "_/", "_"] {
+        let path = |person, file| format!("{person}_assignsubmission_file{joint}{file}");
+        let files = [
+            (path("Ana Smith_1000", "sum.py"), IMPORTING),
+            (path("Ana Smith_1000", "helper.py"), HELPER),
+            (path("Ana Smith_1001", "sum.py"), THREE_PY),
+            (path("José Núñez_1002", "echo.py"), ECHO_PY),
+            // A person's name does not name a problem.
+            (path("Mei Sum_1003", "echo.py"), ECHO_PY),
+            ("grades.csv".into(), "of the teacher"),
+        ];
+        let files: Vec<_> = files.iter().map(|(path, text)| (path.as_str(), *text)).collect();
+        let expected = [
+            "Ana Smith (1000)|0|100|100",
+            "Ana Smith (1001)|0|50|50",
+            "José Núñez|100|0|100",
+            "Mei Sum|100|0|100",
+        ];
+        assert_grades(&files, 1, &expected);
+    }
+}
+
+#[test]
+fn moodle_numbers_people_anew_for_each_assignment() {
+    needs!("python3");
+    let desk = course();
+    desk.zip("CS1-Sum-41.zip", &[("Ana Smith_10_assignsubmission_file/main.py", SUM_PY)]);
+    desk.zip("CS1-Echo-42.zip", &[("Ana Smith_77_assignsubmission_file/main.py", ECHO_PY)]);
+    desk.judge(&format!("{GRADE} CS1-Sum-41.zip -s CS1-Echo-42.zip")).exits(0);
+    assert_eq!(grades(&desk), ["Ana Smith|100|100|200"]);
+    desk.zip("CS2-Sum-43.zip", &[("Ana Smith_99_assignsubmission_file/main.py", THREE_PY)]);
+    desk.judge(&format!("{GRADE} CS1-Sum-41.zip -s CS2-Sum-43.zip")).exits(1);
+    assert_eq!(grades(&desk), ["Ana Smith (10)|0|100|100", "Ana Smith (99)|0|50|50"]);
+}
+
+#[test]
+fn canvas_gives_files_their_names_back_and_orders_attempts() {
+    needs!("python3");
+    let files = [
+        ("smithana_1000_9000_sum-2.py", IMPORTING),
+        ("smithana_LATE_1000_77001_sum-1.py", THREE_PY),
+        ("smithana_1000_9001_helper-1.py", HELPER),
+        ("smithana_1000_9002_echo.py", ECHO_PY),
+        ("libo_1001_9003_sum.py", "print(1 / 0)"),
+        ("libo_1002_text.html", "<p>sorry"),
+    ];
+    let expected = ["libo (1001)|0|0|0", "libo (1002)|||", "smithana|100|100|200"];
+    let desk = assert_grades(&files, 2, &expected);
+    let ran = desk.run("problems -s d.zip --gradebook g.csv --attempt last").omits("judge-");
+    assert_eq!(grades(&desk)[2], "smithana|100|50|150");
+    assert!(
+        desk.read("g.csv").contains("sum: late, smithana_LATE_1000_77001_sum-1.py counts, of 2")
+    );
+    let crash = &ran.json()["runs"][1];
+    assert_eq!(crash["submission"], "d.zip/libo_1001_9003_sum.py");
+    assert!(crash["cases"][0]["evidence"]["stderr"].as_str().unwrap().contains("File \"sum.py\""));
+    assert_eq!(crash["rerun"], "judge run problems/sum -s d.zip");
+}
+
+#[test]
+fn classroom_clones_are_named_by_login_and_their_tooling_is_no_entry() {
+    needs!("python3");
+    let files = [
+        ("lab-1-submissions/lab-1-ana-s/.git/HEAD", ""),
+        ("lab-1-submissions/lab-1-ana-s/code/sum.py", SUM_PY),
+        ("lab-1-submissions/lab-1-ana-s/test_sum.py", "import pytest, code.sum"),
+        ("lab-1-submissions/lab-1-ana-s/echo.py", ECHO_PY),
+        ("lab-1-submissions/lab-1-bo/.git/HEAD", ""),
+        ("lab-1-submissions/lab-1-bo/sum.py", THREE_PY),
+        ("lab-1-submissions/lab-1-bo/sum_test.py", "import unittest, sum"),
+        ("lab-1-submissions/lab-1-bo/sum.d", "sum.o: sum.c sum.h\n"),
+        ("lab-1-submissions/lab-1-bo/build.sh", "gcc sum.c"),
+        ("lab-1-submissions/lab-1-bo/venv/pyvenv.cfg", ""),
+        ("lab-1-submissions/lab-1-bo/venv/lib/echo.py", ECHO_PY),
+    ];
+    let expected = ["ana-s|100|100|200", "bo|0|50|50"];
+    let desk = assert_grades(&files, 1, &expected);
+    std::fs::rename(desk.path("d/lab-1-submissions"), desk.path("clones")).unwrap();
+    desk.link("clones/lab-1-bo/echo.py", "../lab-1-ana-s/echo.py");
+    desk.judge(&format!("{GRADE} clones")).exits(2).says("it is a link");
+    assert_eq!(grades(&desk), [expected[0], "bo||50|"]);
+}
+
+#[test]
+fn zips_inside_are_opened_and_a_bad_one_costs_only_its_owner() {
+    needs!("python3");
+    let desk = course();
+    desk.zip("d/ana/work.zip", &[("a/sum.py", SUM_PY), ("b/echo.py", ECHO_PY)]);
+    desk.zip("d/bo.zip", &[("project/sum.py", THREE_PY), ("__MACOSX/project/._sum.py", "")]);
+    desk.write("d/cy/work.zip", "PK").write("d/cy/sum.py", SUM_PY);
+    desk.zip("d/di/sum.zip", &[("../../sum.py", SUM_PY)]);
+    desk.judge(&format!("{GRADE} d")).exits(2).says("d/cy/work.zip").says("cannot be unpacked");
+    assert_eq!(grades(&desk), ["ana|100|100|200", "bo|0|50|50", "cy||100|", "di|0||"]);
+    desk.judge(&format!("{GRADE} d/cy/work.zip")).exits(2).says("cannot unpack d/cy/work.zip");
+}
+
+#[test]
+fn archives_in_archives_end() {
+    use std::io::Write;
+    let desk = course();
+    let mut inner = std::fs::read(desk.zip("d.zip", &[("sum.py", SUM_PY)]).path("d.zip")).unwrap();
+    for _ in 0..6 {
+        let mut writer = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+        writer.start_file("sum.zip", zip::write::SimpleFileOptions::default()).unwrap();
+        writer.write_all(&inner).unwrap();
+        inner = writer.finish().unwrap().into_inner();
+    }
+    desk.write("d.zip", inner).judge(&format!("{GRADE} d.zip")).exits(2).says("inside 4 others");
+}
+
+#[test]
+fn a_plain_folder_has_a_row_for_an_empty_folder_and_none_for_itself() {
+    needs!("python3");
+    let desk = course();
+    desk.write("e/ana/v2/sum.py", SUM_PY).write("e/ana/v10/sum.py", THREE_PY);
+    desk.write("e/bo/.DS_Store", "").write("e/sum.py", SUM_PY).write("e/build.sh", "make");
+    desk.shell("mkdir -p e/cy/src e/echo e/ana/empty").exits(0);
+    desk.judge(&format!("{GRADE} e --attempt last")).exits(2).says("the folder is empty");
+    assert_eq!(grades(&desk), ["ana|0|50|50", "bo|||", "cy|||", "sum.py|0|100|100"]);
+    desk.write("own/sum.py", SUM_PY).write("own/echo.py", ECHO_PY);
+    assert_eq!(joined(&desk.run("problems -s own").json()["runs"], "contestant"), "own own");
+}
+
+#[test]
+fn outputs_are_handed_in_through_a_download_too() {
+    let desk = Desk::new();
+    desk.write("p/problem.yaml", "problem_format_version: 2025-09\ntype: submit-answer\nname: p");
+    for case in ["1", "2"] {
+        desk.write(&format!("p/data/secret/{case}.in"), "");
+        desk.write(&format!("p/data/secret/{case}.ans"), case);
+    }
+    let files = [("ana_10_501_1.out", "1"), ("ana_10_502_2.out", "2"), ("bo_11_503_1.out", "1")];
+    desk.zip("d.zip", &files).judge("run p -t 1 -s d.zip --gradebook g.csv").exits(1);
+    assert_eq!(grades(&desk), ["ana|100|100", "bo|50|50"]);
+    desk.zip("own.zip", &[("1.out", "1"), ("2.out", "2")]).run("p -t 1 -s own.zip").runs_are("AC");
+}

@@ -1,0 +1,145 @@
+//! What a cell holds, and who has a row.
+
+use serde_json::json;
+
+use super::{ECHO_PY, THREE_PY, course, grades};
+use crate::support::{SUM_PY, needs};
+
+const GRADE: &str = "run problems -s e --gradebook g.csv";
+const GROUPS: &str =
+    "[[group]]\nname = 'sample'\npoints = 3\n[[group]]\nname = 'secret'\npoints = 7";
+
+#[test]
+fn points_are_the_problems_own_or_shares_of_100_also_from_shards() {
+    needs!("python3");
+    let desk = course();
+    desk.write("problems/sum/problem.toml", GROUPS).write("problems/total/problem.toml", "");
+    desk.pair("testdata/echo/2", "y", "y").pair("testdata/echo/3", "z", "z");
+    desk.pair("testdata/total/1", "", "");
+    desk.zip(
+        "e.zip",
+        &[("ana/sum.py", THREE_PY), ("ana/echo.py", "print('x')"), ("bo/sum.py", "(")],
+    );
+    desk.judge("run problems -s e.zip --gradebook g.csv --feedback direct").exits(1);
+    assert!(desk.read("g.csv").starts_with("contestant,echo,sum,total (problem),total,notes,id\n"));
+    assert_eq!(grades(&desk), ["ana|33.3333|3|0|36.3333", "bo|0|0|0|0"]);
+    let direct = desk.read("g.csv");
+    for shard in 1..=2 {
+        desk.judge(&format!(
+            "run problems -s e.zip --shard {shard}/2 --json {shard}.json --gradebook g.csv"
+        ));
+        assert_eq!(grades(&desk), ["ana|||0|", "bo|0||0|"]);
+    }
+    desk.remove("e.zip").remove("testdata");
+    desk.judge("report 1.json 2.json --gradebook g.csv --feedback merged").exits(1);
+    assert_eq!(desk.read("g.csv"), direct);
+    assert_eq!(desk.read("merged/ana.html"), desk.read("direct/ana.html"));
+}
+
+#[test]
+fn what_could_not_be_judged_is_empty_with_a_reason() {
+    needs!("python3");
+    let desk = course();
+    desk.write("e/ana/sum.py", "print(0)").write("e/ana/echo.py", ECHO_PY);
+    let assert_empty = |flags: &str, reason: &str| {
+        desk.judge(&format!("{GRADE} {flags}")).says("no full grade for ana");
+        assert_eq!(grades(&desk)[0], "ana|100||", "{flags}");
+        assert!(desk.read("g.csv").contains(reason), "{}", desk.read("g.csv"));
+    };
+    assert_empty("--fail-fast", "cases were skipped");
+    desk.write("problems/sum/problem.toml", GROUPS);
+    assert_empty("--filter 1 --filter sample", "only a part of the cases");
+    desk.write("problems/sum/problem.toml", "").write("testdata/sum/secret/2.in", "");
+    assert_empty("", "secret/2 has no answer");
+    desk.write("testdata/sum/secret/2.out", "1").write("testdata/sum/secret/2.ans", "2");
+    assert_empty("", "could not judge the case secret/2");
+    desk.remove("testdata/sum/secret").write("e/ana/sum.scala", "");
+    assert_empty("", "could not judge it (");
+    desk.remove("e/ana/sum.py").remove("e/ana/sum.scala").write("e/ana/sum.docx", "PK");
+    assert_empty("", "e/ana/sum.docx was not judged");
+    desk.remove("e/ana/sum.docx").write("e/ana/main.py", SUM_PY);
+    assert_empty("", "names no problem");
+    // No other attempt can be better than one with every point.
+    desk.write("e/ana/sum.py", SUM_PY).write("e/ana/sum.scala", "").judge(GRADE).exits(2);
+    assert_eq!(grades(&desk), ["ana|100|100|200"]);
+}
+
+#[test]
+fn a_score_that_a_report_lacks_is_not_made_up() {
+    let desk = course();
+    let passed = json!([{"name": "1", "verdict": "AC"}]);
+    let runs = json!([
+        {"problem": "custom", "submission": "a", "verdict": "AC", "max_score": 30, "cases": passed},
+        {"problem": "cost", "submission": "a", "verdict": "AC", "score": 9, "minimised": true, "cases": passed},
+        {"problem": "cut", "submission": "a", "verdict": "SKIPPED", "cases": [{"name": "1", "verdict": "SKIPPED"}]},
+    ]);
+    desk.write("r.json", json!({"format": 1, "incomplete": true, "runs": runs}).to_string());
+    desk.judge("report r.json --gradebook g.csv");
+    assert_eq!(grades(&desk), ["a||||"]);
+    for reason in ["own grader", "lower score is better", "interrupted"] {
+        assert!(desk.read("g.csv").contains(reason), "{reason}");
+    }
+}
+
+#[test]
+fn a_roster_adds_absentees_warns_of_strangers_and_never_guesses() {
+    needs!("python3");
+    let desk = course();
+    desk.write("e/smithana_1000_501_sum.py", SUM_PY).write("e/nunezjose_1001_502_sum.py", THREE_PY);
+    desk.write("e/libo_1002_503_sum.py", SUM_PY).write("e/who_1003_504_sum.py", SUM_PY);
+    let grade = || desk.judge("run problems/sum -s e --gradebook g.csv --roster r.csv").exits(1);
+    desk.write(
+        "r.csv",
+        b"First name;Last name\r\nJos\xe9;N\xfa\xf1ez\r\nAna;Smith\r\nCy;Fox\r\nBo;Li\r\nBo;Li\r\n",
+    );
+    grade().says("warning: who is not on the roster r.csv").omits("smithana is not");
+    let expected = "José Núñez|50|50, Ana Smith|100|100, Cy Fox|0|0, Bo Li (1)||, Bo Li (2)||, \
+        libo|100|100, who|100|100";
+    assert_eq!(grades(&desk).join(", "), expected);
+
+    let canvas = "Student,ID,SIS Login ID,Section\n    Points Possible,,,\n\"Li, Bo\",7,a,S\n\
+        \"Li, Bo\",1002,b,S\n\"Jones, Ana\",1000,c,S\n\"Nunez, Jose\",8,d,S\n";
+    desk.write("r.csv", canvas);
+    grade().says("nunezjose is not on the roster");
+    let expected =
+        ["Li, Bo (7)|0|0", "Li, Bo (1002)|100|100", "Jones, Ana|100|100", "Nunez, Jose|0|0"];
+    assert_eq!(grades(&desk)[..4], expected);
+}
+
+#[test]
+fn a_bad_roster_is_refused_and_none_is_replaced() {
+    let desk = course();
+    for (content, cause) in [
+        ("PK\x03\x04\0\0", "r.csv: it is not text; save the spreadsheet as CSV"),
+        ("name\n", "r.csv: it names nobody"),
+        ("name\n\"Ana\nBo\n", "r.csv: line 2: a quotation mark is not closed"),
+    ] {
+        desk.write("r.csv", content)
+            .judge("run problems -c cat --roster r.csv")
+            .exits(2)
+            .says(cause);
+    }
+    desk.write("r.csv", "Ana")
+        .judge("run problems -c cat --roster r.csv --gradebook ./r.csv")
+        .exits(2);
+    desk.judge("run problems -c cat --feedback r.csv").exits(2).says("takes a directory");
+    assert_eq!(desk.read("r.csv"), "Ana");
+}
+
+#[test]
+fn names_stay_text_and_distinct() {
+    needs!("python3");
+    let desk = course();
+    for (name, id) in [("=1+1", 1), ("<b>x", 2), ("_b_x", 3), ("..", 4), ("a\x1b[1m\nb", 5)] {
+        desk.write(&format!("e/{name}_{id}_assignsubmission_file/sum.py"), THREE_PY);
+    }
+    desk.write("r.csv", "name\n@SUM(A1)\n../../x\n");
+    desk.judge(&format!("{GRADE} --roster r.csv --feedback out --html r.html")).omits("\x1b[1m");
+    let names = desk.columns("g.csv", &["contestant"]).join(" ");
+    assert_eq!(names, r"'@SUM(A1) ../../x .. <b>x '=1+1 _b_x a\x1B[1m\nb");
+    let pages = desk.snapshot("out");
+    assert_eq!(pages.len(), 7);
+    for page in pages.into_iter().filter_map(|(_, page)| page).chain([desk.read("r.html").into()]) {
+        assert!(!String::from_utf8(page).unwrap().contains("<b>x"));
+    }
+}

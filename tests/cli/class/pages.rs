@@ -1,0 +1,134 @@
+//! Each person's page, and the class at a glance.
+
+use super::{THREE_PY, course};
+use crate::support::{Desk, SUM_PY, needs};
+
+const SECRETS: [&str; 3] = ["70001", "80002", "150003"];
+const ON_SECRET: &str = "line = input()\nif line == '1 2':\n    print(3)\n    exit()\n";
+
+#[track_caller]
+fn assert_has(page: &str, wanted: &[&str]) {
+    for text in wanted {
+        assert!(page.contains(text), "no `{text}` in:\n{page}");
+    }
+}
+
+#[test]
+fn a_page_has_groups_compiler_messages_and_a_sample_in_full() {
+    needs!("python3");
+    let desk = course();
+    let long: String = (1..=150).map(|number| format!("{number} 0\n")).collect();
+    desk.pair("testdata/sum/sample/2", &long, long.replace(" 0", " wanted"));
+    desk.write("problems/sum/problem.toml", "[[group]]\nname = 'secret'\npoints = 7");
+    desk.write(
+        "e/ana/sum.py",
+        format!("{SUM_PY}import sys\nprint(sys.stdin.read().replace(' 0', ' own'))"),
+    );
+    desk.write("e/ana/echo.py", "print(").write("e/bo/sum.py", THREE_PY);
+    desk.write("out/bo.html", "the teacher's");
+    desk.judge("run problems -s e --feedback out").exits(1);
+    let page = desk.read("out/ana.html");
+    assert_has(&page, &["SyntaxError", "<td>secret<td>", "7/7", "150 0", "150 wanted", "150 own"]);
+    assert!(!page.contains("e/bo"));
+    assert_eq!(desk.read("out/bo.html"), "the teacher's");
+    assert_has(&desk.read("out/bo (2).html"), &["Nothing was handed in"]);
+    desk.remove("e/bo").judge("run problems -s e --feedback out").says("remain: out/bo (2).html");
+}
+
+#[test]
+fn secret_data_stays_out_however_it_is_echoed_unless_asked_for() {
+    needs!("python3", "gcc");
+    let desk = course();
+    let echoes = [
+        "print(line)",
+        "import sys\nprint(line, file=sys.stderr)",
+        "int(line)",
+        "raise type('E' + line.replace(' ', '_'), (Exception,), {})()",
+        "exec(compile('1 / 0', line, 'exec'))",
+        "open(line.replace(' ', '_') + '.out', 'w')",
+    ];
+    for (at, echo) in echoes.iter().enumerate() {
+        desk.write(&format!("e/p{at}/sum.py"), format!("{ON_SECRET}{echo}"));
+    }
+    let body = "int a, b, v[4] = {0, 3}; scanf(\"%d %d\", &a, &b);\nprintf(\"%d\", v[a]);";
+    desk.c("e/q/sum.c", body);
+    desk.judge("run problems -s e --feedback out --json r.json").exits(1);
+    for (path, page) in desk.snapshot("out") {
+        let page = String::from_utf8(page.unwrap()).unwrap();
+        assert_has(&page, &["The case secret/1", "This case is secret"]);
+        assert!(!SECRETS.iter().any(|secret| page.contains(secret)), "{path:?}: {page}");
+    }
+    assert_has(&desk.read("out/q.html"), &["diagnosis", "sum.c:", "v[a]"]);
+    assert_has(&desk.read("out/p2.html"), &["diagnosis", "sum.py:5", "int(line)"]);
+    desk.judge("report r.json --feedback out --show-secret").exits(1);
+    assert_has(&desk.read("out/p0.html"), &SECRETS);
+    assert_has(&desk.read("out/q.html"), &["index 70001"]);
+}
+
+#[test]
+fn only_what_is_plainly_a_sample_is_shown() {
+    let desk = Desk::new();
+    for (name, is_shown) in [
+        ("samples/1", true),
+        ("test/sample-1", true),
+        ("Example2", true),
+        ("1", false),
+        ("sampled", false),
+        ("secret/sample", false),
+        ("large/sample-1", false),
+        ("sample_hidden", false),
+    ] {
+        desk.pair(&format!("t/{name}"), "70001", "0").judge("run t -c cat --feedback out").exits(1);
+        assert_eq!(desk.remove("t").read("out/cat.html").contains("70001"), is_shown, "{name}");
+    }
+}
+
+fn judged_class() -> Desk {
+    let desk = course();
+    let sources = [
+        ("ana", "print(0)"),
+        ("bo", "print(1 - 1)"),
+        ("cy", THREE_PY),
+        ("di", "# mine\nprint ( 3 )"),
+        ("ed", "print(1 + 2)"),
+        ("flo", "print(9)"),
+        (&"Long".repeat(20), SUM_PY),
+    ];
+    sources.iter().for_each(|(name, text)| _ = desk.write(&format!("e/{name}/sum.py"), text));
+    desk.judge("run problems -s e --html r.html --feedback out").exits(1);
+    desk
+}
+
+#[test]
+fn the_glance_groups_mistakes_and_names_equal_sources() {
+    needs!("python3");
+    let page = judged_class().read("r.html");
+    let in_order = [
+        "1 of 7 solved it",
+        "<p>cy, di, ed\n",
+        "<p>ana, bo\n",
+        "1 more failed",
+        "<td>secret/1<td class=\"number\">6",
+        "<td>sample/1<td class=\"number\">3",
+        "<p>cy (sum.py), di (sum.py)</details>",
+    ];
+    assert_has(&page, &in_order);
+    assert!(in_order.map(|text| page.find(text)).is_sorted());
+}
+
+#[test]
+fn the_pages_fit_a_phone_and_follow_dark_mode() {
+    needs!("python3", "chromium");
+    let desk = judged_class();
+    // The pages allow no script, so they are measured from outside, in frames of a phone's width.
+    let frames = "<iframe width=360 src=r.html></iframe><iframe width=360 src=out/ana.html></iframe>
+        <script>onload = () => document.body.textContent = [...document.querySelectorAll('iframe')].map(
+            ({contentDocument: page}) => {
+                page.querySelectorAll('details').forEach(part => part.open = true);
+                const root = page.documentElement;
+                return [root.scrollWidth - root.clientWidth, getComputedStyle(page.body).backgroundColor];
+            }).join(';')</script>";
+    desk.write("probe.html", frames);
+    let flags = "--allow-file-access-from-files --blink-settings=preferredColorScheme";
+    desk.browse("probe.html", &format!("{flags}=0")).says("0,rgb(13, 17, 23);0,rgb(13, 17, 23)");
+}
