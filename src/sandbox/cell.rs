@@ -13,8 +13,9 @@ use anyhow::{Context, Result};
 use rustix::fs::Dir;
 
 use super::job::Account;
+use super::warmth::Start;
 use super::wire::{self, Partners};
-use super::{Confinement, Job, Running, Sandbox, Warmth, launcher, os, watch};
+use super::{Confinement, Job, Running, Sandbox, launcher, os, watch};
 use crate::files;
 
 pub(super) struct Parts {
@@ -118,8 +119,10 @@ impl<'a> Cell<'a> {
     ) -> Result<Running<'c, 'a>> {
         let ((stdout, stdout_end), (stderr, stderr_end)) = (io::pipe()?, io::pipe()?);
         self.is_tidy.set(false);
-        let is_lost = job.warmth.as_ref().is_some_and(Warmth::is_lost);
-        let cold = is_lost.then(|| Job { warmth: None, ..job.clone() });
+        let lost = job.warmth.as_ref().filter(|warmth| warmth.is_lost());
+        let cold = lost
+            .inspect(|warmth| warmth.note(Start::Cold))
+            .map(|_| Job { warmth: None, ..job.clone() });
         let job = cold.as_ref().unwrap_or(job);
         let parts = self.parts_mut();
         let is_new = parts.last_job.as_ref() != Some(job);

@@ -27,3 +27,5 @@ mod stress;
 mod styles;
 mod support;
 mod verify;
+#[cfg(confines)]
+mod warm;

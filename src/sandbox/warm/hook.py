@@ -9,6 +9,10 @@ import os
 import sys
 import time
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 # Importing these does nothing that belongs to one run. `random` reseeds itself in a fork.
 INERT_MODULES = (
     " __future__ argparse array bisect cmath collections copy dataclasses decimal enum"
@@ -102,7 +106,7 @@ def step_aside() -> None:
     del sys.modules[__name__]
 
 
-HOOKS = sys.path_hooks
+HOOKS: "list[Any]" = sys.path_hooks
 HOOKS.insert(0, before_script)
 step_aside()
 # The one that this module hid. If there is none, `site` expects the error.

@@ -37,18 +37,16 @@ class Ending:
         gc.collect()
         self.promotions = self.count_promotions()
         self.blocks = sys.getallocatedblocks()
-        self.holders = sys.getrefcount(self.main)
 
     def count_promotions(self) -> "list[int]":
         """While these stay the same, all new objects are in the young generations."""
         return [older["collections"] for older in gc.get_stats()[1:]]
 
     def ran_to_its_end(self) -> bool:
-        """Python lets go of the module and removes `__file__`, except for `SystemExit`."""
+        """Python removes two names after the script, unless `SystemExit` ends it."""
         names = vars(self.main)
         return (
             sys.modules.get("__main__") is self.main
-            and sys.getrefcount(self.main) == self.holders
             and names.get("__loader__", self.loader) is not self.loader
             and "__file__" not in names
             and "__cached__" not in names
@@ -58,7 +56,7 @@ class Ending:
     def may_act_when_freed(self, thing: "Any") -> bool:
         if issubclass(type(thing), type):
             return "__del__" in vars(thing)
-        callback = _weakref.ReferenceType.__callback__.__get__(thing)
+        callback = thing.__callback__
         # Abstract classes and weak sets only tidy their own tables.
         return not (
             callback is None
@@ -68,7 +66,7 @@ class Ending:
 
     def has_finalisers(self) -> bool:
         new = gc.get_objects(0) + gc.get_objects(1)
-        kinds = set(map(type, new)).difference((io.BytesIO, io.StringIO))
+        kinds = set(map(type, new)).difference((Ending, io.BytesIO, io.StringIO))
         if any(hasattr(kind, "__del__") or "Proxy" in kind.__name__ for kind in kinds):
             return True
         watched = {
@@ -164,11 +162,16 @@ class Server:
 def serve(greeting: bytes, tidy: "Callable[[], None]", kept: object) -> None:
     """Returns only in a fork that is ready to run the script."""
     server = Server()
-    # These versions are known to end as `Ending` expects.
-    if sys.implementation.name == "cpython" and (3, 8) <= sys.version_info < (3, 14):
-        atexit.register(type, Ending(server.libc.exit))
     # Nothing else may be left to hold it.
     atexit.register(type, kept)
-    tidy()
+    is_cpython = sys.implementation.name == "cpython"
+    if is_cpython:
+        tidy()
+        # These versions are known to end as `Ending` expects.
+        if (3, 8) <= sys.version_info < (3, 14):
+            atexit.register(type, Ending(server.libc.exit))
     os.write(LAUNCHER, greeting)
     server.become_run(server.wait_for_run())
+    if not is_cpython:
+        # PyPy's `ctypes` would import itself again for each call.
+        tidy()
