@@ -25,6 +25,14 @@ impl LeftOut {
     pub(crate) const NO_INPUT: &str = "the answer has no input";
     pub(crate) const NOT_GENERATED: &str = "`judge gen` has not written its series yet";
     pub(crate) const NO_PROBLEM: &str = "the path names no problem";
+    pub(crate) const IMPORTED: &str = "another source imports it";
+    /// The cause follows.
+    pub(crate) const UNOPENED: &str = "it cannot be unpacked";
+
+    /// Whether it is an archive, which may hold any work.
+    pub(crate) fn is_unopened(&self) -> bool {
+        self.reason.starts_with(Self::UNOPENED)
+    }
 
     pub(crate) fn new(path: &Path, reason: impl Into<String>) -> Self {
         Self { path: text::path(path), reason: reason.into(), ..Self::default() }

@@ -235,8 +235,10 @@ pub(crate) fn is_sample_name(name: &str) -> bool {
     let is_general =
         |part: &&str| ["test", "tests", "data", "testdata", "in", "input"].contains(part);
     let first = name.split('/').find(|part| !is_general(part)).unwrap_or_default();
-    let word = first.split(|c: char| !c.is_alphabetic()).find(|word| !word.is_empty());
-    matches!(word, Some("sample" | "samples" | "example" | "examples"))
+    let mut words = first.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
+    matches!(words.next(), Some("sample" | "samples" | "example" | "examples"))
+        // `sample-mean.01` is named after its problem.
+        && words.all(|word| word.len() == 1 || is_general(&word) || ["case", "cases"].contains(&word))
         && !["secret", "hidden", "private"].iter().any(|word| name.contains(word))
 }
 

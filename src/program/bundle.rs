@@ -256,6 +256,7 @@ impl Bundle {
         let extension = own_extension.unwrap_or(language.extensions[0].as_ref());
         bundle.entry = format!("{}.{}", stem.replace('/', "_"), extension.display()).into();
         bundle.sources = vec![bundle.entry.clone()];
+        bundle.sources.extend(companions.linked);
         bundle.add(bundle.entry.clone(), source.path, text);
         bundle
     }

@@ -1,7 +1,7 @@
 //! Finds the headers and modules that a source imports from around it. It looks up the names that
 //! are imported and lists no folder, so its time does not grow with the number of neighbours.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Component, Path, PathBuf};
 
 use super::bundle::LARGEST_SOURCE;
@@ -19,6 +19,8 @@ pub(super) const HIGHEST: usize = 8;
 pub(super) struct Companions {
     /// By their paths from the source's folder: where each one is, and its text.
     pub found: BTreeMap<PathBuf, (PathBuf, Vec<u8>)>,
+    /// Those of them that nothing includes, since they define what a header declares.
+    pub linked: Vec<PathBuf>,
     /// A sentence on each file that was imported and is there, but is not shown to the program.
     pub withheld: Vec<String>,
 }
@@ -57,6 +59,8 @@ pub(super) fn real_folder(folder: &Path) -> PathBuf {
 /// Whether a source looks like a whole solution rather than a library.
 fn is_solution(text: &[u8], language: &Language, source: &Source) -> bool {
     let usual = r"(?m)\b(stdin|fileinput|readFileSync|readline)\b|(^|[^.\w])(input|open)\s*\(|\bos\.read\b|\biter\(input\b|\bmain\s*\(|^(print|console\.log)\s*\(";
+    let is_c = matches!(language.family, Family::C | Family::Cpp);
+    let usual = if is_c { r"\bmain\s*\(" } else { usual };
     let pattern = if language.whole_program.is_empty() { usual } else { &language.whole_program };
     let code = match language.family {
         Family::Python => patterns::bare_python(text),
@@ -131,6 +135,21 @@ impl<'a> Search<'a> {
         self.source.rivals.iter().filter(is_below).any(is_program)
     }
 
+    /// The names of the sources that would go with a header, in an entry that is a whole project.
+    fn definitions(&self, header: &Path) -> BTreeSet<PathBuf> {
+        let rules = self.source.rules;
+        let is_project = matches!(self.language.family, Family::C | Family::Cpp)
+            && self.source.role == Role::Submission
+            && !self.source.rivals.is_empty()
+            && rules.graders.is_empty()
+            && rules.included.is_none()
+            && rules.signature.is_none();
+        let extensions = self.language.extensions.iter();
+        let name = PathBuf::from(files::file_name(header));
+        let extensions = extensions.filter(|_| is_project && !self.language.owns(header));
+        extensions.map(|extension| name.with_extension(extension)).collect()
+    }
+
     /// The file that `name` means, or why it is withheld.
     fn look_up(&self, name: &Path) -> Option<Result<(PathBuf, Vec<u8>), String>> {
         for folder in &self.folders {
@@ -160,19 +179,21 @@ impl<'a> Search<'a> {
 /// Only these are shown to the compiler, beside the source itself and the libraries.
 pub(super) fn find(source: &Source, text: &[u8], language: &Language) -> Companions {
     let mut companions = Companions::default();
-    let mut pending = vec![(PathBuf::new(), imports::candidates(language, text))];
+    // Each importer, the names that it may mean, and whether its own text has them.
+    let mut pending = vec![(PathBuf::new(), imports::candidates(language, text), true)];
     if pending[0].1.is_empty() {
         return companions;
     }
     let search = Search::new(source, language);
-    let mut tried = std::collections::HashSet::new();
-    while let Some((importer, candidates)) = pending.pop() {
+    let (mut tried, mut imported) = (HashSet::new(), HashSet::new());
+    while let Some((importer, candidates, is_import)) = pending.pop() {
         // Beside the importer, in the folder that is named after it, or beside the program.
         let starts = [importer.with_file_name(""), importer.with_extension(""), PathBuf::new()];
         for name in candidates
             .iter()
             .flat_map(|path| starts.iter().map(move |start| normalised(&start.join(path))))
         {
+            imported.extend(is_import.then(|| name.clone()));
             if name.is_absolute() || height(&name) > HIGHEST || !tried.insert(name.clone()) {
                 continue;
             }
@@ -185,7 +206,8 @@ pub(super) fn find(source: &Source, text: &[u8], language: &Language) -> Compani
                 }
                 Some(Ok((path, text))) => {
                     log::debug!("{}: imports {}", source.path.display(), path.display());
-                    pending.push((name.clone(), imports::candidates(language, &text)));
+                    pending.push((name.clone(), search.definitions(&name), false));
+                    pending.push((name.clone(), imports::candidates(language, &text), true));
                     companions.found.insert(name, (path, text));
                 }
                 Some(Err(why)) => {
@@ -196,5 +218,8 @@ pub(super) fn find(source: &Source, text: &[u8], language: &Language) -> Compani
             }
         }
     }
+    companions
+        .linked
+        .extend(companions.found.keys().filter(|name| !imported.contains(*name)).cloned());
     companions
 }

@@ -12,8 +12,7 @@ use crate::model::Family;
 use crate::sandbox::{WARM_HOOK, Warmth};
 
 /// What shows that forks share hash seeds and addresses, or shows the hook's own traces.
-const TELLING: &str =
-    r"\b(?:hash|id)\(|/proc/|\bgc\.get_|\b(?:settrace|setprofile|addaudithook|_ncallbacks|__cached__)\b";
+const TELLING: &str = r"\b(?:hash|id)\(|/proc/|\bgc\.get_|\b(?:settrace|setprofile|addaudithook|_ncallbacks|__cached__)\b";
 
 /// Why a Python program must start cold, if it must.
 fn obstacle(plan: &Plan, program: &Program, build: &Path) -> Option<&'static str> {

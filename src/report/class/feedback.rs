@@ -95,9 +95,8 @@ impl<'a> Part<'a> {
         }
         match grade.run {
             Some(run) => part.describe(report, run, grading),
-            None => {
-                part.remarks.extend(grade.points.is_ok().then(|| "Nothing was handed in.".into()))
-            }
+            None if grade.is_for_nothing() => part.remarks.push("Nothing was handed in.".into()),
+            None => {}
         }
         if grade.attempts > 1 {
             let which = if grading.attempt == grade::Attempt::Best { "best" } else { "last" };

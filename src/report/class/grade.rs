@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::model::{Verdict, text};
+use crate::model::{LeftOut, Verdict, text};
 use crate::report::model::{Report, Run};
 use crate::report::people::Person;
 
@@ -105,6 +105,21 @@ fn best<'a>(report: &Report, runs: &[&'a Run]) -> Option<(&'a Run, Result<f64, U
     graded.reduce(|best, next| if key(&next) >= key(&best) { next } else { best })
 }
 
+pub(super) fn may_be_for(file: &LeftOut, problem: &str) -> bool {
+    file.problem.as_deref().is_none_or(|own| own == problem)
+}
+
+/// Whether none compiles, and the linker misses what another of the person's sources may define.
+fn is_in_parts(runs: &[&Run], work: &Person) -> bool {
+    let misses_symbol = |run: &&Run| {
+        let said = run.message.as_deref().unwrap_or_default().to_lowercase();
+        said.contains("undefined reference") || said.contains("undefined symbol")
+    };
+    runs.iter().all(|run| run.verdict == Verdict::Ce)
+        && runs.iter().any(misses_symbol)
+        && (runs.len() > 1 || work.files.iter().any(|file| file.reason == LeftOut::NO_PROBLEM))
+}
+
 impl<'a> Grade<'a> {
     pub(super) fn of(
         report: &Report,
@@ -120,14 +135,20 @@ impl<'a> Grade<'a> {
             Attempt::Best => best(report, &runs),
             Attempt::Last => runs.last().map(|&run| (run, points(report, run))),
         };
-        let unjudged = work.files.iter().find(|file| {
-            file.needs_attention && file.problem.as_deref().is_none_or(|own| own == problem)
-        });
         let (run, chosen) = chosen.unzip();
+        let has_all = matches!(chosen, Some(Ok(points)) if Some(points) == run.and_then(most));
+        let unjudged = work.files.iter().find(|file| {
+            // A closed archive may hold a better attempt.
+            let counts = if run.is_some() { file.is_unopened() } else { file.needs_attention };
+            counts && !has_all && may_be_for(file, problem)
+        });
         let points = match (chosen, unjudged) {
             _ if attempts < runs.len() => unknown("its cases were judged in separate runs", None),
-            (Some(points), _) => points,
-            (None, Some(file)) => {
+            (Some(Ok(_)), _) if is_in_parts(&runs, work) => {
+                unknown("its sources may be parts of one program, which judge cannot build", None)
+            }
+            (Some(points), None) | (Some(points @ Err(_)), _) => points,
+            (_, Some(file)) => {
                 unknown(format!("{} was not judged, since {}", file.path, file.reason), None)
             }
             (None, None) => Ok(0.0),
@@ -135,9 +156,20 @@ impl<'a> Grade<'a> {
         Self { problem, run, attempts, points }
     }
 
-    /// For someone on the roster who may be any of several people that handed something in.
-    pub(super) fn doubt(&mut self, names: &str) {
-        let detail = format!("it may be that of {names}");
+    /// Whether it is the 0 of someone who seems to have handed nothing in.
+    pub(super) fn is_for_nothing(&self) -> bool {
+        self.run.is_none() && self.points.is_ok()
+    }
+
+    /// For someone who may be any of several people that handed something in.
+    pub(super) fn doubt_owner(&mut self, names: &[String]) {
+        let detail = format!("it may be that of {}", text::some_of(names, 5));
         self.points = unknown("judge cannot tell whose work is whose", Some(detail));
+    }
+
+    /// For someone whose work may be in an archive that is nobody's.
+    pub(super) fn doubt_absence(&mut self, archive: &LeftOut) {
+        let detail = format!("{}: {}", archive.path, archive.reason);
+        self.points = unknown("a part of the download could not be opened", Some(detail));
     }
 }

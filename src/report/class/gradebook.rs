@@ -4,9 +4,9 @@ use std::io::Write;
 
 use anyhow::Result;
 
-use super::grade::{Grade, Unknown};
+use super::grade::{Grade, Unknown, may_be_for};
 use super::{Class, Student};
-use crate::model::text;
+use crate::model::{LeftOut, text};
 use crate::report::csv::as_text;
 
 const LAST_COLUMNS: [&str; 3] = ["total", "notes", "id"];
@@ -39,6 +39,17 @@ fn notes(student: &Student) -> String {
     } else {
         let own = student.grades.iter().zip(all).filter(|(_, own)| !own.is_empty());
         notes.extend(own.map(|(grade, own)| format!("{}: {}", grade.problem, own.join(", "))));
+    }
+    // What was ignored may have been meant for a problem that seems to have nothing.
+    let missing = student.grades.iter().filter(|grade| grade.is_for_nothing());
+    let ignored = student.work.files.iter().filter(|file| {
+        !file.needs_attention
+            && file.reason != LeftOut::IMPORTED
+            && missing.clone().any(|grade| may_be_for(file, grade.problem))
+    });
+    let ignored: Vec<_> = ignored.filter_map(|file| file.path.rsplit('/').next()).collect();
+    if !ignored.is_empty() {
+        notes.push(format!("ignored: {}", text::some_of(&ignored, 3)));
     }
     for file in student.work.files.iter().filter(|file| file.needs_attention) {
         if !notes.iter().any(|note| note.contains(&file.path)) {

@@ -42,7 +42,7 @@ enum Sign {
     NameAndId,
     Spelling,
     Name,
-    /// As `ana` is of `ana/homework` and `lab1-ana`.
+    /// As `ana` is of `ana/homework`, of `lab1-ana`, and of `Red team-ana` from Moodle before 4.1.
     PartOfName,
 }
 
@@ -69,7 +69,7 @@ impl Sign {
         }
     }
 
-    fn of_person(self, person: &Person) -> Vec<String> {
+    fn of_person(self, person: &Person, everyone: &[Person]) -> Vec<String> {
         let (name, id) = parts(person);
         match self {
             Self::CanvasId => canvas_id(person).map(str::to_owned).into_iter().collect(),
@@ -77,10 +77,14 @@ impl Sign {
             Self::Spelling => vec![name.to_owned()],
             Self::Name => vec![folded(name)],
             Self::PartOfName => {
-                let after_assignment = name
-                    .split_once('-')
-                    .filter(|(assignment, _)| assignment.ends_with(|c: char| c.is_ascii_digit()));
-                name.split('/').chain(after_assignment.map(|(_, own)| own)).map(folded).collect()
+                // Unlike a double name's first half, a team is shared.
+                let is_prefix = |end: &usize| {
+                    let sharing =
+                        everyone.iter().filter(|one| one.name.starts_with(&name[..=*end]));
+                    name[..*end].ends_with(|c: char| c.is_ascii_digit()) || sharing.count() > 1
+                };
+                let ends = name.match_indices('-').map(|(end, _)| end).filter(is_prefix);
+                name.split('/').chain(ends.map(|end| &name[end + 1..])).map(folded).collect()
             }
         }
     }
@@ -90,6 +94,34 @@ impl Sign {
 fn canvas_id<'a>(person: &Person<'a>) -> Option<&'a str> {
     let (name, id) = parts(person);
     id.filter(|_| !name.contains(|c: char| c == ' ' || c.is_uppercase()))
+}
+
+/// The folder of Moodle's that their work came in.
+fn moodle_download<'a>(person: &Person<'a>) -> Option<&'a str> {
+    let (start, _) = person.runs.first()?.submission.split_once("_assignsubmission_")?;
+    Some(start.rsplit_once('/').map_or("", |(folder, _)| folder))
+}
+
+/// For each person and by problem, the namesakes who handed it in and may be the same person.
+/// Moodle numbers people anew for each assignment.
+pub(super) fn doubles<'a>(people: &[&Person<'a>]) -> Vec<HashMap<&'a str, Vec<String>>> {
+    let mut by_name = HashMap::<_, Vec<_>>::new();
+    for &person in people {
+        let sent = moodle_download(person).map(|download| (person, download));
+        by_name.entry(parts(person).0).or_default().extend(sent);
+    }
+    let of_one = |person: &&Person<'a>| {
+        let (mut found, own) = (HashMap::<_, Vec<_>>::new(), moodle_download(person));
+        for (other, download) in &by_name[parts(person).0] {
+            let problems: BTreeSet<_> = other.runs.iter().map(|run| run.problem.as_str()).collect();
+            let shares_one = person.runs.iter().any(|run| problems.contains(run.problem.as_str()));
+            for problem in problems.into_iter().filter(|_| own != Some(download) && !shares_one) {
+                found.entry(problem).or_default().push(other.name.to_owned());
+            }
+        }
+        found
+    };
+    people.iter().map(of_one).collect()
 }
 
 /// One for each entry.
@@ -110,7 +142,7 @@ pub(super) fn of(entries: &[Entry], people: &[Person]) -> Vec<Match> {
                 let ids = entries[*line].canvas_id.as_deref().zip(canvas_id(person));
                 ids.is_none_or(|(one, other)| one == other)
             };
-            let keys = sign.of_person(person);
+            let keys = sign.of_person(person, people);
             let lines = keys.iter().filter_map(|key| by_key.get(key)).flatten().copied();
             let lines: BTreeSet<_> = lines.filter(is_possible).collect();
             for &line in &lines {

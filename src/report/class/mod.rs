@@ -73,6 +73,23 @@ fn make_names_distinct(students: &mut [Student]) {
     }
 }
 
+/// Takes back the 0 for handing nothing in, where the work may only be somewhere else.
+fn doubt_absences(report: &Report, students: &mut [Student]) {
+    let closed = report.left_out.iter().filter(|file| file.is_unopened() && file.needs_attention);
+    let closed: Vec<_> = closed.filter(|file| file.contestant.is_none()).collect();
+    let doubles = matching::doubles(&Vec::from_iter(students.iter().map(|student| &student.work)));
+    for (student, doubles) in students.iter_mut().zip(doubles) {
+        for grade in student.grades.iter_mut().filter(|grade| grade.is_for_nothing()) {
+            if let Some(archive) = closed.iter().find(|file| grade::may_be_for(file, grade.problem))
+            {
+                grade.doubt_absence(archive);
+            } else if let Some(names) = doubles.get(grade.problem) {
+                grade.doubt_owner(names);
+            }
+        }
+    }
+}
+
 impl<'a> Class<'a> {
     pub(super) fn of(report: &'a Report, grading: &'a Grading) -> Self {
         let problems = problems_of(report);
@@ -91,8 +108,7 @@ impl<'a> Class<'a> {
             let mut student = student(&entry.name, work.unwrap_or_default());
             student.id = entry.ids.first().map(String::as_str).or(student.id);
             if found.person.is_none() && !found.perhaps.is_empty() {
-                let names = text::some_of(&found.perhaps, 5);
-                student.grades.iter_mut().for_each(|grade| grade.doubt(&names));
+                student.grades.iter_mut().for_each(|grade| grade.doubt_owner(&found.perhaps));
             }
             students.push(student);
         }
@@ -106,6 +122,7 @@ impl<'a> Class<'a> {
             let is_stranger = grading.roster.is_some();
             students.push(Student { is_stranger, ..student(work.name, work) });
         }
+        doubt_absences(report, &mut students);
         make_names_distinct(&mut students);
         let ungraded = students.iter().filter(|student| student.total().is_none());
         let ungraded: Vec<_> = ungraded.map(|student| &student.name).collect();

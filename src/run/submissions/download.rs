@@ -52,7 +52,9 @@ fn names_in(path: &Path) -> impl Iterator<Item = String> {
 
 fn without_extensions(name: &Path, kind: &Kind) -> PathBuf {
     let bare = name.with_extension("");
-    let has_two = matches!(kind, Kind::Source(Some(_))) || problem::is_archive(name);
+    let has_two = matches!(kind, Kind::Source(Some(_)))
+        || problem::is_archive(name)
+        || bare.extension().is_some_and(|inner| inner == "tar");
     if has_two { bare.with_extension("") } else { bare }
 }
 
@@ -169,15 +171,14 @@ impl<'a> Opener<'a> {
     }
 
     /// What is in an archive that was found in a folder, or why it stays closed.
-    fn open_inner(&mut self, archive: Place, is_one_persons: bool) -> Result<Vec<(Place, Kind)>> {
+    fn open_inner(&mut self, archive: Place) -> Result<Vec<(Place, Kind)>> {
         let why = match (archive.depth < DEEPEST).then(|| self.unpack(&archive)) {
             None => format!("it is an archive inside {DEEPEST} others"),
             Some(Err(error)) => {
                 self.cancel.check()?;
-                format!("it cannot be unpacked: {error:#}")
+                format!("{error:#}")
             }
-            Some(Ok(mut folder)) => {
-                folder.telling = folder.telling.or(is_one_persons.then_some(folder.names.len()));
+            Some(Ok(folder)) => {
                 let inside = self.list(&folder)?;
                 let counts = |(place, kind): &(Place, Kind)| {
                     !matches!(kind, Kind::Other(_) | Kind::Tooling(_) | Kind::EmptyFolder)
@@ -189,7 +190,7 @@ impl<'a> Opener<'a> {
                 });
             }
         };
-        Ok(vec![(archive, Kind::Unopened(why))])
+        Ok(vec![(archive, Kind::unopened(&why))])
     }
 
     fn list(&mut self, folder: &Place) -> Result<Vec<(Place, Kind)>> {
@@ -211,13 +212,17 @@ impl<'a> Opener<'a> {
             if path.is_symlink() && (place.sender.is_some() || place.depth > 0) {
                 kind = Kind::Other("it is a link");
             }
-            if !matches!(kind, Kind::Archive) {
+            if !matches!(kind, Kind::Archive | Kind::Unopened(_)) {
                 found.push((place, kind));
                 continue;
             }
             let names_problem = place.names.last().is_some_and(|name| self.is_problem(name));
             let is_everyones = is_lone || names_problem && below.iter().count() == 1;
-            found.extend(self.open_inner(place, !is_everyones)?);
+            place.telling = place.telling.or((!is_everyones).then_some(place.names.len()));
+            match kind {
+                Kind::Archive => found.extend(self.open_inner(place)?),
+                _ => found.push((place, kind)),
+            }
         }
         Ok(found)
     }

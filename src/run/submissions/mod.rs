@@ -26,7 +26,6 @@ use crate::model::{HandedIn, LeftOut, text};
 use crate::problem::Problem;
 use crate::program::Languages;
 
-const IMPORTED: &str = "another source imports it";
 const HAS_SOURCE: &str = "its name is not that of a source, and its owner has one";
 
 /// What the command line says.
@@ -226,7 +225,7 @@ impl Search<'_> {
             is_own || !one.importers.is_empty() && !stands_alone()
         };
         let reasons = self.candidates.iter().map(|one| match &one.kind {
-            _ if is_module(one) => Some(IMPORTED),
+            _ if is_module(one) => Some(LeftOut::IMPORTED),
             Kind::Other(reason) | Kind::Tooling(reason) => Some(*reason),
             Kind::Unopened(reason) => Some(reason.as_str()),
             Kind::EmptyFolder => Some("the folder is empty"),
@@ -237,6 +236,17 @@ impl Search<'_> {
             _ => None,
         });
         reasons.collect()
+    }
+
+    /// Whether it is an archive that stayed closed, and may be a whole class's download.
+    fn may_be_everyones(&self, one: &Candidate) -> bool {
+        let is_sent = |other: &Candidate| other.place.sender.is_some();
+        let lies_with_downloads =
+            || self.candidates.iter().any(|other| is_sent(other) && other.found_in == one.found_in);
+        matches!(one.kind, Kind::Unopened(_))
+            && !is_sent(one)
+            && !one.is_organisers()
+            && (one.place.telling.is_none() || lies_with_downloads())
     }
 
     fn account(&self, owners: &Owners) -> Found {
@@ -270,7 +280,9 @@ impl Search<'_> {
             }
         }
         // The file nearest the top names a person, and the deeper ones then join it.
-        left_out.sort_by_key(|(one, reason)| (*reason == IMPORTED, one.owner.matches('/').count()));
+        left_out.sort_by_key(|(one, reason)| {
+            (*reason == LeftOut::IMPORTED, one.owner.matches('/').count())
+        });
         for (one, reason) in left_out {
             let problem = one.problems.clone().next();
             let (known, is_nobodys) =
@@ -283,12 +295,16 @@ impl Search<'_> {
             {
                 continue;
             }
-            let contestant = known.or(is_stranger.then(|| one.owner.clone()));
-            let lacks_problem =
-                contestant.as_ref().is_some_and(|name| !is_nobodys && people.lacks(name, problem));
+            let is_everyones = self.may_be_everyones(one);
+            let contestant =
+                known.or(is_stranger.then(|| one.owner.clone())).filter(|_| !is_everyones);
+            let lacks = |at| contestant.as_ref().is_some_and(|name| people.lacks(name, at));
+            let may_hold_any = matches!(one.kind, Kind::Unopened(_)) && problem.is_none();
+            let lacks_problem = !is_nobodys && lacks(problem)
+                || may_hold_any && (0..self.problems.len()).map(Some).any(lacks);
             let needs_attention = reason == LeftOut::NO_PROBLEM
-                || matches!(one.kind, Kind::Unopened(_)) && problem.is_none() && !is_loose
-                || reason != IMPORTED && (is_stranger || lacks_problem);
+                || is_everyones
+                || reason != LeftOut::IMPORTED && (is_stranger || lacks_problem);
             if let Some(name) = contestant.as_ref().filter(|_| needs_attention) {
                 people.add(name, problem);
             }

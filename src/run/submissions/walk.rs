@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use walkdir::WalkDir;
 
-use super::{guess, tooling};
+use super::{guess, is_among, tooling};
 use crate::files;
-use crate::model::{Cancel, natural_key, text};
+use crate::model::{Cancel, LeftOut, natural_key, text};
 use crate::problem;
 use crate::program::Languages;
+
+const OTHER_ARCHIVES: &str = "rar 7z tar tgz gz bz2 xz";
 
 pub(super) enum Kind {
     /// With its language, unless the last extension tells it.
@@ -25,6 +27,12 @@ pub(super) enum Kind {
     /// An archive, with the reason that its contents are unknown.
     Unopened(String),
     EmptyFolder,
+}
+
+impl Kind {
+    pub(super) fn unopened(cause: &str) -> Self {
+        Self::Unopened(format!("{}: {cause}", LeftOut::UNOPENED))
+    }
 }
 
 /// What tools leave in any folder. Nobody hands it in.
@@ -67,6 +75,8 @@ pub(super) fn kind_of_file(path: &Path, languages: &Languages, stated: Option<&S
         Kind::Source(Some(language))
     } else if problem::is_archive(path) {
         Kind::Archive
+    } else if is_among(OTHER_ARCHIVES, files::file_name(path).to_lowercase().rsplit('.').next()) {
+        Kind::unopened("judge opens only zips")
     } else if languages.is_companion(path) {
         Kind::Other("it is a header that no submission includes")
     } else {

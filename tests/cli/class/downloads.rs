@@ -55,6 +55,10 @@ fn moodle_numbers_people_anew_for_each_assignment() {
     desk.zip("CS2-Sum-43.zip", &[("Ana Smith_99_assignsubmission_file/main.py", THREE_PY)]);
     desk.judge(&format!("{GRADE} CS1-Sum-41.zip -s CS2-Sum-43.zip")).exits(1);
     assert_eq!(grades(&desk), ["Ana Smith (10)|0|100|100", "Ana Smith (99)|0|50|50"]);
+    // Either may be the one who handed in `echo`.
+    desk.judge(&format!("{GRADE} CS1-Sum-41.zip -s CS2-Sum-43.zip -s CS1-Echo-42.zip")).exits(1);
+    let expected = ["Ana Smith (10)||100|", "Ana Smith (77)|100||", "Ana Smith (99)||50|"];
+    assert_eq!(grades(&desk), expected);
 }
 
 #[test]
@@ -157,4 +161,47 @@ fn outputs_are_handed_in_through_a_download_too() {
     desk.zip("d.zip", &files).judge("run p -t 1 -s d.zip --gradebook g.csv").exits(1);
     assert_eq!(grades(&desk), ["ana|100|100", "bo|50|50"]);
     desk.zip("own.zip", &[("1.out", "1"), ("2.out", "2")]).run("p -t 1 -s own.zip").runs_are("AC");
+}
+
+#[test]
+fn an_archive_that_stays_closed_earns_nobody_a_zero() {
+    needs!("python3");
+    let desk = course();
+    desk.write("e/ana/sum.py", THREE_PY).write("e/ana/sum.zip", "PK");
+    desk.write("e/bo/echo.py", ECHO_PY).write("e/bo/work.tar.gz", "x");
+    desk.write("e/cy/echo.py", ECHO_PY).write("e/cy/Untitled.ipynb", "{}");
+    desk.judge(&format!("{GRADE} e")).exits(2).says("judge opens only zips");
+    assert_eq!(grades(&desk), ["ana|0||", "bo|100||", "cy|100|0|100"]);
+    assert!(desk.read("g.csv").contains("sum: nothing handed in | ignored: Untitled.ipynb"));
+
+    desk.zip("d/CS1-Echo-42.zip", &[("Ana Smith_77_assignsubmission_file/main.py", ECHO_PY)]);
+    desk.write("d/CS1-Sum-41.zip", "PK").write("r.csv", "Ana Smith\nBo Li");
+    desk.judge(&format!("{GRADE} d --roster r.csv")).exits(2).says("d/CS1-Sum-41.zip");
+    assert_eq!(grades(&desk), ["Ana Smith|100||", "Bo Li|0||"]);
+}
+
+#[test]
+fn a_c_program_in_several_files_is_linked_or_has_no_grade() {
+    needs!("gcc");
+    let main = "#include <stdio.h>\n#include \"add.h\"\n\
+        int main() { int a, b; scanf(\"%d %d\", &a, &b); printf(\"%d\", add(a, b)); }";
+    let (header, body) =
+        ("int add(int, int);", "int add(int a, int b) { int stdin = a; return stdin + b; }");
+    let files = [
+        ("ana_1_501_sum.c", main),
+        ("ana_1_502_add.h", header),
+        ("ana_1_503_add-1.c", body),
+        ("bo_2_504_sum.c", main),
+        ("bo_2_505_add.h", "#include \"add.c\""),
+        ("bo_2_506_add.c", body),
+        ("cy_3_507_sum.c", main),
+        ("cy_3_508_add.h", header),
+        ("cy_3_509_rest.c", body),
+        ("di_4_510_sum.c", main),
+        ("di_4_511_add.h", header),
+    ];
+    let desk = course();
+    desk.zip("d.zip", &files).judge("run problems/sum -s d.zip --gradebook g.csv").exits(1);
+    assert_eq!(grades(&desk), ["ana|100|100", "bo|100|100", "cy||", "di|0|0"]);
+    assert!(desk.read("g.csv").contains("may be parts of one program"));
 }

@@ -107,6 +107,19 @@ fn a_roster_adds_absentees_warns_of_strangers_and_never_guesses() {
 }
 
 #[test]
+fn a_team_before_a_name_is_passed_over_and_half_a_name_is_not() {
+    needs!("python3");
+    let desk = course();
+    for name in ["Red team-Ana Smith_1", "Red team-Bo Li_2", "Mary-Ann Fox_3"] {
+        desk.write(&format!("e/{name}_assignsubmission_file_/sum.py"), SUM_PY);
+    }
+    desk.write("r.csv", "Ana Smith\nBo Li\nAnn Fox");
+    desk.judge("run problems/sum -s e --gradebook g.csv --roster r.csv").exits(0);
+    let expected = ["Ana Smith|100|100", "Bo Li|100|100", "Ann Fox|0|0", "Mary-Ann Fox|100|100"];
+    assert_eq!(grades(&desk), expected);
+}
+
+#[test]
 fn a_bad_roster_is_refused_and_none_is_replaced() {
     let desk = course();
     for (content, cause) in [

@@ -66,6 +66,34 @@ fn secret_data_stays_out_however_it_is_echoed_unless_asked_for() {
 }
 
 #[test]
+fn neither_a_checker_nor_the_compiler_nor_a_kept_file_tells_a_secret() {
+    needs!("python3", "gcc");
+    let desk = course();
+    desk.write("problems/sum/problem.toml", "checker = 'check.py'");
+    let telling = "import sys\ntexts = [open(path).read() for path in sys.argv[1:4]]\n\
+        print(*texts, file=sys.stderr)\nexit(1)";
+    desk.write("problems/sum/check.py", telling);
+    let secret = desk.path("testdata/sum/secret/1.in");
+    let secret = secret.display();
+    desk.write("e/a/sum.c", "#include \"../../testdata/sum/secret/1.in\"");
+    desk.write("e/b/sum.py", THREE_PY);
+    if desk.judge("run problems/sum e/b/sum.py --sandbox required").status == Some(1) {
+        desk.write("e/c/sum.c", format!("#include \"{secret}\""));
+        desk.write("e/d/sum.c", format!("#line 1 \"{secret}\"\nwrong"));
+        desk.write("e/e/sum.py", format!("print(open('{secret}').read())"));
+    }
+    // The sample runs again for the diagnosis, after the secret case.
+    let keeping = "f = open('kept', 'a+')\nf.write(input())\nf.seek(0)\nint(f.read())";
+    desk.write("e/f/sum.py", keeping);
+    desk.judge("run problems/sum -s e -j 1 --feedback out --json r.json").exits(1);
+    assert!(desk.read("r.json").contains("70001 80002"));
+    for (path, page) in desk.snapshot("out") {
+        let page = String::from_utf8(page.unwrap()).unwrap();
+        assert!(!SECRETS.iter().any(|secret| page.contains(secret)), "{path:?}: {page}");
+    }
+}
+
+#[test]
 fn only_what_is_plainly_a_sample_is_shown() {
     let desk = Desk::new();
     for (name, is_shown) in [
@@ -73,7 +101,9 @@ fn only_what_is_plainly_a_sample_is_shown() {
         ("test/sample-1", true),
         ("Example2", true),
         ("1", false),
+        ("00_sample_01a", true),
         ("sampled", false),
+        ("sample-mean.01", false),
         ("secret/sample", false),
         ("large/sample-1", false),
         ("sample_hidden", false),
