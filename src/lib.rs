@@ -2,6 +2,7 @@
 
 mod check;
 mod cli;
+mod companion;
 mod console;
 mod execute;
 mod files;

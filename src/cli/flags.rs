@@ -12,7 +12,7 @@ use super::protected::Protected;
 use crate::model::Cancel;
 use crate::problem::{self, Selection, Settings};
 use crate::report::{Format, Outputs};
-use crate::run::Engine;
+use crate::run::{Engine, Event};
 use crate::sandbox::Mode;
 
 /// Flags, and the words that give them again in a command that repeats a run.
@@ -103,12 +103,16 @@ impl MachineFlags {
     }
 
     pub(crate) fn engine(&self, cancel: &Cancel) -> Result<Engine> {
-        let engine = Engine::new(
-            self.jobs.map(usize::from),
-            self.mode(),
-            cancel.clone(),
-            progress::listener(cancel.clone()),
-        )?;
+        self.engine_with(cancel, progress::listener(cancel.clone()))
+    }
+
+    pub(super) fn engine_with(
+        &self,
+        cancel: &Cancel,
+        listener: impl Fn(Event) + Send + Sync + 'static,
+    ) -> Result<Engine> {
+        let engine =
+            Engine::new(self.jobs.map(usize::from), self.mode(), cancel.clone(), listener)?;
         if self.confinement.flags.cold {
             engine.start_cold();
         }

@@ -1,11 +1,14 @@
 //! The command line: one file for each subcommand.
 
+mod add;
 mod diagnosis;
 mod doctor;
 mod flags;
 mod generate;
 mod grading;
 mod init;
+mod layout;
+mod listen;
 mod man;
 mod paths;
 mod progress;
@@ -15,7 +18,9 @@ mod run;
 mod signals;
 mod solve;
 mod stress;
+mod trying;
 mod verify;
+mod watch;
 
 use std::io::Write;
 
@@ -41,6 +46,10 @@ enum Command {
     /// Judge the built-in solver or submissions
     #[command(visible_alias = "test", after_help = run::EXAMPLES)]
     Run(Box<run::Arguments>),
+    /// Run a source once, on a file or standard input, and show all that it prints
+    Try(Box<trying::Arguments>),
+    /// Add a case: pasted, from files, or sent by the browser
+    Add(add::Arguments),
     /// Print the built-in solver's answer; --explain draws it
     Solve(solve::Arguments),
     /// Check that a problem is sound: its inputs, answers and submissions
@@ -85,6 +94,8 @@ fn dispatch(command: Command, cancel: &Cancel) -> Result<Status> {
     }
     match command {
         Command::Run(arguments) => run::execute(&arguments, cancel),
+        Command::Try(arguments) => trying::execute(&arguments, cancel),
+        Command::Add(arguments) => add::execute(&arguments, cancel),
         Command::Solve(arguments) => solve::execute(&arguments),
         Command::Verify(arguments) => verify::execute(&arguments, cancel),
         Command::Stress(arguments) => stress::execute(&arguments, cancel),

@@ -9,14 +9,16 @@ use globset::Glob;
 
 use super::diagnosis::{self, DiagnosisFlags};
 use super::flags::{MachineFlags, Repeatable, ReportFlags, targets_or_default};
+use super::layout::{self, Layout};
 use super::paths;
 use super::protected::{Protected, files_in_command};
+use super::watch::{self, Session};
 use crate::files::Saving;
-use crate::model::{Cancel, Shard, Status};
+use crate::model::{Cancel, LeftOut, Shard, Status};
 use crate::problem::{self, Problem, Selection, Settings, Spec, Task};
 use crate::program::{Languages, Program};
-use crate::report::Report;
 use crate::report::baseline::Baseline;
+use crate::report::{Outputs, Report};
 use crate::run::submissions::{self, Found, Request};
 use crate::run::{Engine, FailFast, Plan, PlannedRun, SourceCode, Submission};
 use crate::sandbox::Mode;
@@ -45,6 +47,9 @@ pub(crate) struct Arguments {
     /// Stop each submission at its first failure; with scores, skip what cannot change the score
     #[arg(long)]
     fail_fast: bool,
+    /// Judge again whenever a source, a setting or a case changes
+    #[arg(long, conflicts_with = "shard")]
+    watch: bool,
     /// Run part K (from 1) of N
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
@@ -133,24 +138,46 @@ fn output_only_target(
 }
 
 pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> {
-    let started = Instant::now();
+    if !arguments.watch {
+        return judge(arguments, &arguments.machine.engine(cancel)?, None);
+    }
+    let named = [&arguments.paths[..], &arguments.submission];
+    watch::execute(named, &arguments.machine, cancel, |engine, session| {
+        judge(arguments, engine, Some(session))
+    })
+}
+
+/// What the command line stands for.
+struct Work {
+    problems: Vec<Problem>,
+    runs: Vec<PlannedRun>,
+    left_out: Vec<LeftOut>,
+    outputs: Outputs,
+}
+
+fn gather(arguments: &Arguments, engine: &Engine, selection: &Selection) -> Result<Work> {
     let mut languages = Languages::load()?;
     let (mut targets, mut sources) = paths::split(&arguments.paths, &languages);
-    let baseline = arguments.reports.baseline.as_deref().map(Baseline::read).transpose()?;
-    let selection = Selection {
-        flags: arguments.problem.flags.clone(),
-        filters: arguments.filter.clone(),
-        allows_no_cases: false,
-    };
-    let engine = arguments.machine.engine(cancel)?;
-    let problems = match output_only_target(&engine, &targets, &selection)? {
+    let is_by_layout =
+        targets.is_empty() && arguments.submission.is_empty() && selection.flags.testdata.is_none();
+    let mut owners = None;
+    let problems = match output_only_target(engine, &targets, selection)? {
         Some(problems) => {
             sources = arguments.paths.iter().filter(|path| **path != targets[0]).cloned().collect();
             targets.truncate(1);
             problems
         }
-        None => engine.load(&targets_or_default(&targets), &selection)?,
+        None if is_by_layout && !sources.is_empty() => {
+            let Layout { problems, owners: found } =
+                layout::load(engine, &sources, &languages, selection)?;
+            owners = found;
+            problems
+        }
+        None => engine.load(&targets_or_default(&targets), selection)?,
     };
+    if is_by_layout && sources.is_empty() && arguments.command.is_none() {
+        owners = layout::lone_sources(&problems, &languages, &mut sources);
+    }
     for problem in &problems {
         languages = languages.for_problem(&problem.spec.build)?;
     }
@@ -159,7 +186,12 @@ pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> 
         folders: &arguments.submission,
         language: selection.flags.language.as_ref(),
     };
-    let Found { mut runs, left_out } = submissions::find(&request, &problems, &languages, &engine)?;
+    let Found { mut runs, left_out } = match owners {
+        Some(owners) => {
+            Found { runs: layout::runs(&sources, &owners, &problems), ..Found::default() }
+        }
+        None => submissions::find(&request, &problems, &languages, engine)?,
+    };
     let mut named: Vec<_> =
         arguments.command.iter().flat_map(|command| files_in_command(command)).collect();
     named.extend(runs.iter().map(|run| PathBuf::from(run.submission.name())));
@@ -171,7 +203,7 @@ pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> 
     );
     let protected =
         Protected { languages: &languages, problems: &problems, named, read: Vec::new() };
-    let mut outputs = arguments.reports.outputs(protected)?;
+    let outputs = arguments.reports.outputs(protected)?;
 
     let has_sources = !sources.is_empty() || !arguments.submission.is_empty();
     runs.extend(arguments.common_runs(has_sources, &problems, &languages)?);
@@ -184,12 +216,6 @@ pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> 
     {
         engine.warn("--ignore-prompts has no effect on a command; give its source instead");
     }
-    let mut remarks: Vec<_> = runs
-        .iter_mut()
-        .filter_map(|run| arguments.diagnosis.apply_to(&mut run.submission))
-        .collect();
-    remarks.dedup();
-    remarks.iter().for_each(|remark| engine.warn(remark));
     for (at, problem) in problems.iter().enumerate() {
         let is_named = targets.contains(&problem.target) && !problem.cases.is_empty();
         if is_named && runs.iter().all(|run| run.problem != at) {
@@ -206,6 +232,30 @@ pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> 
             "the filter matches no case of a problem that has a submission"
         }
     );
+    Ok(Work { problems, runs, left_out, outputs })
+}
+
+fn judge(
+    arguments: &Arguments,
+    engine: &Engine,
+    mut session: Option<&mut Session>,
+) -> Result<Status> {
+    let started = Instant::now();
+    let baseline = arguments.reports.baseline.as_deref().map(Baseline::read).transpose()?;
+    let selection = Selection {
+        flags: arguments.problem.flags.clone(),
+        filters: arguments.filter.clone(),
+        allows_no_cases: false,
+    };
+    let Work { mut problems, mut runs, left_out, mut outputs } =
+        gather(arguments, engine, &selection)?;
+    session.iter().for_each(|session| session.put_failures_first(&mut problems));
+    let mut remarks: Vec<_> = runs
+        .iter_mut()
+        .filter_map(|run| arguments.diagnosis.apply_to(&mut run.submission))
+        .collect();
+    remarks.dedup();
+    remarks.iter().for_each(|remark| engine.warn(remark));
 
     let is_known = |problem: &str, submission: &str, case: &str| {
         baseline.as_ref().is_some_and(|baseline| baseline.failed(problem, submission, case))
@@ -228,7 +278,15 @@ pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> 
     let fingerprint = plan.shard.map(|_| engine.fingerprint(&plan)).transpose()?;
     let mut flags = [&arguments.problem.words[..], &arguments.machine.confinement.words].concat();
     flags.extend(arguments.diagnosis.debug.then(|| "--debug".to_owned()));
+    if let Some(session) = &mut session {
+        session.watch(&plan, engine, arguments.command.as_deref());
+    }
     let outcome = engine.run(&plan)?;
+    if session.is_some() {
+        // The next run is due, and half a result must not replace a whole one.
+        engine.cancel().check()?;
+        watch::clear_early_line();
+    }
     let mut saving = Saving::begin();
     let mut report = Report::of(&plan, outcome, &flags, fingerprint);
     report.leave_out(left_out);
@@ -239,6 +297,7 @@ pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> 
         baseline.mark(&mut report, selection.name_filter(&problems)?);
     }
     report.elapsed_ms = Some(started.elapsed().as_micros() as f64 / 1e3);
+    session.into_iter().for_each(|session| session.remember(&report));
     let is_one_source =
         matches!(plan.runs[..], [PlannedRun { submission: Submission::Source(_), .. }]);
     let has_failure = report.runs.iter().any(|run| run.case_to_diagnose(|_| false).is_some());
@@ -252,7 +311,9 @@ pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> 
         if !has_pages {
             outputs.announce(&report);
         }
-        if let Err(error) = diagnosis::add_to(&mut report, &plan, &engine) {
+        if let Err(error) = diagnosis::add_to(&mut report, &plan, engine)
+            && !engine.cancel().is_requested()
+        {
             engine.warn(&format!("there is no diagnosis: {error:#}"));
         }
         saving = Saving::begin();

@@ -6,6 +6,8 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::iterator::Signals;
 
 use crate::files::{self, Saving};
 use crate::model::{Cancel, Status};
@@ -17,14 +19,23 @@ const GRACE_TICKS: u32 = 14;
 /// What is left after results have been saved, for showing them.
 const SHOWING_TICKS: u32 = 6;
 
-pub(super) fn watch(cancel: &Cancel) -> Result<()> {
-    interrupt::defer(cancel)?;
-    let cancel = cancel.clone();
+/// Calls `act` on a thread of its own, which sleeps until a signal has made the request.
+pub(super) fn on_interrupt(cancel: &Cancel, act: impl FnOnce() + Send + 'static) -> Result<()> {
+    // Handlers run in the order in which they were added, so the request is made before this wakes.
+    let (mut signals, cancel) = (Signals::new([SIGINT, SIGTERM, SIGHUP])?, cancel.clone());
     // Without the thread, the orderly stop still works.
     let _ = std::thread::Builder::new().spawn(move || {
         while !cancel.is_requested() {
-            std::thread::sleep(TICK);
+            signals.wait().count();
         }
+        act();
+    });
+    Ok(())
+}
+
+pub(super) fn watch(cancel: &Cancel) -> Result<()> {
+    interrupt::defer(cancel)?;
+    on_interrupt(cancel, || {
         let mut left = GRACE_TICKS;
         while left > 0 {
             std::thread::sleep(TICK);
@@ -32,6 +43,5 @@ pub(super) fn watch(cancel: &Cancel) -> Result<()> {
         }
         files::remove_private_directories();
         signal_hook::low_level::exit(Status::Interrupted as i32);
-    });
-    Ok(())
+    })
 }

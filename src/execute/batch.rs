@@ -78,6 +78,26 @@ impl LimitedProgram {
         if warmth.is_some_and(Warmth::is_lost) { run() } else { first }
     }
 
+    /// Puts the input where the program looks for it, and returns its standard input.
+    pub(super) fn supply(&self, input: &Input, job: &mut Cow<Job>, cell: &Cell) -> Result<File> {
+        if let Input::AsItIs(path) = input {
+            // For programs that open `/dev/stdin`.
+            job.to_mut().readable.push(path.canonicalize()?.into());
+        }
+        Ok(match &self.files.input {
+            None => input.as_file()?,
+            Some(NamedFile { name, is_optional }) => {
+                job.to_mut().scratch =
+                    job.scratch + write_into(&cell.scratch().join(name), &mut input.reader()?)?;
+                if *is_optional { input.as_file()? } else { File::open("/dev/null")? }
+            }
+        })
+    }
+
+    pub(crate) fn reads_named_file(&self) -> bool {
+        self.files.input.is_some()
+    }
+
     pub(super) fn execution(&self, exit: Exit) -> Execution {
         Execution {
             exit,
@@ -181,18 +201,7 @@ impl Referee<'_> {
     ) -> Result<(Outcome, Result<T, CaseResult>)> {
         let mut cell = self.sandbox.cell(submission.program.confinement())?;
         let mut job = submission.job_for(trial, &cell)?;
-        if let Input::AsItIs(path) = input {
-            // For programs that open `/dev/stdin`.
-            job.to_mut().readable.push(path.canonicalize()?.into());
-        }
-        let stdin = match &submission.files.input {
-            None => input.as_file()?,
-            Some(NamedFile { name, is_optional }) => {
-                job.to_mut().scratch =
-                    job.scratch + write_into(&cell.scratch().join(name), &mut input.reader()?)?;
-                if *is_optional { input.as_file()? } else { File::open("/dev/null")? }
-            }
-        };
+        let stdin = submission.supply(input, &mut job, &cell)?;
         let mut running = cell.start(&job, stdin)?;
         let Some(NamedFile { name, is_optional }) = &submission.files.output else {
             let consumed = consume(&mut running)?;

@@ -10,6 +10,7 @@ mod helper;
 mod interactive;
 mod outputs;
 mod passes;
+mod stream;
 mod verdict;
 
 use std::io::Read;
@@ -22,6 +23,7 @@ use data::Input;
 pub(crate) use data::{Data, Trial};
 pub(crate) use helper::{PRINTED_ANSWER, PRINTED_INPUT};
 pub(crate) use outputs::Outputs;
+pub(crate) use stream::Streamed;
 use verdict::{Facts, Order, Terms};
 
 use crate::model::{Bytes, CaseResult, Diagnosis, Usage, Verdict, text};

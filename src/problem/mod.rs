@@ -1,12 +1,14 @@
 //! Problems: what a target means, what its format says, and which of its cases a command takes.
 
 mod archive;
+mod beside;
 pub(crate) mod bundled;
 mod expectation;
 mod formats;
 mod groups;
 mod locate;
 mod naming;
+mod new_case;
 mod pairs;
 mod select;
 pub(crate) mod settings;
@@ -15,11 +17,13 @@ mod spec;
 use std::path::Path;
 
 pub(crate) use archive::{Unpacked, is_archive, open_whole as unpack_whole, unpack_into};
+pub(crate) use beside::{alone, folders_above, holds_cases, target_beside};
 pub(crate) use expectation::{Example, Expectation, ExpectedScore};
 pub(crate) use formats::{MANIFEST, is_header, is_manifest, is_problem, judge_of_unread_manifest};
 pub(crate) use groups::GroupTable;
 pub(crate) use locate::default_target;
 pub(crate) use naming::{answer_path, is_input_name, is_stray, is_test_file_name};
+pub(crate) use new_case::paths_of_new_case;
 pub(crate) use pairs::is_in_a_pair;
 pub(crate) use select::{Problem, Selection, load};
 pub(crate) use settings::{Recipe, Settings, plain_file_name};

@@ -191,7 +191,7 @@ pub(crate) struct Languages {
     all: Vec<Arc<Language>>,
     is_for_package: bool,
     /// The libraries of the `include` key.
-    pub(super) include: Vec<PathBuf>,
+    pub include: Vec<PathBuf>,
 }
 
 impl Languages {

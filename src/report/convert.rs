@@ -11,6 +11,8 @@ use crate::run::{Judged, Outcome, Plan, PlannedRun, SourceCode, Submission};
 
 fn rerun_command(problem: &Problem, submission: &Submission, flags: &[String]) -> String {
     let mut words = vec!["judge".into(), "run".into(), files::as_argument(&problem.target)];
+    // Without a target, the source finds its own cases.
+    words.retain(|word| !word.is_empty());
     match submission {
         Submission::Builtin => {}
         Submission::Source(SourceCode { original: Some(original), .. }) => {

@@ -7,6 +7,7 @@ mod jury;
 mod making;
 mod plan;
 mod prepare;
+mod reads;
 mod schedule;
 pub(crate) mod score;
 mod search;

@@ -118,6 +118,22 @@ impl<'a> Cell<'a> {
         stdin: impl AsFd,
     ) -> Result<Running<'c, 'a>> {
         let ((stdout, stdout_end), (stderr, stderr_end)) = (io::pipe()?, io::pipe()?);
+        self.send(partner, job, [stdin.as_fd(), stdout_end.as_fd(), stderr_end.as_fd()])?;
+        Ok(Running::new(self, job, stdout, stderr))
+    }
+
+    /// With all three streams given. What the program prints is the caller's to read and to bound.
+    pub(crate) fn start_on<'c>(
+        &'c mut self,
+        job: &Job,
+        streams: [BorrowedFd; 3],
+    ) -> Result<Running<'c, 'a>> {
+        let (no_output, no_errors) = (io::pipe()?.0, io::pipe()?.0);
+        self.send(None, job, streams)?;
+        Ok(Running::new(self, job, no_output, no_errors))
+    }
+
+    fn send(&mut self, partner: Option<u32>, job: &Job, streams: [BorrowedFd; 3]) -> Result<()> {
         self.is_tidy.set(false);
         let lost = job.warmth.as_ref().filter(|warmth| warmth.is_lost());
         let cold = lost
@@ -132,10 +148,8 @@ impl<'a> Cell<'a> {
         parts.last_reader = os::thread_id();
         parts.is_busy = true;
         let partners = Partners { reader: parts.last_reader, launcher: partner };
-        let streams = [stdin.as_fd(), stdout_end.as_fd(), stderr_end.as_fd()];
         wire::send_start(&parts.socket, is_new.then_some(job), partners, streams)
-            .context("lost the launcher")?;
-        Ok(Running::new(self, job, stdout, stderr))
+            .context("lost the launcher")
     }
 
     /// The names of the first few files in the scratch directory.

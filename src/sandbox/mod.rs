@@ -11,6 +11,7 @@ mod inherited;
 pub(crate) mod interrupt;
 mod job;
 mod launcher;
+pub(crate) mod relay;
 mod running;
 mod warmth;
 mod watch;

@@ -9,7 +9,9 @@ mod commands;
 mod comparison;
 #[cfg(confines)]
 mod confinement;
+mod contestant;
 mod contests;
+mod diagnosis;
 mod discovery;
 mod formats;
 mod interaction;

@@ -1,0 +1,168 @@
+//! Tells when a file that a run depends on has changed.
+//!
+//! Folders are watched, never files: many editors save by renaming a new file over the old one.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use anyhow::{Context, Result};
+use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
+use walkdir::WalkDir;
+
+use crate::program::Languages;
+use crate::{console, files, problem};
+
+/// Below one folder. Each takes a little of what the system allows a user.
+const MOST_FOLDERS: usize = 5000;
+const SETTINGS: [&str; 5] = ["yaml", "yml", "ini", "timelimit", "toml"];
+
+/// What a change below a folder must be, to count.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Kind {
+    Cases,
+    Sources,
+}
+
+/// All paths are real. They are only ever added to, so that what is removed may come back.
+#[derive(Default)]
+struct Interests {
+    files: HashSet<PathBuf>,
+    trees: HashSet<(PathBuf, Kind)>,
+    /// The last run lacked something, which any new source or case may be.
+    is_open: bool,
+}
+
+/// A path whose folder is real, and which need not exist.
+fn placed(path: &Path) -> PathBuf {
+    let path = std::path::absolute(path).unwrap_or(path.to_owned());
+    match (path.parent(), path.file_name()) {
+        (Some(folder), Some(name)) => files::real_path(folder).join(name),
+        _ => files::real_path(&path),
+    }
+}
+
+fn is_stray(path: &Path) -> bool {
+    let name = files::file_name(path);
+    problem::is_stray(name.as_bytes()) && name != ".timelimit" || name == "__pycache__"
+}
+
+impl Interests {
+    fn include(&self, path: &Path, languages: &Languages) -> bool {
+        if self.files.contains(path) {
+            return true;
+        }
+        let is_in = |kind| {
+            self.is_open
+                || path.ancestors().any(|above| self.trees.contains(&(above.to_owned(), kind)))
+        };
+        let is_setting = || {
+            let name = files::file_name(path);
+            problem::is_manifest(path)
+                || SETTINGS.iter().any(|ending| name.ends_with(&format!(".{ending}")))
+        };
+        // A command's own `output.txt` is in no pair, and must not start the next run.
+        let is_case = || {
+            let is_input = path.extension().is_some_and(|own| own == "in");
+            is_input
+                || problem::is_test_file_name(path)
+                    && !files::is_prebuilt(path)
+                    && problem::is_in_a_pair(path)
+        };
+        let is_source = || languages.of(path).is_some() || languages.is_companion(path);
+        !is_stray(path)
+            && (is_in(Kind::Cases) && (path.is_dir() || is_setting() || is_case())
+                || is_in(Kind::Sources) && (path.is_dir() || is_source()))
+    }
+}
+
+pub(super) struct Changes {
+    watcher: RecommendedWatcher,
+    interests: Arc<Mutex<Interests>>,
+    /// Since the last run began. A folder that was made anew must be watched anew.
+    watched: HashSet<PathBuf>,
+    has_complained: bool,
+}
+
+fn lock(interests: &Mutex<Interests>) -> MutexGuard<'_, Interests> {
+    interests.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Changes {
+    pub(super) fn new(languages: Languages, on_change: impl Fn() + Send + 'static) -> Result<Self> {
+        let interests = Arc::new(Mutex::new(Interests::default()));
+        let shared = Arc::clone(&interests);
+        let hear = move |event: notify::Result<notify::Event>| {
+            let Some(event) =
+                event.ok().filter(|event| !matches!(event.kind, EventKind::Access(_)))
+            else {
+                return;
+            };
+            if let Some(path) =
+                event.paths.iter().find(|path| lock(&shared).include(path, &languages))
+            {
+                log::debug!("{} has changed", path.display());
+                on_change();
+            }
+        };
+        let watcher = notify::recommended_watcher(hear).context("cannot watch for changes")?;
+        Ok(Self { watcher, interests, watched: HashSet::new(), has_complained: false })
+    }
+
+    pub(super) fn begin_run(&mut self) {
+        self.watched.clear();
+        self.has_complained = false;
+    }
+
+    pub(super) fn set_open(&self, is_open: bool) {
+        lock(&self.interests).is_open = is_open;
+    }
+
+    fn complain(&mut self, complaint: &str) {
+        if !std::mem::replace(&mut self.has_complained, true) {
+            console::warn(complaint);
+        }
+    }
+
+    fn watch(&mut self, folder: &Path) {
+        if self.watched.insert(folder.to_owned())
+            && let Err(error) = self.watcher.watch(folder, RecursiveMode::NonRecursive)
+            && folder.is_dir()
+        {
+            self.complain(&format!("changes in {} will be missed: {error}", folder.display()));
+        }
+    }
+
+    /// A file, or a folder as a whole. Whatever must be made for it to exist counts too.
+    pub(super) fn add_file(&mut self, path: &Path) {
+        let target = path.is_symlink().then(|| files::real_path(path));
+        for path in [placed(path)].into_iter().chain(target) {
+            for wanted in path.ancestors() {
+                lock(&self.interests).files.insert(wanted.to_owned());
+                if let Some(folder) = wanted.parent().filter(|folder| folder.is_dir()) {
+                    self.watch(folder);
+                    break;
+                }
+            }
+        }
+    }
+
+    pub(super) fn add_tree(&mut self, root: &Path, kind: Kind) {
+        self.add_file(root);
+        let root = files::real_path(root);
+        lock(&self.interests).trees.insert((root.clone(), kind));
+        let is_entered = |entry: &walkdir::DirEntry| {
+            let is_build_folder = || entry.path().join("CACHEDIR.TAG").exists();
+            entry.file_type().is_dir()
+                && (entry.depth() == 0 || !is_stray(entry.path()) && !is_build_folder())
+        };
+        let mut folders = WalkDir::new(&root).into_iter().filter_entry(is_entered).flatten();
+        folders.by_ref().take(MOST_FOLDERS).for_each(|folder| self.watch(folder.path()));
+        if folders.next().is_some() {
+            self.complain(&format!(
+                "only {MOST_FOLDERS} folders below {} are watched",
+                root.display()
+            ));
+        }
+    }
+}

@@ -1,0 +1,60 @@
+use crate::support::{Desk, SUM_PY, joined, needs};
+
+fn desk_with(cases: &[&str], sources: &[&str]) -> Desk {
+    let desk = Desk::new();
+    for case in cases {
+        desk.pair(case, "1 2\n", "3\n");
+    }
+    for source in sources {
+        desk.write(source, SUM_PY);
+    }
+    desk
+}
+
+#[test]
+fn a_source_gets_its_own_cases() {
+    needs!("python3");
+    let table: [(&[&str], &[&str], &str); 11] = [
+        (&["A/1", "B/2", "C/3"], &["B/sol.py", "A/sol.py"], "2"),
+        (&["A/test/1", "B/test/2"], &["B/src/main.py"], "test/2"),
+        (&["tests/A/1", "tests/B/2"], &["B/sol.py", "A/sol.py"], "tests/B/2"),
+        (&["A_1", "A_2", "B_1"], &["A.py"], "A_1 A_2"),
+        (&["a1", "b1", "extra"], &["A_slow.py"], "a1 extra"),
+        (&["C1_1", "C2_1"], &["C1.py", "C2.py"], "C1_1"),
+        (&["tests/apple/1", "tests/pear/1"], &["apple.py", "pear.py"], "tests/apple/1"),
+        // One problem, whose names only happen to look like several.
+        (&["1", "2", "3"], &["1.py", "2.py"], "1 2 3"),
+        (&["t1", "t2"], &["a.py", "b.py"], "t1 t2"),
+        (&["gen1", "sol1"], &["sol.py", "gen.py"], "gen1 sol1"),
+        (&["tests/1"], &["solutions/sol.py"], "tests/1"),
+    ];
+    for (cases, sources, wanted) in table {
+        let ran = desk_with(cases, sources).run(sources[0]).exits(0);
+        assert_eq!(ran.of_cases("name"), wanted, "{sources:?}");
+    }
+}
+
+#[test]
+fn what_is_left_out_is_said_and_a_target_takes_it_all() {
+    needs!("python3");
+    let desk = desk_with(&["A_1", "B_1"], &["A.py", "B.py", "C.py"]);
+    let report = desk.run("A.py").says("`judge run . A.py` uses all").json();
+    assert!(report["warnings"][0].as_str().unwrap().contains("1 case named after other problems"));
+    assert_eq!(report["runs"][0]["rerun"], "judge run A.py");
+    assert_eq!(desk.run(". A.py").of_cases("name"), "A_1 B_1");
+    desk.judge("run C.py").exits(2).says("no test cases for C.py");
+
+    let report = desk.run("A.py B.py").exits(0).json();
+    assert_eq!(joined(&report["runs"], "problem"), "A B");
+    assert_eq!(joined(&report["runs"][1]["cases"], "name"), "B_1");
+}
+
+#[test]
+fn a_folder_without_cases_does_not_borrow_its_neighbours() {
+    needs!("python3");
+    let desk = desk_with(&["A/1", "C/1"], &["A/sol.py", "B/sol.py"]);
+    desk.judge("run B/sol.py").exits(2).says("no test cases for B/sol.py");
+    desk.shell("cd A && $JUDGE run").exits(0).says("sol.py");
+    desk.pair("B/7", "1 2\n", "4\n");
+    desk.shell("cd A && $JUDGE run ../B/sol.py").exits(1).says("WA 7");
+}
