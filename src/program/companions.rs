@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use super::bundle::LARGEST_SOURCE;
 use super::language::has_extension;
 use super::patterns::{self, has};
-use super::{Language, Role, Source, imports};
+use super::{Language, Role, Source, imports, java};
 use crate::files;
 use crate::model::Family;
 
@@ -19,7 +19,7 @@ pub(super) const HIGHEST: usize = 8;
 pub(super) struct Companions {
     /// By their paths from the source's folder: where each one is, and its text.
     pub found: BTreeMap<PathBuf, (PathBuf, Vec<u8>)>,
-    /// Those of them that nothing includes, since they define what a header declares.
+    /// Those of them that the compiler would not find by itself.
     pub linked: Vec<PathBuf>,
     /// A sentence on each file that was imported and is there, but is not shown to the program.
     pub withheld: Vec<String>,
@@ -59,8 +59,8 @@ pub(super) fn real_folder(folder: &Path) -> PathBuf {
 /// Whether a source looks like a whole solution rather than a library.
 fn is_solution(text: &[u8], language: &Language, source: &Source) -> bool {
     let usual = r"(?m)\b(stdin|fileinput|readFileSync|readline)\b|(^|[^.\w])(input|open)\s*\(|\bos\.read\b|\biter\(input\b|\bmain\s*\(|^(print|console\.log)\s*\(";
-    let is_c = matches!(language.family, Family::C | Family::Cpp);
-    let usual = if is_c { r"\bmain\s*\(" } else { usual };
+    let has_main = matches!(language.family, Family::C | Family::Cpp | Family::Java);
+    let usual = if has_main { r"\bmain\s*\(" } else { usual };
     let pattern = if language.whole_program.is_empty() { usual } else { &language.whole_program };
     let code = match language.family {
         Family::Python => patterns::bare_python(text),
@@ -135,18 +135,22 @@ impl<'a> Search<'a> {
         self.source.rivals.iter().filter(is_below).any(is_program)
     }
 
-    /// The names of the sources that would go with a header, in an entry that is a whole project.
-    fn definitions(&self, header: &Path) -> BTreeSet<PathBuf> {
+    /// Whether it is an entry that may bring several sources, and gets none from the problem.
+    fn is_project(&self) -> bool {
         let rules = self.source.rules;
-        let is_project = matches!(self.language.family, Family::C | Family::Cpp)
-            && self.source.role == Role::Submission
+        self.source.role == Role::Submission
             && !self.source.rivals.is_empty()
             && rules.graders.is_empty()
             && rules.included.is_none()
-            && rules.signature.is_none();
-        let extensions = self.language.extensions.iter();
+            && rules.signature.is_none()
+    }
+
+    /// The names of the sources that would define what a header declares.
+    fn definitions(&self, header: &Path) -> BTreeSet<PathBuf> {
+        let is_header =
+            matches!(self.language.family, Family::C | Family::Cpp) && !self.language.owns(header);
         let name = PathBuf::from(files::file_name(header));
-        let extensions = extensions.filter(|_| is_project && !self.language.owns(header));
+        let extensions = self.language.extensions.iter().filter(|_| is_header && self.is_project());
         extensions.map(|extension| name.with_extension(extension)).collect()
     }
 
@@ -218,8 +222,14 @@ pub(super) fn find(source: &Source, text: &[u8], language: &Language) -> Compani
             }
         }
     }
-    companions
-        .linked
-        .extend(companions.found.keys().filter(|name| !imported.contains(*name)).cloned());
+    // Javac would look for a package's classes from its root, which is above the source.
+    let is_packaged = language.family == Family::Java
+        && search.is_project()
+        && !java::outline(text).package.is_empty();
+    for (name, (_, text)) in &companions.found {
+        if (is_packaged || !imported.contains(name)) && !is_solution(text, language, source) {
+            companions.linked.push(name.clone());
+        }
+    }
     companions
 }

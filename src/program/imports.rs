@@ -73,9 +73,12 @@ fn java(source: &[u8]) -> BTreeSet<PathBuf> {
     let own: BTreeSet<_> =
         declaration.captures_iter(&code).flat_map(|found| patterns::groups(&found)).collect();
     let (mut packages, mut classes) = (BTreeSet::from([PathBuf::new()]), BTreeSet::new());
-    for dotted in name.find_iter(&code) {
+    // A class of `a.b` lies in the folder `b` beside a source of `a`.
+    let home = super::java::outline(source).package;
+    let names = name.find_iter(&code).map(|dotted| dotted.as_str());
+    for dotted in names.flat_map(|dotted| [dotted, dotted.strip_prefix(&home).unwrap_or(dotted)]) {
         let mut path = PathBuf::new();
-        for word in dotted.as_str().split('.') {
+        for word in dotted.split('.') {
             if word == "*" {
                 packages.insert(path.clone());
             } else if word.starts_with(char::is_uppercase) {

@@ -8,6 +8,9 @@ use crate::report::people::Person;
 
 /// Of a problem that has no points of its own.
 const WORTH: f64 = 100.0;
+/// What linkers, C compilers and javac say when they are given only a part of a program.
+const MISSING_PART: [&str; 5] =
+    ["undefined reference", "undefined symbol", "no such file", "file not found", "does not exist"];
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
 pub(crate) enum Attempt {
@@ -109,15 +112,15 @@ pub(super) fn may_be_for(file: &LeftOut, problem: &str) -> bool {
     file.problem.as_deref().is_none_or(|own| own == problem)
 }
 
-/// Whether none compiles, and the linker misses what another of the person's sources may define.
+/// Whether a build missed something that another of the person's files may have.
 fn is_in_parts(runs: &[&Run], work: &Person) -> bool {
-    let misses_symbol = |run: &&Run| {
+    let misses_part = |run: &&Run| {
         let said = run.message.as_deref().unwrap_or_default().to_lowercase();
-        said.contains("undefined reference") || said.contains("undefined symbol")
+        MISSING_PART.iter().any(|words| said.contains(words))
     };
-    runs.iter().all(|run| run.verdict == Verdict::Ce)
-        && runs.iter().any(misses_symbol)
-        && (runs.len() > 1 || work.files.iter().any(|file| file.reason == LeftOut::NO_PROBLEM))
+    let is_spare =
+        |file: &&LeftOut| [LeftOut::NO_PROBLEM, LeftOut::SPARE_HEADER].contains(&&*file.reason);
+    runs.iter().any(misses_part) && (runs.len() > 1 || work.files.iter().any(is_spare))
 }
 
 impl<'a> Grade<'a> {
@@ -144,7 +147,7 @@ impl<'a> Grade<'a> {
         });
         let points = match (chosen, unjudged) {
             _ if attempts < runs.len() => unknown("its cases were judged in separate runs", None),
-            (Some(Ok(_)), _) if is_in_parts(&runs, work) => {
+            (Some(Ok(0.0)), _) if is_in_parts(&runs, work) => {
                 unknown("its sources may be parts of one program, which judge cannot build", None)
             }
             (Some(points), None) | (Some(points @ Err(_)), _) => points,

@@ -100,6 +100,9 @@ impl<'a> Class<'a> {
             Student { name: name.to_owned(), id: work.id(), work, is_stranger: false, grades }
         };
         let (mut students, mut warnings) = (Vec::new(), Vec::new());
+        if let Some(Roster { name, has_title: true, .. }) = &grading.roster {
+            warnings.push(format!("{name}: what is above the headings is taken for a title"));
+        }
         let entries = grading.roster.as_ref().map_or(&[][..], |roster| &roster.entries);
         let matches = matching::of(entries, &people);
         let mut people: Vec<_> = people.into_iter().map(Some).collect();

@@ -9,6 +9,7 @@ use crate::files;
 use crate::model::{Bytes, text};
 
 const LARGEST: Bytes = Bytes::mib(16);
+const LONGEST_TITLE: usize = 10;
 
 // Headings, as `folded` leaves them. The earlier a name's heading, the sooner it is shown.
 const NAMES: &str = "contestant fullname studentname student name displayname sortablename \
@@ -24,6 +25,8 @@ pub(crate) struct Roster {
     /// Its path, for messages.
     pub(super) name: String,
     pub(super) entries: Vec<Entry>,
+    /// Text above the headings was passed over.
+    pub(super) has_title: bool,
 }
 
 #[derive(Default, PartialEq, Eq, Hash, Clone)]
@@ -39,6 +42,14 @@ pub(super) struct Entry {
 struct Headings(Vec<String>);
 
 impl Headings {
+    fn of(row: Option<&Vec<String>>) -> Self {
+        Self(row.into_iter().flatten().map(|cell| folded(cell)).collect())
+    }
+
+    fn count_known(&self) -> usize {
+        [NAMES, LAST_NAMES, IDS, LOGINS].iter().filter(|list| self.has(list)).count()
+    }
+
     /// The cells of `row` that are not blank and have one of the headings, in the list's order.
     fn cells(&self, row: &[String], list: &str) -> Vec<String> {
         let place = |word| self.0.iter().position(|heading| heading == word);
@@ -117,21 +128,37 @@ fn rows(text: &str) -> Result<Vec<Vec<String>>> {
         let tidy =
             |cell: &str| text::clipped(Vec::from_iter(cell.split_whitespace()).join(" "), 500);
         let row: Vec<_> = record.iter().map(tidy).collect();
-        rows.extend(row.iter().any(|cell| !cell.is_empty()).then_some(row));
+        let has_text = row.iter().any(|cell| cell.contains(char::is_alphanumeric));
+        rows.extend(has_text.then_some(row));
     }
     Ok(rows)
 }
 
-fn entries(bytes: Vec<u8>) -> Result<Vec<Entry>> {
+/// The lines above the one that is most like headings, and the rest.
+fn split_title(text: &str) -> (&str, &str) {
+    let (mut start, mut best) = (0, (0, 0));
+    for line in text.split_inclusive('\n').take(LONGEST_TITLE + 1) {
+        let known = Headings::of(rows(line).unwrap_or_default().first()).count_known();
+        if known > best.0 {
+            best = (known, start);
+        }
+        start += line.len();
+    }
+    text.split_at(if text.starts_with("sep=") { 0 } else { best.1 })
+}
+
+/// And whether there is a title.
+fn entries(bytes: Vec<u8>) -> Result<(Vec<Entry>, bool)> {
     let bytes = files::clean_bytes(bytes);
     ensure!(!bytes.contains(&0), "it is not text; save the spreadsheet as CSV");
     // What Excel calls plain CSV.
     let text = String::from_utf8(bytes)
         .unwrap_or_else(|error| encoding_rs::WINDOWS_1252.decode(error.as_bytes()).0.into_owned());
-    let rows = rows(&text)?;
-    let first = rows.first().into_iter().flatten();
-    let headings = Headings(first.map(|cell| folded(cell)).collect());
-    let mut entries: Vec<_> = if [NAMES, LAST_NAMES, IDS, LOGINS].iter().any(|l| headings.has(l)) {
+    let (title, table) = split_title(&text);
+    // Blank lines keep the numbers of the others.
+    let rows = rows(&("\n".repeat(title.lines().count()) + table))?;
+    let headings = Headings::of(rows.first());
+    let mut entries: Vec<_> = if headings.count_known() > 0 {
         rows[1..].iter().filter_map(|row| headings.entry(row)).collect()
     } else {
         let has_two_part_names = rows.iter().all(|row| starts_with_two_names(row));
@@ -141,14 +168,15 @@ fn entries(bytes: Vec<u8>) -> Result<Vec<Entry>> {
     // Without an id, two equal rows may well be two people.
     let mut seen = std::collections::HashSet::new();
     entries.retain(|entry| entry.ids.is_empty() || seen.insert(entry.clone()));
-    Ok(entries)
+    Ok((entries, title.contains(char::is_alphanumeric)))
 }
 
 impl Roster {
     pub(crate) fn read(path: &Path) -> Result<Self> {
         let name = text::path(path);
-        let entries = entries(files::read(path, LARGEST)?).with_context(|| name.clone())?;
-        Ok(Self { name, entries })
+        let (entries, has_title) =
+            entries(files::read(path, LARGEST)?).with_context(|| name.clone())?;
+        Ok(Self { name, entries, has_title })
     }
 }
 
@@ -174,7 +202,7 @@ mod tests {
                 .as_bytes(),
             &wide,
         ] {
-            let read = entries(saved.to_vec()).unwrap();
+            let (read, _) = entries(saved.to_vec()).unwrap();
             let names: Vec<_> = read.iter().map(|entry| &entry.name).collect();
             assert_eq!(names, ["José Núñez", "Bo Li"], "{}", saved.escape_ascii());
         }

@@ -33,6 +33,10 @@ pub(super) struct Candidate<'a> {
     pub problems: Range<usize>,
     pub owner_path: OwnerPath,
     pub owner: String,
+    /// No source in or below its folder is somebody else's.
+    pub has_own_folder: bool,
+    /// It looks like a solution, and another source of its owner's imports it.
+    pub is_owners_module: bool,
     /// The candidates that import it.
     pub importers: Vec<usize>,
     pub source_hash: Option<String>,
@@ -56,6 +60,8 @@ impl<'a> Candidate<'a> {
             named,
             problems: 0..0,
             owner: String::new(),
+            has_own_folder: false,
+            is_owners_module: false,
             importers: Vec::new(),
             source_hash: None,
         }
@@ -85,11 +91,11 @@ impl<'a> Candidate<'a> {
     }
 
     /// Greater for a later attempt. The times of files are of no use: a clone or a copy sets them.
-    pub(super) fn lateness(&self) -> (u64, bool, bool, Vec<u8>) {
+    pub(super) fn lateness(&self) -> (bool, u64, bool, bool, Vec<u8>) {
         let path = self.place.names.join("/").to_lowercase();
         let says = |list| path.split(|c: char| !c.is_alphabetic()).any(|w| is_among(list, Some(w)));
         let upload = self.place.sender.as_ref().map_or(0, |sender| sender.upload);
-        (upload, !says(EARLIER), says("final"), natural_key(&path))
+        (!self.is_owners_module, upload, !says(EARLIER), says("final"), natural_key(&path))
     }
 }
 

@@ -5,6 +5,7 @@ mod candidate;
 mod download;
 pub(crate) mod guess;
 mod likeness;
+mod own_work;
 mod owners;
 mod senders;
 mod tooling;
@@ -92,7 +93,10 @@ impl Search<'_> {
         Submission::Source(SourceCode {
             path: one.place.path.clone(),
             language: self.request.language.or(told).cloned(),
-            rivals: Arc::clone(&self.rivals),
+            rivals: match one.has_own_folder {
+                true => Arc::new([one.place.path.clone()]),
+                false => Arc::clone(&self.rivals),
+            },
             original,
             handed_in: HandedIn {
                 contestant_id: sender.and_then(|sender| sender.id.clone()),
@@ -191,23 +195,6 @@ impl Search<'_> {
         }
     }
 
-    /// By candidate and problem, the place of each attempt of those who made several.
-    fn attempts(&self, reasons: &[Option<&str>]) -> HashMap<(usize, usize), u32> {
-        let mut by_owner = HashMap::<_, Vec<_>>::new();
-        for (at, one) in self.candidates.iter().enumerate() {
-            let counts = reasons[at].is_none() && one.is_from_folder();
-            for problem in one.problems.clone().filter(|_| counts) {
-                by_owner.entry((&one.owner, problem)).or_default().push(at);
-            }
-        }
-        let mut places = HashMap::new();
-        for ((_, problem), mut own) in by_owner.into_iter().filter(|(_, own)| own.len() > 1) {
-            own.sort_by_cached_key(|&at| self.candidates[at].lateness());
-            places.extend(own.into_iter().map(|at| (at, problem)).zip(1..));
-        }
-        places
-    }
-
     /// Why each candidate is not judged, if it is not.
     fn reasons(&self) -> Vec<Option<&str>> {
         let key = |one: &Candidate| (one.owner.clone(), one.problems.start);
@@ -232,6 +219,7 @@ impl Search<'_> {
             Kind::Guessed(_) if with_source.contains(&key(one)) || one.is_organisers() => {
                 Some(HAS_SOURCE)
             }
+            _ if one.problems.is_empty() && one.is_owners_module => Some(LeftOut::IMPORTED),
             _ if one.problems.is_empty() => Some(LeftOut::NO_PROBLEM),
             _ => None,
         });
@@ -335,5 +323,7 @@ pub(crate) fn find(
     search.assign_problems();
     search.read_sources(languages, engine)?;
     let owners = search.assign_owners();
+    search.find_own_folders();
+    search.find_own_modules(engine)?;
     Ok(search.account(&owners))
 }

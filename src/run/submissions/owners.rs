@@ -55,14 +55,38 @@ pub(super) fn named_problem(names: &[String], problems: &[Problem]) -> Option<(u
     Some((only_problem(problems, has_word)?, names.len() - 1))
 }
 
+/// Its words in lower case, each between spaces.
+fn spaced(name: &str) -> String {
+    let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    format!(" {} ", words.collect::<Vec<_>>().join(" ").to_lowercase())
+}
+
+/// `myTwoSum2` as `my Two Sum 2`.
+fn parted(name: &str) -> String {
+    let (mut text, mut last) = (String::new(), ' ');
+    for next in name.chars() {
+        if last.is_lowercase() && next.is_uppercase() || last.is_numeric() != next.is_numeric() {
+            text.push(' ');
+        }
+        text.push(next);
+        last = next;
+    }
+    text
+}
+
 /// The problem that the words of any name spell, as those of `CS1-Two sum-42` spell `two-sum`.
 pub(super) fn mentioned_problem(names: &[String], problems: &[Problem]) -> Option<usize> {
-    let spaced = |name: &str| {
-        let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-        format!(" {} ", words.collect::<Vec<_>>().join(" ").to_lowercase())
+    let stem = spaced(&parted(names.last()?));
+    // The `2` of `main2` is not the name of a problem.
+    let is_in_stem = |problem: &str| {
+        problem.len() > 1
+            && problem.contains(char::is_alphabetic)
+            && stem.contains(&spaced(&parted(problem)))
     };
     let mut names = names.iter().rev().map(|name| spaced(name));
-    names.find_map(|name| only_problem(problems, |problem| name.contains(&spaced(problem))))
+    names
+        .find_map(|name| only_problem(problems, |problem| name.contains(&spaced(problem))))
+        .or_else(|| only_problem(problems, is_in_stem))
 }
 
 impl OwnerPath {

@@ -78,7 +78,7 @@ pub(super) fn kind_of_file(path: &Path, languages: &Languages, stated: Option<&S
     } else if is_among(OTHER_ARCHIVES, files::file_name(path).to_lowercase().rsplit('.').next()) {
         Kind::unopened("judge opens only zips")
     } else if languages.is_companion(path) {
-        Kind::Other("it is a header that no submission includes")
+        Kind::Other(LeftOut::SPARE_HEADER)
     } else {
         let is_bare = path.extension().is_none() && !files::is_executable(path);
         let language = guess::by_content(path, languages).or(stated.filter(|_| is_bare).cloned());

@@ -199,9 +199,46 @@ fn a_c_program_in_several_files_is_linked_or_has_no_grade() {
         ("cy_3_509_rest.c", body),
         ("di_4_510_sum.c", main),
         ("di_4_511_add.h", header),
+        ("ed_assignsubmission_file/src/sum.c", main),
+        ("ed_assignsubmission_file/include/add.h", header),
     ];
     let desk = course();
     desk.zip("d.zip", &files).judge("run problems/sum -s d.zip --gradebook g.csv").exits(1);
-    assert_eq!(grades(&desk), ["ana|100|100", "bo|100|100", "cy||", "di|0|0"]);
+    assert_eq!(grades(&desk), ["ana|100|100", "bo|100|100", "cy||", "di|0|0", "ed||"]);
     assert!(desk.read("g.csv").contains("may be parts of one program"));
+}
+
+#[test]
+fn a_java_package_is_built_from_its_folder() {
+    needs!("javac");
+    let main = "package hw; import hw.util.Adder; public class Main { public static void main(String[] a) {
+        System.out.println(Adder.add(Reader.input(), Reader.input())); } }";
+    let reader =
+        "package hw; class Reader { static java.util.Scanner in = new java.util.Scanner(System.in);
+        static int input() { return in.nextInt(); } }";
+    let adder = "package hw.util; public class Adder { public static int add(int a, int b) { return a + b; } }";
+    let files = [
+        ("src/hw/Main.java", main),
+        ("src/hw/Reader.java", reader),
+        ("src/hw/util/Adder.java", adder),
+    ];
+    let desk = course();
+    desk.zip("d/Ana_1_assignsubmission_file/sum.zip", &files);
+    desk.run("problems -s d -t 20").runs_are("AC");
+}
+
+#[test]
+fn own_modules_may_read_input_and_a_name_may_run_into_the_problems() {
+    needs!("python3");
+    let files = [
+        ("ana_10_501_mySum2.py", "import asking\nprint(sum(asking.numbers()))"),
+        ("ana_10_502_asking.py", "def numbers():\n    return map(int, input().split())"),
+        ("ana_10_503_echo1.py", ECHO_PY),
+        ("bo_11_504_summary.py", SUM_PY),
+    ];
+    let desk = assert_grades(&files, 2, &["ana|100|100|200", "bo|||"]);
+    assert!(!desk.read("g.csv").contains("asking.py"));
+    desk.zip("d.zip", &files[..2])
+        .judge("run problems/sum -s d.zip --gradebook g.csv --attempt last");
+    assert_eq!(grades(&desk), ["ana|100|100"]);
 }

@@ -107,14 +107,14 @@ fn a_roster_adds_absentees_warns_of_strangers_and_never_guesses() {
 }
 
 #[test]
-fn a_team_before_a_name_is_passed_over_and_half_a_name_is_not() {
+fn a_title_and_a_team_are_passed_over_and_half_a_name_is_not() {
     needs!("python3");
     let desk = course();
     for name in ["Red team-Ana Smith_1", "Red team-Bo Li_2", "Mary-Ann Fox_3"] {
         desk.write(&format!("e/{name}_assignsubmission_file_/sum.py"), SUM_PY);
     }
-    desk.write("r.csv", "Ana Smith\nBo Li\nAnn Fox");
-    desk.judge("run problems/sum -s e --gradebook g.csv --roster r.csv").exits(0);
+    desk.write("r.csv", "CS 1, spring\n\nName;ID\nAna Smith\nBo Li\nAnn Fox\n---");
+    desk.judge("run problems/sum -s e --gradebook g.csv --roster r.csv").says("taken for a title");
     let expected = ["Ana Smith|100|100", "Bo Li|100|100", "Ann Fox|0|0", "Mary-Ann Fox|100|100"];
     assert_eq!(grades(&desk), expected);
 }
