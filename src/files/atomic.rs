@@ -78,7 +78,8 @@ pub(crate) fn replace_with(
         let _saving = Saving::begin();
         let (file, real) = draft(path)?;
         fill(file.as_file(), content)?;
-        file.as_file().sync_data()?;
+        // On macOS, `sync_data` asks for more than a network share can do.
+        rustix::fs::fsync(&file)?;
         file.persist(real).map_err(|failure| failure.error)?;
         Ok(())
     };

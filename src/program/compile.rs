@@ -150,6 +150,10 @@ impl<'a> Compilation<'a> {
             None if printed.contains_str("No space left on device") => {
                 bail!("the disk filled up while compiling")
             }
+            // Apple's compiler is such a one.
+            None if printed.contains_str("fatal error: 'bits/stdc++.h' file not found") => bail!(
+                "this compiler lacks bits/stdc++.h, which comes with GCC; install GCC, and name it in `tools` of [languages.cpp] in config.toml"
+            ),
             None if !printed.is_empty() => None,
             None => Some(format!("the compiler failed: {}", outcome.ending)),
             Some(Stop::Cpu | Stop::Idle) => {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use bstr::ByteSlice;
-use rustix::process::{Resource, getrlimit};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use super::{Ending, Job, MOST_OPEN_FILES, Outcome, Stop};
 use crate::model::{Bytes, Limits};
@@ -12,6 +12,8 @@ use crate::model::{Bytes, Limits};
 const ENOUGH_PROCESSES: u64 = 1024;
 /// Fewer can fail a program that opens next to nothing itself.
 const FEWEST_OPEN_FILES: u64 = 32;
+/// Enough for the most jobs, and the most that macOS allows.
+const OWN_OPEN_FILES: u64 = 10_240;
 /// What libraries map beside a program's own memory and stack.
 const LIBRARIES: Bytes = Bytes::mib(64);
 
@@ -65,6 +67,12 @@ pub(crate) fn stack_ceiling() -> Option<Bytes> {
 pub(crate) fn survive_file_size_limit() {
     // SAFETY: no handler is installed. The launcher restores the default for programs.
     unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
+    // Each worker holds several files, and macOS starts a process with 256.
+    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
+    let wanted = maximum.unwrap_or(u64::MAX).min(OWN_OPEN_FILES);
+    if current.is_some_and(|current| current < wanted) {
+        let _ = setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), maximum });
+    }
 }
 
 /// A hard limit that is tighter than a job needs.

@@ -9,6 +9,8 @@ use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
@@ -44,7 +46,7 @@ pub(crate) fn serve_if_asked() -> Option<ExitCode> {
 }
 
 /// Programs must not inherit what judge's own parent ignored, blocked or left open.
-fn forget_inheritance() {
+pub(super) fn forget_inheritance() {
     // SAFETY: no other thread exists, no handler is installed, and nothing owns descriptors above 2.
     unsafe {
         for signal in 1..64 {
@@ -77,6 +79,9 @@ fn serve(confinement: Confinement, scratch: &Path) -> Result<()> {
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     let (deaths, notifier) = UnixStream::pair()?;
     signal_hook::low_level::pipe::register(libc::SIGCHLD, notifier)?;
+    // On macOS, and with Rust 1.89, a reply to a judge that has gone raises this. The launcher must
+    // live to tidy up. It is caught rather than ignored, which programs would inherit.
+    signal_hook::flag::register(libc::SIGPIPE, Arc::new(AtomicBool::new(false)))?;
     let mut spawner = os::Spawner::new(confinement).map_err(|error| format!("{error:#}"));
     let tick = if confinement == Confinement::Processes { SLOW_TICK } else { TICK };
     // It only ever ends because judge hung up, perhaps by being killed.

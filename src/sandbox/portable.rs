@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use bstr::ByteSlice;
-use rustix::process::{Pid, Signal, kill_process_group, setrlimit};
+use rustix::process::{Pid, Signal, kill_process, kill_process_group, setrlimit};
 
 use super::watch::Sample;
 use super::wire::Partners;
@@ -126,9 +126,13 @@ impl Spawner {
     }
 
     /// Kills the program's group. Returns whether there may be more children to reap.
-    pub(super) fn kill(&self, pid: i32, _is_alive: bool) -> bool {
-        if let Some(group) = Pid::from_raw(pid) {
-            let _ = kill_process_group(group, Signal::KILL);
+    pub(super) fn kill(&self, pid: i32, is_alive: bool) -> bool {
+        if let Some(leader) = Pid::from_raw(pid) {
+            let _ = kill_process_group(leader, Signal::KILL);
+            if is_alive {
+                // It may have moved to another group.
+                let _ = kill_process(leader, Signal::KILL);
+            }
         }
         false
     }

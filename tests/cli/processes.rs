@@ -93,3 +93,13 @@ fn a_signal_ends_a_wait_for_a_reader_and_the_files_are_written() {
     assert_eq!(judge.wait().unwrap().code(), Some(130));
     assert_eq!(desk.snapshot("scratch").len(), 1);
 }
+
+#[test]
+fn a_command_that_leaves_its_process_group_is_still_stopped() {
+    needs!("gcc");
+    let desk = Desk::with_sum();
+    desk.c("a.c", "setpgid(0, getppid()); sleep(30); creat(\"late\", 0600);");
+    desk.shell("gcc -w a.c -o a").exits(0);
+    desk.run("t -c ./a -t 0.1").cases_are("TLE");
+    assert!(!desk.path("late").exists());
+}

@@ -103,3 +103,25 @@ fn a_class_name_too_long_for_a_file_is_the_sources_fault() {
         .run("t a.java")
         .runs_are("CE");
 }
+
+#[test]
+fn a_compiler_without_gccs_header_of_everything_is_no_fault_of_the_source() {
+    needs!("clang++");
+    let desk = Desk::with_sum();
+    let bare = format!("['-nostdinc++', '-isystem', {:?}]", desk.write("std/new", "").path("std"));
+    desk.write(
+        ".config/judge/config.toml",
+        format!("[languages.cpp]\ntools = ['clang++']\nflags = {bare}"),
+    );
+    desk.write("all.cpp", "#include <bits/stdc++.h>").write("typo.cpp", "#include <bits/stdc.h>");
+    desk.run("t all.cpp typo.cpp").runs_are("JE CE").says("install GCC");
+}
+
+#[test]
+fn a_low_soft_limit_on_open_files_does_not_stop_many_jobs() {
+    let desk = Desk::new();
+    for number in 0..32 {
+        desk.pair(&format!("t/{number}"), "", "");
+    }
+    desk.shell("ulimit -Sn 64; $JUDGE run t -c 'sleep 0.3' -j 32 -t 10").exits(0);
+}
