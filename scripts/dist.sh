@@ -18,10 +18,8 @@ trap 'rm -rf "$work"' EXIT
 
 # build PROCESSOR: prints the path of the binary.
 build() {
-    local target=$1-unknown-linux-gnu
-    RUSTFLAGS="-C target-feature=+crt-static --remap-path-prefix ${CARGO_HOME:-$HOME/.cargo}=cargo" \
-        cargo build --locked --release --target "$target" --target-dir "$store/release" || return
-    echo "$store/release/$target/release/judge"
+    static_cargo "$1" build --locked || return
+    echo "$store/release/$1-unknown-linux-gnu/release/judge"
 }
 
 # The licences of all that is linked in, which a binary must carry along.

@@ -9,18 +9,20 @@ source scripts/platforms/debian.sh
 source scripts/platforms/machine.sh
 source scripts/platforms/tools.sh
 
-CHECKS=(oldest-rust macos workflows dependencies linux-6.1 no-landlock docker aarch64)
-read -ra filters <<< "${TESTS:-confinement:: limits:: processes::}"
+CHECKS=(oldest-rust macos workflows dependencies linux-6.1 no-landlock docker aarch64 archives)
+# The last two hold that Python starts cold where it cannot be forked.
+ANYWHERE='confinement:: limits:: processes:: warm::confined::a_fork_is_denied warm::it_starts_cold'
+# These expect forks, which need Landlock.
+WARM='warm::confined:: warm::a_program_sees warm::both_sides warm::start_up warm::a_case_near'
 
-# build_tests ARCHITECTURE: sets `judge` and `tests` to the two binaries.
+# build_tests ARCHITECTURE: sets `judge` and `tests` to the two binaries. Arm's are built as for an archive.
 build_tests() {
-    local target=()
+    local cargo=(cargo)
     if [[ $1 == arm64 ]]; then
         use_release_toolchain
-        target=(--target aarch64-unknown-linux-gnu --target-dir "$store/build")
-        export CARGO_PROFILE_DEV_DEBUG=false
+        cargo=(static_cargo aarch64)
     fi
-    cargo test --locked --no-run --test cli "${target[@]}" --message-format json-render-diagnostics |
+    "${cargo[@]}" test --locked --no-run --test cli --message-format json-render-diagnostics |
         sed -n 's/.*"executable":"\([^"]*\)".*/\1/p' > "$work/built"
     judge=$(grep '/judge$' "$work/built")
     tests=$(grep '/cli-[^/]*$' "$work/built")
@@ -28,7 +30,8 @@ build_tests() {
 
 # in_guest ARCHITECTURE GUARDS [KERNEL_OPTIONS]: GUARDS is how many `judge doctor` must call enforced.
 in_guest() {
-    local files=$work/files
+    local files=$work/files filters
+    read -ra filters <<< "${TESTS:-$ANYWHERE $WARM}"
     build_tests "$1"
     mkdir -p "$files/guest"
     # The tests know the binary and the cache by the paths that they had when they were built.
@@ -43,7 +46,8 @@ in_guest() {
 
 # On this machine's kernel, where the profile must take no guard away.
 under_dockers_profile() {
-    local profile=$store/docker.json guards
+    local profile=$store/docker.json guards filters
+    read -ra filters <<< "${TESTS:-$ANYWHERE warm::}"
     unpack_file "$profile" trixie amd64 golang-github-docker-docker-dev '*/profiles/seccomp/default.json'
     use_packages python3-seccomp
     build_tests amd64
@@ -76,9 +80,13 @@ check() {
         cargo-audit audit --deny warnings ${ADVISORIES:+--db "$ADVISORIES" --no-fetch}
         ;;
     linux-6.1) in_guest amd64 6 ;;
-    no-landlock) in_guest amd64 4 lsm=yama ;;
+    no-landlock) TESTS=${TESTS:-$ANYWHERE} in_guest amd64 4 lsm=yama ;;
     docker) under_dockers_profile ;;
     aarch64) in_guest arm64 6 ;;
+    archives)
+        scripts/dist.sh
+        scripts/platforms/bare_root.sh target/dist/judge-*-x86_64-linux.tar.gz
+        ;;
     esac
 }
 

@@ -40,11 +40,13 @@ boot() {
     arm64) machine=(qemu-system-aarch64 -machine virt -cpu neoverse-n1) console=ttyAMA0 ;;
     esac
     local start='mount -t devtmpfs dev /dev; tar -xf /dev/nvme0n2 -C /; exec /guest/init.sh'
+    # Emulation translates a program anew at each address, and pays dearly for switching page tables.
+    local quicker='norandmaps mitigations=off init_on_alloc=0'
     # The guest's clock counts instructions, so that limits of time mean the same on a busy host.
     hosted "${machine[@]}" -nodefaults -nic none -display none -serial stdio -no-reboot -m 4G -smp 1 \
         -icount shift=1,sleep=off -kernel "$root.kernel" -device nvme,serial=disks \
         -drive "id=root,file=$root.ext4,format=raw,if=none,snapshot=on" -device nvme-ns,drive=root \
         -drive "id=tests,file=$2,format=raw,if=none,snapshot=on" -device nvme-ns,drive=tests \
-        -append "console=$console quiet panic=-1 root=/dev/nvme0n1 rootwait rw $3 init=/bin/sh -- -c \"$start\"" \
+        -append "console=$console quiet panic=-1 root=/dev/nvme0n1 rootwait rw $quicker $3 init=/bin/sh -- -c \"$start\"" \
         < /dev/null
 }

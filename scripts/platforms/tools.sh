@@ -39,3 +39,9 @@ use_release_toolchain() {
     use_packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross
     export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc
 }
+
+# static_cargo PROCESSOR COMMAND ARGUMENT...: builds as for an archive, after use_release_toolchain.
+static_cargo() {
+    RUSTFLAGS="-C target-feature=+crt-static --remap-path-prefix ${CARGO_HOME:-$HOME/.cargo}=cargo" \
+        cargo "${@:2}" --release --target "$1-unknown-linux-gnu" --target-dir "$store/release"
+}
