@@ -17,6 +17,7 @@ use crate::model::{Cancel, Status, text};
 use crate::problem::{self, Problem, Selection, Settings, plain_file_name};
 use crate::program::Languages;
 use crate::run::{Engine, Jury};
+use crate::sandbox::relay;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -53,10 +54,14 @@ fn file_of(flag: &Option<PathBuf>) -> Option<&Path> {
 
 /// A file as it is, or text with its last line ended.
 fn read(file: Option<&Path>, prompt: &str) -> Result<Vec<u8>> {
-    if file.is_none() && io::stdin().is_terminal() {
+    let is_typed = file.is_none() && io::stdin().is_terminal();
+    if is_typed {
         Stream::Err.print(&format!("{}\n", paint(STRONG, prompt)))?;
     }
     let mut content = read_whole(file)?;
+    if let Some(cut) = relay::cut_line(&content).filter(|_| is_typed) {
+        bail!("{cut}, so no case was added; give a file, or a pipe from the clipboard");
+    }
     if file.is_none() && !content.is_empty() && !content.ends_with(b"\n") && !content.contains(&0) {
         content.push(b'\n');
     }
@@ -73,8 +78,9 @@ impl Arguments {
             Some(source) => {
                 ensure!(source.exists(), "{}: no such source", files::cannot_read(source));
                 let own_folder = source.parent().filter(|folder| !folder.as_os_str().is_empty());
+                let here = Path::new(".");
                 let is_shared =
-                    problem::is_problem(Path::new(".")) || problem::holds_cases(Path::new("tests"));
+                    problem::is_problem(here) || problem::test_folder_in(here).is_some();
                 let own_folder = own_folder.filter(|_| !is_shared).unwrap_or(Path::new("."));
                 problem::target_beside(source).unwrap_or(own_folder.to_owned())
             }
@@ -83,8 +89,9 @@ impl Arguments {
         let flags = Settings { reference: self.reference.clone(), ..Settings::default() };
         let selection = Selection { flags, allows_no_cases: true, ..Selection::default() };
         // A folder that is still to be made has no cases to imitate.
-        let is_new = !target.exists() && !problem::is_problem(&Path::new("problems").join(&target));
-        if is_new {
+        let is_a_name = problem::is_problem(&Path::new("problems").join(&target))
+            || problem::bundled::names().any(|name| Path::new(name) == target);
+        if !target.exists() && !is_a_name {
             let mut problem = problem::alone(&target.join("source"), &selection.flags)?;
             problem.spec.reference.clone_from(&self.reference);
             return Ok((Problem { scope: target, ..problem }, String::new()));

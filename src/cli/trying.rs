@@ -17,6 +17,7 @@ use crate::model::{Bytes, Cancel, CaseResult, Limits, Status, Verdict, text};
 use crate::problem::{self, Settings};
 use crate::program::Unbuilt;
 use crate::run::{Assignment, Prepared, Submission, Suspect};
+use crate::sandbox::relay;
 
 /// Without `-t`, so that a slow but plain method can finish.
 const LEAST_TIME: Duration = Duration::from_secs(10);
@@ -108,7 +109,8 @@ pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> 
     };
 
     let is_live = path.is_none() && !is_redirected_file() && !program.reads_named_file();
-    if path.is_none() && io::stdin().is_terminal() {
+    let is_typed = path.is_none() && io::stdin().is_terminal();
+    if is_typed {
         Stream::Err.print(&(paint(FAINT, "Type the input; Ctrl-D ends it.") + "\n"))?;
     }
     let file = path.filter(|path| path.is_file());
@@ -124,6 +126,9 @@ pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> 
         shown += &format!("{} {message}\n", paint(style_of(verdict), verdict));
     }
     Stream::Err.print(&shown)?;
+    if let Some(cut) = relay::cut_line(typed.as_ref().unwrap_or(&held)).filter(|_| is_typed) {
+        console::warn(&format!("{cut}; give a file, or a pipe from the clipboard"));
+    }
     let mut found = result.evidence().diagnosis.take();
     let input = if is_live { typed.as_deref().map(Data::Generated) } else { Some(input) };
     if let Some(input) = input.filter(|_| diagnosis.wants_rerun(true, false)) {

@@ -82,8 +82,8 @@ fn with_line_end(content: &str) -> String {
 }
 
 impl Parsed {
-    fn named_file(channel: &Option<Channel>, warnings: &mut Vec<String>) -> Option<String> {
-        let channel = channel.as_ref().filter(|channel| !channel.kind.starts_with("std"))?;
+    fn named_file(channel: Option<&Channel>, warnings: &mut Vec<String>) -> Option<String> {
+        let channel = channel.filter(|channel| !channel.kind.starts_with("std"))?;
         let name =
             channel.file_name.as_deref().filter(|name| channel.kind == "file" && name.len() < 256);
         let name = name.and_then(|name| plain_file_name(name).ok());
@@ -104,13 +104,17 @@ impl Parsed {
         {
             warnings.push(format!("it has no usable {what} limit, so the default applies"));
         }
+        // A pattern stands for a download that the contestant runs by hand, on streams as a rule.
+        let is_by_hand = self.input.as_ref().is_some_and(|channel| channel.kind == "regex");
+        let [input, output] = [&self.input, &self.output]
+            .map(|channel| Self::named_file(channel.as_ref().filter(|_| !is_by_hand), warnings));
         let settings: [(&str, Option<toml::Value>); 7] = [
             ("title", Some(text::clipped(&self.name, 200).into())),
             ("source", self.url.as_ref().map(|url| text::clipped(url, 2000).into())),
             ("time-limit", time.map(Into::into)),
             ("memory-limit", memory.map(|size| (size.as_mib() as i64).into())),
-            ("input-file", Self::named_file(&self.input, warnings).map(Into::into)),
-            ("output-file", Self::named_file(&self.output, warnings).map(Into::into)),
+            ("input-file", input.map(Into::into)),
+            ("output-file", output.map(Into::into)),
             ("testdata", Some(TESTS.into())),
         ];
         settings.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect()
@@ -182,6 +186,8 @@ impl Parsed {
         }
         if self.interactive == Some(true) {
             warnings.push("it is interactive, so its samples are no cases; talk to it with `judge try`, or give --interactor".into());
+        } else if !problem::holds_cases(&folder) {
+            warnings.push("no sample came with it; `judge add` takes a pasted one".into());
         }
         let mut facts = vec![text::count(added, if is_known { "new sample" } else { "sample" })];
         if is_known {

@@ -52,10 +52,11 @@ pub(crate) fn target_beside(source: &Path) -> Option<PathBuf> {
     {
         return Some(folder);
     }
-    TEST_FOLDERS
-        .iter()
-        .map(|name| folder.join(name))
-        .find(|tests| !is_project && holds_cases(tests))
+    test_folder_in(&folder).filter(|_| !is_project)
+}
+
+pub(crate) fn test_folder_in(folder: &Path) -> Option<PathBuf> {
+    TEST_FOLDERS.iter().map(|name| folder.join(name)).find(|tests| holds_cases(tests))
 }
 
 /// For running a source without judging it: the limits and files of the problem around it, and no more.

@@ -17,7 +17,7 @@ mod spec;
 use std::path::Path;
 
 pub(crate) use archive::{Unpacked, is_archive, open_whole as unpack_whole, unpack_into};
-pub(crate) use beside::{alone, folders_above, holds_cases, target_beside};
+pub(crate) use beside::{alone, folders_above, holds_cases, target_beside, test_folder_in};
 pub(crate) use expectation::{Example, Expectation, ExpectedScore};
 pub(crate) use formats::{MANIFEST, is_header, is_manifest, is_problem, judge_of_unread_manifest};
 pub(crate) use groups::GroupTable;

@@ -48,6 +48,13 @@ pub(crate) fn share_a_destination() -> bool {
     identity(out.as_fd()).is_some_and(|own| Some(own) == identity(errors.as_fd()))
 }
 
+/// A complaint, if the terminal has dropped the end of a line of this, which it does in silence.
+pub(crate) fn cut_line(typed: &[u8]) -> Option<String> {
+    let longest = if cfg!(target_os = "linux") { 4095 } else { 1023 };
+    let at = typed.split(|&byte| byte == b'\n').position(|line| line.len() == longest)?;
+    Some(format!("the terminal has cut line {} at {longest} bytes", at + 1))
+}
+
 /// False once the program has ended.
 fn wait_until(stream: impl AsFd, event: PollFlags, has_ended: &AtomicBool) -> bool {
     while !has_ended.load(Relaxed) {

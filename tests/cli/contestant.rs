@@ -3,6 +3,7 @@
 mod adding;
 mod layouts;
 mod listening;
+mod terminal;
 mod trying;
 mod watching;
 
@@ -20,8 +21,12 @@ struct Live {
 
 impl Live {
     fn start(mut command: Command) -> Self {
-        let (mut reader, writer) = std::io::pipe().unwrap();
+        let (reader, writer) = std::io::pipe().unwrap();
         command.stdin(Stdio::piped()).stdout(writer.try_clone().unwrap()).stderr(writer);
+        Self::reading(command, reader)
+    }
+
+    fn reading(mut command: Command, mut reader: impl Read + Send + 'static) -> Self {
         let (child, (sender, chunks)) = (command.spawn().unwrap(), channel());
         std::thread::spawn(move || {
             let mut buffer = [0; 4096];

@@ -121,6 +121,16 @@ fn the_authors_line_is_lifted_out_of_any_trace() {
             "public class Sum {\n public static void main(String[] a) {\n  new java.util.ArrayList<Long>().get(4);\n}}\n",
             "a.java:3: java.lang.IndexOutOfBoundsException",
         ),
+        ("bash", "a.sh", "set -u\n\necho $absent\n", "a.sh:3: absent: unbound variable"),
+        (
+            "fpc",
+            "a.pas",
+            "var a, b: longint;\nbegin read(a, b); b := b * 1000000000;\n a := b div (a - 1);\nend.\n",
+            "a.pas:3: Runtime error 200: division by zero",
+        ),
+        ("ruby", "a.rb", "def f(x)\n\n 1 / x\nend\nf(0)\n", "a.rb:3: ZeroDivisionError"),
+        ("php", "a.php", "<?php\n\necho intdiv(1, 0);\n", "a.php:3: DivisionByZeroError"),
+        ("perl", "a.pl", "my $x = 0;\n\nprint 1 / $x;\n", "a.pl:3: Illegal division by zero"),
         ("node", "a.js", "function f() {\n\n null.x }\nf()\n", "a.js:3: TypeError"),
     ];
     for (_, name, source, cause) in table.into_iter().filter(|row| crate::support::has(&[row.0])) {

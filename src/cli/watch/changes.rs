@@ -98,7 +98,10 @@ impl Changes {
             else {
                 return;
             };
-            if let Some(path) =
+            // The system has dropped events, and any of them may have counted.
+            if event.need_rescan() {
+                on_change();
+            } else if let Some(path) =
                 event.paths.iter().find(|path| lock(&shared).include(path, &languages))
             {
                 log::debug!("{} has changed", path.display());

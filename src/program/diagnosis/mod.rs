@@ -35,6 +35,17 @@ const KINDS: [(&str, &str); 10] = [
     ("KeyError", "missing key"),
 ];
 
+/// Free Pascal gives only a number.
+const NUMBERED_ERRORS: [(&str, &str); 7] = [
+    ("Runtime error 106", "what it reads is not a number"),
+    ("Runtime error 200", "division by zero"),
+    ("Runtime error 201", "an index or a value out of range"),
+    ("Runtime error 202", "stack overflow"),
+    ("Runtime error 207", "an invalid floating-point operation"),
+    ("Runtime error 215", "arithmetic overflow"),
+    ("Runtime error 216", "a use of memory that is not the program's"),
+];
+
 struct Finding<'a> {
     message: String,
     /// The innermost first, and then those that called it.
@@ -61,7 +72,7 @@ impl Finding<'_> {
         }
         let mut seen = HashSet::from([place]);
         let callers = callers.iter().filter(|&caller| seen.insert(caller)).take(MOST_CALLERS);
-        let callers: Vec<_> = callers.map(Place::to_string).collect();
+        let callers: Vec<_> = callers.map(|caller| caller.after(place)).collect();
         if !callers.is_empty() {
             let _ = writeln!(shown, "        called from {}", callers.join(", "));
         }
@@ -99,7 +110,10 @@ impl Program {
             places.extend(checked.places_in(&said[..start]).pop());
         }
         let own_place = r"^panicked at .*?:\d+:\d+: |^\S+:\d+: | at \S+ line \d+$";
-        let message = patterns::get(own_place).replace(&message, "").into_owned();
+        let mut message = patterns::get(own_place).replace(&message, "").into_owned();
+        if let Some((_, meaning)) = NUMBERED_ERRORS.iter().find(|(known, _)| *known == message) {
+            message = format!("{message}: {meaning}");
+        }
         (!places.is_empty()).then_some(Finding { message, places })
     }
 

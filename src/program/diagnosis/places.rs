@@ -29,6 +29,11 @@ impl fmt::Display for Place<'_> {
 }
 
 impl Place<'_> {
+    /// Without the file, if that is `other`'s.
+    pub(super) fn after(&self, other: &Self) -> String {
+        if self.file == other.file { format!("line {}", self.line) } else { self.to_string() }
+    }
+
     pub(super) fn code(&self) -> Option<Vec<u8>> {
         let content = files::clean_bytes(files::start_of(self.file, LARGEST_SOURCE));
         let line = content.lines().nth(self.line.checked_sub(1)?)?;

@@ -67,6 +67,7 @@ fn nothing_is_replaced_and_bad_requests_write_nothing() {
         ("t --input case --answer absent", "cannot read absent"),
         ("t --input - --answer -", "not both"),
         ("t", "the input is empty"),
+        ("triangles --input case", "writes nothing into"),
         ("p --input case", "is a package"),
     ] {
         desk.judge(&format!("add {arguments}")).exits(2).says(complaint);

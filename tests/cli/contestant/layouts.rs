@@ -14,7 +14,7 @@ fn desk_with(cases: &[&str], sources: &[&str]) -> Desk {
 #[test]
 fn a_source_gets_its_own_cases() {
     needs!("python3");
-    let table: [(&[&str], &[&str], &str); 11] = [
+    let table: [(&[&str], &[&str], &str); 17] = [
         (&["A/1", "B/2", "C/3"], &["B/sol.py", "A/sol.py"], "2"),
         (&["A/test/1", "B/test/2"], &["B/src/main.py"], "test/2"),
         (&["tests/A/1", "tests/B/2"], &["B/sol.py", "A/sol.py"], "tests/B/2"),
@@ -22,10 +22,16 @@ fn a_source_gets_its_own_cases() {
         (&["a1", "b1", "extra"], &["A_slow.py"], "a1 extra"),
         (&["C1_1", "C2_1"], &["C1.py", "C2.py"], "C1_1"),
         (&["tests/apple/1", "tests/pear/1"], &["apple.py", "pear.py"], "tests/apple/1"),
+        (&["sample_A_1", "sample_B_1"], &["A.py"], "sample_A_1"),
+        (&["sample_A", "sample_B"], &["A.py", "B.py"], "sample_A"),
         // One problem, whose names only happen to look like several.
         (&["1", "2", "3"], &["1.py", "2.py"], "1 2 3"),
         (&["t1", "t2"], &["a.py", "b.py"], "t1 t2"),
         (&["gen1", "sol1"], &["sol.py", "gen.py"], "gen1 sol1"),
+        (&["edge_a", "edge_b"], &["a.py"], "edge_a edge_b"),
+        (&["1", "max_k_1", "max_n_1"], &["a.py"], "1 max_k_1 max_n_1"),
+        (&["a_1", "max_n_1"], &["a.py"], "a_1 max_n_1"),
+        (&["1", "dp_1", "greedy_1"], &["dp.py", "greedy.py"], "1 dp_1 greedy_1"),
         (&["tests/1"], &["solutions/sol.py"], "tests/1"),
     ];
     for (cases, sources, wanted) in table {
@@ -47,6 +53,14 @@ fn what_is_left_out_is_said_and_a_target_takes_it_all() {
     let report = desk.run("A.py B.py").exits(0).json();
     assert_eq!(joined(&report["runs"], "problem"), "A B");
     assert_eq!(joined(&report["runs"][1]["cases"], "name"), "B_1");
+}
+
+#[test]
+fn tests_that_pairs_beside_the_source_displace_are_named() {
+    needs!("python3");
+    let desk = desk_with(&["tests/1", "sols/mine"], &["sols/a.py"]);
+    let ran = desk.run("sols/a.py").says("and not on those in tests");
+    assert_eq!(ran.of_cases("name"), "mine");
 }
 
 #[test]

@@ -70,6 +70,20 @@ fn a_contest_becomes_folders_that_can_be_judged() {
 }
 
 #[test]
+fn a_download_that_is_run_by_hand_uses_streams_and_a_lack_of_samples_is_said() {
+    let desk = Desk::new();
+    let (mut live, port) = listen(&desk, "--once");
+    let (mut by_hand, mut bare) = (problem("A: Leap", 2), problem("B: Scan", 2));
+    by_hand["input"] = json!({"type": "regex", "pattern": "leap_.*input[.]txt"});
+    by_hand["output"] = json!({"type": "file", "fileName": "leap_output.txt"});
+    bare["tests"] = json!([]);
+    assert_eq!([by_hand, bare].map(|body| post(port, EXTENSION, &body)), [200, 200]);
+    live.until("B: no sample came with it");
+    desk.run("A -c 'echo 3'").cases_are("AC WA");
+    desk.shell("echo 1 | $JUDGE add B").exits(0).says("Added B/tests/1.in");
+}
+
+#[test]
 fn sending_again_replaces_nothing() {
     let desk = Desk::new();
     desk.write("start.cpp", "// start\n");

@@ -1,0 +1,161 @@
+//! Which cases are a source's when the command line names none.
+//!
+//! A source gets those of the nearest folder that has any. Where one folder serves several problems,
+//! it does not get the cases that are named after another.
+
+mod share;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+pub(super) use share::{Share, prefix_for, sources_in};
+
+use crate::model::text;
+use crate::problem::{self, Problem, Selection};
+use crate::program::Languages;
+use crate::run::{Engine, PlannedRun, Submission};
+use crate::{console, files};
+
+pub(super) struct Layout {
+    pub problems: Vec<Problem>,
+    /// The problem of each source, unless they are to be matched as for a named target.
+    pub owners: Option<Vec<usize>>,
+}
+
+fn narrow(problem: &mut Problem, share: &Share, source: &Path) -> Result<()> {
+    share.apply(problem);
+    let command = shell_words::join([
+        "judge",
+        "run",
+        &files::as_argument(&problem.target),
+        &files::as_argument(source),
+    ]);
+    ensure!(
+        !problem.cases.is_empty(),
+        "no test cases for {}: all are named after other problems; `{command}` uses them anyway",
+        source.display()
+    );
+    let remark = format!(
+        "{} is not judged on {} named after other problems; `{command}` uses all",
+        source.display(),
+        text::count(share.others.len(), "case")
+    );
+    remark_on(problem, remark);
+    // No target selects just these cases.
+    (problem.name, problem.target) = (share.label.clone(), PathBuf::new());
+    Ok(())
+}
+
+/// Pairs beside a source may be a few of its own, and the real tests lie here.
+fn mention_shared_tests(problem: &mut Problem, source: &Path) {
+    let is_apart = |tests: &PathBuf| {
+        problem.spec.directory().is_none()
+            && !files::real_path(&problem.scope).starts_with(files::real_path(tests))
+            && !files::real_path(tests).starts_with(files::real_path(&problem.scope))
+    };
+    if let Some(tests) = problem::test_folder_in(Path::new("")).filter(is_apart) {
+        let remark = format!(
+            "{} is judged on the cases beside it, and not on those in {}",
+            source.display(),
+            tests.display()
+        );
+        remark_on(problem, remark);
+    }
+}
+
+fn remark_on(problem: &mut Problem, remark: String) {
+    console::note(&text::visible(&remark));
+    problem.warnings.push(remark);
+}
+
+pub(super) fn load(
+    engine: &Engine,
+    sources: &[PathBuf],
+    languages: &Languages,
+    selection: &Selection,
+) -> Result<Layout> {
+    let default = problem::default_target();
+    let targets: Vec<_> = sources.iter().map(|source| problem::target_beside(source)).collect();
+    // Several sources in the problems of one directory are a contest, and get standings.
+    let is_member = |target: &Option<PathBuf>| {
+        target.as_ref().is_some_and(|target| {
+            problem::is_problem(target)
+                && Path::new(".").join(target).parent() == Some(&Path::new(".").join(&default))
+        })
+    };
+    let is_contest = targets.iter().any(|one| *one != targets[0]) && targets.iter().all(is_member);
+    let (mut problems, mut keys, mut owners) = (Vec::new(), Vec::new(), Vec::new());
+    for (source, target) in sources.iter().zip(targets) {
+        let target = target.filter(|_| !is_contest).unwrap_or(default.clone());
+        // Loading again is needless where the whole of a folder is known to be this source's too.
+        let whole = keys
+            .iter()
+            .position(|(known, share): &(_, Option<Share>)| *known == target && share.is_none());
+        if let Some(at) = whole.filter(|&at| Share::of(source, &problems[at], languages).is_none())
+        {
+            owners.push(at);
+            continue;
+        }
+        let mut found = engine.load(std::slice::from_ref(&target), selection)?;
+        if found.len() > 1 {
+            let problems = if target == default || sources.len() == 1 {
+                found
+            } else {
+                engine.load(&[default], selection)?
+            };
+            return Ok(Layout { problems, owners: None });
+        }
+        let mut problem = found.remove(0);
+        log::debug!("{} is judged on the cases in {}", source.display(), target.display());
+        let key = (target, Share::of(source, &problem, languages));
+        if let Some(at) = keys.iter().position(|known| *known == key) {
+            owners.push(at);
+            continue;
+        }
+        key.1.iter().try_for_each(|share| narrow(&mut problem, share, source))?;
+        if key.0 != default {
+            mention_shared_tests(&mut problem, source);
+        }
+        if problems.iter().any(|other: &Problem| other.name == problem.name) {
+            problem.name = text::path(key.0.join(&problem.name));
+        }
+        owners.push(problems.len());
+        problems.push(problem);
+        keys.push(key);
+    }
+    Ok(Layout { owners: (problems.len() > 1).then_some(owners), problems })
+}
+
+/// The source that a bare `judge run` means: the only one here that is none of a problem's own programs.
+fn lone_source(problem: &Problem, languages: &Languages) -> Option<PathBuf> {
+    let spec = &problem.spec;
+    let is_own = |path: &PathBuf| {
+        let mut own = spec.helpers().chain(&spec.generator).chain(&spec.build.graders);
+        own.any(|program| files::real_path(program) == files::real_path(path))
+    };
+    let folder = spec.directory().unwrap_or(&problem.target);
+    let mut sources = sources_in(folder.strip_prefix(".").unwrap_or(folder), languages);
+    sources.retain(|path| !is_own(path));
+    let has_solution = spec.solver.is_some() || spec.reference.is_some();
+    sources.pop().filter(|_| sources.is_empty() && !has_solution && !problem.cases.is_empty())
+}
+
+/// If every problem has a lone source, puts those into `sources` and returns the problem of each.
+pub(super) fn lone_sources(
+    problems: &[Problem],
+    languages: &Languages,
+    sources: &mut Vec<PathBuf>,
+) -> Option<Vec<usize>> {
+    let found: Option<Vec<_>> =
+        problems.iter().map(|problem| lone_source(problem, languages)).collect();
+    *sources = found?;
+    Some((0..problems.len()).collect())
+}
+
+pub(super) fn runs(sources: &[PathBuf], owners: &[usize], problems: &[Problem]) -> Vec<PlannedRun> {
+    let run = |(source, &problem): (&PathBuf, &usize)| {
+        let submission = Submission::named(source.clone(), &problems[problem].spec);
+        PlannedRun { problem, submission, contestant: None }
+    };
+    sources.iter().zip(owners).map(run).collect()
+}
