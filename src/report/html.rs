@@ -15,6 +15,9 @@ use crate::model::{Verdict, text};
 const MOST_CELLS: usize = 2000;
 /// Later failures have a message but no panel, so that a page stays small enough to open.
 const MOST_PANELS: usize = 25_000;
+/// The runs of a class share this many, since a browser takes long over each.
+const CLASS_PANELS: usize = 3000;
+const FEWEST_PANELS_OF_A_RUN: usize = 2;
 
 #[derive(Template)]
 #[template(path = "report.html")]
@@ -63,9 +66,17 @@ pub(super) fn line_class(title: &str, line: &str) -> &'static str {
     }
 }
 
-fn row<'a>(run: &'a Run, panels: &mut Vec<Panel<'a>>) -> Row<'a> {
+/// How many failures of each run get a panel.
+fn panels_of_a_run(report: &Report) -> usize {
+    let entries = report.runs.iter().filter(|run| run.contestant.is_some());
+    let failing = entries.filter(|run| run.failures().next().is_some()).count();
+    CLASS_PANELS.checked_div(failing).unwrap_or(MOST_PANELS).max(FEWEST_PANELS_OF_A_RUN)
+}
+
+fn row<'a>(run: &'a Run, panels: &mut Vec<Panel<'a>>, most_panels: usize) -> Row<'a> {
+    let end = MOST_PANELS.min(panels.len() + most_panels);
     let mut open = |case: Option<&'a Case>, is_needed: bool| {
-        (is_needed || panels.len() < MOST_PANELS).then(|| {
+        (is_needed || panels.len() < end).then(|| {
             panels.push(Panel { run, case });
             panels.len()
         })
@@ -82,7 +93,11 @@ fn row<'a>(run: &'a Run, panels: &mut Vec<Panel<'a>>) -> Row<'a> {
         let is_first = case.verdict == run.verdict && panel.is_none();
         let own_panel = has_details.then(|| open(Some(case), is_first)).flatten();
         panel = panel.or(own_panel.filter(|_| is_first));
-        let title = format!("{}: {} {}", case.name, case.verdict, case.time());
+        let mut title = format!("{}: {} {}", case.name, case.verdict, case.time());
+        if let Some(message) = case.message.as_ref().filter(|_| has_details && own_panel.is_none())
+        {
+            title += &format!(", {}", text::clipped(message, 200));
+        }
         cells.push(Cell { verdict: case.verdict, title, panel: own_panel });
     }
     let share = run
@@ -94,6 +109,7 @@ fn row<'a>(run: &'a Run, panels: &mut Vec<Panel<'a>>) -> Row<'a> {
 
 pub(crate) fn write(report: &Report, grading: &Grading, out: &mut dyn Write) -> Result<()> {
     let (mut problems, mut places, mut panels) = (Vec::new(), HashMap::new(), Vec::new());
+    let most_panels = panels_of_a_run(report);
     for run in &report.runs {
         let place = *places.entry(&run.problem).or_insert_with(|| {
             let limits = [
@@ -109,7 +125,7 @@ pub(crate) fn write(report: &Report, grading: &Grading, out: &mut dyn Write) -> 
             problems.len() - 1
         });
         problems[place].has_scores |= run.points.is_scored();
-        problems[place].rows.push(row(run, &mut panels));
+        problems[place].rows.push(row(run, &mut panels, most_panels));
     }
     let (lists, class) = (report.notes(), Class::of(report, grading));
     let glances = glance::of(report, &class);

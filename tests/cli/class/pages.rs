@@ -1,5 +1,7 @@
 //! Each person's page, and the class at a glance.
 
+use serde_json::json;
+
 use super::{THREE_PY, course};
 use crate::support::{Desk, SUM_PY, needs};
 
@@ -147,6 +149,25 @@ fn the_glance_groups_mistakes_and_names_equal_sources() {
 }
 
 #[test]
+fn a_large_class_has_few_panels_and_keeps_every_message() {
+    let case =
+        |at| json!({"name": format!("c{at}"), "verdict": "WA", "message": format!("why {at}")});
+    let cases: Vec<_> = (0..20).map(case).collect();
+    let run = |at| {
+        let name = format!("p{at}");
+        json!({"problem": "sum", "submission": name, "contestant": name, "verdict": "WA", "cases": cases})
+    };
+    let desk = Desk::new();
+    desk.write(
+        "r.json",
+        json!({"format": 1, "runs": Vec::from_iter((0..300).map(run))}).to_string(),
+    );
+    desk.judge("report r.json --html r.html").exits(1);
+    let page = desk.read("r.html");
+    assert_eq!((page.matches("<aside").count(), page.matches("why 19").count()), (3000, 300));
+}
+
+#[test]
 fn the_pages_fit_a_phone_and_follow_dark_mode() {
     needs!("python3", "chromium");
     let desk = judged_class();
@@ -160,5 +181,8 @@ fn the_pages_fit_a_phone_and_follow_dark_mode() {
             }).join(';')</script>";
     desk.write("probe.html", frames);
     let flags = "--allow-file-access-from-files --blink-settings=preferredColorScheme";
-    desk.browse("probe.html", &format!("{flags}=0")).says("0,rgb(13, 17, 23);0,rgb(13, 17, 23)");
+    for (scheme, colour) in [(0, "rgb(13, 17, 23)"), (1, "rgb(255, 255, 255)")] {
+        desk.browse("probe.html", &format!("{flags}={scheme}"))
+            .says(&format!("0,{colour};0,{colour}"));
+    }
 }
