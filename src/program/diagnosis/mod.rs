@@ -109,7 +109,7 @@ impl Program {
             // Some runtimes name the place first.
             places.extend(checked.places_in(&said[..start]).pop());
         }
-        let own_place = r"^panicked at .*?:\d+:\d+: |^\S+:\d+: | at \S+ line \d+$";
+        let own_place = r"^panicked at .*?:\d+:\d+: |^\S+:\d+: | at \S+ line \d+(?:, <.*)?$";
         let mut message = patterns::get(own_place).replace(&message, "").into_owned();
         if let Some((_, meaning)) = NUMBERED_ERRORS.iter().find(|(known, _)| *known == message) {
             message = format!("{message}: {meaning}");
