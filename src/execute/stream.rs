@@ -6,10 +6,11 @@ use std::os::fd::{AsFd, OwnedFd};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::batch::open_left_file;
 use super::{Input, LimitedProgram, Referee, Trial};
+use crate::console::unless_closed;
 use crate::model::{Bytes, CaseResult, Verdict};
 use crate::sandbox::{Outcome, Stop, relay};
 
@@ -19,6 +20,7 @@ const PATIENCE: Duration = Duration::from_secs(86_400);
 const KEPT: usize = 64 << 10;
 /// Of an input that arrives by and by, so that a diagnosis can use it again.
 const MOST_RECORDED: Bytes = Bytes::mib(64);
+const CANNOT_SHOW: &str = "cannot write the program's output";
 
 pub(crate) struct Streamed {
     /// `AC` means only that it ended well.
@@ -29,20 +31,32 @@ pub(crate) struct Streamed {
     pub ends_mid_line: bool,
 }
 
-/// Copies a program's stream to one of judge's. Returns its end, and whether it passed `most`.
-fn show(mut from: File, mut to: impl Write, most: Bytes, stop: &AtomicBool) -> (Vec<u8>, bool) {
-    let (mut end, mut total, mut buffer) = (Vec::new(), 0, vec![0; KEPT]);
+#[derive(Default)]
+struct Shown {
+    end: Vec<u8>,
+    is_too_long: bool,
+    /// Why judge's own stream took no more.
+    error: Option<io::Error>,
+}
+
+/// Copies a program's stream to one of judge's, up to `most`.
+fn show(mut from: File, mut to: impl Write, most: Bytes, stop: &AtomicBool) -> Shown {
+    let (mut shown, mut total, mut buffer) = (Shown::default(), 0, vec![0; KEPT]);
     // A terminal whose other side has closed gives an error where a pipe would end.
     while let Ok(length @ 1..) = from.read(&mut buffer) {
-        let allowed = length.min(most.0.saturating_sub(total) as usize);
+        let allowed = &buffer[..length.min(most.0.saturating_sub(total) as usize)];
         total += length as u64;
-        end.extend_from_slice(&buffer[..allowed]);
-        end.drain(..end.len().saturating_sub(KEPT));
-        if to.write_all(&buffer[..allowed]).and_then(|()| to.flush()).is_err() || total > most.0 {
+        shown.is_too_long = total > most.0;
+        shown.end.extend_from_slice(allowed);
+        shown.end.drain(..shown.end.len().saturating_sub(KEPT));
+        if shown.error.is_none() {
+            shown.error = to.write_all(allowed).and_then(|()| to.flush()).err();
+        }
+        if shown.error.is_some() || shown.is_too_long {
             stop.store(true, Relaxed);
         }
     }
-    (end, total > most.0)
+    shown
 }
 
 impl Referee<'_> {
@@ -97,16 +111,17 @@ impl Referee<'_> {
             (outcome, typed, printed.join().unwrap_or_default(), complained)
         });
         let mut outcome = outcome?;
-        if printed.1 || complained.as_ref().is_some_and(|(_, is_too_long)| *is_too_long) {
+        unless_closed(printed.error.map_or(Ok(()), Err)).context(CANNOT_SHOW)?;
+        if printed.is_too_long || complained.as_ref().is_some_and(|shown| shown.is_too_long) {
             outcome.stop = Some(Stop::Output);
         }
-        outcome.stderr = complained.map_or(printed.0, |(end, _)| end);
+        outcome.stderr = complained.map_or(printed.end, |shown| shown.end);
         let mut ends_mid_line = outcome.stderr.last().is_some_and(|&last| last != b'\n');
         let named = self.spec.build.files.output.as_ref();
         if let Some(mut file) =
             named.and_then(|file| open_left_file(&cell.scratch().join(&file.name)))
         {
-            crate::console::unless_closed(io::copy(&mut file, &mut io::stdout()).map(drop))?;
+            unless_closed(io::copy(&mut file, &mut io::stdout()).map(drop)).context(CANNOT_SHOW)?;
             ends_mid_line = false;
         }
         Ok(Streamed { result: submission.result_of(&outcome), typed, ends_mid_line })
@@ -121,6 +136,10 @@ impl LimitedProgram {
         let mut result = match (failure, &outcome.excuse) {
             (None, _) => CaseResult::new(Verdict::Ac),
             (Some(_), Some(excuse)) => CaseResult::because(Verdict::Je, excuse),
+            // The sanitizer's report is on the screen, and the diagnosis follows.
+            (Some((verdict, message)), None) if self.program.is_slowed_by_checks() => {
+                CaseResult::because(verdict, message)
+            }
             (Some((verdict, message)), None) => {
                 CaseResult::because(verdict, self.program.explain(verdict, message, outcome))
             }

@@ -151,7 +151,10 @@ impl Changes {
     }
 
     pub(super) fn add_tree(&mut self, root: &Path, kind: Kind) {
-        self.add_file(root);
+        // The current directory is not made anew, and the one above it may be as busy as `/tmp`.
+        if files::real_path(root) != files::real_path(Path::new(".")) {
+            self.add_file(root);
+        }
         let root = files::real_path(root);
         lock(&self.interests).trees.insert((root.clone(), kind));
         let is_entered = |entry: &walkdir::DirEntry| {

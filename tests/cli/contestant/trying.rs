@@ -59,6 +59,15 @@ fn all_output_is_shown_up_to_the_limit() {
     assert_eq!(desk.shell("set -o pipefail; $JUDGE try b.c | head -1").exits(0).stdout, "y\n");
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn output_that_cannot_be_written_is_an_error() {
+    needs!("gcc");
+    let desk = Desk::new();
+    desk.c("a.c", "puts(\"3\");");
+    desk.shell("$JUDGE try a.c > /dev/full").exits(2).says("cannot write the program's output");
+}
+
 #[test]
 fn failures_are_named_and_a_crash_is_diagnosed_on_what_was_piped() {
     needs!("gcc");
