@@ -3,7 +3,8 @@
 set -euo pipefail
 cd /
 echo "$(uname -srm), as $(id -un), with $(grep Seccomp_filters /proc/self/status)"
-doctor=$("$1" doctor)
+# With nothing on PATH, it does not spend minutes on trying toolchains, which the tests do.
+doctor=$(PATH=/nowhere "$1" doctor)
 echo "$doctor"
 # The tests hold each claim of doctor's against an attempt. This holds them against the platform.
 [[ $(grep -c '  enforced' <<< "$doctor") == "$2" ]] || { echo "doctor should call $2 guards enforced"; exit 1; }
