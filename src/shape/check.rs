@@ -1,0 +1,184 @@
+//! Whether a fact holds of an input.
+
+use std::cmp::Ordering;
+use std::collections::HashSet;
+use std::ops::Range;
+
+use super::data::{Data, Value};
+use super::{Fact, FieldId, Rule, Shape, graph, token};
+
+/// The place of each bracket's partner, if every bracket has one.
+pub(super) fn partners(word: &[u8]) -> Option<Vec<usize>> {
+    let (mut partners, mut open) = (Vec::from_iter(0..word.len()), Vec::new());
+    for (at, byte) in word.iter().enumerate() {
+        if let Some(kind) = b"([{".iter().position(|bracket| bracket == byte) {
+            open.push((at, b")]}"[kind]));
+        } else if b")]}".contains(byte) {
+            let (start, _) = open.pop().filter(|(_, closing)| closing == byte)?;
+            partners.swap(start, at);
+        }
+    }
+    open.is_empty().then_some(partners)
+}
+
+fn occurrences_of(letter: u8, value: &Value) -> usize {
+    memchr::memchr_iter(letter, value.word().unwrap_or_default()).count()
+}
+
+fn is_framed(word: &[u8], letter: u8, is_outer_row: bool) -> bool {
+    word.first() == Some(&letter)
+        && word.last() == Some(&letter)
+        && (!is_outer_row || word.iter().all(|&byte| byte == letter))
+}
+
+impl Shape {
+    /// The first row at which `fact` fails.
+    pub(super) fn breach(&self, data: &Data, fact: &Fact) -> Option<usize> {
+        let (field, list) = (fact.fields[0], self.fields[fact.fields[0]].list);
+        let column = &data.columns[field];
+        let first = |fails: &dyn Fn(usize, &Value) -> bool| {
+            (0..column.len()).find(|&row| column[row] != Value::Absent && fails(row, &column[row]))
+        };
+        match &fact.rule {
+            Rule::Bound(bound) => {
+                let decimals = self.fields[field].decimals();
+                let constant = bound.limit.constant(decimals);
+                first(&|row, value| {
+                    let limit = constant
+                        .unwrap_or_else(|| bound.limit.value(&data.row(self, list, row), decimals));
+                    value.size().is_some_and(|size| !bound.relation.holds(size, limit))
+                })
+            }
+            Rule::Even => first(&|_, value| value.size().is_some_and(|size| size % 2 != 0)),
+            Rule::Odd => first(&|_, value| value.size().is_some_and(|size| size % 2 == 0)),
+            Rule::OneOf(words) => {
+                first(&|_, value| words.iter().all(|word| Some(&word[..]) != value.word()))
+            }
+            Rule::Like(words) => {
+                let outlines: Vec<_> = words.iter().map(|word| token::outline(word)).collect();
+                first(&|_, value| {
+                    !outlines.contains(&token::outline(value.word().unwrap_or_default()))
+                })
+            }
+            Rule::Once(letter) => first(&|_, value| occurrences_of(*letter, value) != 1),
+            Rule::Balanced => first(&|_, value| value.word().and_then(partners).is_none()),
+            Rule::Among(source) => self.strangers(data, field, *source).first().copied(),
+            Rule::Symmetric | Rule::ZeroDiagonal => self.breach_of_matrix(data, fact),
+            _ => data.occurrences(self, list).into_iter().find_map(|(parent, rows)| {
+                let last = rows.end.saturating_sub(1);
+                self.breach_in(data, fact, parent, rows).map(|row| row.min(last))
+            }),
+        }
+    }
+
+    fn breach_in(
+        &self,
+        data: &Data,
+        fact: &Fact,
+        parent: usize,
+        rows: Range<usize>,
+    ) -> Option<usize> {
+        let column = &data.columns[fact.fields[0]];
+        let mut present = rows.clone().filter(|&row| column[row] != Value::Absent);
+        let unless = |holds: bool| (!holds).then_some(rows.start);
+        let edges = || data.edges(&fact.fields, rows.clone());
+        let vertices = || self.vertices(data, &fact.fields, parent);
+        match fact.rule {
+            Rule::OnceInAll(letter) => {
+                unless(present.map(|row| occurrences_of(letter, &column[row])).sum::<usize>() == 1)
+            }
+            Rule::Border(letter) => present.find(|&row| {
+                let is_outer = row == rows.start || row + 1 == rows.end;
+                !is_framed(column[row].word().unwrap_or_default(), letter, is_outer)
+            }),
+            Rule::Sorted { is_downward, is_strict } => {
+                let wrong = if is_downward { Ordering::Less } else { Ordering::Greater };
+                let mut pairs = present.clone().zip(present.skip(1));
+                let is_wrong = |order: Ordering| order == wrong || is_strict && order.is_eq();
+                pairs
+                    .find(|&(one, next)| is_wrong(column[one].cmp(&column[next])))
+                    .map(|pair| pair.1)
+            }
+            Rule::Distinct => first_repeat(data, &fact.fields, rows),
+            Rule::Permutation => {
+                let (low, length) =
+                    (self.lowest(fact.fields[0]).unwrap_or(1), present.clone().count());
+                let range = low..low.saturating_add(length as i128);
+                let outside = present
+                    .find(|&row| column[row].number().is_none_or(|value| !range.contains(&value)));
+                outside.or_else(|| first_repeat(data, &fact.fields, rows))
+            }
+            Rule::Tree => {
+                let (edges, vertices) = (edges(), vertices());
+                let is_least =
+                    vertices.end().saturating_sub(*vertices.start()) == edges.len() as i128;
+                unless(is_least && graph::is_connected(&edges, &vertices))
+            }
+            Rule::Connected => unless(graph::is_connected(&edges(), &vertices())),
+            Rule::Simple => graph::first_needless(&edges()).and_then(|at| present.nth(at)),
+            Rule::Acyclic => unless(!graph::has_cycle(&edges())),
+            _ => None,
+        }
+    }
+
+    /// The rows whose value of `field` is not one of `source` in the same test.
+    pub(super) fn strangers(&self, data: &Data, field: FieldId, source: FieldId) -> Vec<usize> {
+        let (list, source_list) = (self.fields[field].list, self.fields[source].list);
+        let (test, parents) = (self.lists[source_list].parent, &data.tables[source_list].parents);
+        let known: HashSet<_> =
+            parents.iter().map(|&parent| parent as usize).zip(&data.columns[source]).collect();
+        let is_stranger = |&row: &usize| {
+            let value = &data.columns[field][row];
+            *value != Value::Absent
+                && !known.contains(&(data.row(self, list, row).above(test), value))
+        };
+        (0..data.rows(list)).filter(is_stranger).collect()
+    }
+
+    /// The lines of each matrix that the list of `field` makes.
+    pub(super) fn matrices(&self, data: &Data, field: FieldId) -> Vec<Vec<Range<usize>>> {
+        let cells = self.fields[field].list;
+        let lines = data.occurrences(self, self.lists[cells].parent).into_iter();
+        lines.map(|(_, lines)| lines.map(|line| data.rows_in(cells, line)).collect()).collect()
+    }
+
+    fn breach_of_matrix(&self, data: &Data, fact: &Fact) -> Option<usize> {
+        let column = &data.columns[fact.fields[0]];
+        for lines in self.matrices(data, fact.fields[0]) {
+            if let Some(uneven) = lines.iter().find(|line| line.len() != lines.len()) {
+                return Some(uneven.start.min(column.len().saturating_sub(1)));
+            }
+            let cell = |line: usize, at: usize| lines[line].start + at;
+            for line in 0..lines.len() {
+                let wrong = match fact.rule {
+                    Rule::Symmetric => {
+                        (0..line).find(|&at| column[cell(line, at)] != column[cell(at, line)])
+                    }
+                    _ => (column[cell(line, line)] != Value::Number(0)).then_some(line),
+                };
+                if let Some(at) = wrong {
+                    return Some(cell(line, at));
+                }
+            }
+        }
+        None
+    }
+}
+
+/// The rows whose values of `fields` an earlier one has too.
+pub(super) fn repeats(
+    data: &Data,
+    fields: &[FieldId],
+    rows: Range<usize>,
+) -> impl Iterator<Item = usize> {
+    let mut seen = HashSet::new();
+    rows.filter(move |&row| {
+        let others: Vec<_> = fields[1..].iter().map(|&field| &data.columns[field][row]).collect();
+        let first = &data.columns[fields[0]][row];
+        *first != Value::Absent && !seen.insert((first, others))
+    })
+}
+
+fn first_repeat(data: &Data, fields: &[FieldId], rows: Range<usize>) -> Option<usize> {
+    repeats(data, fields, rows).next()
+}

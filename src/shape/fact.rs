@@ -1,0 +1,174 @@
+//! What may hold of the values in every input.
+
+use super::{Expr, FieldId, Shape, Word};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Fact {
+    /// Of one form of one list. Most rules are about one field, and those of graphs about two.
+    pub fields: Vec<FieldId>,
+    pub rule: Rule,
+    /// So few values show it that it may be chance.
+    pub is_doubtful: bool,
+}
+
+/// A rule about several rows holds within each list, not across the lists of different tests.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Rule {
+    Bound(Bound),
+    Even,
+    Odd,
+    OneOf(Vec<Word>),
+    /// It has the [`outline`](super::token::outline) of one of these.
+    Like(Vec<Word>),
+    /// Each value is also one of that earlier field's.
+    Among(FieldId),
+    /// In each word.
+    Once(u8),
+    /// In all the words of a list together.
+    OnceInAll(u8),
+    Border(u8),
+    Balanced,
+    Sorted {
+        is_downward: bool,
+        is_strict: bool,
+    },
+    Distinct,
+    /// Of the whole numbers from the field's lowest.
+    Permutation,
+    Symmetric,
+    ZeroDiagonal,
+    Tree,
+    Connected,
+    /// No edge joins a vertex to itself, or two that another joins.
+    Simple,
+    /// Taken as directed.
+    Acyclic,
+}
+
+/// On a number, or on the length of a word. The limit names only earlier fields.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Bound {
+    pub relation: Relation,
+    pub limit: Expr,
+}
+
+/// Of the field to the limit.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Relation {
+    Below,
+    AtMost,
+    Equal,
+    AtLeast,
+    Above,
+    Differs,
+}
+
+impl Relation {
+    pub(super) fn holds(self, value: i128, limit: i128) -> bool {
+        match self {
+            Self::Below => value < limit,
+            Self::AtMost => value <= limit,
+            Self::Equal => value == limit,
+            Self::AtLeast => value >= limit,
+            Self::Above => value > limit,
+            Self::Differs => value != limit,
+        }
+    }
+
+    /// With the sides exchanged.
+    pub(super) fn turned(self) -> Self {
+        match self {
+            Self::Below => Self::Above,
+            Self::AtMost => Self::AtLeast,
+            Self::AtLeast => Self::AtMost,
+            Self::Above => Self::Below,
+            same => same,
+        }
+    }
+
+    pub(super) fn is_upper(self) -> bool {
+        matches!(self, Self::Below | Self::AtMost)
+    }
+
+    pub(super) fn is_lower(self) -> bool {
+        self.turned().is_upper()
+    }
+}
+
+impl Rule {
+    pub(super) fn bound(&self) -> Option<&Bound> {
+        if let Self::Bound(bound) = self { Some(bound) } else { None }
+    }
+
+    pub(super) fn exact(&self) -> Option<&Expr> {
+        self.bound().filter(|bound| bound.relation == Relation::Equal).map(|bound| &bound.limit)
+    }
+
+    pub(super) fn is_of_graph(&self) -> bool {
+        matches!(self, Self::Tree | Self::Connected | Self::Simple | Self::Acyclic)
+    }
+}
+
+impl Fact {
+    pub(super) fn new(fields: &[FieldId], rule: Rule) -> Self {
+        Self { fields: fields.to_vec(), rule, is_doubtful: false }
+    }
+
+    pub(super) fn bound(field: FieldId, relation: Relation, limit: Expr) -> Self {
+        Self::new(&[field], Rule::Bound(Bound { relation, limit }))
+    }
+}
+
+impl Shape {
+    /// The rules about this field alone.
+    pub(super) fn rules_of(&self, field: FieldId) -> impl Iterator<Item = &Rule> {
+        self.facts.iter().filter(move |fact| fact.fields == [field]).map(|fact| &fact.rule)
+    }
+
+    pub(super) fn has(&self, fields: &[FieldId], rule: &Rule) -> bool {
+        self.facts.iter().any(|fact| fact.fields == fields && fact.rule == *rule)
+    }
+
+    pub(super) fn bounds_of(&self, field: FieldId) -> Vec<&Bound> {
+        self.rules_of(field).filter_map(Rule::bound).collect()
+    }
+
+    /// The lowest value that it may have in any input, if it is bounded so.
+    pub(super) fn lowest(&self, field: FieldId) -> Option<i128> {
+        let lowest = |bound: &&Bound| {
+            let limit = bound.limit.constant(self.fields[field].decimals())?;
+            let is_low = bound.relation.is_lower() || bound.relation == Relation::Equal;
+            is_low.then(|| limit.saturating_add((bound.relation == Relation::Above).into()))
+        };
+        self.bounds_of(field).iter().filter_map(lowest).max()
+    }
+
+    /// The `n` of `u <= n`, if `u` is a whole number that is further down or `n` is a count.
+    pub(super) fn index_bound(&self, fact: &Fact) -> Option<FieldId> {
+        let bound = fact.rule.bound().filter(|bound| bound.relation.is_upper())?;
+        let (index, size) = (&self.fields[fact.fields[0]], bound.limit.shifted_field()?);
+        let is_size = index.list != self.fields[size].list || self.is_count(size);
+        (index.is_whole() && self.fields[size].is_whole() && is_size).then_some(size)
+    }
+
+    /// Each field that picks one of `size` things, with the value that picks the first.
+    pub(super) fn indices_into(&self, size: FieldId) -> Vec<(FieldId, i128)> {
+        let facts = self.facts.iter().filter(|fact| self.index_bound(fact) == Some(size));
+        let first = |fact: &Fact| {
+            let is_open = fact.rule.bound().is_some_and(|bound| {
+                bound.relation == Relation::Below || bound.limit == Expr::Field(size).linear(1, -1)
+            });
+            i128::from(!is_open || self.lowest(fact.fields[0]).is_some_and(|lowest| lowest > 0))
+        };
+        let mut indices: Vec<_> = facts.map(|fact| (fact.fields[0], first(fact))).collect();
+        indices.sort_unstable();
+        indices.dedup_by_key(|(field, _)| *field);
+        indices.retain(|(field, _)| !self.is_count(*field));
+        indices
+    }
+
+    /// Whether it is a count, or says how many things there are to pick from.
+    pub(super) fn is_size(&self, field: FieldId) -> bool {
+        self.is_count(field) || !self.indices_into(field).is_empty()
+    }
+}

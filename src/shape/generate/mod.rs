@@ -1,0 +1,239 @@
+//! Makes inputs from a shape. A row that cannot be finished is drawn again, and the whole input is
+//! read back, so nothing is returned that the shape does not accept.
+//!
+//! Users rebuild cases from seeds, so what a stated shape gives for a seed must never change.
+
+mod edges;
+mod values;
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use anyhow::{Result, bail};
+use values::Style;
+
+use super::data::{Data, Value};
+use super::{FieldId, Length, ListId, Part, ROOT, Rule, Shape};
+use crate::solvers::{FULL_SIZE, Random};
+
+/// Up to this size, counts stay below the size. Above, they grow to their bounds.
+pub(crate) const SMALL_SIZE: u32 = FULL_SIZE / 2;
+/// Values and characters in one input.
+const ROOM: i128 = 2_000_000;
+const INPUT_ATTEMPTS: u32 = 60;
+const ROW_ATTEMPTS: u32 = 20;
+/// Failed rows in one attempt at an input, besides ten for each row that stays.
+const SPARE_FAILURES: i64 = 2000;
+
+/// Columns that are settled before the rows of a list are made.
+type Planned = Vec<(FieldId, Vec<i128>)>;
+
+struct Maker<'a> {
+    shape: &'a Shape,
+    random: &'a mut Random,
+    data: Data,
+    size: u32,
+    /// How far a count may be above its lowest value.
+    reach: i128,
+    styles: Vec<Style>,
+    /// Whether vertices and edges are shuffled.
+    shuffles: bool,
+    room: i128,
+    patience: i64,
+}
+
+/// Fields whose values no two rows may share, and the values so far.
+struct Taken<'a>(&'a [FieldId], HashSet<Vec<Value>>);
+
+impl Shape {
+    /// `size` is from 1 to [`FULL_SIZE`].
+    pub(crate) fn generate(&self, random: &mut Random, size: u32) -> Result<Vec<u8>> {
+        let growth = (SMALL_SIZE..size).fold(SMALL_SIZE.into(), |reach: i128, _| reach * 8 / 5);
+        let (mut reach, mut cause) = (if size > SMALL_SIZE { growth } else { size.into() }, None);
+        for attempt in 0..INPUT_ATTEMPTS {
+            let styles = self.fields.iter().map(|_| Style::pick(random, size)).collect();
+            let (data, shuffles) = (Data::new(self), random.percent(60));
+            let (room, patience) = (ROOM, SPARE_FAILURES);
+            let mut maker =
+                Maker { shape: self, random, data, size, reach, styles, shuffles, room, patience };
+            if maker.row(ROOT, &Vec::new(), 0, &mut []).is_some() {
+                self.mend(&mut maker.data);
+                let text = maker.data.text(self);
+                match self.read(&text) {
+                    Ok(_) => return Ok(text),
+                    Err(misfit) => cause = Some(format!(": in the last try, {}", misfit.cause())),
+                }
+            }
+            // Too little room for a large input, or too little freedom in a small one.
+            reach = if reach > SMALL_SIZE.into() {
+                reach / 2
+            } else {
+                reach + i128::from(attempt % 4 == 3)
+            };
+        }
+        let cause =
+            cause.unwrap_or_else(|| ": its bounds leave no values, or too many rows".into());
+        bail!("no input could be made from the shape{cause}")
+    }
+}
+
+impl Maker<'_> {
+    fn row(
+        &mut self,
+        list: ListId,
+        planned: &Planned,
+        place: usize,
+        taken: &mut [Taken],
+    ) -> Option<()> {
+        let lengths: Vec<_> =
+            (list..self.shape.lists.len()).map(|list| self.data.rows(list)).collect();
+        let room = self.room;
+        for attempt in 0..ROW_ATTEMPTS {
+            if self.try_row(list, planned, place, attempt).is_some() && self.is_new(list, taken) {
+                self.patience += 10;
+                return Some(());
+            }
+            for (list, &length) in (list..).zip(&lengths) {
+                self.data.truncate(self.shape, list, length);
+            }
+            // A large input is not worth twenty tries at the same size.
+            self.patience -= 1 + (room - self.room) as i64;
+            self.room = room;
+            if self.patience < 0 {
+                break;
+            }
+        }
+        None
+    }
+
+    fn is_new(&self, list: ListId, taken: &mut [Taken]) -> bool {
+        let key = |fields: &[FieldId]| -> Vec<_> {
+            fields
+                .iter()
+                .map(|&field| self.data.columns[field][self.data.rows(list) - 1].clone())
+                .collect()
+        };
+        let is_new = taken.iter().all(|Taken(fields, seen)| !seen.contains(&key(fields)));
+        for Taken(fields, seen) in taken.iter_mut().filter(|_| is_new) {
+            seen.extend(Some(key(fields)).filter(|key| key[0] != Value::Absent));
+        }
+        is_new
+    }
+
+    fn try_row(
+        &mut self,
+        list: ListId,
+        planned: &Planned,
+        place: usize,
+        attempt: u32,
+    ) -> Option<()> {
+        let forms = &self.shape.lists[list].forms;
+        let form = self.random.below(forms.len());
+        let row = self.data.add_row(self.shape, list, form);
+        for part in &forms[form] {
+            match *part {
+                Part::Field(field) => {
+                    let value = match planned.iter().find(|(planned, _)| *planned == field) {
+                        Some((_, values)) => Value::Number(values[place]),
+                        None => self.value(field, row, attempt)?,
+                    };
+                    self.room -= value.word().map_or(1, <[u8]>::len) as i128;
+                    self.data.columns[field][row] = value;
+                }
+                Part::List(inner) => self.list(inner, row)?,
+                Part::Literal(_) | Part::LineEnd => {}
+            }
+        }
+        Some(())
+    }
+
+    fn list(&mut self, list: ListId, parent: usize) -> Option<()> {
+        let (shape, known) = (self.shape, &self.shape.lists[list]);
+        let length = match &known.length {
+            Length::Counted(count) => count.value(&self.data.row(shape, known.parent, parent), 0),
+            _ => self.between(1, self.reach.min(self.room).max(1)),
+        };
+        if !(0..=self.room).contains(&length) {
+            return None;
+        }
+        let facts: Vec<_> =
+            shape.facts.iter().filter(|fact| shape.fields[fact.fields[0]].list == list).collect();
+        let (mut planned, mut taken) = (Planned::new(), Vec::new());
+        for fact in &facts {
+            let is_planned = planned.iter().any(|(field, _)| *field == fact.fields[0]);
+            match fact.rule {
+                _ if is_planned => {}
+                Rule::Permutation => {
+                    planned.push((fact.fields[0], self.permutation(fact.fields[0], length)))
+                }
+                Rule::Distinct | Rule::Sorted { is_strict: true, .. } => {
+                    taken.push(Taken(&fact.fields, HashSet::new()))
+                }
+                _ if fact.rule.is_of_graph() => {
+                    let (from, to) =
+                        self.edges(&fact.fields, parent, length as usize)?.into_iter().unzip();
+                    planned.extend([(fact.fields[0], from), (fact.fields[1], to)]);
+                }
+                _ => {}
+            }
+        }
+        let first = self.data.rows(list);
+        self.room -= length / 8;
+        (0..length as usize).try_for_each(|place| self.row(list, &planned, place, &mut taken))?;
+        let (rows, mut moves_rows) = (first..self.data.rows(list), true);
+        for fact in facts {
+            match fact.rule {
+                Rule::Sorted { is_downward, .. } => self.sort(
+                    fact.fields[0],
+                    rows.clone(),
+                    is_downward,
+                    std::mem::take(&mut moves_rows),
+                ),
+                Rule::OnceInAll(letter) => {
+                    self.place_letter(fact.fields[0], rows.clone(), letter)?
+                }
+                _ => {}
+            }
+        }
+        Some(())
+    }
+
+    /// Where it can, it moves whole rows, so that what holds within a row stays.
+    fn sort(&mut self, field: FieldId, rows: Range<usize>, is_downward: bool, moves_rows: bool) {
+        let (shape, list) = (self.shape, self.shape.fields[field].list);
+        let column = &self.data.columns[field];
+        let places: Vec<_> = rows.filter(|&row| column[row] != Value::Absent).collect();
+        let mut order = places.clone();
+        order.sort_by_key(|&row| &column[row]);
+        if is_downward {
+            order.reverse();
+        }
+        let moves_rows =
+            moves_rows && shape.lists[list + 1..].iter().all(|inner| inner.parent != list);
+        for moved in shape.fields_of(list).filter(|&other| other == field || moves_rows) {
+            let column = &mut self.data.columns[moved];
+            let values: Vec<_> = order.iter().map(|&row| column[row].clone()).collect();
+            places.iter().zip(values).for_each(|(&row, value)| column[row] = value);
+        }
+    }
+
+    fn permutation(&mut self, field: FieldId, length: i128) -> Vec<i128> {
+        let lowest = self.shape.lowest(field).unwrap_or(1);
+        let mut values: Vec<_> = (0..length).map(|rank| lowest.saturating_add(rank)).collect();
+        match self.random.below(8) {
+            0 => {}
+            1 => values.reverse(),
+            _ => self.shuffle(&mut values),
+        }
+        values
+    }
+
+    fn shuffle<T>(&mut self, items: &mut [T]) {
+        (1..items.len()).for_each(|last| items.swap(last, self.random.below(last + 1)));
+    }
+
+    fn between(&mut self, low: i128, high: i128) -> i128 {
+        let bits = (0..4).fold(0, |bits: u128, _| bits << 31 | self.random.below(1 << 31) as u128);
+        low.saturating_add_unsigned(bits % high.abs_diff(low).saturating_add(1))
+    }
+}

@@ -1,0 +1,257 @@
+//! Draws numbers and words: small ones, ties and extremes.
+
+use std::ops::{Range, RangeInclusive};
+
+use super::{Maker, SMALL_SIZE};
+use crate::shape::data::Value;
+use crate::shape::fact::Relation;
+use crate::shape::mend::nearest;
+use crate::shape::{FieldId, Rule, token};
+use crate::solvers::{FULL_SIZE, Random};
+
+/// How one field's values are spread, throughout one input.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Style {
+    /// Three values, so many are equal.
+    Tiny,
+    Small,
+    Uniform,
+    /// Every number of digits is as likely.
+    AnyMagnitude,
+    Extremes,
+    Highest,
+    Same,
+}
+
+impl Style {
+    pub(super) fn pick(random: &mut Random, size: u32) -> Self {
+        use Style::{AnyMagnitude, Extremes, Highest, Same, Small, Tiny, Uniform};
+        *random.pick(match size {
+            ..3 => &[Tiny, Small],
+            3..=SMALL_SIZE => &[
+                Tiny,
+                Tiny,
+                Small,
+                Small,
+                Small,
+                Uniform,
+                Uniform,
+                AnyMagnitude,
+                Extremes,
+                Highest,
+                Same,
+            ],
+            _ => {
+                &[Tiny, Small, Uniform, Uniform, Uniform, Uniform, AnyMagnitude, Extremes, Highest]
+            }
+        })
+    }
+}
+
+impl Maker<'_> {
+    /// Later attempts at a row spread wider, since the first did not fit.
+    pub(super) fn value(&mut self, field: FieldId, row: usize, attempt: u32) -> Option<Value> {
+        let (shape, known) = (self.shape, &self.shape.fields[field]);
+        let style = match (attempt, self.styles[field]) {
+            (0..2, style) => style,
+            (2..6, Style::Tiny | Style::Small | Style::Same) => Style::Small,
+            _ => Style::Uniform,
+        };
+        let previous =
+            self.data.columns[field][..row].last().filter(|value| **value != Value::Absent);
+        let previous = previous.filter(|_| style == Style::Same).cloned();
+        let bounds = shape.bounds_of(field);
+        let range =
+            self.data.row(shape, known.list, row).range(bounds.iter().copied(), known.decimals());
+        if range.is_empty() {
+            return None;
+        }
+        let value = match self.listed_value(field, row).or(previous) {
+            Some(value) => value,
+            None if known.is_word() => self.word(field, &range, style)?,
+            None if shape.is_size(field) => Value::Number(self.count(field, &range)),
+            None => {
+                let number = self.number(&range, known.decimals(), style);
+                Value::Number(self.with_parity(field, number, &range))
+            }
+        };
+        let (size, here) = (value.size()?, self.data.row(shape, known.list, row));
+        let mut differences = bounds.iter().filter(|bound| bound.relation == Relation::Differs);
+        let differs = differences.all(|bound| bound.limit.value(&here, known.decimals()) != size);
+        (differs && range.contains(&size)).then_some(value)
+    }
+
+    fn listed_value(&mut self, field: FieldId, row: usize) -> Option<Value> {
+        let shape = self.shape;
+        shape.rules_of(field).find_map(|rule| match rule {
+            Rule::OneOf(words) | Rule::Like(words) => {
+                Some(Value::Word(self.random.pick(words).clone()))
+            }
+            Rule::Among(source) => {
+                let list = shape.fields[*source].list;
+                let test = self
+                    .data
+                    .row(shape, shape.fields[field].list, row)
+                    .above(shape.lists[list].parent);
+                let known = &self.data.columns[*source][self.data.rows_in(list, test)];
+                known.get(self.random.below(known.len())).cloned()
+            }
+            _ => None,
+        })
+    }
+
+    fn with_parity(&self, field: FieldId, number: i128, range: &RangeInclusive<i128>) -> i128 {
+        let is_even =
+            self.shape.has(&[field], &Rule::Even) || self.shape.has(&[field], &Rule::Balanced);
+        let is_wrong = if number % 2 == 0 { self.shape.has(&[field], &Rule::Odd) } else { is_even };
+        match is_wrong {
+            true if number < *range.end() => number + 1,
+            true => number - 1,
+            false => number,
+        }
+    }
+
+    fn count(&mut self, field: FieldId, range: &RangeInclusive<i128>) -> i128 {
+        let low = if *range.start() == i128::MIN { 1.min(*range.end()) } else { *range.start() };
+        // What says how many tests there are multiplies all else.
+        let holds_blocks = self.shape.lists.iter().enumerate().any(|(inner, list)| {
+            self.shape.is_of_lines(inner) && self.shape.is_counted_by(list.parent, field)
+        });
+        let reach = if holds_blocks { 1 + self.reach.isqrt() } else { self.reach };
+        let high = low.saturating_add(reach).min(*range.end());
+        let count = if self.size == FULL_SIZE && self.random.percent(90) {
+            high
+        } else {
+            self.between(low, high)
+        };
+        self.with_parity(field, count, range)
+    }
+
+    fn number(&mut self, range: &RangeInclusive<i128>, decimals: u32, style: Style) -> i128 {
+        let one = 10_i128.pow(decimals);
+        let low = if *range.start() == i128::MIN {
+            one.min(range.end().saturating_sub(9 * one))
+        } else {
+            *range.start()
+        };
+        let high = if *range.end() == i128::MAX {
+            low.max(0).saturating_add(99 * one)
+        } else {
+            *range.end()
+        };
+        // Reals are whole where there is room, so that they tie and read well.
+        let step = (0..=decimals)
+            .rev()
+            .map(|places| 10_i128.pow(places))
+            .find(|step| high.saturating_sub(low) / 4 >= *step);
+        let (step, plainest) = (step.unwrap_or(1), nearest(0, &(low..=high)));
+        let span = match style {
+            Style::Uniform | Style::Same => return self.between(low, high),
+            Style::Extremes => {
+                return nearest(
+                    *self.random.pick(&[low, low.saturating_add(1), high - 1, high, 0]),
+                    &(low..=high),
+                );
+            }
+            Style::Highest => return high.saturating_sub(self.between(0, 2)).max(low),
+            Style::AnyMagnitude => {
+                let digits =
+                    self.between(1, high.abs_diff(low).clamp(1, 1 << 120).ilog10() as i128 + 1);
+                let span = 10_i128.pow(digits as u32);
+                return self.between(
+                    low.max(plainest.saturating_sub(span)),
+                    high.min(plainest.saturating_add(span)),
+                );
+            }
+            Style::Tiny => 2,
+            Style::Small => i128::from(self.size) + 5,
+        };
+        let first = low
+            .saturating_add(step - 1)
+            .div_euclid(step)
+            .max((plainest / step).saturating_sub(span));
+        let last = high.div_euclid(step).min((plainest / step).saturating_add(span));
+        self.between(first, last.max(first)) * step
+    }
+
+    fn word(
+        &mut self,
+        field: FieldId,
+        lengths: &RangeInclusive<i128>,
+        style: Style,
+    ) -> Option<Value> {
+        let shape = self.shape;
+        let length = self.count(field, &(1.max(*lengths.start())..=*lengths.end()));
+        if !(1..=self.room).contains(&length) {
+            return None;
+        }
+        let mut letters =
+            shape.fields[field].alphabet().map_or_else(|| (b'a'..=b'z').collect(), <[u8]>::to_vec);
+        letters.sort_by_key(|&letter| token::plainness(letter));
+        let is_unique = |letter| {
+            [Rule::Once(letter), Rule::OnceInAll(letter)]
+                .iter()
+                .any(|rule| shape.has(&[field], rule))
+        };
+        letters.retain(|&letter| letter.is_ascii() && !is_unique(letter));
+        let is_balanced = shape.has(&[field], &Rule::Balanced);
+        let kinds = match style {
+            Style::Tiny => 2,
+            Style::Small => 4,
+            _ => letters.len(),
+        };
+        letters.truncate(if is_balanced { letters.len() } else { kinds });
+        let (first, last) = (*letters.first()?, *letters.last()?);
+        let mut letter = |_| match style {
+            Style::Extremes if self.random.percent(80) => first,
+            Style::Highest if self.random.percent(80) => last,
+            _ => *self.random.pick(&letters),
+        };
+        let mut word: Vec<_> = (0..length).map(&mut letter).collect();
+        if is_balanced {
+            balance(&mut word);
+        }
+        for rule in shape.rules_of(field) {
+            if let Rule::Once(letter) = rule {
+                word[self.random.below(length as usize)] = *letter;
+            }
+        }
+        Some(Value::Word(word.into()))
+    }
+
+    pub(super) fn place_letter(
+        &mut self,
+        field: FieldId,
+        rows: Range<usize>,
+        letter: u8,
+    ) -> Option<()> {
+        let margin =
+            usize::from(self.shape.rules_of(field).any(|rule| matches!(rule, Rule::Border(_))));
+        let mut inner = |length: usize| {
+            Some(margin + self.random.below(length.checked_sub(2 * margin + 1)? + 1))
+        };
+        let value = &mut self.data.columns[field][rows.start + inner(rows.len())?];
+        let mut word = value.word()?.to_vec();
+        let at = inner(word.len())?;
+        let is_free =
+            !self.shape.has(&[field], &Rule::OnceInAll(std::mem::replace(&mut word[at], letter)));
+        *value = Value::Word(word.into());
+        is_free.then_some(())
+    }
+}
+
+/// Turns each bracket that cannot stand where it is.
+fn balance(word: &mut [u8]) {
+    let kind_of = |byte: u8| b"()[]{}".iter().position(|&bracket| bracket == byte);
+    let (mut open, mut left) =
+        (Vec::new(), word.iter().filter(|&&byte| kind_of(byte).is_some()).count());
+    for byte in word {
+        let Some(kind) = kind_of(*byte) else { continue };
+        let closes = kind % 2 == 1 || open.len() >= left;
+        *byte = open.pop_if(|_| closes).unwrap_or_else(|| {
+            open.push(b")]}"[kind / 2]);
+            b"([{"[kind / 2]
+        });
+        left -= 1;
+    }
+}

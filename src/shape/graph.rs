@@ -1,0 +1,105 @@
+//! Lists of edges: the pairs of two fields, on the vertices that their bounds allow.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::{Range, RangeInclusive};
+
+use super::data::Data;
+use super::{FieldId, Shape};
+
+pub(super) type Edge = (i128, i128);
+
+/// Which vertices the edges so far have joined.
+#[derive(Default)]
+pub(super) struct Components {
+    places: HashMap<i128, usize>,
+    leaders: Vec<usize>,
+}
+
+impl Components {
+    fn leader(&mut self, vertex: i128) -> usize {
+        let mut at = *self.places.entry(vertex).or_insert(self.leaders.len());
+        if at == self.leaders.len() {
+            self.leaders.push(at);
+        }
+        while self.leaders[at] != at {
+            self.leaders[at] = self.leaders[self.leaders[at]];
+            at = self.leaders[at];
+        }
+        at
+    }
+
+    /// Whether its ends were apart.
+    pub(super) fn join(&mut self, (from, to): Edge) -> bool {
+        let (from, to) = (self.leader(from), self.leader(to));
+        self.leaders[from] = to;
+        from != to
+    }
+}
+
+pub(super) fn unordered((from, to): Edge) -> Edge {
+    (from.min(to), from.max(to))
+}
+
+/// The first edge that is a loop or a repeat.
+pub(super) fn first_needless(edges: &[Edge]) -> Option<usize> {
+    let mut seen = HashSet::new();
+    edges.iter().position(|&edge| edge.0 == edge.1 || !seen.insert(unordered(edge)))
+}
+
+pub(super) fn is_connected(edges: &[Edge], vertices: &RangeInclusive<i128>) -> bool {
+    let (mut components, needed) =
+        (Components::default(), vertices.end().saturating_sub(*vertices.start()));
+    needed <= edges.len() as i128
+        && edges.iter().filter(|&&edge| components.join(edge)).count() as i128 >= needed
+}
+
+pub(super) fn has_cycle(edges: &[Edge]) -> bool {
+    let mut vertices: HashMap<i128, (usize, Vec<i128>)> = HashMap::new();
+    for &(from, to) in edges {
+        vertices.entry(from).or_default().1.push(to);
+        vertices.entry(to).or_default().0 += 1;
+    }
+    let sources = vertices.iter().filter(|(_, (incoming, _))| *incoming == 0);
+    let mut ready: Vec<_> = sources.map(|(vertex, _)| *vertex).collect();
+    while let Some(vertex) = ready.pop() {
+        for next in vertices.remove(&vertex).unwrap_or_default().1 {
+            let incoming = &mut vertices.entry(next).or_default().0;
+            *incoming -= 1;
+            ready.extend((*incoming == 0).then_some(next));
+        }
+    }
+    !vertices.is_empty()
+}
+
+impl Data {
+    /// Those of `rows` that have the two fields.
+    pub(super) fn edges(&self, ends: &[FieldId], rows: Range<usize>) -> Vec<Edge> {
+        let end = |side: usize, row: usize| self.columns[ends[side]][row].number();
+        rows.filter_map(|row| end(0, row).zip(end(1, row))).collect()
+    }
+}
+
+impl Shape {
+    /// What the bounds of the two ends allow in one row of their list's parent.
+    pub(super) fn vertices(
+        &self,
+        data: &Data,
+        ends: &[FieldId],
+        parent: usize,
+    ) -> RangeInclusive<i128> {
+        let list = self.fields[ends[0]].list;
+        let row = data.row(self, self.lists[list].parent, parent);
+        let [one, other] = [ends[0], ends[1]].map(|end| {
+            let is_outer = |field: &FieldId| self.fields[*field].list != list;
+            let mut bounds = self.bounds_of(end);
+            bounds.retain(|bound| {
+                !bound.limit.mentions_place() && bound.limit.fields().iter().all(is_outer)
+            });
+            row.range(bounds, 0)
+        });
+        // In `1 <= u < v <= n`, each end has only one of the two bounds.
+        let lows = [*one.start(), *other.start()].into_iter().filter(|low| *low > i128::MIN);
+        let highs = [*one.end(), *other.end()].into_iter().filter(|high| *high < i128::MAX);
+        lows.min().unwrap_or(1)..=highs.max().unwrap_or(i128::MAX)
+    }
+}

@@ -1,0 +1,136 @@
+//! Turns the skeleton that was found into a shape, as yet without kinds, facts or names.
+
+use std::collections::HashMap;
+
+use super::pattern::Pattern;
+use super::sample::{HEAD, Sample, is_word};
+use super::search::{is_loose, layouts};
+use super::skeleton::{Fit, Seen, Step};
+use crate::shape::{Expr, FieldId, Kind, Length, ListId, Part, ROOT, Shape};
+
+/// From each end of a list.
+const POOL_DEPTH: usize = 20_000;
+
+struct Builder {
+    shape: Shape,
+    /// By the number that the skeleton knows a token by.
+    fields: HashMap<FieldId, FieldId>,
+}
+
+impl Builder {
+    fn add_list(&mut self, parent: ListId, length: &Length) -> Option<ListId> {
+        let length = match length {
+            Length::Counted(count) => {
+                count.fields().iter().all(|token| self.fields.contains_key(token)).then_some(())?;
+                Length::Counted(count.with_fields(&|token| self.fields[&token]))
+            }
+            other => other.clone(),
+        };
+        Some(self.shape.add_list(parent, length))
+    }
+
+    /// A word that never changes is part of the layout, and so is a number that ends a list.
+    fn add_token<'a>(
+        &mut self,
+        list: ListId,
+        mut tokens: impl ExactSizeIterator<Item = &'a [u8]>,
+        is_mark: bool,
+    ) -> Option<FieldId> {
+        let (is_often, first) = (tokens.len() > 2, tokens.next()?);
+        if (is_mark || is_often && is_word(first))
+            && !first.contains(&b' ')
+            && tokens.all(|token| token == first)
+        {
+            self.shape.add_part(list, Part::Literal(first.into()));
+            return None;
+        }
+        Some(self.shape.add_field(list, String::new()))
+    }
+
+    fn add_line(
+        &mut self,
+        list: ListId,
+        step: usize,
+        pattern: &Pattern,
+        pool: &[&Seen],
+        has_key: bool,
+    ) -> Option<()> {
+        for at in 0..pattern.head {
+            let Some(field) = self.add_token(
+                list,
+                pool.iter().map(|seen| seen.line.token(at)),
+                has_key && at == 0,
+            ) else {
+                continue;
+            };
+            self.fields.insert(step * HEAD + at, field);
+            if pool.iter().any(|seen| seen.line.is_drawn) {
+                self.shape.fields[field].kind = Kind::Word { alphabet: Some(vec![b' ']) };
+            }
+        }
+        if let Some((length, group)) = &pattern.list {
+            let inner = self.add_list(list, length)?;
+            for _ in 0..*group {
+                self.shape.add_field(inner, String::new());
+            }
+        }
+        for at in (0..pattern.tail).rev() {
+            self.add_token(
+                list,
+                pool.iter().map(|seen| seen.line.token_from_end(at)),
+                pool.len() > 2,
+            );
+        }
+        self.shape.add_part(list, Part::LineEnd);
+        Some(())
+    }
+}
+
+/// Lines of any kind after a line of numbers mean that its counts were not understood.
+fn is_vague(steps: &[Step], samples: &[Sample], has_loose_lines: impl Fn(usize) -> bool) -> bool {
+    let header = |sample: &Sample| {
+        sample.lines.first().filter(|line| line.counts[0] >= 0).map(|line| line.width)
+    };
+    let has_header = samples
+        .iter()
+        .all(|sample| header(sample).is_some() && header(sample) == header(&samples[0]));
+    has_header
+        && steps
+            .iter()
+            .position(|step| *step == Step::Open(Length::ToTheEnd))
+            .is_some_and(has_loose_lines)
+}
+
+pub(super) fn shape(steps: &[Step], samples: &[Sample]) -> Option<Shape> {
+    let fit = Fit::of(steps, samples, POOL_DEPTH).ok()?;
+    let layouts = layouts(steps, &fit)?;
+    if is_vague(steps, samples, |start| is_loose(&layouts[start..])) {
+        return None;
+    }
+    let (mut builder, mut list) = (Builder { shape: Shape::empty(), fields: HashMap::new() }, ROOT);
+    for (at, (step, layout)) in steps.iter().zip(&layouts).enumerate() {
+        match step {
+            Step::Open(length) => list = builder.add_list(list, length)?,
+            Step::Close => list = builder.shape.lists[list].parent,
+            Step::Line => {
+                let forms = &layout.as_ref()?.forms;
+                let is_alone =
+                    at > 0 && matches!(steps[at - 1..], [Step::Open(_), _, Step::Close, ..]);
+                let once = Length::Counted(Expr::whole(1));
+                let list = if forms.len() == 1 || is_alone {
+                    list
+                } else {
+                    builder.add_list(list, &once)?
+                };
+                for (place, (key, pattern)) in forms.iter().enumerate() {
+                    builder.shape.lists[list].forms.extend((place > 0).then(Vec::new));
+                    let own = fit.pools[at]
+                        .iter()
+                        .filter(|seen| key.is_none_or(|key| seen.line.token(0) == key));
+                    builder.add_line(list, at, pattern, &own.collect::<Vec<_>>(), key.is_some())?;
+                }
+            }
+        }
+    }
+    Some(builder.shape)
+}

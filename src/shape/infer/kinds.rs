@@ -1,0 +1,154 @@
+//! Tells whole numbers, reals and words apart, and finds the alphabets.
+
+use std::ops::RangeInclusive;
+
+use super::pattern::{sloping_counts, usual_counts};
+use super::survivors;
+use crate::shape::fact::Relation;
+use crate::shape::read::Sink;
+use crate::shape::{Fact, FieldId, Kind, Part, ROOT, Shape, token};
+
+const CLASSES: [RangeInclusive<u8>; 3] = [b'0'..=b'9', b'A'..=b'Z', b'a'..=b'z'];
+
+/// For a walk that only asks whether the layout fits.
+pub(super) struct Ignored;
+
+impl Sink for Ignored {
+    fn token(&mut self, _: FieldId, _: &[u8], _: usize) -> Result<(), String> {
+        Ok(())
+    }
+}
+
+#[derive(Clone)]
+struct Tokens {
+    count: usize,
+    longest: usize,
+    are_numbers: bool,
+    /// The fewest and the most.
+    decimals: (u32, u32),
+    letters: [usize; 256],
+}
+
+impl Sink for Vec<Tokens> {
+    fn token(&mut self, field: FieldId, token: &[u8], _: usize) -> Result<(), String> {
+        let seen = &mut self[field];
+        (seen.count, seen.longest) = (seen.count + 1, seen.longest.max(token.len()));
+        token.iter().for_each(|&letter| seen.letters[usize::from(letter)] += 1);
+        match seen.are_numbers.then(|| token::number(token)).flatten() {
+            Some((_, decimals)) => {
+                seen.decimals = (seen.decimals.0.min(decimals), seen.decimals.1.max(decimals))
+            }
+            None => seen.are_numbers = false,
+        }
+        Ok(())
+    }
+}
+
+impl Tokens {
+    fn found(&self, letters: RangeInclusive<u8>) -> impl Iterator<Item = u8> + Clone {
+        letters.filter(|&letter| self.letters[usize::from(letter)] > 0)
+    }
+
+    /// Scattered letters of which some are rare stand for all letters.
+    fn alphabet(&self) -> Vec<u8> {
+        let mut alphabet: Vec<_> = self.found(0..=u8::MAX).collect();
+        for class in CLASSES.into_iter().filter(|_| self.longest > 1) {
+            let found: Vec<_> = self.found(class.clone()).collect();
+            let is_run =
+                found.last().is_some_and(|last| usize::from(last - found[0]) < found.len());
+            if found.len() >= 6
+                && !is_run
+                && found.iter().any(|&letter| self.letters[usize::from(letter)] == 1)
+            {
+                alphabet.extend(class);
+            }
+        }
+        alphabet.sort_unstable();
+        alphabet.dedup();
+        alphabet
+    }
+
+    fn is_binary(&self) -> bool {
+        self.found(0..=u8::MAX).eq(*b"01")
+    }
+}
+
+/// The whole numbers that come before `field` and have one value where it stands, the nearest last.
+pub(super) fn numbers_before(shape: &Shape, field: FieldId) -> Vec<FieldId> {
+    let is_known = |&other: &FieldId| {
+        shape.fields[other].is_whole() && shape.sees(shape.home_of(field), other)
+    };
+    let known: Vec<_> = (0..field).filter(is_known).collect();
+    known[known.len().saturating_sub(12)..].to_vec()
+}
+
+/// The lengths that the words of `field` may have, the likeliest first.
+fn lengths(shape: &Shape, field: FieldId) -> Vec<Fact> {
+    let mut counts = numbers_before(shape, field);
+    // In a square grid, the second count is the width.
+    counts.sort_by_key(|&count| shape.is_count(count));
+    let mut lengths = usual_counts(&counts);
+    lengths
+        .extend(sloping_counts(&counts).into_iter().filter(|_| shape.fields[field].list != ROOT));
+    lengths.into_iter().map(|(length, _)| Fact::bound(field, Relation::Equal, length)).collect()
+}
+
+fn is_alone_on_line(shape: &Shape, field: FieldId) -> bool {
+    let (list, form) = shape.home_of(field);
+    let ends_line = |part: &Part| {
+        *part == Part::LineEnd || matches!(part, Part::List(inner) if shape.is_of_lines(*inner))
+    };
+    shape.is_of_lines(list)
+        && shape.lists[list].forms[form].split(ends_line).any(|line| line == [Part::Field(field)])
+}
+
+/// Also adds the lengths of words, since only a length tells a row of digits from a number.
+pub(super) fn settle(shape: &mut Shape, inputs: &[&[u8]]) -> Option<()> {
+    let none = Tokens {
+        count: 0,
+        longest: 0,
+        are_numbers: true,
+        decimals: (u32::MAX, 0),
+        letters: [0; 256],
+    };
+    let mut seen = vec![none; shape.fields.len()];
+    inputs.iter().try_for_each(|input| shape.walk(input, &mut seen)).ok()?;
+    let mut perhaps_numbers = Vec::new();
+    for (field, seen) in seen.iter().enumerate() {
+        let is_digits = seen.found(0..=u8::MAX).all(|letter| letter.is_ascii_digit());
+        let is_row = is_digits
+            && seen.longest > 1
+            && is_alone_on_line(shape, field)
+            && !shape.is_count(field);
+        let is_bits = is_row
+            && seen.is_binary()
+            && seen.longest > 3
+            && seen.letters[usize::from(b'1')] > 2 * seen.count;
+        let may_be_row = is_row && (seen.is_binary() || seen.count > 4 || seen.longest > 9);
+        perhaps_numbers.extend((seen.are_numbers && may_be_row && !is_bits).then_some(field));
+        shape.fields[field].kind = match seen.are_numbers && !may_be_row {
+            true => {
+                Kind::Number { decimals: seen.decimals.0.min(seen.decimals.1)..=seen.decimals.1 }
+            }
+            false => Kind::Word { alphabet: Some(seen.alphabet()) },
+        };
+    }
+    let words =
+        (0..seen.len()).filter(|&field| shape.fields[field].is_word() && seen[field].longest > 1);
+    let mut found = survivors(
+        shape,
+        inputs,
+        words.flat_map(|field| lengths(shape, field)).collect(),
+        |_, _| 0.0,
+    );
+    // One word fits a sum or a product by chance too often.
+    found.retain(|(fact, _)| {
+        seen[fact.fields[0]].count > 2
+            || fact.rule.exact().is_some_and(|length| length.shifted_field().is_some())
+    });
+    found.dedup_by_key(|(fact, _)| fact.fields[0]);
+    perhaps_numbers.retain(|field| found.iter().all(|(fact, _)| fact.fields[0] != *field));
+    perhaps_numbers.into_iter().for_each(|field| shape.fields[field].kind = Kind::WHOLE);
+    shape.facts.extend(found.into_iter().map(|(fact, _)| fact));
+    Some(())
+}

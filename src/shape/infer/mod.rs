@@ -1,0 +1,88 @@
+//! Works out a shape from inputs, in four steps: which lines repeat and how often (`skeleton`,
+//! `search`), how each line is laid out (`pattern`), what its tokens are (`kinds`), and what holds of
+//! their values (`ranges`, `relations`, `properties`).
+
+mod build;
+mod kinds;
+mod names;
+mod pattern;
+mod properties;
+mod ranges;
+mod relations;
+mod sample;
+mod search;
+mod skeleton;
+
+use sample::Sample;
+
+use super::data::Data;
+use super::{Fact, Shape};
+
+/// The search sees the smallest inputs, and a few spread over the rest.
+const SMALLEST: usize = 8;
+const SPREAD: usize = 5;
+const LARGEST_SAMPLE: usize = 1 << 20;
+/// How often an input that does not fit is added, and the search made again.
+const RETRIES: usize = 5;
+
+/// The simplest shape that accepts all of `inputs`, unless none explains them.
+pub(crate) fn infer(inputs: &[&[u8]]) -> Option<Shape> {
+    let mut inputs = inputs.to_vec();
+    inputs.sort_by_key(|input| (input.len(), *input));
+    inputs.dedup();
+    let mut shape = layout(&inputs)?;
+    kinds::settle(&mut shape, &inputs)?;
+    let tallies = ranges::tally(&shape, &inputs);
+    relations::add(&mut shape, &inputs, &tallies);
+    ranges::add(&mut shape, &tallies);
+    properties::add(&mut shape, &inputs, &tallies);
+    names::give(&mut shape);
+    Some(shape)
+}
+
+/// A quick look at whether the smallest of `inputs`, which come first, are laid out alike.
+pub(crate) fn has_layout(inputs: &[Vec<u8>], largest: crate::model::Bytes) -> bool {
+    let small = inputs.iter().take(SMALLEST).filter(|input| input.len() as u64 <= largest.0);
+    let small: Vec<_> = small.map(Vec::as_slice).collect();
+    small.is_empty() || layout(&small).is_some()
+}
+
+fn layout(inputs: &[&[u8]]) -> Option<Shape> {
+    let (smallest, rest) = inputs.split_at(inputs.len().min(SMALLEST));
+    let spread = rest.iter().rev().step_by(rest.len().div_ceil(SPREAD).max(1));
+    let mut chosen: Vec<_> = smallest.iter().chain(spread).copied().collect();
+    chosen.retain(|input| input.len() <= LARGEST_SAMPLE.max(inputs[1.min(inputs.len() - 1)].len()));
+    for _ in 0..=RETRIES {
+        let samples = Sample::all(&chosen);
+        let shape = build::shape(&search::simplest(&samples)?, &samples)?;
+        match inputs.iter().find(|input| shape.walk(input, &mut kinds::Ignored).is_err()) {
+            None => return Some(shape),
+            Some(misfit) if chosen.contains(misfit) => break,
+            Some(misfit) => chosen.push(misfit),
+        }
+    }
+    None
+}
+
+/// One at a time, since tables are far larger than their text.
+fn tables<'a>(shape: &'a Shape, inputs: &'a [&[u8]]) -> impl Iterator<Item = Data> {
+    inputs.iter().filter_map(|input| shape.tabulate(input).ok())
+}
+
+/// Those of `guesses` that hold in every input, each with the sum of its `weight` in them.
+fn survivors(
+    shape: &Shape,
+    inputs: &[&[u8]],
+    guesses: Vec<Fact>,
+    weight: impl Fn(&Data, &Fact) -> f64,
+) -> Vec<(Fact, f64)> {
+    let mut alive: Vec<_> = guesses.into_iter().map(|guess| (guess, 0.0)).collect();
+    let mut tables = tables(shape, inputs);
+    while !alive.is_empty()
+        && let Some(data) = tables.next()
+    {
+        alive.retain(|(guess, _)| shape.breach(&data, guess).is_none());
+        alive.iter_mut().for_each(|(guess, sum)| *sum += weight(&data, guess));
+    }
+    alive
+}

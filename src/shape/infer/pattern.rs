@@ -1,0 +1,299 @@
+//! The cheapest layout for the lines of one step. Costs are in the units of `search`.
+
+use std::collections::BTreeMap;
+
+use super::sample::{HEAD, is_word};
+use super::skeleton::Seen;
+use crate::shape::expr::{Operator, Scope};
+use crate::shape::{Expr, FieldId, Length};
+
+const FIELD: u32 = 2;
+const LIST: u32 = 3;
+const WIDE: u32 = 15;
+/// Numbers in some lines, and words in others.
+const MIXED: u32 = 15;
+const RAGGED: u32 = 25;
+const BLOCKS_UNEXPLAINED: u32 = 100;
+const MOST_FORMS: usize = 12;
+
+/// Single tokens, then perhaps a list of groups of tokens, then single tokens.
+#[derive(Clone, Default)]
+pub(super) struct Pattern {
+    pub head: usize,
+    pub list: Option<(Length, usize)>,
+    pub tail: usize,
+    pub cost: u32,
+    /// Something about its lines is not explained.
+    pub is_loose: bool,
+}
+
+/// Either one pattern, or one for each first word.
+pub(super) struct Layout<'a> {
+    pub forms: Vec<(Option<&'a [u8]>, Pattern)>,
+    pub cost: u32,
+}
+
+pub(super) struct Context<'a> {
+    pub step: usize,
+    /// The tokens of earlier lines that may be counts.
+    pub counts: &'a [FieldId],
+    /// Those that are counts already.
+    pub used: &'a [FieldId],
+    /// So many of its own tokens are counts of later lines.
+    pub least_head: usize,
+    pub is_repeated: bool,
+}
+
+/// The ways in which counts are usually stated, each with what it costs beyond a plain one.
+pub(super) fn usual_counts(counts: &[FieldId]) -> Vec<(Expr, u32)> {
+    let mut all = Vec::new();
+    for (scale, offset, cost) in
+        [(1, 0, 0), (1, -1, 4), (1, 1, 6), (2, 0, 6), (3, 0, 9), (2, 1, 10), (2, -1, 10)]
+    {
+        all.extend(counts.iter().map(|&count| (Expr::Field(count).linear(scale, offset), cost)));
+    }
+    for pair in counts.windows(2) {
+        let [one, other] = [pair[0], pair[1]].map(Expr::Field);
+        all.push((one.joined(Operator::Multiply, other), 7));
+    }
+    all
+}
+
+/// Lengths that change from row to row, as in a triangle.
+pub(super) fn sloping_counts(counts: &[FieldId]) -> Vec<(Expr, u32)> {
+    let rising =
+        [(1, 0), (1, -1), (1, 1), (2, -1)].map(|(scale, offset)| Expr::Place.linear(scale, offset));
+    let falling = counts.iter().flat_map(|&count| {
+        [0, 1].map(|offset| {
+            Expr::Field(count).joined(Operator::Subtract, Expr::Place).linear(1, offset)
+        })
+    });
+    rising.into_iter().chain(falling).map(|count| (count, 8)).collect()
+}
+
+fn is_mixed(mut are_words: impl Iterator<Item = bool>) -> bool {
+    are_words.next().is_some_and(|first| are_words.any(|other| other != first))
+}
+
+/// Whether the places of a group have values of one size, so that it is just a longer list.
+fn are_alike(pool: &[&Seen], head: usize, group: usize) -> bool {
+    let highest = |place: usize| {
+        let counts =
+            pool.iter().flat_map(|seen| seen.line.counts.iter().skip(head + place).step_by(group));
+        counts.max().map_or(0, |&count| i64::from(count).max(0))
+    };
+    (1..group).all(|place| highest(0).max(highest(place)) <= 3 * highest(0).min(highest(place)))
+}
+
+impl Pattern {
+    fn with_kinds_counted(mut self, pool: &[&Seen]) -> Self {
+        let group = self.list.as_ref().map_or(0, |(_, group)| *group);
+        for column in 0..(self.head + group).min(HEAD) {
+            let step = if column < self.head { HEAD } else { group };
+            let are_words = pool.iter().flat_map(|seen| {
+                let end = seen.line.width.saturating_sub(self.tail).min(HEAD);
+                seen.line.are_words[..end].iter().skip(column).step_by(step).copied()
+            });
+            if is_mixed(are_words) {
+                (self.cost, self.is_loose) = (self.cost + MIXED, true);
+            }
+        }
+        self.cost += FIELD * (self.head + self.tail + group.saturating_sub(1)) as u32;
+        self
+    }
+}
+
+impl Context<'_> {
+    /// Two small numbers that differ are more likely an edge than a row of a narrow matrix.
+    fn has_edges(&self, pool: &[&Seen]) -> bool {
+        let is_edge = |seen: &&Seen, count: FieldId| {
+            let [from, to] = [0, 1].map(|at| i128::from(seen.line.counts[at]));
+            from != to && from.min(to) >= 0 && from.max(to) <= seen.value(count).0
+        };
+        self.is_repeated
+            && self.counts.iter().any(|&count| pool.iter().all(|seen| is_edge(seen, count)))
+    }
+
+    fn counted(&self, pool: &[&Seen], least_head: usize, width: Option<usize>) -> Vec<Pattern> {
+        let (mut found, narrowest) =
+            (Vec::new(), pool.iter().map(|seen| seen.line.width).min().unwrap_or(0));
+        let is_narrow = width.is_some_and(|width| width <= 3);
+        for head in least_head..=narrowest.min(least_head.max(4)) {
+            // In lines of one width, the first number may match by chance.
+            let own = (0..head)
+                .filter(|_| width.is_none_or(|width| width > 5))
+                .map(|at| self.step * HEAD + at);
+            let counts: Vec<_> = own.rev().chain(self.counts.iter().copied()).collect();
+            let slopes = (self.is_repeated && width.is_none()).then(|| sloping_counts(self.counts));
+            for (count, cost) in
+                usual_counts(&counts).into_iter().chain(slopes.into_iter().flatten())
+            {
+                let first = count.value(pool[0], 0);
+                for (group, tail) in [(1, 0), (2, 0), (3, 0), (1, 1)] {
+                    let fits = |seen: &&Seen, rows: i128| {
+                        rows >= 0
+                            && seen.line.width as i128
+                                == (head + tail) as i128 + group as i128 * rows
+                    };
+                    if fits(&pool[0], first)
+                        && pool.iter().all(|seen| fits(seen, count.value(*seen, 0)))
+                    {
+                        let is_used = count.fields().iter().any(|field| self.used.contains(field));
+                        let doubt =
+                            if is_narrow && self.is_repeated && (is_used || self.has_edges(pool)) {
+                                4
+                            } else {
+                                u32::from(is_used)
+                            };
+                        let extra = if width.is_some() {
+                            3 * (head + tail + group - 1 - least_head) as u32
+                        } else {
+                            0
+                        };
+                        let extra =
+                            extra + if group > 1 && are_alike(pool, head, group) { 8 } else { 0 };
+                        let list = Some((Length::Counted(count.clone()), group));
+                        found.push(Pattern {
+                            head,
+                            list,
+                            tail,
+                            cost: LIST + cost + doubt + extra,
+                            is_loose: false,
+                        });
+                    }
+                }
+            }
+        }
+        found
+    }
+
+    fn ragged(pool: &[&Seen], least_head: usize) -> Pattern {
+        let narrowest = pool.iter().map(|seen| seen.line.width).min().unwrap_or(0);
+        let is_fixed = |at: &usize| {
+            pool.iter()
+                .all(|seen| seen.line.token_from_end(*at) == pool[0].line.token_from_end(*at))
+        };
+        let tail = (0..narrowest.saturating_sub(least_head).min(3))
+            .find(is_fixed)
+            .filter(|_| pool.len() > 2)
+            .map_or(0, |at| at + 1);
+        let stands_apart = |at: &usize| {
+            let mut longer = pool.iter().filter(|seen| seen.line.width > at + 1 + tail);
+            longer.all(|seen| seen.line.are_words[*at] != is_word(seen.line.token_from_end(tail)))
+        };
+        let head = (0..(narrowest - tail).min(3))
+            .rfind(stands_apart)
+            .map_or(0, |at| at + 1)
+            .max(least_head);
+        Pattern {
+            head,
+            list: Some((Length::RestOfLine(tail), 1)),
+            tail,
+            cost: RAGGED,
+            is_loose: true,
+        }
+    }
+
+    fn pattern(&self, pool: &[&Seen], least_head: usize) -> Pattern {
+        let width = Some(pool[0].line.width)
+            .filter(|&width| pool.iter().all(|seen| seen.line.width == width));
+        let plain = match width {
+            Some(head @ ..HEAD) => Pattern { head, ..Pattern::default() },
+            Some(width) if pool.len() > 2 => {
+                let list = Some((Length::Counted(Expr::whole((width - least_head) as i128)), 1));
+                Pattern { head: least_head, list, cost: WIDE, ..Pattern::default() }
+            }
+            _ => Self::ragged(pool, least_head),
+        };
+        let counted = if width.is_some_and(|width| width < 2) {
+            Vec::new()
+        } else {
+            self.counted(pool, least_head, width)
+        };
+        let all = [plain.clone()]
+            .into_iter()
+            .chain(counted)
+            .map(|pattern| pattern.with_kinds_counted(pool));
+        all.min_by_key(|pattern| pattern.cost).unwrap_or(plain)
+    }
+
+    /// A pattern for each first token, if those are few and look like commands.
+    fn forms<'a>(&self, pool: &[&Seen<'a>]) -> Option<Layout<'a>> {
+        let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for seen in pool {
+            let is_command = seen.line.are_words[0] || (0..10).contains(&seen.line.counts[0]);
+            groups
+                .entry(Some(seen.line.token(0)).filter(|_| is_command && !seen.line.is_drawn)?)
+                .or_default()
+                .push(*seen);
+            (groups.len() <= if seen.line.are_words[0] { MOST_FORMS } else { 6 }).then_some(())?;
+        }
+        let forms: Vec<_> =
+            groups.into_iter().map(|(key, pool)| (Some(key), self.pattern(&pool, 1))).collect();
+        let cost = 4 + forms.iter().map(|(_, pattern)| pattern.cost).sum::<u32>();
+        (forms.len() > 1 && forms.iter().all(|(_, pattern)| !pattern.is_loose))
+            .then_some(Layout { forms, cost })
+    }
+
+    /// Whether lines that one pattern explains are commands all the same, each with its own values.
+    fn are_commands(&self, pool: &[&Seen], single: &Pattern, forms: usize) -> bool {
+        let highest = |at: usize| pool.iter().map(|seen| seen.line.counts[at]).max().unwrap_or(0);
+        let most = if pool.len() < 30 { 2 } else { 4 };
+        match &single.list {
+            Some((Length::Counted(count), _)) => {
+                count.mentions(self.step * HEAD) && highest(0) <= most
+            }
+            _ if single.head < 2 || pool.len() < forms + 1 => false,
+            _ if pool[0].line.are_words[0] => {
+                forms <= 6 && pool.len() * 2 >= forms * 3 && !pool[0].line.are_words[1]
+            }
+            _ => {
+                highest(0) <= most
+                    && highest(1) > highest(0)
+                    && (single.head > 2 || pool.len() >= 30)
+                    && !(pool.len() < 30 && self.has_edges(pool))
+            }
+        }
+    }
+
+    pub(super) fn layout<'a>(&self, pool: &[Seen<'a>]) -> Option<Layout<'a>> {
+        let pool: Vec<_> = pool.iter().collect();
+        if pool.is_empty()
+            || pool.iter().any(|seen| {
+                seen.line.counts[..self.least_head].last().is_some_and(|count| *count < 0)
+            })
+        {
+            return None;
+        }
+        let single = self.pattern(&pool, self.least_head);
+        let cost =
+            single.cost + if has_blocks(&pool, self.counts) { BLOCKS_UNEXPLAINED } else { 0 };
+        let forms = (self.least_head == 0 && self.is_repeated).then(|| self.forms(&pool)).flatten();
+        Some(match forms {
+            Some(forms) if single.is_loose && forms.forms.len() * 4 <= pool.len() => {
+                Layout { cost: forms.cost.min(cost), ..forms }
+            }
+            Some(forms) if single.is_loose && forms.cost < cost => forms,
+            Some(forms) if self.are_commands(&pool, &single, forms.forms.len()) => {
+                Layout { cost, ..forms }
+            }
+            _ => Layout { forms: vec![(None, single)], cost },
+        })
+    }
+}
+
+/// Whether words of two lengths take turns in long runs, as the rows of several grids do.
+fn has_blocks(pool: &[&Seen], counts: &[FieldId]) -> bool {
+    if pool.len() < 20
+        || !counts.is_empty()
+        || pool.iter().any(|seen| seen.line.width != 1 || !seen.line.are_words[0])
+    {
+        return false;
+    }
+    let mut lengths: Vec<_> = pool.iter().map(|seen| seen.line.text.len()).collect();
+    lengths.dedup();
+    let runs = lengths.len();
+    lengths.sort_unstable();
+    lengths.dedup();
+    lengths.len() == 2 && (pool.len() / 20..=pool.len() / 3).contains(&runs)
+}

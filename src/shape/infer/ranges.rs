@@ -1,0 +1,218 @@
+//! Constant bounds. Many cases show a problem's limits; a few samples only hint at them.
+
+use std::collections::BTreeMap;
+
+use super::tables;
+use crate::shape::data::Value;
+use crate::shape::fact::Relation;
+use crate::shape::{Expr, Fact, FieldId, Part, ROOT, Rule, Shape};
+
+/// With this many inputs, the setter has likely included the smallest and the largest.
+pub(super) const MANY_INPUTS: usize = 8;
+const MOST_TOLD_APART: usize = 40;
+
+/// The values of one field in all inputs. Words count by their lengths.
+#[derive(Clone)]
+pub(super) struct Tally {
+    pub count: usize,
+    pub inputs: usize,
+    pub low: i128,
+    pub high: i128,
+    /// How many inputs have `low`.
+    at_low: usize,
+    /// How often each of the first few different values occurs.
+    pub values: BTreeMap<Value, usize>,
+}
+
+impl Tally {
+    /// Whether its few values recur so often that there are probably no others.
+    pub(super) fn is_saturated(&self) -> bool {
+        self.values.len() < MOST_TOLD_APART && self.count >= 4.max(2 * self.values.len())
+    }
+}
+
+pub(super) fn tally(shape: &Shape, inputs: &[&[u8]]) -> Vec<Tally> {
+    let none = Tally {
+        count: 0,
+        inputs: 0,
+        low: i128::MAX,
+        high: i128::MIN,
+        at_low: 0,
+        values: BTreeMap::new(),
+    };
+    let mut tallies = vec![none; shape.fields.len()];
+    for data in tables(shape, inputs) {
+        for (tally, column) in tallies.iter_mut().zip(&data.columns) {
+            let sizes = || column.iter().filter_map(Value::size);
+            let Some((low, high)) = sizes().min().zip(sizes().max()) else { continue };
+            tally.at_low =
+                if low < tally.low { 1 } else { tally.at_low + usize::from(low == tally.low) };
+            (tally.low, tally.high) = (tally.low.min(low), tally.high.max(high));
+            (tally.count, tally.inputs) = (tally.count + sizes().count(), tally.inputs + 1);
+            for value in column.iter().filter(|value| **value != Value::Absent) {
+                if tally.values.len() == MOST_TOLD_APART {
+                    break;
+                }
+                *tally.values.entry(value.clone()).or_default() += 1;
+            }
+        }
+    }
+    tallies
+}
+
+/// The limit that a statement would give for values up to `high`.
+fn rounded_up(high: i128, is_hint: bool) -> i128 {
+    let round = (0..36).flat_map(|power| [1, 2, 5].map(|digit| digit * 10_i128.pow(power)));
+    let above = round.into_iter().find(|round| *round >= high).unwrap_or(high);
+    match high {
+        ..=0 => high,
+        ..100 if is_hint => above.max(10),
+        90.. if above - high <= above / 10 => above,
+        _ => high,
+    }
+}
+
+/// Large round numbers are written as powers, which are easier to read.
+fn written(value: i128) -> Expr {
+    use crate::shape::expr::Operator::{Multiply, Raise, Subtract};
+    let power = value.unsigned_abs().max(1).ilog10();
+    let (unit, ten) =
+        (10_i128.pow(power), Expr::whole(10).joined(Raise, Expr::whole(power.into())));
+    match value / unit {
+        _ if power < 5 || value % unit != 0 => Expr::whole(value),
+        ..=-1 => Expr::whole(0).joined(Subtract, written(-value)),
+        1 => ten,
+        digit => Expr::whole(digit).joined(Multiply, ten),
+    }
+}
+
+fn whole_range(shape: &Shape, field: FieldId, tally: &Tally) -> (i128, i128) {
+    let (has_many, is_size) =
+        (tally.inputs >= MANY_INPUTS, shape.is_size(field) || shape.fields[field].is_word());
+    let is_constant = tally.low == tally.high
+        && match shape.is_size(field) {
+            true => tally.low <= 10 && tally.inputs > 2,
+            // A lone 1 on the first line is likely a number of tests.
+            false => {
+                tally.count > 3
+                    || tally.count > 1 && is_size
+                    || tally.low == 1
+                        && shape.lists[ROOT].forms[0]
+                            .starts_with(&[Part::Field(field), Part::LineEnd])
+            }
+        };
+    if is_constant {
+        return (tally.low, tally.high);
+    }
+    let is_hint = !has_many && (is_size || !tally.is_saturated());
+    let low = match tally.low {
+        ..-1 => -rounded_up(-tally.low, is_hint),
+        -1..=1 => tally.low,
+        2 if is_size => 2,
+        2..=4 if has_many || !is_size && tally.is_saturated() => tally.low,
+        _ if has_many && tally.at_low > 1 && (tally.low <= 10 || !is_size) => tally.low,
+        _ => 1,
+    };
+    (low, rounded_up(tally.high, is_hint))
+}
+
+fn real_bounds(tally: &Tally, one: i128) -> [(Relation, i128); 2] {
+    let above = |value: i128| {
+        rounded_up((value + one - 1).div_euclid(one), tally.inputs < MANY_INPUTS && value > one)
+    };
+    let low = match tally.low {
+        ..0 => (Relation::AtLeast, -above(-tally.low)),
+        0 => (Relation::AtLeast, 0),
+        low if low < one => (Relation::Above, 0),
+        _ => (Relation::AtLeast, 1),
+    };
+    [
+        low,
+        (
+            if (1..one).contains(&tally.high) { Relation::Below } else { Relation::AtMost },
+            above(tally.high),
+        ),
+    ]
+}
+
+/// Whether an earlier value bounds it, and a constant would say little more.
+fn has_near_bound(shape: &Shape, field: FieldId, tallies: &[Tally]) -> bool {
+    let sure = shape.facts.iter().filter(|fact| fact.fields == [field] && !fact.is_doubtful);
+    sure.filter_map(|fact| fact.rule.bound()).any(|bound| match bound.limit {
+        Expr::Field(other) => {
+            bound.relation.is_upper() && tallies[other].high / 2 <= tallies[field].high
+        }
+        _ => false,
+    })
+}
+
+/// Puts each field's constant bounds before its others, unless a bound by a size says more.
+pub(super) fn add(shape: &mut Shape, tallies: &[Tally]) {
+    let mut facts = Vec::new();
+    for (field, tally) in tallies.iter().enumerate().filter(|(_, tally)| tally.count > 0) {
+        let known = &shape.fields[field];
+        if shape.rules_of(field).any(|rule| rule.exact().is_some()) {
+            continue;
+        }
+        if known.is_word()
+            && tally.high > 1
+            && tally.values.len() <= 8
+            && tally.is_saturated()
+            && !shape.is_size(field)
+        {
+            let words =
+                tally.values.keys().filter_map(|value| Some(value.word()?.into())).collect();
+            facts.push(Fact::new(&[field], Rule::OneOf(words)));
+            continue;
+        }
+        let is_sure_index = |fact: &Fact| {
+            fact.fields == [field] && shape.index_bound(fact).is_some() && !fact.is_doubtful
+        };
+        let is_index = shape.facts.iter().any(is_sure_index) && !shape.is_count(field);
+        let bounds = match whole_range(shape, field, tally) {
+            _ if known.decimals() > 0 => real_bounds(tally, 10_i128.pow(known.decimals())).to_vec(),
+            _ if is_index && known.list != ROOT => {
+                vec![(Relation::AtLeast, lowest_index(shape, field, tallies))]
+            }
+            (low, high) if low == high => vec![(Relation::Equal, low)],
+            (low, _) if is_index || has_near_bound(shape, field, tallies) => {
+                vec![(Relation::AtLeast, low)]
+            }
+            (low, high) => vec![(Relation::AtLeast, low), (Relation::AtMost, high)],
+        };
+        facts.extend(
+            bounds
+                .into_iter()
+                .map(|(relation, limit)| Fact::bound(field, relation, written(limit))),
+        );
+    }
+    let (lower, upper): (Vec<_>, _) = facts
+        .into_iter()
+        .partition(|fact| fact.rule.bound().is_none_or(|bound| !bound.relation.is_upper()));
+    shape.facts.splice(..0, lower);
+    shape.facts.extend(upper);
+    for fact in &shape.facts {
+        if matches!(fact.rule, Rule::OneOf(_))
+            && shape.fields[fact.fields[0]]
+                .alphabet()
+                .is_some_and(|letters| !letters.contains(&b' '))
+        {
+            shape.fields[fact.fields[0]].kind = crate::shape::Kind::Word { alphabet: None };
+        }
+    }
+}
+
+/// An index starts where its bound says, even if no input has the first.
+fn lowest_index(shape: &Shape, field: FieldId, tallies: &[Tally]) -> i128 {
+    let is_open = shape
+        .bounds_of(field)
+        .iter()
+        .any(|bound| bound.relation == Relation::Below && bound.limit != Expr::Place);
+    let (tally, first) = (&tallies[field], i128::from(!is_open));
+    // Unless many never have it, as the children of a rooted tree.
+    if tally.inputs >= MANY_INPUTS && tally.count > 200 && tally.low == first + 1 {
+        tally.low
+    } else {
+        tally.low.min(first)
+    }
+}

@@ -1,0 +1,285 @@
+//! Searches skeletons, cheapest first, for one that takes every line of every sample.
+//!
+//! A cost is roughly how much a statement would have to say. What a skeleton leaves unexplained, such
+//! as lines of any width or a list without a count, costs most.
+
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, HashMap};
+
+use super::pattern::{Context, Layout, usual_counts};
+use super::sample::{HEAD, Line, Sample};
+use super::skeleton::{Fit, MOST_STEPS, Step, closes, visible_lines};
+use crate::shape::{Expr, FieldId, Length, Word, token};
+
+const LINE: u32 = 10;
+const REPEAT: u32 = 4;
+const SENTINEL: u32 = 4;
+const CONSTANT: u32 = 30;
+const TO_THE_END: u32 = 36;
+const LOOSE_TO_THE_END: u32 = 60;
+/// In lines followed. It is counted rather than timed, so that the result is the same everywhere.
+const MOST_WORK: usize = 30_000_000;
+const MOST_NESTING: usize = 3;
+/// How many guesses that stand at the same lines are taken further.
+const RIVALS: u32 = 4;
+const POOL_DEPTH: usize = 12;
+
+struct Guess {
+    steps: Vec<Step>,
+    ends: Vec<Option<usize>>,
+    /// The tokens that may be counts from here on.
+    counts: Vec<FieldId>,
+}
+
+fn counts_in(step: &Step) -> Vec<FieldId> {
+    if let Step::Open(Length::Counted(count)) = step { count.fields() } else { Vec::new() }
+}
+
+/// The tokens of the lines in sight after `steps` that are counts wherever they were seen.
+fn counts_after(steps: &[Step], fit: &Fit, layouts: &[Option<Layout>]) -> Vec<FieldId> {
+    let mut counts = Vec::new();
+    for step in visible_lines(steps).into_iter().rev().take(4).rev() {
+        let Some([(None, pattern)]) = layouts[step].as_ref().map(|layout| &layout.forms[..]) else {
+            continue;
+        };
+        let is_count = |at: &usize| fit.pools[step].iter().all(|seen| seen.line.counts[*at] >= 0);
+        counts.extend((0..pattern.head.min(HEAD)).filter(is_count).map(|at| step * HEAD + at));
+    }
+    counts
+}
+
+/// The layout of each line step, and the counts that each step uses.
+pub(super) fn layouts<'a>(steps: &[Step], fit: &Fit<'a>) -> Option<Vec<Option<Layout<'a>>>> {
+    let of_repeats: Vec<_> = steps.iter().flat_map(counts_in).collect();
+    let (mut layouts, mut used, mut nesting) = (Vec::new(), Vec::new(), 0);
+    for (step, known) in steps.iter().enumerate() {
+        used.extend(counts_in(known));
+        nesting += i32::from(matches!(known, Step::Open(_))) - i32::from(*known == Step::Close);
+        if *known != Step::Line {
+            layouts.push(None);
+            continue;
+        }
+        let own = of_repeats.iter().filter(|&count| count / HEAD == step);
+        let least_head = own.map(|count| count % HEAD + 1).max().unwrap_or(0);
+        let counts = &counts_after(&steps[..step], fit, &layouts);
+        let context = Context { step, counts, used: &used, least_head, is_repeated: nesting > 0 };
+        let layout = context.layout(&fit.pools[step])?;
+        used.extend(counts_in_layout(&layout));
+        layouts.push(Some(layout));
+    }
+    Some(layouts)
+}
+
+fn counts_in_layout(layout: &Layout) -> Vec<FieldId> {
+    let lists = layout.forms.iter().filter_map(|(_, pattern)| pattern.list.as_ref());
+    lists.flat_map(|(length, _)| counts_in(&Step::Open(length.clone()))).collect()
+}
+
+pub(super) fn is_loose(layouts: &[Option<Layout>]) -> bool {
+    layouts.iter().flatten().flat_map(|layout| &layout.forms).any(|(_, pattern)| pattern.is_loose)
+}
+
+fn cost(steps: &[Step], layouts: &[Option<Layout>], samples: usize) -> u32 {
+    let (mut cost, mut used) = (0, Vec::new());
+    for ((at, step), close) in steps.iter().enumerate().zip(closes(steps)) {
+        if let Some(layout) = &layouts[at] {
+            cost += LINE + layout.cost;
+            used.extend(counts_in_layout(layout));
+        }
+        let Step::Open(length) = step else { continue };
+        cost += REPEAT + u32::from(close != Some(at + 2));
+        cost += match (length, close) {
+            (Length::Counted(count), _) if !count.is_constant() => {
+                let fields = count.fields();
+                let form = usual_counts(&fields).into_iter().find(|(usual, _)| usual == count);
+                // Counts are mostly used once each, and in the order in which they stand.
+                let is_again = fields.iter().any(|field| used.contains(field));
+                let is_late =
+                    used.iter().any(|other| other / HEAD == fields[0] / HEAD && *other > fields[0]);
+                used.extend(fields);
+                form.map_or(0, |(_, cost)| cost) + 2 * u32::from(is_again) + u32::from(is_late)
+            }
+            (Length::Until(_), _) => SENTINEL,
+            // These are charged late, or every cheaper guess would be tried before their bodies.
+            (_, None) => 0,
+            (Length::Counted(_), _) => CONSTANT + if samples == 1 { 15 } else { 0 },
+            (_, Some(close)) => {
+                let looseness = if is_loose(&layouts[at..close]) { LOOSE_TO_THE_END } else { 0 };
+                TO_THE_END + 8 * samples.min(8) as u32 + looseness
+            }
+        };
+    }
+    cost
+}
+
+/// The lines that may end a list: the last of every sample, and usual marks that every sample has.
+fn sentinels(samples: &[Sample]) -> Vec<Vec<Word>> {
+    let is_same = |one: &Line, other: &Line| {
+        one.width == other.width && token::tokens(one.text).eq(token::tokens(other.text))
+    };
+    let is_usual = |line: &Line| {
+        let marks: [&[u8]; 9] = [b"0", b"-1", b"0.0", b"#", b"*", b"END", b"end", b"STOP", b"***"];
+        token::tokens(line.text).all(|token| marks.contains(&token))
+    };
+    let last = samples[0].lines.last().filter(|last| {
+        samples.len() > 1
+            && samples
+                .iter()
+                .all(|sample| sample.lines.last().is_some_and(|own| is_same(own, last)))
+    });
+    let mut found: Vec<&Line> = Vec::from_iter(last);
+    for line in
+        samples[0].lines.iter().rev().take(2000).filter(|line| line.width <= HEAD && is_usual(line))
+    {
+        if found.len() < 4 && !found.iter().any(|known| is_same(known, line)) {
+            found.push(line);
+        }
+    }
+    found.retain(|line| {
+        line.width == 0
+            || samples.iter().all(|sample| sample.lines.iter().any(|own| is_same(own, line)))
+    });
+    found.iter().map(|line| token::tokens(line.text).map(Into::into).collect()).collect()
+}
+
+struct Search<'a> {
+    samples: &'a [Sample<'a>],
+    sentinels: Vec<Vec<Word>>,
+    guesses: Vec<Guess>,
+    queue: BinaryHeap<Reverse<(u32, usize)>>,
+    best: Option<(u32, Vec<Step>)>,
+    work: usize,
+}
+
+impl Search<'_> {
+    /// What `measure` says of the rest of every sample, if it is the same for all.
+    fn common(&self, guess: &Guess, measure: impl Fn(&[Line]) -> usize) -> Option<usize> {
+        let rests = self.samples.iter().zip(&guess.ends);
+        let mut measures =
+            rests.filter_map(|(sample, end)| Some(measure(&sample.lines[(*end)?..])));
+        let first = measures.next()?;
+        measures.all(|other| other == first).then_some(first)
+    }
+
+    /// The numbers of lines that may be fixed: all that are left, or those like the next.
+    fn constants(&self, guess: &Guess) -> Vec<usize> {
+        let look = |line: &Line| {
+            (
+                line.width,
+                line.are_words,
+                (line.width == 1 && line.are_words[0]).then_some(line.text.len()),
+            )
+        };
+        let run = self.common(guess, |lines| {
+            lines.iter().take(1000).take_while(|line| look(line) == look(&lines[0])).count()
+        });
+        let most = if self.samples.len() < 3 { 10 } else { 100 };
+        let mut constants: Vec<_> =
+            run.into_iter().chain(self.common(guess, |lines| lines.len())).collect();
+        constants.dedup();
+        constants.retain(|constant| (2..=most).contains(constant));
+        constants
+    }
+
+    fn continuations(&self, guess: &Guess, open: &[usize]) -> Vec<Vec<Step>> {
+        let counted = |count: usize| Length::Counted(Expr::whole(count as i128));
+        let mut uncounted: Vec<_> = self.sentinels.iter().cloned().map(Length::Until).collect();
+        uncounted.extend(open.is_empty().then_some(Length::ToTheEnd));
+        let usual =
+            usual_counts(&guess.counts).into_iter().map(|(count, _)| Length::Counted(count));
+        let of_lines =
+            usual.chain(self.constants(guess).into_iter().map(counted)).chain(uncounted.clone());
+        let mut all = vec![vec![Step::Line]];
+        all.extend(of_lines.map(|length| vec![Step::Open(length), Step::Line, Step::Close]));
+        if open.len() < MOST_NESTING - 1 {
+            let left = self
+                .common(guess, |lines| lines.len())
+                .filter(|_| open.is_empty() && self.samples.len() > 2);
+            let fixed = (2..=10)
+                .filter(|rounds| left.is_some_and(|left| left > *rounds && left % rounds == 0));
+            let plain = guess.counts.iter().map(|&count| Length::Counted(Expr::Field(count)));
+            all.extend(
+                plain
+                    .chain(uncounted)
+                    .chain(fixed.map(counted))
+                    .map(|length| vec![Step::Open(length)]),
+            );
+        }
+        if open.last().is_some_and(|start| guess.steps.len() > start + 2) {
+            all.push(vec![Step::Close]);
+        }
+        all
+    }
+
+    fn consider(&mut self, steps: Vec<Step>) {
+        let fit = Fit::of(&steps, self.samples, POOL_DEPTH);
+        self.work += 50 + fit.as_ref().map_or_else(|work| *work, |fit| fit.work);
+        let Some((fit, layouts)) =
+            fit.ok().and_then(|fit| layouts(&steps, &fit).map(|layouts| (fit, layouts)))
+        else {
+            return;
+        };
+        let cost = cost(&steps, &layouts, self.samples.len());
+        if self.best.as_ref().is_some_and(|(best, _)| cost >= *best)
+            || fit.ends.iter().all(Option::is_none)
+        {
+            return;
+        }
+        let is_at_end = self
+            .samples
+            .iter()
+            .zip(&fit.ends)
+            .all(|(sample, end)| *end == Some(sample.lines.len()));
+        if is_at_end && open_repeats(&steps).is_empty() {
+            self.best = Some((cost, steps));
+        } else if steps.len() + 3 <= MOST_STEPS {
+            self.queue.push(Reverse((cost, self.guesses.len())));
+            let counts = counts_after(&steps, &fit, &layouts);
+            self.guesses.push(Guess { steps, ends: fit.ends, counts });
+        }
+    }
+}
+
+fn open_repeats(steps: &[Step]) -> Vec<usize> {
+    let closes = closes(steps);
+    (0..steps.len())
+        .filter(|&at| matches!(steps[at], Step::Open(_)) && closes[at].is_none())
+        .collect()
+}
+
+pub(super) fn simplest(samples: &[Sample]) -> Option<Vec<Step>> {
+    samples.iter().any(|sample| !sample.lines.is_empty()).then_some(())?;
+    let sentinels = sentinels(samples);
+    let mut search = Search {
+        samples,
+        sentinels,
+        guesses: Vec::new(),
+        queue: BinaryHeap::new(),
+        best: None,
+        work: 0,
+    };
+    let mut visits: HashMap<_, u32> = HashMap::new();
+    search.consider(Vec::new());
+    while let Some(Reverse((cost, at))) = search.queue.pop() {
+        if search.work > MOST_WORK || search.best.as_ref().is_some_and(|(best, _)| cost >= *best) {
+            break;
+        }
+        let guess = &search.guesses[at];
+        let (steps, open) = (guess.steps.clone(), open_repeats(&guess.steps));
+        let outside = format!("{:?}", &steps[..open.last().map_or(0, |start| start + 1)]);
+        let rivals = visits.entry((guess.ends.clone(), outside)).or_default();
+        *rivals += 1;
+        if *rivals <= RIVALS {
+            for more in search.continuations(guess, &open) {
+                search.consider([&steps[..], &more].concat());
+            }
+        }
+    }
+    log::debug!(
+        "the shape: {} guesses, {} lines followed, cost {:?}",
+        search.guesses.len(),
+        search.work,
+        search.best.as_ref().map(|best| best.0)
+    );
+    search.best.map(|(_, steps)| steps)
+}

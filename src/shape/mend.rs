@@ -1,0 +1,110 @@
+//! Restores what an edit has broken, where there is an obvious way. Reading the result decides.
+
+use std::ops::RangeInclusive;
+
+use super::data::{Data, Value};
+use super::{Expr, FieldId, Rule, Shape};
+
+/// The nearest value in a range, or this one if the range is empty.
+pub(super) fn nearest(value: i128, range: &RangeInclusive<i128>) -> i128 {
+    if range.is_empty() { value } else { value.clamp(*range.start(), *range.end()) }
+}
+
+impl Shape {
+    pub(super) fn mend(&self, data: &mut Data) {
+        for fact in &self.facts {
+            let field = fact.fields[0];
+            match &fact.rule {
+                Rule::Permutation => self.rank(data, field),
+                Rule::Border(letter) => self.frame(data, field, *letter),
+                Rule::Symmetric | Rule::ZeroDiagonal => self.mend_matrices(data, field, &fact.rule),
+                Rule::Bound(bound) if bound.relation.is_lower() => {
+                    if let Expr::Field(lower) = bound.limit {
+                        self.order_pairs(data, lower, field);
+                    }
+                }
+                _ => {}
+            }
+        }
+        for field in (0..self.fields.len()).filter(|&field| !self.is_count(field)) {
+            self.clamp(data, field);
+        }
+    }
+
+    fn clamp(&self, data: &mut Data, field: FieldId) {
+        let (known, bounds) = (&self.fields[field], self.bounds_of(field));
+        for row in 0..data.columns[field].len() {
+            let Some(size) = data.columns[field][row].size() else { continue };
+            let range =
+                data.row(self, known.list, row).range(bounds.iter().copied(), known.decimals());
+            match &mut data.columns[field][row] {
+                Value::Number(number) => *number = nearest(size, &range),
+                Value::Word(word) if (1..size).contains(range.end()) => {
+                    *word = word[..*range.end() as usize].into()
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Exchanges the two ends of a range or an edge where they are the wrong way round. A size
+    /// stays, so the other gives way.
+    fn order_pairs(&self, data: &mut Data, lower: FieldId, upper: FieldId) {
+        let is_pair = self.home_of(lower) == self.home_of(upper)
+            && self.fields[lower].kind == self.fields[upper].kind
+            && !self.fields[lower].is_word()
+            && !self.is_count(lower);
+        let is_fixed = self.is_size(upper);
+        if let (true, Ok([lower, upper])) = (is_pair, data.columns.get_disjoint_mut([lower, upper]))
+        {
+            for (lower, upper) in lower.iter_mut().zip(upper).filter(|(lower, upper)| lower > upper)
+            {
+                if is_fixed { lower.clone_from(upper) } else { std::mem::swap(lower, upper) }
+            }
+        }
+    }
+
+    /// Makes a permutation with the same order of values.
+    fn rank(&self, data: &mut Data, field: FieldId) {
+        let lowest = self.lowest(field).unwrap_or(1);
+        for (_, rows) in data.occurrences(self, self.fields[field].list) {
+            let column = &mut data.columns[field];
+            let mut order: Vec<_> = rows.filter(|&row| column[row] != Value::Absent).collect();
+            order.sort_by_key(|&row| column[row].number());
+            for (rank, row) in order.into_iter().enumerate() {
+                column[row] = Value::Number(lowest.saturating_add(rank as i128));
+            }
+        }
+    }
+
+    fn frame(&self, data: &mut Data, field: FieldId, letter: u8) {
+        for (_, rows) in data.occurrences(self, self.fields[field].list) {
+            for row in rows.clone() {
+                let Value::Word(word) = &mut data.columns[field][row] else { continue };
+                let is_outer = |at: usize| {
+                    [row - rows.start, rows.end - row - 1, at, word.len() - at - 1].contains(&0)
+                };
+                *word = (0..word.len())
+                    .map(|at| if is_outer(at) { letter } else { word[at] })
+                    .collect();
+            }
+        }
+    }
+
+    fn mend_matrices(&self, data: &mut Data, field: FieldId, rule: &Rule) {
+        let is_square = |lines: &Vec<std::ops::Range<usize>>| {
+            lines.iter().all(|line| line.len() == lines.len())
+        };
+        for lines in self.matrices(data, field).into_iter().filter(is_square) {
+            let column = &mut data.columns[field];
+            for (line, cells) in lines.iter().enumerate() {
+                match rule {
+                    Rule::Symmetric => (0..line).for_each(|at| {
+                        column[cells.start + at] = column[lines[at].start + line].clone()
+                    }),
+                    _ => column[cells.start + line] = Value::Number(0),
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,219 @@
+//! The shape of a problem's inputs: how their lines are laid out, and what holds in every one.
+//!
+//! A shape is lists within lists. Each row of a list has fields, and the whole input is the one row
+//! of the list [`ROOT`]. An input that has been read is [`Data`]: a table for each list and a column
+//! for each field. Facts are checked, inferred and restored on those columns.
+
+mod check;
+mod data;
+mod expr;
+mod fact;
+mod generate;
+mod graph;
+mod infer;
+mod mend;
+mod read;
+mod shrink;
+#[cfg(test)]
+mod tests;
+mod text;
+mod token;
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use expr::Expr;
+use fact::{Fact, Rule};
+pub(crate) use generate::SMALL_SIZE;
+pub(crate) use infer::{has_layout, infer};
+pub(crate) use read::Misfit;
+pub(crate) use shrink::{Effort, Method, simplicity};
+
+use crate::model::Bytes;
+
+/// Its tables take up to twenty times as much memory.
+pub(crate) const LARGEST_INPUT: Bytes = Bytes::mib(128);
+
+type FieldId = usize;
+type ListId = usize;
+type Word = Arc<[u8]>;
+
+const ROOT: ListId = 0;
+
+/// Fields and lists are numbered in the order of the text, so a parent comes before its children.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Shape {
+    lists: Vec<List>,
+    fields: Vec<Field>,
+    facts: Vec<Fact>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct List {
+    parent: ListId,
+    /// The form of its parent's rows that has it.
+    form: usize,
+    length: Length,
+    /// How a row may be laid out. If there are several, each begins with its own literal.
+    forms: Vec<Vec<Part>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Length {
+    Counted(Expr),
+    /// As many tokens as the line has, apart from this many at its end.
+    RestOfLine(usize),
+    ToTheEnd,
+    /// Up to a line of these tokens, which is no row.
+    Until(Vec<Word>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Part {
+    Field(FieldId),
+    Literal(Word),
+    List(ListId),
+    LineEnd,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Field {
+    name: String,
+    list: ListId,
+    form: usize,
+    kind: Kind,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Kind {
+    /// Held as a whole number of its last decimal place.
+    Number { decimals: RangeInclusive<u32> },
+    /// Of these bytes, in order, or of any. With a space among them, it is the rest of its line.
+    Word { alphabet: Option<Vec<u8>> },
+}
+
+impl Kind {
+    const WHOLE: Self = Self::Number { decimals: 0..=0 };
+}
+
+impl Field {
+    fn is_whole(&self) -> bool {
+        self.kind == Kind::WHOLE
+    }
+
+    fn is_word(&self) -> bool {
+        matches!(self.kind, Kind::Word { .. })
+    }
+
+    fn decimals(&self) -> u32 {
+        if let Kind::Number { decimals } = &self.kind { *decimals.end() } else { 0 }
+    }
+
+    fn alphabet(&self) -> Option<&[u8]> {
+        if let Kind::Word { alphabet } = &self.kind { alphabet.as_deref() } else { None }
+    }
+}
+
+impl Shape {
+    fn empty() -> Self {
+        let length = Length::Counted(Expr::whole(1));
+        let root = List { parent: ROOT, form: 0, length, forms: vec![Vec::new()] };
+        Self { lists: vec![root], fields: Vec::new(), facts: Vec::new() }
+    }
+
+    /// Adds a field to the last form of `list`.
+    fn add_field(&mut self, list: ListId, name: String) -> FieldId {
+        let form = self.add_part(list, Part::Field(self.fields.len()));
+        self.fields.push(Field { name, list, form, kind: Kind::WHOLE });
+        self.fields.len() - 1
+    }
+
+    fn add_list(&mut self, parent: ListId, length: Length) -> ListId {
+        let form = self.add_part(parent, Part::List(self.lists.len()));
+        self.lists.push(List { parent, form, length, forms: vec![Vec::new()] });
+        self.lists.len() - 1
+    }
+
+    /// Returns the form that got it.
+    fn add_part(&mut self, list: ListId, part: Part) -> usize {
+        let forms = &mut self.lists[list].forms;
+        let last = forms.len() - 1;
+        forms[last].push(part);
+        last
+    }
+
+    /// Whether every row of this form of `list` has a value of `field`, itself or above it.
+    fn sees(&self, (mut list, mut form): (ListId, usize), field: FieldId) -> bool {
+        let field = &self.fields[field];
+        while list > field.list {
+            (list, form) = (self.lists[list].parent, self.lists[list].form);
+        }
+        (list, form) == (field.list, field.form)
+    }
+
+    fn home_of(&self, field: FieldId) -> (ListId, usize) {
+        (self.fields[field].list, self.fields[field].form)
+    }
+
+    fn fields_of(&self, list: ListId) -> impl Iterator<Item = FieldId> {
+        (0..self.fields.len()).filter(move |&field| self.fields[field].list == list)
+    }
+
+    /// Whether its rows are lines or blocks of them, rather than parts of a line.
+    fn is_of_lines(&self, list: ListId) -> bool {
+        self.lists[list].forms[0].iter().any(|part| match part {
+            Part::List(inner) => self.is_of_lines(*inner),
+            part => *part == Part::LineEnd,
+        })
+    }
+
+    fn is_counted_by(&self, list: ListId, field: FieldId) -> bool {
+        matches!(&self.lists[list].length, Length::Counted(count) if count.mentions(field))
+    }
+
+    /// Whether it says how long a list or a word is.
+    fn is_count(&self, field: FieldId) -> bool {
+        let gives_length = |fact: &Fact| {
+            self.fields[fact.fields[0]].is_word()
+                && fact.rule.exact().is_some_and(|length| length.mentions(field))
+        };
+        (0..self.lists.len()).any(|list| self.is_counted_by(list, field))
+            || self.facts.iter().any(gives_length)
+    }
+
+    fn without(&self, is_dropped: impl Fn(&Fact) -> bool) -> Self {
+        let facts = self.facts.iter().filter(|fact| !is_dropped(fact)).cloned().collect();
+        Self { facts, ..self.clone() }
+    }
+
+    /// The shapes that the problem may have instead, if what few values suggest is chance.
+    pub(crate) fn doubts(&self) -> Vec<Self> {
+        let mut doubts = vec![
+            self.clone(),
+            self.without(|fact| fact.is_doubtful && !matches!(fact.rule, Rule::Bound(_))),
+            self.without(|fact| fact.is_doubtful),
+        ];
+        doubts.dedup();
+        doubts.split_off(1)
+    }
+
+    /// Shapes with fewer and fewer facts, for a validator to decide in their place.
+    pub(crate) fn loosened(&self) -> Vec<Self> {
+        let is_layout = |fact: &Fact| match &fact.rule {
+            Rule::OneOf(_) | Rule::Like(_) | Rule::Tree => true,
+            rule => self.fields[fact.fields[0]].is_word() && rule.exact().is_some(),
+        };
+        let is_range = |fact: &Fact| {
+            let is_index = |other: &Fact| self.index_bound(other).is_some();
+            let is_sign = |limit: &Expr| matches!(limit.as_whole(), Some(0 | 1));
+            is_index(fact) || fact.rule.bound().is_some_and(|bound| is_sign(&bound.limit))
+        };
+        let mut shapes = vec![
+            self.clone(),
+            self.without(|fact| !is_layout(fact) && !is_range(fact)),
+            self.without(|fact| !is_layout(fact)),
+        ];
+        shapes.dedup();
+        shapes.split_off(1)
+    }
+}

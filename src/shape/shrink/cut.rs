@@ -1,0 +1,255 @@
+//! Takes things out of a dimension, and mends all that depends on them.
+
+use std::collections::HashSet;
+
+use super::marks::{Dimension, Marks};
+use crate::shape::check::repeats;
+use crate::shape::data::{Data, Value};
+use crate::shape::expr::Operator;
+use crate::shape::graph::unordered;
+use crate::shape::{Expr, Fact, FieldId, Length, ListId, ROOT, Rule, Shape};
+
+/// What becomes of an index to a thing that goes.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Policy {
+    /// It moves to a neighbour that stays. In a graph, the vertex is contracted.
+    Merge,
+    /// Its row goes too.
+    Drop,
+    /// No index is renumbered, and those out of range are clamped.
+    Clamp,
+}
+
+/// The marks of `length` rows that stand for the things of `marks`, with `wanted` of them set.
+fn spread(marks: &[bool], length: usize, wanted: i128, is_strided: bool) -> Vec<bool> {
+    let size = marks.len();
+    let thing = |row: usize| match length >= 2 * size && size > 0 {
+        true if is_strided => Some(row % size),
+        true => Some(row * size / length),
+        // With `n-1` rows the first thing has none, and with `n+1` the first row has no thing.
+        false => (row + size).checked_sub(length),
+    };
+    let mut spread: Vec<_> =
+        (0..length).map(|row| thing(row).is_none_or(|thing| marks[thing])).collect();
+    let mut excess = spread.iter().filter(|&&mark| mark).count() as i128 - wanted;
+    for mark in &mut spread {
+        if excess != 0 && *mark == (excess > 0) {
+            (*mark, excess) = (!*mark, excess - excess.signum());
+        }
+    }
+    spread
+}
+
+/// Whether the things of `size` repeat along the rows, as the columns do in `n*m` cells.
+fn is_strided(count: &Expr, size: FieldId, policy: Policy) -> bool {
+    match count {
+        Expr::Operation(Operator::Multiply, both) if !both.0.is_constant() => both.1.mentions(size),
+        _ => policy == Policy::Clamp,
+    }
+}
+
+fn kept_letters(word: &[u8], marks: &[bool]) -> Value {
+    Value::Word(
+        word.iter()
+            .zip(marks)
+            .filter(|(_, is_kept)| **is_kept)
+            .map(|(letter, _)| *letter)
+            .collect(),
+    )
+}
+
+impl Shape {
+    pub(super) fn cut(
+        &self,
+        data: &mut Data,
+        dimension: Dimension,
+        mut marks: Marks,
+        policy: Policy,
+    ) -> Option<()> {
+        self.protect(data, dimension, &mut marks);
+        marks.is_kept.contains(&false).then_some(())?;
+        if let Dimension::Size(size) = dimension {
+            if policy == Policy::Drop {
+                self.drop_mentions(data, size, &marks);
+            }
+            if policy != Policy::Clamp {
+                self.renumber(data, size, &marks, policy);
+            }
+        }
+        self.remove(data, dimension, &marks, policy);
+        for fact in &self.facts {
+            let list = self.fields[fact.fields[0]].list;
+            let is_tree = fact.rule == Rule::Tree;
+            if list != ROOT
+                && (is_tree || self.dimension_of(list).is_some_and(|own| own != dimension))
+            {
+                let broken = self.broken_rows(data, fact);
+                self.drop_rows(data, list, &broken, is_tree.then_some(dimension));
+            }
+        }
+        Some(())
+    }
+
+    /// Takes out the rows and the letters, and lowers their count. Indices stay as they are.
+    fn remove(&self, data: &mut Data, dimension: Dimension, marks: &Marks, policy: Policy) {
+        let size = match dimension {
+            Dimension::Rows(list) => return data.retain(self, list, &marks.is_kept),
+            Dimension::Size(size) => size,
+            Dimension::Letters(field) => {
+                for (row, value) in data.columns[field]
+                    .iter_mut()
+                    .enumerate()
+                    .filter(|(row, _)| !marks.of(*row).is_empty())
+                {
+                    *value = kept_letters(value.word().unwrap_or_default(), marks.of(row));
+                }
+                return;
+            }
+        };
+        let owners = self.fields[size].list;
+        for (owner, value) in data.columns[size].iter_mut().enumerate() {
+            if let Value::Number(count) = value {
+                *count -= marks.of(owner).iter().filter(|is_kept| !**is_kept).count() as i128;
+            }
+        }
+        for (list, known) in self.lists.iter().enumerate() {
+            let Length::Counted(count) = &known.length else { continue };
+            let is_tree = self
+                .facts
+                .iter()
+                .any(|fact| fact.rule == Rule::Tree && self.fields[fact.fields[0]].list == list);
+            // A tree loses the edges that became loops instead.
+            let is_settled =
+                is_tree || policy == Policy::Drop && self.permutation_in(list, size).is_some();
+            if is_settled || !count.mentions(size) && !count.mentions_place() {
+                continue;
+            }
+            let mut is_kept = Vec::new();
+            for (parent, rows) in data.occurrences(self, list) {
+                let row = data.row(self, known.parent, parent);
+                let own = if count.mentions(size) { marks.of(row.above(owners)) } else { &[] };
+                is_kept.extend(spread(
+                    own,
+                    rows.len(),
+                    count.value(&row, 0),
+                    is_strided(count, size, policy),
+                ));
+            }
+            data.retain(self, list, &is_kept);
+        }
+        for fact in self.facts.iter().filter(|fact| self.fields[fact.fields[0]].is_word()) {
+            let (field, Some(length)) =
+                (fact.fields[0], fact.rule.exact().filter(|length| length.mentions(size)))
+            else {
+                continue;
+            };
+            for at in 0..data.columns[field].len() {
+                let (row, Some(word)) =
+                    (data.row(self, self.fields[field].list, at), data.columns[field][at].word())
+                else {
+                    continue;
+                };
+                let own = spread(
+                    marks.of(row.above(owners)),
+                    word.len(),
+                    length.value(&row, 0),
+                    is_strided(length, size, policy),
+                );
+                data.columns[field][at] = kept_letters(word, &own);
+            }
+        }
+    }
+
+    fn permutation_in(&self, list: ListId, size: FieldId) -> Option<FieldId> {
+        let is_of_size =
+            |field: &FieldId| self.indices_into(size).iter().any(|(index, _)| index == field);
+        let permutations =
+            self.fields_of(list).filter(|&field| self.has(&[field], &Rule::Permutation));
+        permutations
+            .into_iter()
+            .find(is_of_size)
+            .filter(|_| self.dimension_of(list) == Some(Dimension::Size(size)))
+    }
+
+    /// Drops the rows that pick a thing that goes.
+    fn drop_mentions(&self, data: &mut Data, size: FieldId, marks: &Marks) {
+        let owners = self.fields[size].list;
+        for (field, first) in self.indices_into(size) {
+            let list = self.fields[field].list;
+            let is_gone = |&row: &usize| {
+                let place = data.columns[field][row].number().map(|index| index - first);
+                let at = place
+                    .and_then(|place| marks.find(data.row(self, list, row).above(owners), place));
+                at.is_some_and(|at| !marks.is_kept[at])
+            };
+            let gone: Vec<_> = (0..data.rows(list)).filter(is_gone).collect();
+            if self.permutation_in(list, size) == Some(field) {
+                self.drop_rows(data, list, &gone, Some(Dimension::Size(size)));
+            } else if list != owners && !self.is_counted_by(list, size) {
+                self.drop_rows(data, list, &gone, None);
+            }
+        }
+    }
+
+    /// Lowers the list's count as well, unless that is by `settled`, which is being cut itself.
+    fn drop_rows(&self, data: &mut Data, list: ListId, rows: &[usize], settled: Option<Dimension>) {
+        if rows.is_empty() {
+            return;
+        }
+        match self.dimension_of(list).filter(|own| Some(*own) != settled) {
+            Some(dimension) => {
+                let mut marks = Marks::new(&self.sizes(data, dimension), |_, _, _| true);
+                for &row in rows {
+                    let first = data.rows_in(list, data.tables[list].parents[row] as usize).start;
+                    marks.set(
+                        data.row(self, list, row).above(self.owner_list(dimension)),
+                        row - first,
+                        false,
+                    );
+                }
+                self.remove(data, dimension, &marks, Policy::Merge);
+            }
+            None if settled.is_some() => {
+                let mut is_kept = vec![true; data.rows(list)];
+                rows.iter().for_each(|&row| is_kept[row] = false);
+                data.retain(self, list, &is_kept);
+            }
+            None => {}
+        }
+    }
+
+    /// The rows that merging has made into loops or repeats, or that name what has gone.
+    fn broken_rows(&self, data: &Data, fact: &Fact) -> Vec<usize> {
+        let (field, list) = (fact.fields[0], self.fields[fact.fields[0]].list);
+        let lists = || data.occurrences(self, list).into_iter().map(|(_, rows)| rows);
+        match &fact.rule {
+            Rule::Among(source) => self.strangers(data, field, *source),
+            Rule::Distinct | Rule::Sorted { is_strict: true, .. } => {
+                lists().flat_map(|rows| repeats(data, &fact.fields, rows)).collect()
+            }
+            Rule::Bound(bound) if !bound.relation.holds(0, 0) && !self.is_size(field) => {
+                match bound.limit {
+                    Expr::Field(other) if self.home_of(other) == self.home_of(field) => {
+                        let [own, other] = [field, other].map(|field| &data.columns[field]);
+                        (0..own.len())
+                            .filter(|&row| own[row] != Value::Absent && own[row] == other[row])
+                            .collect()
+                    }
+                    _ => Vec::new(),
+                }
+            }
+            Rule::Tree | Rule::Simple | Rule::Acyclic => {
+                let mut seen = HashSet::new();
+                let is_broken = |&row: &usize| {
+                    data.edges(&fact.fields, row..row + 1).pop().is_some_and(|edge| {
+                        edge.0 == edge.1
+                            || fact.rule == Rule::Simple
+                                && !seen.insert((data.tables[list].parents[row], unordered(edge)))
+                    })
+                };
+                (0..data.rows(list)).filter(is_broken).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Gives the things that stay their new numbers, in every index that picks one.
+
+use std::collections::VecDeque;
+
+use super::cut::Policy;
+use super::marks::Marks;
+use crate::shape::data::{Data, Value, kept_before};
+use crate::shape::{Expr, FieldId, Length, Shape};
+
+/// Where a row's index points among the marks.
+type Target<'a> = dyn Fn((FieldId, i128), usize) -> Option<usize> + 'a;
+
+impl Shape {
+    pub(super) fn renumber(&self, data: &mut Data, size: FieldId, marks: &Marks, policy: Policy) {
+        let (owners, before) = (self.fields[size].list, kept_before(&marks.is_kept));
+        let owner_of = |data: &Data, field: FieldId, row| {
+            data.row(self, self.fields[field].list, row).above(owners)
+        };
+        let target = |(field, first): (FieldId, i128), row: usize| {
+            marks.find(owner_of(data, field, row), data.columns[field][row].number()? - first)
+        };
+        let heirs = match policy {
+            Policy::Merge => self.heirs(data, size, marks, &target),
+            _ => Vec::from_iter(0..marks.is_kept.len()),
+        };
+        for (field, first) in self.indices_into(size) {
+            for row in 0..data.columns[field].len() {
+                let (owner, Some(index)) =
+                    (owner_of(data, field, row), data.columns[field][row].number())
+                else {
+                    continue;
+                };
+                let (start, end) = (marks.starts[owner], marks.starts[owner + 1]);
+                let new = match marks.find(owner, index - first) {
+                    // Without an heir, it is the last thing before it that stays.
+                    Some(at) => {
+                        first + (before[heirs[at] + 1] - before[start]).saturating_sub(1) as i128
+                    }
+                    None if index < first => index,
+                    None => index - (end - start - (before[end] - before[start])) as i128,
+                };
+                data.columns[field][row] = Value::Number(new);
+            }
+        }
+    }
+
+    /// For each thing, the nearest one that stays along edges and pointers, or else itself.
+    fn heirs(&self, data: &Data, size: FieldId, marks: &Marks, target: &Target) -> Vec<usize> {
+        // From a thing to those that may merge into it.
+        let mut links = Vec::new();
+        for index @ (field, _) in self.indices_into(size) {
+            let list = self.fields[field].list;
+            let partner =
+                self.indices_into(size).into_iter().find(|(other, _)| self.is_edge(field, *other));
+            let is_pointer = matches!(&self.lists[list].length, Length::Counted(count) if count.shifted_field() == Some(size))
+                && !self
+                    .facts
+                    .iter()
+                    .any(|fact| fact.rule.is_of_graph() && fact.fields.contains(&field));
+            for (parent, rows) in data.occurrences(self, list) {
+                for row in rows.clone() {
+                    let Some(to) = target(index, row) else { continue };
+                    if let Some(other) = partner.and_then(|partner| target(partner, row)) {
+                        links.extend([(to, other), (other, to)]);
+                    } else if is_pointer {
+                        let owner = data
+                            .row(self, self.lists[list].parent, parent)
+                            .above(self.fields[size].list);
+                        let place = (marks.of(owner).len() + row) as i128 - rows.end as i128;
+                        links.extend(marks.find(owner, place).map(|from| (to, from)));
+                    }
+                }
+            }
+        }
+        links.sort_unstable();
+        let mut heirs = Vec::from_iter(0..marks.is_kept.len());
+        let (mut is_placed, mut queue) = (marks.is_kept.clone(), VecDeque::new());
+        queue.extend((0..heirs.len()).filter(|&thing| is_placed[thing] && !links.is_empty()));
+        while let Some(thing) = queue.pop_front() {
+            let own = links[links.partition_point(|link| link.0 < thing)..]
+                .iter()
+                .take_while(|link| link.0 == thing);
+            for &(_, next) in own {
+                if !std::mem::replace(&mut is_placed[next], true) {
+                    heirs[next] = heirs[thing];
+                    queue.push_back(next);
+                }
+            }
+        }
+        heirs
+    }
+
+    /// Whether two indices are the ends of an edge, rather than of a range.
+    fn is_edge(&self, from: FieldId, to: FieldId) -> bool {
+        let is_graph =
+            self.facts.iter().any(|fact| fact.rule.is_of_graph() && fact.fields == [from, to]);
+        let is_range = self
+            .bounds_of(to)
+            .iter()
+            .any(|bound| bound.limit == Expr::Field(from) && bound.relation.is_lower());
+        is_graph || from + 1 == to && self.home_of(from) == self.home_of(to) && !is_range
+    }
+}

@@ -1,0 +1,146 @@
+//! The passes that make words plainer: short names, fewer kinds of letter, and plain stretches.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::{Effort, Shaped, Step};
+use crate::shape::data::{Data, Value};
+use crate::shape::{FieldId, Rule, Word, token};
+
+/// How many of the plainest letters are tried in place of another.
+const SUBSTITUTES: usize = 3;
+
+/// `new` gets the place of a letter among all those of the column.
+fn respell(data: &mut Data, field: FieldId, new: impl Fn(usize, u8) -> u8) {
+    let mut places = 0..;
+    for value in &mut data.columns[field] {
+        if let Value::Word(word) = value {
+            *word =
+                word.iter().zip(&mut places).map(|(&letter, place)| new(place, letter)).collect();
+        }
+    }
+}
+
+impl Shaped<'_> {
+    fn words(&self) -> Vec<FieldId> {
+        (0..self.shape.fields.len()).filter(|&field| self.shape.fields[field].is_word()).collect()
+    }
+
+    fn letters(&self, field: FieldId) -> impl Iterator<Item = u8> {
+        self.data.columns[field].iter().filter_map(Value::word).flatten().copied()
+    }
+
+    /// The letters that may be used anywhere, the plainest first.
+    fn alphabet(&self, field: FieldId) -> Vec<u8> {
+        let in_use =
+            || self.letters(field).chain(*b"0").collect::<BTreeSet<_>>().into_iter().collect();
+        let mut letters: Vec<_> =
+            self.shape.fields[field].alphabet().map_or_else(in_use, <[u8]>::to_vec);
+        let is_special = |letter| {
+            [Rule::Once(letter), Rule::OnceInAll(letter)]
+                .iter()
+                .any(|rule| self.shape.has(&[field], rule))
+        };
+        letters.retain(|&letter| letter.is_ascii() && !is_special(letter));
+        letters.sort_by_key(|&letter| token::plainness(letter));
+        letters
+    }
+
+    /// Equal words stay equal, and different ones different.
+    fn shorten_names(&self, data: &mut Data, fields: &[FieldId]) -> Option<()> {
+        let mut letters = self.alphabet(fields[0]);
+        letters.retain(|letter| {
+            letter.is_ascii_alphabetic()
+                && fields.iter().all(|&field| self.alphabet(field).contains(letter))
+        });
+        let least = fields
+            .iter()
+            .filter_map(|&field| self.shape.lowest(field))
+            .max()
+            .unwrap_or(1)
+            .clamp(1, 1000) as usize;
+        (letters.len() > 1).then_some(())?;
+        let old: BTreeSet<Word> = fields
+            .iter()
+            .flat_map(|&field| &data.columns[field])
+            .filter_map(|value| value.word().map(Word::from))
+            .collect();
+        let length =
+            (least..).find(|&length| letters.len().saturating_pow(length as u32) >= old.len())?;
+        let name = |number: usize| -> Word {
+            let digit = |place| number / letters.len().saturating_pow(place) % letters.len();
+            (0..length as u32).rev().map(|place| letters[digit(place)]).collect()
+        };
+        let new: HashMap<_, _> = old.into_iter().zip((0..).map(name)).collect();
+        for &field in fields {
+            for value in &mut data.columns[field] {
+                if let Value::Word(word) = value {
+                    *word = new[word].clone();
+                }
+            }
+        }
+        Some(())
+    }
+
+    pub(super) fn renamings(&self) -> Vec<Step<'_>> {
+        let mut words = self.words();
+        words.retain(|&field| {
+            !self.shape.rules_of(field).any(|rule| matches!(rule, Rule::OneOf(_) | Rule::Like(_)))
+        });
+        let all = (words.len() > 1).then(|| words.clone());
+        let mut steps = Vec::new();
+        for fields in all.into_iter().chain(words.iter().map(|&field| vec![field])) {
+            let (plainest, in_use) = (
+                self.alphabet(fields[0]),
+                fields.iter().flat_map(|&field| self.letters(field)).collect::<BTreeSet<_>>(),
+            );
+            for &old in &in_use {
+                let unused = plainest.iter().find(|letter| !in_use.contains(letter));
+                for &new in plainest
+                    .iter()
+                    .take(SUBSTITUTES)
+                    .chain(unused)
+                    .filter(|&&new| token::plainness(new) < token::plainness(old))
+                {
+                    let fields = fields.clone();
+                    steps.push(self.step(move |data| {
+                        fields.iter().for_each(|&field| {
+                            respell(
+                                data,
+                                field,
+                                |_, letter| if letter == old { new } else { letter },
+                            )
+                        });
+                        Some(())
+                    }));
+                }
+            }
+            steps.insert(0, self.step(move |data| self.shorten_names(data, &fields)));
+        }
+        steps
+    }
+
+    /// Gives a stretch of a column's letters the plainest one.
+    pub(super) fn respellings(&self, effort: Effort) -> Vec<Step<'_>> {
+        let mut steps = Vec::new();
+        for field in self.words() {
+            let (alphabet, length) = (self.alphabet(field), self.letters(field).count());
+            let Some(&plainest) = alphabet.first() else { continue };
+            for places in std::iter::once(0..length)
+                .chain(effort.pieces(length).map(|piece| piece.of(length)))
+            {
+                let alphabet = alphabet.clone();
+                steps.push(self.step(move |data| {
+                    let goes =
+                        |place, letter| places.contains(&place) && alphabet.contains(&letter);
+                    respell(
+                        data,
+                        field,
+                        |place, letter| if goes(place, letter) { plainest } else { letter },
+                    );
+                    Some(())
+                }));
+            }
+        }
+        steps
+    }
+}

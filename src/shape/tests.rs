@@ -1,0 +1,154 @@
+//! Seeded properties, on a shape of every kind.
+
+use super::*;
+use crate::solvers::{FULL_SIZE, Random};
+
+const SHAPES: &[&str] = &[
+    "n\na[n]\nwhere\n  1 <= n <= 2*10^5\n  -10^9 <= a <= 10^9\n",
+    "n k\na[2n]\nwhere\n  1 <= n <= 1000\n  1 <= k <= n\n  0 <= a <= 10^18\n  a is sorted\n",
+    "n\np[n]\nwhere\n  1 <= n <= 1000\n  1 <= p <= n\n  p is a permutation\n",
+    "n\na[n]\nwhere\n  1 <= n <= 1000\n  1 <= a <= 10^6\n  a is distinct\n",
+    "t\nt times:\n  n\n  a[n]\nwhere\n  1 <= t, n <= 100\n  0 <= a <= 9\n",
+    "n\nn-1 lines: u v w\nwhere\n  2 <= n <= 1000\n  1 <= u, v <= n\n  (u v) is a tree\n  1 <= w <= 100\n",
+    "n m\nm lines: u v\nwhere\n  2 <= n <= 500\n  1 <= m <= 1000\n  0 <= u, v < n\n  (u v) is connected\n  (u v) is simple\n",
+    "n m\nm lines: u v\nwhere\n  2 <= n <= 500\n  0 <= m <= 1000\n  1 <= u, v <= n\n  (u v) is acyclic\n",
+    "n\np[n-1]\nwhere\n  2 <= n <= 1000\n  1 <= p <= n\n  p <= i\n",
+    "n q\na[n]\nq lines: l r\nwhere\n  1 <= n, q <= 1000\n  1 <= a <= 10^9\n  1 <= l, r <= n\n  l <= r\n",
+    "n m\nn lines: s\nwhere\n  2 <= n, m <= 100\n  s is made of \"#.ST\"\n  |s| = m\n  s has one \"S\" in all\n  s has one \"T\" in all\n",
+    "n m\nn lines: s\nwhere\n  3 <= n, m <= 100\n  s is made of \"#.\"\n  |s| = m\n  s has a border of \"#\"\n",
+    "n\nn lines: a[n]\nwhere\n  1 <= n <= 100\n  0 <= a <= 99\n  a is symmetric\n  a is zero on the diagonal\n",
+    "n\nn lines: a[i]\nwhere\n  1 <= n <= 100\n  0 <= a <= 99\n",
+    "n q\nq lines, each one of:\n  \"add\" x y\n  \"ask\" z\nwhere\n  1 <= n, q <= 1000\n  1 <= x, z <= n\n  -50 <= y <= 50\n",
+    "until \"0\":\n  n\n  n lines: x y\nwhere\n  1 <= n <= 100\n  x, y have 2 decimals\n  -100 <= x, y <= 100\n",
+    "until the end: a b\nwhere\n  0 <= a, b <= 10^15\n",
+    "n\nn lines: k a[k]\nwhere\n  1 <= n, k <= 100\n  1 <= a <= 1000\n",
+    "s\nwhere\n  s is made of \"()\"\n  2 <= |s| <= 1000\n  s is balanced\n",
+    "n m\nn lines: s\nm lines: t\nwhere\n  1 <= n, m <= 100\n  s, t are made of \"a-z\"\n  1 <= |s|, |t| <= 10\n  s is distinct\n  t is among s\n",
+];
+
+fn shapes() -> impl Iterator<Item = Shape> {
+    SHAPES.iter().map(|text| text.parse().unwrap_or_else(|misfit| panic!("{misfit}:\n{text}")))
+}
+
+fn generated(shape: &Shape, seed: u64, size: u32) -> Vec<u8> {
+    shape
+        .generate(&mut Random::new(seed, 0), size)
+        .unwrap_or_else(|error| panic!("{error}:\n{shape}"))
+}
+
+#[track_caller]
+fn assert_fits(shape: &Shape, input: &[u8]) {
+    if let Err(misfit) = shape.read(input) {
+        panic!("{misfit}:\n{shape}\n{}", String::from_utf8_lossy(input));
+    }
+}
+
+#[test]
+fn a_printed_shape_reads_back_the_same() {
+    for (shape, text) in shapes().zip(SHAPES) {
+        assert_eq!(shape.to_string(), *text);
+    }
+}
+
+#[test]
+fn a_shape_accepts_what_it_generates() {
+    for shape in shapes() {
+        for seed in 0..60 {
+            let size = if seed == 0 { FULL_SIZE - 15 } else { 1 + seed as u32 % SMALL_SIZE };
+            assert_fits(&shape, &generated(&shape, seed, size));
+        }
+    }
+}
+
+/// The steps of every pass that give an input.
+fn simpler(shape: &Shape, input: &[u8]) -> Vec<Vec<u8>> {
+    let draft = Method::Shape(shape).draft(input).unwrap();
+    let passes = (0..).map_while(|pass| draft.steps(pass, Effort::ALL[1]));
+    passes.flatten().filter_map(|step| step()).collect()
+}
+
+#[test]
+fn every_step_keeps_the_shape_and_steps_lead_to_a_tiny_input() {
+    for shape in shapes() {
+        for seed in 0..3 {
+            let (mut input, mut random) = (generated(&shape, seed, 9), Random::new(seed, 1));
+            loop {
+                let mut steps = simpler(&shape, &input);
+                steps.iter().for_each(|step| assert_fits(&shape, step));
+                steps.retain(|step| simplicity(step) < simplicity(&input));
+                if steps.is_empty() {
+                    break;
+                }
+                steps.sort_by_key(Vec::len);
+                input = steps.swap_remove(random.below(steps.len().div_ceil(2)));
+            }
+            assert!(input.len() <= 16, "{shape}\n{}", String::from_utf8_lossy(&input));
+        }
+    }
+}
+
+#[test]
+fn inference_finds_the_layout_and_the_properties_of_generated_inputs() {
+    let layout = |shape: &Shape| {
+        (shape.lists.clone(), shape.fields.iter().map(Field::is_word).collect::<Vec<_>>())
+    };
+    for shape in shapes() {
+        let inputs: Vec<_> = (0..24).map(|seed| generated(&shape, seed, 4 + seed as u32)).collect();
+        let inferred = infer(&inputs.iter().map(Vec::as_slice).collect::<Vec<_>>()).unwrap();
+        assert_eq!(layout(&inferred), layout(&shape), "{shape}\n{inferred}");
+        for fact in shape.facts.iter().filter(|fact| fact.rule.bound().is_none()) {
+            assert!(inferred.has(&fact.fields, &fact.rule), "{shape}\n{inferred}");
+        }
+        let read_back: Shape = inferred.to_string().parse().unwrap();
+        inputs.iter().for_each(|input| assert_fits(&read_back, input));
+    }
+}
+
+fn damage(text: &mut Vec<u8>, random: &mut Random, bytes: &[u8]) {
+    for _ in 0..=random.below(3) {
+        let at = random.below(text.len().max(1)).min(text.len());
+        let end = (at + random.below(2)).min(text.len());
+        text.splice(at..end, random.percent(70).then(|| *random.pick(bytes)));
+    }
+}
+
+#[test]
+fn a_damaged_shape_is_refused_with_its_place_or_works() {
+    let (mut random, mut refused) = (Random::new(1, 0), 0);
+    for text in SHAPES.iter().cycle().take(1000) {
+        let mut text = text.as_bytes().to_vec();
+        damage(&mut text, &mut random, b"\n \"|()[]:,.<=-*^019inmas");
+        match String::from_utf8(text).unwrap().parse::<Shape>() {
+            Err(misfit) => refused += usize::from(misfit.to_string().contains(", column ")),
+            Ok(shape) => {
+                let Ok(input) = shape.generate(&mut random, 3) else { continue };
+                assert_fits(
+                    &shape.to_string().parse().unwrap_or_else(|misfit| panic!("{misfit}\n{shape}")),
+                    &input,
+                );
+                simpler(&shape, &input).iter().for_each(|step| assert_fits(&shape, step));
+            }
+        }
+    }
+    assert!(refused > 600, "{refused}");
+}
+
+#[test]
+fn what_is_inferred_from_damaged_inputs_accepts_them() {
+    let (mut random, mut inferred) = (Random::new(2, 0), 0);
+    for shape in shapes() {
+        for count in 1..=4 {
+            let mut inputs: Vec<_> =
+                (0..count).map(|seed| generated(&shape, count * 4 + seed, 3)).collect();
+            damage(&mut inputs[0], &mut random, b"\n \t\r-.019a#\"\xff\0");
+            let Some(guess) = infer(&inputs.iter().map(Vec::as_slice).collect::<Vec<_>>()) else {
+                continue;
+            };
+            let read_back: Shape =
+                guess.to_string().parse().unwrap_or_else(|misfit| panic!("{misfit}\n{guess}"));
+            inputs.iter().for_each(|input| assert_fits(&read_back, input));
+            inferred += 1;
+        }
+    }
+    assert!(inferred > 40, "{inferred}");
+}

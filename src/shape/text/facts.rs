@@ -1,0 +1,265 @@
+//! Reads the half of a shape's text below `where`.
+
+use super::lexer::Line;
+use super::{PROPERTIES, letters_of};
+use crate::model::text;
+use crate::shape::fact::Relation;
+use crate::shape::{Expr, Fact, FieldId, Kind, Misfit, ROOT, Rule, Shape, Word, token};
+
+const RELATIONS: &[(&str, Relation)] = &[
+    ("<", Relation::Below),
+    ("<=", Relation::AtMost),
+    ("≤", Relation::AtMost),
+    ("=", Relation::Equal),
+    ("==", Relation::Equal),
+    (">=", Relation::AtLeast),
+    ("≥", Relation::AtLeast),
+    (">", Relation::Above),
+    ("!=", Relation::Differs),
+    ("≠", Relation::Differs),
+];
+
+fn letter(line: &mut Line) -> Result<u8, Misfit> {
+    match line.quoted()?[..] {
+        [only] => Ok(only),
+        _ => Err(line.error_at(line.next - 1, "expected one character between the quotes".into())),
+    }
+}
+
+fn words(line: &mut Line) -> Result<Vec<Word>, Misfit> {
+    let mut words = vec![line.quoted()?.into()];
+    while line.take(",") || line.peek().starts_with('"') {
+        words.push(line.quoted()?.into());
+    }
+    Ok(words)
+}
+
+fn decimals(line: &mut Line) -> Result<u32, Misfit> {
+    let count = line.peek().parse().ok().filter(|count| *count <= token::MOST_DECIMALS);
+    let what = format!("`one`, `a border of`, or up to {} decimals", token::MOST_DECIMALS);
+    let count = count.ok_or_else(|| line.expected(&what))?;
+    line.next += 1;
+    Ok(count)
+}
+
+impl Shape {
+    /// The first line is `where`.
+    pub(super) fn read_facts(&mut self, mut lines: Vec<Line>) -> Result<(), Misfit> {
+        let mut origins = Vec::new();
+        for (place, line) in lines.iter_mut().enumerate() {
+            if line.take("where") {
+                line.take(":");
+            }
+            if line.has_ahead(&["is", "are", "has", "have"]) {
+                self.read_properties(line)?;
+            } else if !line.peek().is_empty() {
+                self.read_comparisons(line)?;
+            }
+            line.finish()?;
+            origins.resize(self.facts.len(), place);
+        }
+        // Only now is it known which fields are words.
+        for (fact, origin) in self.facts.iter().zip(origins) {
+            if let Some(need) = self.unmet_need(fact) {
+                let message = format!("`{}` needs {need}", self.fact_text(fact));
+                return Err(lines[origin].error_at(0, message));
+            }
+        }
+        Ok(())
+    }
+
+    fn make_word(&mut self, field: FieldId) {
+        if !self.fields[field].is_word() {
+            self.fields[field].kind = Kind::Word { alphabet: None };
+        }
+    }
+
+    /// Such as `1 <= l, r <= n`.
+    fn read_comparisons(&mut self, line: &mut Line) -> Result<(), Misfit> {
+        let mut words = Vec::new();
+        let mut before: Option<(Vec<Expr>, Relation, usize)> = None;
+        loop {
+            let mut sides = vec![line.expr(self, &mut words)?];
+            while line.take(",") {
+                sides.push(line.expr(self, &mut words)?);
+            }
+            if let Some((earlier, relation, at)) = &before {
+                for (left, right) in
+                    earlier.iter().flat_map(|left| sides.iter().map(move |right| (left, right)))
+                {
+                    let fact = comparison(left, *relation, right);
+                    let message =
+                        "the name that comes last in the input must stand alone on its side";
+                    self.facts.push(fact.ok_or_else(|| line.error_at(*at, message.into()))?);
+                }
+            }
+            let at = line.next;
+            match RELATIONS.iter().find(|(sign, _)| line.take(sign)) {
+                Some((_, relation)) => before = Some((sides, *relation, at)),
+                None if before.is_none() => {
+                    return Err(line.expected("a comparison, `is` or `has`"));
+                }
+                None => break,
+            }
+        }
+        words.into_iter().for_each(|field| self.make_word(field));
+        Ok(())
+    }
+
+    /// Such as `a, b are sorted` or `(u v) is connected and simple`.
+    fn read_properties(&mut self, line: &mut Line) -> Result<(), Misfit> {
+        let mut subjects = Vec::new();
+        while subjects.is_empty() || line.take(",") {
+            let is_group = line.take("(");
+            let mut fields = vec![line.field(self)?];
+            while is_group && !line.take(")") {
+                line.take(",");
+                fields.push(line.field(self)?);
+            }
+            subjects.push(fields);
+        }
+        let is_having = line.take("has") || line.take("have");
+        if !is_having && !line.take("is") && !line.take("are") {
+            return Err(line.expected("`is` or `has`"));
+        }
+        loop {
+            let (kind, rule) =
+                if is_having { Self::read_possession(line)? } else { self.read_quality(line)? };
+            for fields in &subjects {
+                for &field in fields {
+                    match &kind {
+                        Some(Kind::Word { alphabet: None }) => self.make_word(field),
+                        Some(kind) => self.fields[field].kind = kind.clone(),
+                        None => {}
+                    }
+                }
+                self.facts.extend(rule.clone().map(|rule| Fact::new(fields, rule)));
+            }
+            if !line.take("and") {
+                return Ok(());
+            }
+        }
+    }
+
+    /// What follows `has`.
+    fn read_possession(line: &mut Line) -> Result<(Option<Kind>, Option<Rule>), Misfit> {
+        let rule = if line.take("one") {
+            let letter = letter(line)?;
+            if line.take("in all") { Rule::OnceInAll(letter) } else { Rule::Once(letter) }
+        } else if line.take("a border of") {
+            Rule::Border(letter(line)?)
+        } else {
+            let least = if line.take("up to") { 0 } else { decimals(line)? };
+            let has_most = line.take("to") || line.peek().starts_with(|c: char| c.is_ascii_digit());
+            let most = if has_most { decimals(line)? } else { least };
+            if !line.take("decimal") {
+                line.need("decimals")?;
+            }
+            return Ok((Some(Kind::Number { decimals: least.min(most)..=least.max(most) }), None));
+        };
+        Ok((Some(Kind::Word { alphabet: None }), Some(rule)))
+    }
+
+    /// What follows `is`.
+    fn read_quality(&self, line: &mut Line) -> Result<(Option<Kind>, Option<Rule>), Misfit> {
+        let word = Some(Kind::Word { alphabet: None });
+        if line.take("a word") || line.take("words") {
+            return Ok((word, None));
+        }
+        if line.take("made of") {
+            let mut letters = letters_of(&line.quoted()?);
+            letters.retain(|letter| *letter == b' ' || !letter.is_ascii_whitespace());
+            if letters.is_empty() {
+                return Err(line.error_at(line.next - 1, "expected some characters".into()));
+            }
+            return Ok((Some(Kind::Word { alphabet: Some(letters) }), None));
+        }
+        if line.take("one of") {
+            return Ok((word, Some(Rule::OneOf(words(line)?))));
+        }
+        if line.take("like") {
+            return Ok((word, Some(Rule::Like(words(line)?))));
+        }
+        if line.take("among") {
+            return Ok((None, Some(Rule::Among(line.field(self)?))));
+        }
+        match PROPERTIES.iter().find(|(words, _)| line.take(words)) {
+            Some((_, rule)) => Ok((word.filter(|_| *rule == Rule::Balanced), Some(rule.clone()))),
+            None => {
+                let known = PROPERTIES
+                    .iter()
+                    .map(|(words, _)| *words)
+                    .chain(["made of", "one of", "like", "among", "a word"]);
+                let (found, hint) =
+                    (text::clipped(line.peek(), 40), text::suggestion(line.peek(), known));
+                Err(line.error_at(line.next, format!("`{found}` is no property{hint}")))
+            }
+        }
+    }
+
+    /// What its fields would have to be for `fact` to mean something.
+    pub(in crate::shape) fn unmet_need(&self, fact: &Fact) -> Option<&'static str> {
+        let (first, home) = (&self.fields[fact.fields[0]], self.home_of(fact.fields[0]));
+        let (list, are_whole) = (
+            &self.lists[first.list],
+            fact.fields.iter().all(|&field| self.fields[field].is_whole()),
+        );
+        let unless = |holds: bool, need| (!holds).then_some(need);
+        let wanted_fields = match &fact.rule {
+            rule if rule.is_of_graph() => unless(
+                fact.fields.len() == 2 && fact.fields[0] != fact.fields[1],
+                "two names, such as `(u v)`",
+            ),
+            Rule::Distinct => None,
+            _ => unless(fact.fields.len() == 1, "one name"),
+        };
+        let together = unless(
+            fact.fields.iter().all(|&field| self.home_of(field) == home),
+            "names from one line",
+        );
+        wanted_fields.or(together).or_else(|| match &fact.rule {
+            Rule::Bound(bound) => unless(
+                bound.limit.fields().iter().all(|&field| self.sees(home, field)),
+                "a limit with one value there",
+            ),
+            Rule::Even | Rule::Odd => unless(first.decimals() == 0, "a whole number"),
+            Rule::OneOf(_) | Rule::Like(_) | Rule::Once(_) | Rule::Balanced => {
+                unless(first.is_word(), "a word")
+            }
+            Rule::Among(source) => {
+                let from = &self.lists[self.fields[*source].list];
+                let is_beside = self.lies_in(first.list, from.parent);
+                let is_alike = first.is_word() == self.fields[*source].is_word()
+                    && first.decimals() == self.fields[*source].decimals();
+                unless(
+                    *source < fact.fields[0] && is_beside && is_alike,
+                    "values of the same kind, from earlier in the same test",
+                )
+            }
+            _ if first.list == ROOT => Some("a list"),
+            Rule::OnceInAll(_) | Rule::Border(_) => unless(first.is_word(), "words"),
+            Rule::Symmetric | Rule::ZeroDiagonal => {
+                unless(list.parent != ROOT && !first.is_word(), "lines of numbers")
+            }
+            Rule::Sorted { .. } | Rule::Distinct => None,
+            _ => unless(are_whole, "whole numbers"),
+        })
+    }
+
+    fn lies_in(&self, mut list: usize, outer: usize) -> bool {
+        while list > outer {
+            list = self.lists[list].parent;
+        }
+        list == outer
+    }
+}
+
+/// As a bound on the field that comes last, so that values can be made in order.
+fn comparison(left: &Expr, relation: Relation, right: &Expr) -> Option<Fact> {
+    let last = [left.fields(), right.fields()].concat().into_iter().max()?;
+    let sides = [(left, relation, right), (right, relation.turned(), left)];
+    let (_, relation, limit) = sides
+        .into_iter()
+        .find(|(own, _, limit)| **own == Expr::Field(last) && !limit.mentions(last))?;
+    Some(Fact::bound(last, relation, limit.clone()))
+}

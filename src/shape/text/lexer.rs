@@ -1,0 +1,209 @@
+//! The lines of a shape's text as tokens, and the pieces that both of its halves use.
+
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
+use crate::model::text;
+use crate::shape::expr::Operator;
+use crate::shape::{Expr, FieldId, Misfit, Shape, token};
+
+/// Expressions are trees, so their length bounds the depth of every recursion on them.
+const MOST_TOKENS: usize = 200;
+
+static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r#"#.*|"(?:[^"\\]|\\.)*"|\d+(?:\.\d+)?(?:e\d+)?|[A-Za-z_]\w*|\.\.\.|[<>!=]=|\S"#;
+    Regex::new(pattern).expect("the pattern is valid")
+});
+
+/// A line that is being read.
+pub(super) struct Line<'a> {
+    whole: &'a str,
+    pub indent: usize,
+    /// Each with its offset. The last is empty, and stands for the end of the line.
+    tokens: Vec<(&'a str, usize)>,
+    pub next: usize,
+}
+
+pub(super) fn lines(whole: &str) -> Result<Vec<Line<'_>>, Misfit> {
+    let (mut lines, mut start) = (Vec::new(), 0);
+    for line in whole.split_inclusive('\n') {
+        let found =
+            TOKEN.find_iter(line).filter(|token| !token.as_str().starts_with(['#', '\u{feff}']));
+        let mut tokens: Vec<_> =
+            found.map(|token| (token.as_str(), start + token.start())).collect();
+        if let Some((_, offset)) = tokens.get(MOST_TOKENS) {
+            return Err(Misfit::at(
+                whole.as_bytes(),
+                *offset,
+                format!("a line may have {MOST_TOKENS} tokens"),
+            ));
+        }
+        if let Some(&(last, offset)) = tokens.last() {
+            tokens.push(("", offset + last.len()));
+            lines.push(Line {
+                whole,
+                indent: line.len() - line.trim_start().len(),
+                tokens,
+                next: 0,
+            });
+        }
+        start += line.len();
+    }
+    Ok(lines)
+}
+
+pub(super) fn is_name(token: &str) -> bool {
+    token.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
+}
+
+impl<'a> Line<'a> {
+    pub(super) fn peek(&self) -> &'a str {
+        self.tokens[self.next].0
+    }
+
+    pub(super) fn has_ahead(&self, wanted: &[&str]) -> bool {
+        self.tokens[self.next..].iter().any(|(token, _)| wanted.contains(token))
+    }
+
+    /// Takes these tokens, which spaces separate, if they all come next.
+    pub(super) fn take(&mut self, words: &str) -> bool {
+        let ahead = self.tokens[self.next..].iter().map(|(token, _)| *token);
+        let is_next = words.split(' ').eq(ahead.take(words.split(' ').count()));
+        self.next += if is_next { words.split(' ').count() } else { 0 };
+        is_next
+    }
+
+    pub(super) fn error_at(&self, token: usize, message: String) -> Misfit {
+        Misfit::at(self.whole.as_bytes(), self.tokens[token].1, message)
+    }
+
+    pub(super) fn expected(&self, what: &str) -> Misfit {
+        let found = match self.peek() {
+            "" => "the end of the line".into(),
+            token => format!("`{}`", text::clipped(token, 40)),
+        };
+        self.error_at(self.next, format!("expected {what}, found {found}"))
+    }
+
+    pub(super) fn need(&mut self, words: &str) -> Result<(), Misfit> {
+        if self.take(words) { Ok(()) } else { Err(self.expected(&format!("`{words}`"))) }
+    }
+
+    pub(super) fn finish(&self) -> Result<(), Misfit> {
+        if self.peek().is_empty() { Ok(()) } else { Err(self.expected("the end of the line")) }
+    }
+
+    pub(super) fn quoted(&mut self) -> Result<Vec<u8>, Misfit> {
+        let inner = self.peek().strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+        let mut rest = inner.ok_or_else(|| self.expected("text in double quotes"))?.as_bytes();
+        let mut bytes = Vec::new();
+        while let [first, after @ ..] = rest {
+            let (byte, length) = match (first, after) {
+                (b'\\', [b'x', high, low, ..]) => {
+                    let digits = (*high as char).to_digit(16).zip((*low as char).to_digit(16));
+                    (digits.map(|(high, low)| (high * 16 + low) as u8), 4)
+                }
+                (b'\\', _) => (after.first().copied().filter(|byte| b"\\\"".contains(byte)), 2),
+                _ => (Some(*first), 1),
+            };
+            bytes.push(byte.ok_or_else(|| self.expected(r#"only the escapes \", \\ and \xNN"#))?);
+            rest = &rest[length..];
+        }
+        self.next += 1;
+        Ok(bytes)
+    }
+
+    /// A name that the layout has given.
+    pub(super) fn field(&mut self, shape: &Shape) -> Result<FieldId, Misfit> {
+        let name = Some(self.peek())
+            .filter(|name| is_name(name))
+            .ok_or_else(|| self.expected("a name"))?;
+        let field = shape.fields.iter().position(|field| field.name == name).ok_or_else(|| {
+            let hint = text::suggestion(name, shape.fields.iter().map(|field| field.name.as_str()));
+            self.error_at(
+                self.next,
+                format!("no line above has `{}`{hint}", text::clipped(name, 40)),
+            )
+        })?;
+        self.next += 1;
+        Ok(field)
+    }
+
+    /// `lengths` gets the fields that stand between bars, which makes them words.
+    pub(super) fn expr(
+        &mut self,
+        shape: &Shape,
+        lengths: &mut Vec<FieldId>,
+    ) -> Result<Expr, Misfit> {
+        let mut sum = match self.take("-") {
+            true => match self.product(shape, lengths)? {
+                Expr::Number(digits, decimals) => Expr::Number(-digits, decimals),
+                other => Expr::whole(0).joined(Operator::Subtract, other),
+            },
+            false => self.product(shape, lengths)?,
+        };
+        while let Some(operator) = self.operator([("+", Operator::Add), ("-", Operator::Subtract)])
+        {
+            sum = sum.joined(operator, self.product(shape, lengths)?);
+        }
+        Ok(sum)
+    }
+
+    fn operator(&mut self, known: [(&str, Operator); 2]) -> Option<Operator> {
+        known.into_iter().find(|(sign, _)| self.take(sign)).map(|(_, operator)| operator)
+    }
+
+    fn product(&mut self, shape: &Shape, lengths: &mut Vec<FieldId>) -> Result<Expr, Misfit> {
+        let mut product = self.power(shape, lengths)?;
+        loop {
+            // As in `2n` and `n(n-1)`.
+            let (last, offset) = self.tokens[self.next - 1];
+            let touches = offset + last.len() == self.tokens[self.next].1
+                && (is_name(self.peek()) || self.peek() == "(");
+            let stated = self.operator([("*", Operator::Multiply), ("/", Operator::Divide)]);
+            match stated.or(touches.then_some(Operator::Multiply)) {
+                Some(operator) => product = product.joined(operator, self.power(shape, lengths)?),
+                None => return Ok(product),
+            }
+        }
+    }
+
+    fn power(&mut self, shape: &Shape, lengths: &mut Vec<FieldId>) -> Result<Expr, Misfit> {
+        let base = self.atom(shape, lengths)?;
+        Ok(if self.take("^") {
+            base.joined(Operator::Raise, self.atom(shape, lengths)?)
+        } else {
+            base
+        })
+    }
+
+    fn atom(&mut self, shape: &Shape, lengths: &mut Vec<FieldId>) -> Result<Expr, Misfit> {
+        if self.take("i") {
+            return Ok(Expr::Place);
+        }
+        if self.take("(") {
+            let inner = self.expr(shape, lengths)?;
+            return self.need(")").map(|()| inner);
+        }
+        if self.take("|") {
+            let field = self.field(shape)?;
+            lengths.push(field);
+            return self.need("|").map(|()| Expr::Field(field));
+        }
+        if is_name(self.peek()) {
+            return self.field(shape).map(Expr::Field);
+        }
+        let (digits, exponent) = self.peek().split_once('e').unwrap_or((self.peek(), "0"));
+        let number = token::number(digits.as_bytes()).and_then(|(digits, decimals)| {
+            Some(Expr::Number(
+                digits.checked_mul(10_i128.checked_pow(exponent.parse().ok()?)?)?,
+                decimals,
+            ))
+        });
+        let number =
+            number.ok_or_else(|| self.expected("a name, or a number of up to 36 digits"))?;
+        self.next += 1;
+        Ok(number)
+    }
+}

@@ -1,0 +1,211 @@
+//! Writes a shape as text.
+
+use std::fmt;
+
+use super::{PROPERTIES, alphabet, decimals, quoted};
+use crate::shape::fact::{Bound, Relation};
+use crate::shape::{Expr, Fact, FieldId, Kind, Length, ListId, Part, ROOT, Rule, Shape, Word};
+
+fn sign(relation: Relation) -> &'static str {
+    match relation {
+        Relation::Below => "<",
+        Relation::AtMost => "<=",
+        Relation::Equal => "=",
+        Relation::AtLeast => ">=",
+        Relation::Above => ">",
+        Relation::Differs => "!=",
+    }
+}
+
+fn listed(words: &[Word]) -> String {
+    words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ")
+}
+
+fn indented(lines: Vec<String>) -> impl Iterator<Item = String> {
+    lines.into_iter().map(|line| format!("  {line}"))
+}
+
+/// A line about some fields. Lines that differ only in their fields are joined.
+struct Statement {
+    before: String,
+    subjects: Vec<String>,
+    after: String,
+}
+
+impl Shape {
+    fn part_text(&self, part: &Part) -> String {
+        match part {
+            Part::Field(field) => self.fields[*field].name.clone(),
+            Part::Literal(word) => quoted(word),
+            Part::LineEnd => String::new(),
+            Part::List(list) => {
+                let list = &self.lists[*list];
+                let parts: Vec<_> = list.forms[0].iter().map(|part| self.part_text(part)).collect();
+                let row = if let [only] = &parts[..] {
+                    only.clone()
+                } else {
+                    format!("({})", parts.join(" "))
+                };
+                match &list.length {
+                    Length::Counted(count) => format!("{row}[{}]", count.text(&self.fields)),
+                    _ => row + "...",
+                }
+            }
+        }
+    }
+
+    fn form_lines(&self, form: &[Part]) -> Vec<String> {
+        let (mut lines, mut line) = (Vec::new(), Vec::new());
+        for part in form {
+            match part {
+                Part::List(list) if self.is_of_lines(*list) => lines.extend(self.list_lines(*list)),
+                Part::LineEnd if line.is_empty() => lines.push("empty line".into()),
+                Part::LineEnd => lines.push(std::mem::take(&mut line).join(" ")),
+                _ => line.push(self.part_text(part)),
+            }
+        }
+        lines
+    }
+
+    fn list_lines(&self, list: ListId) -> Vec<String> {
+        let known = &self.lists[list];
+        let body: Vec<_> = known.forms.iter().flat_map(|form| self.form_lines(form)).collect();
+        let is_line = |form: &Vec<Part>| {
+            form.iter().filter(|part| **part == Part::LineEnd).count() == 1
+                && !form
+                    .iter()
+                    .any(|part| matches!(part, Part::List(inner) if self.is_of_lines(*inner)))
+        };
+        let are_lines = known.forms.iter().all(is_line);
+        let head = match &known.length {
+            Length::Counted(count) => {
+                format!(
+                    "{} {}",
+                    count.text(&self.fields),
+                    if are_lines { "lines" } else { "times" }
+                )
+            }
+            Length::Until(last) => format!("until {}", quoted(&last.join(&b' '))),
+            _ => "until the end".into(),
+        };
+        let head = match &body[..] {
+            [only] if are_lines => return vec![format!("{head}: {only}")],
+            _ if known.forms.len() > 1 => format!("{head}, each one of:"),
+            _ => format!("{head}:"),
+        };
+        [head].into_iter().chain(indented(body)).collect()
+    }
+
+    fn names(&self, fields: &[FieldId]) -> String {
+        let names: Vec<_> = fields.iter().map(|&field| self.fields[field].name.as_str()).collect();
+        if let [only] = names[..] { only.into() } else { format!("({})", names.join(" ")) }
+    }
+
+    pub(in crate::shape) fn fact_text(&self, fact: &Fact) -> String {
+        let predicate = match &fact.rule {
+            Rule::Bound(Bound { relation, limit }) => {
+                let [own, limit] =
+                    [&Expr::Field(fact.fields[0]), limit].map(|side| side.text(&self.fields));
+                let is_turned = relation.is_lower()
+                    || *relation == Relation::Differs
+                        && !limit.starts_with(|c: char| !c.is_alphabetic());
+                return match is_turned {
+                    true => format!("{limit} {} {own}", sign(relation.turned())),
+                    false => format!("{own} {} {limit}", sign(*relation)),
+                };
+            }
+            Rule::OneOf(words) => format!("is one of {}", listed(words)),
+            Rule::Like(words) => format!("is like {}", listed(words)),
+            Rule::Among(source) => format!("is among {}", self.fields[*source].name),
+            Rule::Once(letter) => format!("has one {}", quoted(&[*letter])),
+            Rule::OnceInAll(letter) => format!("has one {} in all", quoted(&[*letter])),
+            Rule::Border(letter) => format!("has a border of {}", quoted(&[*letter])),
+            rule => {
+                let words = PROPERTIES.iter().find(|(_, known)| known == rule);
+                format!("is {}", words.map_or("", |(words, _)| words))
+            }
+        };
+        format!("{} {predicate}", self.names(&fact.fields))
+    }
+
+    /// Its first lower and first upper bound as one line, and the facts that this covers.
+    fn range_of(&self, field: FieldId) -> Option<(Statement, [&Fact; 2])> {
+        let first = |is_wanted: fn(Relation) -> bool| {
+            let own = self.facts.iter().filter(|fact| fact.fields == [field]);
+            own.filter_map(|fact| Some((fact, fact.rule.bound()?)))
+                .find(|(_, bound)| is_wanted(bound.relation))
+        };
+        let ((low_fact, low), (high_fact, high)) =
+            (first(Relation::is_lower)?, first(Relation::is_upper)?);
+        let statement = Statement {
+            before: format!("{} {} ", low.limit.text(&self.fields), sign(low.relation.turned())),
+            subjects: vec![Expr::Field(field).text(&self.fields)],
+            after: format!(" {} {}", sign(high.relation), high.limit.text(&self.fields)),
+        };
+        Some((statement, [low_fact, high_fact]))
+    }
+
+    fn fact_lines(&self) -> Vec<String> {
+        let mut statements: Vec<Statement> = Vec::new();
+        let mut add = |new: Statement| {
+            let is_like =
+                |old: &&mut Statement| (&old.before, &old.after) == (&new.before, &new.after);
+            match statements.iter_mut().find(is_like).filter(|_| !new.subjects.is_empty()) {
+                Some(old) => old.subjects.extend(new.subjects),
+                None => statements.push(new),
+            }
+        };
+        let about = |subjects, after| Statement { before: String::new(), subjects, after };
+        for (id, field) in self.fields.iter().enumerate() {
+            let is_listed =
+                self.rules_of(id).any(|rule| matches!(rule, Rule::OneOf(_) | Rule::Like(_)));
+            let kind = match &field.kind {
+                Kind::Word { alphabet: Some(letters) } => {
+                    Some(format!(" is made of {}", alphabet(letters)))
+                }
+                Kind::Word { alphabet: None } => (!is_listed).then(|| " is a word".into()),
+                Kind::Number { decimals: places } => {
+                    (!field.is_whole()).then(|| format!(" has {}", decimals(places)))
+                }
+            };
+            kind.into_iter().for_each(|kind| add(about(vec![field.name.clone()], kind)));
+            let (range, covered) = self.range_of(id).unzip();
+            range.into_iter().for_each(&mut add);
+            for fact in self.facts.iter().filter(|fact| fact.fields.last() == Some(&id)) {
+                if !covered.is_some_and(|covered| covered.contains(&fact)) {
+                    add(about(Vec::new(), self.fact_text(fact)));
+                }
+            }
+        }
+        let line = |Statement { before, subjects, after }| {
+            let is_plural = subjects.len() > 1 && before.is_empty();
+            let after = if is_plural {
+                after
+                    .replacen(" is a word", " are words", 1)
+                    .replacen(" is made", " are made", 1)
+                    .replacen(" has ", " have ", 1)
+            } else {
+                after
+            };
+            format!("{before}{}{after}", subjects.join(", "))
+        };
+        statements.into_iter().map(line).collect()
+    }
+}
+
+impl serde::Serialize for Shape {
+    fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_str(self)
+    }
+}
+
+impl fmt::Display for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (mut lines, facts) = (self.form_lines(&self.lists[ROOT].forms[0]), self.fact_lines());
+        if !facts.is_empty() {
+            lines.push("where".into());
+            lines.extend(indented(facts));
+        }
+        lines.iter().try_for_each(|line| writeln!(f, "{line}"))
+    }
+}
