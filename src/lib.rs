@@ -15,6 +15,7 @@ mod program;
 mod report;
 mod run;
 mod sandbox;
+mod shape;
 mod solvers;
 mod stress;
 mod verify;

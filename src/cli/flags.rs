@@ -1,15 +1,17 @@
 //! Flags that several subcommands share.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result, anyhow};
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Args, Command, FromArgMatches};
 
 use super::grading::GradingFlags;
 use super::progress;
 use super::protected::Protected;
-use crate::model::Cancel;
+use crate::files;
+use crate::model::{Bytes, Cancel};
 use crate::problem::{self, Selection, Settings};
 use crate::report::{Format, Outputs};
 use crate::run::{Engine, Event};
@@ -61,19 +63,47 @@ pub(crate) fn targets_or_default(targets: &[PathBuf]) -> Vec<PathBuf> {
 #[derive(Args)]
 #[command(next_help_heading = "Making cases")]
 pub(crate) struct JuryFlags {
-    /// A program that prints an input, given a seed as its argument
+    /// A program that prints an input, given a seed as its first argument
     #[arg(long, value_name = "SOURCE")]
-    pub generator: Option<PathBuf>,
+    generator: Option<PathBuf>,
+    /// Its further arguments, such as '10 1000'
+    #[arg(long, value_name = "WORDS", allow_hyphen_values = true)]
+    generator_args: Option<String>,
+    #[command(flatten)]
+    answers: AnswerFlags,
+}
+
+#[derive(Args)]
+pub(crate) struct AnswerFlags {
     /// A program that prints the right answer
     #[arg(long, value_name = "SOURCE")]
-    pub reference: Option<PathBuf>,
+    reference: Option<PathBuf>,
+    /// The inputs' shape, in the text that `judge shape` prints
+    #[arg(long, value_name = "FILE")]
+    shape: Option<PathBuf>,
+}
+
+impl AnswerFlags {
+    pub(crate) fn over(&self, settings: &Settings) -> Result<Settings> {
+        let read = |path: &PathBuf| -> Result<_> {
+            let shape = files::read_text(path, Bytes::mib(1))?.parse();
+            Ok(Arc::new(shape.map_err(|misfit| anyhow!("{}: {misfit}", path.display()))?))
+        };
+        let (reference, shape) =
+            (self.reference.clone(), self.shape.as_ref().map(read).transpose()?);
+        Ok(Settings { reference, shape, ..settings.clone() })
+    }
 }
 
 impl JuryFlags {
-    pub(crate) fn selection(&self, settings: &Settings) -> Selection {
-        let (generator, reference) = (self.generator.clone(), self.reference.clone());
-        let flags = Settings { generator, reference, ..settings.clone() };
-        Selection { flags, filters: Vec::new(), allows_no_cases: true }
+    pub(crate) fn selection(&self, settings: &Settings) -> Result<Selection> {
+        let arguments = self.generator_args.as_deref().map(shell_words::split).transpose();
+        let flags = Settings {
+            generator: self.generator.clone(),
+            generator_args: arguments.context("bad --generator-args")?,
+            ..self.answers.over(settings)?
+        };
+        Ok(Selection { flags, filters: Vec::new(), allows_no_cases: true })
     }
 }
 

@@ -28,7 +28,7 @@ pub(crate) struct Arguments {
 
 pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> {
     let engine = arguments.machine.engine(cancel)?;
-    let selection = arguments.jury.selection(&arguments.problem);
+    let selection = arguments.jury.selection(&arguments.problem)?;
     let mut status = Status::Passed;
     for problem in &engine.load(std::slice::from_ref(&arguments.target), &selection)? {
         let name = text::visible(&problem.name);

@@ -6,6 +6,7 @@ mod doctor;
 mod flags;
 mod generate;
 mod grading;
+mod hunt;
 mod init;
 mod layout;
 mod listen;
@@ -15,9 +16,9 @@ mod progress;
 mod protected;
 mod report;
 mod run;
+mod shape;
 mod signals;
 mod solve;
-mod stress;
 mod trying;
 mod verify;
 mod watch;
@@ -55,7 +56,11 @@ enum Command {
     /// Check that a problem is sound: its inputs, answers and submissions
     Verify(verify::Arguments),
     /// Find a small input that a submission gets wrong
-    Stress(stress::Arguments),
+    Stress(hunt::stress::Arguments),
+    /// Reduce the first case that a submission fails to a small input
+    Shrink(hunt::shrink::Arguments),
+    /// Print the shape of a problem's inputs, as judge infers it
+    Shape(shape::Arguments),
     /// Write generated test data and missing answers
     Gen(generate::Arguments),
     /// Merge saved JSON reports and render them in any format
@@ -98,7 +103,9 @@ fn dispatch(command: Command, cancel: &Cancel) -> Result<Status> {
         Command::Add(arguments) => add::execute(&arguments, cancel),
         Command::Solve(arguments) => solve::execute(&arguments),
         Command::Verify(arguments) => verify::execute(&arguments, cancel),
-        Command::Stress(arguments) => stress::execute(&arguments, cancel),
+        Command::Stress(arguments) => hunt::stress::execute(&arguments, cancel),
+        Command::Shrink(arguments) => hunt::shrink::execute(&arguments, cancel),
+        Command::Shape(arguments) => shape::execute(&arguments, cancel),
         Command::Gen(arguments) => generate::execute(&arguments, cancel),
         Command::Report(arguments) => report::execute(&arguments),
         Command::Init(arguments) => init::execute(&arguments),

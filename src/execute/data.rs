@@ -42,7 +42,7 @@ impl<'a> Data<'a> {
         .with_context(|| self.cannot_read())
     }
 
-    fn read_at_most(self, most: Bytes, raw: bool) -> Result<Option<Vec<u8>>> {
+    pub(super) fn read_at_most(self, most: Bytes, raw: bool) -> Result<Option<Vec<u8>>> {
         let bytes = match self {
             Self::File(path) => files::read_at_most(files::open(path)?, most),
             Self::Generated(bytes) => files::read_at_most(bytes, most),

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{BufReader, Read};
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 
 use super::batch::{STDERR_LINES, exit_of, write_into};
 use super::verdict::Execution;
@@ -16,6 +16,7 @@ use crate::model::{Bytes, Protocol, text};
 use crate::problem::Generation;
 use crate::program::Program;
 use crate::sandbox::{self, Cell, Ending, Job, Outcome, Stop};
+use crate::shape::LARGEST_INPUT;
 
 /// Room for copies of the input, the answer and the output.
 const SCRATCH: Bytes = Bytes::mib(16 << 10);
@@ -62,6 +63,20 @@ impl Referee<'_> {
         let execution =
             Execution { exit: exit_of(outcome), limits, memory_bound, says_out_of_memory: false };
         Err(execution.failure().map_or_else(|| outcome.ending.to_string(), |(_, message)| message))
+    }
+
+    /// Where the input departs from the stated shape, if it does.
+    pub(crate) fn misfit(&self, trial: &Trial) -> Result<Option<Objection>> {
+        let Some(shape) = &self.spec.shape else { return Ok(None) };
+        let (name, input) =
+            (trial.input.name(), trial.input.read_at_most(LARGEST_INPUT, self.spec.raw)?);
+        let input = input
+            .with_context(|| format!("{name}: a shape checks inputs of up to {LARGEST_INPUT}"))?;
+        let message = shape
+            .read(&input)
+            .err()
+            .map(|misfit| format!("{name} does not fit the shape: {misfit}"));
+        Ok(message.map(|message| Objection { message, is_refusal: true }))
     }
 
     /// Why `validator` refuses the input, if it does. `as_saved` skips the cleaning.

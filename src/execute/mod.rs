@@ -21,7 +21,7 @@ use anyhow::{Context, Result, anyhow, bail};
 pub(crate) use batch::LimitedProgram;
 use data::Input;
 pub(crate) use data::{Data, Trial};
-pub(crate) use helper::{PRINTED_ANSWER, PRINTED_INPUT};
+pub(crate) use helper::{Objection, PRINTED_ANSWER, PRINTED_INPUT};
 pub(crate) use outputs::Outputs;
 pub(crate) use stream::Streamed;
 use verdict::{Facts, Order, Terms};

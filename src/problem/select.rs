@@ -138,6 +138,26 @@ impl Problem {
         self.scoring = Some(scoring);
     }
 
+    /// Its cases, with those that a filter or a narrower target has left out.
+    pub(crate) fn all_cases(&self) -> Vec<Case> {
+        let spec = &self.spec;
+        let scope = if spec.directory().is_some() { &spec.testdata } else { &self.scope };
+        let all = match &spec.listed {
+            // Without a target, these are its share of a folder of several problems.
+            _ if self.target.as_os_str().is_empty() => Vec::new(),
+            Some(listed) => listed.clone(),
+            None => pairs::find(&spec.testdata, scope, spec.raw)
+                .map(|found| found.cases)
+                .unwrap_or_default(),
+        };
+        let inputs: HashSet<_> = all.iter().map(|case| &case.input).collect();
+        if self.cases.iter().all(|case| inputs.contains(&case.input)) {
+            all
+        } else {
+            self.cases.clone()
+        }
+    }
+
     /// Whether the targets have reached every case.
     fn has_all_cases(&self) -> bool {
         match &self.spec.listed {

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
@@ -14,6 +14,7 @@ use super::{GroupTable, Spec, TimeLimit};
 use crate::model::{
     self, Bytes, Comparison, LanguageChanges, Layout, NamedFile, Protocol, Signature, Tolerance,
 };
+use crate::shape::Shape;
 use crate::solvers::{self, FULL_SIZE, Solver};
 
 const MOST_GENERATED: u32 = 1_000_000;
@@ -114,6 +115,11 @@ pub(crate) struct Settings {
     #[arg(skip)]
     pub generator: Option<PathBuf>,
     #[arg(skip)]
+    pub generator_args: Option<Vec<String>>,
+    #[arg(skip)]
+    #[serde(deserialize_with = "shape")]
+    pub shape: Option<Arc<Shape>>,
+    #[arg(skip)]
     pub reference: Option<PathBuf>,
     #[arg(skip)]
     pub generate: Vec<Recipe>,
@@ -152,7 +158,7 @@ pub(crate) struct Recipe {
     pub name: String,
     pub seed: Option<u64>,
     pub count: Option<u32>,
-    /// For a built-in generator.
+    /// For a shape, or a built-in generator.
     pub size: Option<u32>,
     /// For a generator program, after the seed.
     #[serde(default)]
@@ -214,6 +220,10 @@ fn parse_tolerance(text: &str) -> Result<Tolerance> {
     Tolerance::either(text.parse().ok().context("expected a number, such as 1e-6")?)
 }
 
+fn parse_shape(text: String) -> Result<Arc<Shape>> {
+    text.parse().map(Arc::new).map_err(|misfit| anyhow!("the shape's {misfit},"))
+}
+
 /// Checking while reading lets the error name the line.
 macro_rules! checked {
     ($($name:ident: $raw:ty => $checked:ty = $check:expr;)*) => {$(
@@ -229,6 +239,7 @@ checked! {
     tolerance: f64 => Tolerance = Tolerance::either;
     solver: String => &'static dyn Solver = |name: String| solvers::find(&name);
     signature: String => Signature = |text: String| text.parse::<Signature>();
+    shape: String => Arc<Shape> = parse_shape;
     file_name: String => String = |name: String| plain_file_name(&name);
 }
 
@@ -264,7 +275,12 @@ impl Settings {
             spec.task.with_interactor(path(&self.interactor).or(spec.task.interactor().cloned()));
         fill(&mut spec.solver, self.solver);
         fill(&mut spec.inputs, self.solver.map(|solver| solver.inputs()));
-        fill(&mut spec.generator, path(&self.generator));
+        // A flag's shape or generator takes the place of the problem's generator and its arguments.
+        if self.shape.is_some() || self.generator.is_some() {
+            (spec.generator, spec.generator_args) = (path(&self.generator), Vec::new());
+        }
+        set(&mut spec.generator_args, self.generator_args.clone());
+        fill(&mut spec.shape, self.shape.clone());
         fill(&mut spec.reference, path(&self.reference));
         fill(&mut spec.build.signature, self.signature.clone());
         fill(&mut spec.build.files.input, named(&self.input_file));

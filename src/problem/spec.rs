@@ -11,6 +11,7 @@ use serde::Serialize;
 use super::{Example, GroupTable, Recipe};
 use crate::model::scoring::{Scoring, Worth};
 use crate::model::{BuildRules, Comparison, LeftOut, Limits, Protocol, TestlibPoints, WholeCheck};
+use crate::shape::Shape;
 use crate::solvers::{Inputs, Solver};
 
 /// A format's module reads it, the flags are applied to it, and then it never changes.
@@ -33,6 +34,10 @@ pub(crate) struct Spec {
     pub protocol: Protocol,
     pub inputs: Option<Arc<dyn Inputs>>,
     pub solver: Option<&'static dyn Solver>,
+    /// Only a stated one.
+    pub shape: Option<Arc<Shape>>,
+    /// After the seed.
+    pub generator_args: Vec<String>,
     pub policy: Policy,
     /// The groups of `listed`, if they give a score.
     pub scoring: Option<Scoring>,

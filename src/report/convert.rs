@@ -57,6 +57,7 @@ fn run(plan: &Plan, planned: &PlannedRun, judged: Judged, flags: &[String]) -> R
         memory_limit_kib: Some(problem.spec.limits.memory.as_kib()),
         allow_missing: problem.spec.allow_missing,
         rerun: Some(rerun_command(problem, &planned.submission, flags)),
+        shrink: None,
         points: result.score.map(Points::of).unwrap_or_default(),
         cases,
     };

@@ -105,6 +105,9 @@ pub(crate) struct Run {
     /// The command that repeats this run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rerun: Option<String>,
+    /// The command that shrinks its first failure, where that is likely to work.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shrink: Option<String>,
     #[serde(flatten)]
     pub points: Points,
     pub cases: Vec<Case>,

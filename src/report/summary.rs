@@ -98,7 +98,7 @@ impl Run {
     }
 
     /// The failures that a baseline does not excuse.
-    pub(super) fn new_failures(&self) -> impl Iterator<Item = &Case> {
+    pub(crate) fn new_failures(&self) -> impl Iterator<Item = &Case> {
         self.failures().filter(|case| !case.is_known_failure(case.verdict))
     }
 
@@ -131,6 +131,20 @@ impl Run {
         let pattern = globset::escape(&case.name).replace('\\', "\\\\");
         let joint = if pattern.starts_with('-') { '=' } else { ' ' };
         Some(format!("{} --filter{joint}{}", self.rerun.as_ref()?, shell_words::quote(&pattern)))
+    }
+
+    /// The place of the first case that is a new failure, is the submission's fault and is no timeout.
+    pub(crate) fn case_to_shrink(&self) -> Option<usize> {
+        self.cases.iter().position(|case| {
+            case.verdict.blames_submission()
+                && case.verdict != Verdict::Tle
+                && !case.is_known_failure(case.verdict)
+        })
+    }
+
+    pub(crate) fn suggest_shrinking(&mut self, place: usize) {
+        let rerun = self.rerun_of(&self.cases[place]);
+        self.shrink = rerun.map(|command| command.replacen("judge run", "judge shrink", 1));
     }
 }
 

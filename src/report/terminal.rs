@@ -197,6 +197,7 @@ fn closing(report: &Report) -> String {
                 .and_then(|case| run.rerun_of(case))
                 .map(|command| format!("Rerun: {command}\n")),
         );
+        shown.extend(run.shrink.iter().map(|command| format!("Shrink: {command}\n")));
     }
     if report.runs.iter().any(|run| run.failures().any(|case| case.verdict == Verdict::Unchecked)) {
         shown += "Inputs without an answer are not checked; --allow-missing lets them pass.\n";

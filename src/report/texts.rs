@@ -76,6 +76,7 @@ impl Report {
                 &mut run.language,
                 &mut run.time_limit_origin,
                 &mut run.rerun,
+                &mut run.shrink,
             ];
             optional.into_iter().flatten().for_each(line);
             [&mut run.problem, &mut run.submission].into_iter().for_each(line);

@@ -1,19 +1,19 @@
-//! Makes inputs and their answers: with the built-in solver, or a generator and a reference.
+//! Makes inputs and their answers: with the built-in solver, or a generator or shape and a reference.
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 
 use super::Engine;
-use crate::execute::{Data, LimitedProgram, Referee, Trial};
+use crate::execute::{Data, LimitedProgram, Objection, Referee, Trial};
 use crate::model::Limits;
 use crate::problem::Recipe;
 use crate::program::{Program, Role};
 use crate::solvers::{FULL_SIZE, Random};
 
 const NO_GENERATOR: &str =
-    "nothing makes inputs: give --generator SOURCE, or set `generator` in problem.toml";
-const NO_REFERENCE: &str =
+    "nothing makes inputs: give --generator SOURCE, or set `generator` or `shape` in problem.toml";
+pub(crate) const NO_REFERENCE: &str =
     "nothing gives the right answers: give --reference SOURCE, or set `reference` in problem.toml";
 
 pub(crate) struct Jury<'a> {
@@ -21,31 +21,41 @@ pub(crate) struct Jury<'a> {
     generator: Option<Program>,
     /// One for each of the problem's group tables.
     group_generators: Vec<Option<Program>>,
-    reference: Option<LimitedProgram>,
-    validators: Vec<Program>,
+    pub reference: Option<LimitedProgram>,
+    pub validators: Vec<Program>,
 }
 
 impl<'a> Jury<'a> {
     pub(crate) fn new(engine: &Engine, referee: &'a Referee<'a>) -> Result<Self> {
         let spec = referee.spec;
-        let build = |what, role, path: &Option<PathBuf>| {
-            path.as_ref().map(|path| engine.build_one(spec, what, role, path)).transpose()
+        let build = |path: &Option<PathBuf>| {
+            path.as_ref()
+                .map(|path| engine.build_one(spec, "generator", Role::Helper, path))
+                .transpose()
         };
-        let generator = build("generator", Role::Helper, &spec.generator)?;
-        let of_groups = spec
-            .group_tables
-            .iter()
-            .map(|table| build("generator", Role::Helper, &table.generator));
+        let generator = build(&spec.generator)?;
+        let of_groups = spec.group_tables.iter().map(|table| build(&table.generator));
         let group_generators = of_groups.collect::<Result<_>>()?;
+        Ok(Self { generator, group_generators, ..Self::without_generators(engine, referee)? })
+    }
+
+    pub(crate) fn without_generators(engine: &Engine, referee: &'a Referee<'a>) -> Result<Self> {
+        let spec = referee.spec;
         // A reference is often a slow, plain method.
         let limits = Limits {
             time: spec.helper_limits.time.max(spec.limits.time),
             memory: spec.helper_limits.memory.max(spec.limits.memory),
             output: spec.limits.output,
         };
-        let reference = build("reference", Role::Submission, &spec.reference)?
-            .map(|program| LimitedProgram::new(program, spec, limits));
-        Ok(Self { referee, generator, group_generators, reference, validators: Vec::new() })
+        let build = |path: &PathBuf| engine.build_one(spec, "reference", Role::Submission, path);
+        let reference = spec.reference.as_ref().map(build).transpose()?;
+        Ok(Self {
+            referee,
+            generator: None,
+            group_generators: Vec::new(),
+            reference: reference.map(|program| LimitedProgram::new(program, spec, limits)),
+            validators: Vec::new(),
+        })
     }
 
     /// A jury that can also [`validate`](Self::validate) what it generates.
@@ -58,12 +68,24 @@ impl<'a> Jury<'a> {
         let setup = name.map(|name| self.referee.spec.setup_for_name(name));
         let trial = Trial::generated(self.referee.spec, input, None);
         let trial = Trial { setup: setup.as_ref().unwrap_or(trial.setup), ..trial };
+        self.objection(&trial)?.map_or(Ok(()), |objection| bail!("{}", objection.message))
+    }
+
+    /// What the stated shape, or else the first validator, has against an input.
+    pub(crate) fn objection(&self, trial: &Trial) -> Result<Option<Objection>> {
+        let mut objection = self.referee.misfit(trial)?;
         for validator in &self.validators {
-            if let Some(objection) = self.referee.objection(validator, &trial, false)? {
-                bail!("{}", objection.message);
+            if objection.is_none() {
+                objection = self.referee.objection(validator, trial, false)?;
             }
         }
-        Ok(())
+        Ok(objection)
+    }
+
+    /// Whether anything but a guess tells a valid input.
+    pub(crate) fn can_validate(&self) -> bool {
+        let spec = self.referee.spec;
+        !self.validators.is_empty() || spec.shape.is_some() || spec.inputs.is_some()
     }
 
     pub(crate) fn has_generator_program(&self) -> bool {
@@ -75,19 +97,7 @@ impl<'a> Jury<'a> {
             && (self.reference.is_some() || self.referee.spec.solver.is_some())
     }
 
-    /// Whether a submission can be judged only against the right answer.
-    pub(crate) fn needs_answers(&self) -> bool {
-        self.referee.spec.needs_answers() || self.can_answer()
-    }
-
-    /// Fails unless it can both make inputs and tell whether a submission is right.
-    pub(crate) fn check_is_complete(&self) -> Result<()> {
-        ensure!(self.referee.spec.inputs.is_some() || self.generator.is_some(), NO_GENERATOR);
-        ensure!(self.can_answer() || !self.referee.spec.needs_answers(), NO_REFERENCE);
-        Ok(())
-    }
-
-    /// A program gets `seed + index` and `arguments`. A built-in generator gets `size`.
+    /// A program gets `seed + index` and `arguments`. A shape or a built-in generator gets `size`.
     pub(crate) fn input(
         &self,
         seed: u64,
@@ -95,14 +105,15 @@ impl<'a> Jury<'a> {
         size: u32,
         arguments: &[String],
     ) -> Result<Vec<u8>> {
-        match (&self.generator, &self.referee.spec.inputs) {
-            (Some(program), _) => {
-                self.referee.generate(program, seed.wrapping_add(index), arguments)
+        let (spec, random) = (self.referee.spec, &mut Random::new(seed, index));
+        match (&self.generator, &spec.shape, &spec.inputs) {
+            (Some(program), ..) => {
+                let arguments = [&spec.generator_args, arguments].concat();
+                self.referee.generate(program, seed.wrapping_add(index), &arguments)
             }
-            (None, Some(inputs)) => {
-                Ok(inputs.generate(&mut Random::new(seed, index), size).canonical().into_bytes())
-            }
-            (None, None) => bail!(NO_GENERATOR),
+            (_, Some(shape), _) => shape.generate(random, size),
+            (.., Some(inputs)) => Ok(inputs.generate(random, size).canonical().into_bytes()),
+            _ => bail!(NO_GENERATOR),
         }
     }
 

@@ -17,7 +17,7 @@ mod time_limit;
 
 pub(crate) use diagnose::Suspect;
 pub(crate) use engine::{Engine, Event};
-pub(crate) use jury::Jury;
+pub(crate) use jury::{Jury, NO_REFERENCE};
 pub(crate) use plan::{
     FailFast, Judged, Original, Outcome, Plan, PlannedRun, SourceCode, Submission,
 };

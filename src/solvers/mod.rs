@@ -38,6 +38,7 @@ pub(crate) trait Instance {
     fn canonical(&self) -> String;
     fn simpler(&self) -> Vec<String>;
     fn unfairness(&self) -> Option<String>;
+    fn gist(&self) -> Option<String>;
 }
 
 /// Answers the inputs of a problem. The last two methods are those of [`Puzzle`].
@@ -61,6 +62,10 @@ trait TypedInput: Sized + 'static {
     fn simpler(&self) -> Vec<Self>;
     /// Why a correct submission might answer this input differently.
     fn unfairness(&self) -> Option<String> {
+        None
+    }
+    /// What matters of a shrunk input, if the rest is only there to make it valid.
+    fn gist(&self) -> Option<String> {
         None
     }
 }
@@ -106,6 +111,10 @@ impl<T: TypedInput> Instance for Parsed<T> {
 
     fn unfairness(&self) -> Option<String> {
         self.0.unfairness()
+    }
+
+    fn gist(&self) -> Option<String> {
+        self.0.gist()
     }
 }
 

@@ -45,6 +45,9 @@ fn check_case(prepared: &Prepared, jury: &Jury, validators: &[Program], case: &C
     }
     let trial = Trial::of(spec, case);
     spec.inputs.as_deref().map_or(Ok(()), |inputs| check_with_parser(inputs, trial.input))?;
+    if let Some(objection) = referee.misfit(&trial)? {
+        bail!("{}", objection.message);
+    }
     let as_saved = !spec.policy.validates_clean_text;
     for validator in validators {
         if let Some(objection) = referee.objection(validator, &trial, as_saved)? {
@@ -255,6 +258,7 @@ pub(crate) fn check_data<'a>(
     let by_parser = spec.inputs.as_ref().map(|_| "the built-in parser".to_owned());
     let judges: Vec<_> = by_parser
         .into_iter()
+        .chain(spec.shape.as_ref().map(|_| "the shape".to_owned()))
         .chain(validators.iter().map(|program| files::file_name(&program.path)))
         .collect();
     if judges.is_empty() && !sound.is_empty() {

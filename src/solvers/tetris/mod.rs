@@ -63,6 +63,17 @@ impl TypedInput for Game {
         shrink::steps(&self.sets).into_iter().map(|sets| Self { sets }).collect()
     }
 
+    fn gist(&self) -> Option<String> {
+        let (shown, rest) = shrink::what_matters(&self.sets)?;
+        let set = |&index: &usize| {
+            format!("(set {})\n{}", index + 1, Self { sets: vec![self.sets[index]] }.canonical())
+        };
+        Some(format!(
+            "{}({rest}; --save writes all {SETS})",
+            shown.iter().map(set).collect::<String>()
+        ))
+    }
+
     fn unfairness(&self) -> Option<String> {
         if self.sets.len() != SETS {
             let found = text::count(self.sets.len(), "set");

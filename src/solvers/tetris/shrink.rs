@@ -20,6 +20,15 @@ fn different(sets: &[Set]) -> Vec<Set> {
     used
 }
 
+/// The places of the sets that a person must see, and what the others are.
+pub(super) fn what_matters(sets: &[Set]) -> Option<(Vec<usize>, &'static str)> {
+    if sets.iter().all(|set| *set == sets[0]) {
+        return Some((vec![0], "the other sets are the same"));
+    }
+    let used: Vec<_> = (0..sets.len()).filter(|&index| sets[index] != BLANK).collect();
+    (used.len() < sets.len()).then_some((used, "the other sets have empty boards"))
+}
+
 pub(crate) fn steps(sets: &[Set]) -> Vec<Vec<Set>> {
     let used = different(sets);
     let placed = |pick: &dyn Fn(usize) -> Set| (0..SETS).map(pick).collect::<Vec<_>>();

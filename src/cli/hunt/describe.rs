@@ -1,0 +1,125 @@
+//! A finding, for people.
+
+use crate::console::{self, GOOD, STRONG, paint, style_of};
+use crate::model::{Diagnosis, Verdict, text};
+use crate::problem::Spec;
+use crate::report;
+use crate::stress::{Failure, Finding, Origin, Outcome, Reduction};
+
+const SHOWN_LINES: usize = 60;
+
+fn failure(
+    Failure { input, answer, result, .. }: &Failure,
+    spec: &Spec,
+    most_lines: usize,
+) -> String {
+    let mut case = report::Case::new("", result.clone());
+    let evidence = case.evidence.get_or_insert_default();
+    let gist = spec.inputs.as_ref().and_then(|inputs| inputs.parse(input).ok()?.gist());
+    evidence.input = text::head(gist.as_ref().map_or(input, String::as_bytes), most_lines);
+    let expected = answer.as_ref().filter(|_| evidence.diff.is_none());
+    let expected = expected.and_then(|answer| text::head(answer, most_lines));
+    format!(
+        "{} {}\n{}{}\n",
+        paint(style_of(result.verdict), result.verdict),
+        result.message.as_deref().unwrap_or_default(),
+        report::terminal_sections(&case),
+        expected
+            .map(|answer| format!("  expected:\n{}", console::quoted(&answer)))
+            .unwrap_or_default(),
+    )
+}
+
+fn shape(introduction: &str, shape: Option<&String>) -> String {
+    let quoted = |shape: &String| console::quoted(&text::visible_lines(shape));
+    shape
+        .map(|shape| format!("{introduction}; --shape FILE corrects it:\n{}", quoted(shape)))
+        .unwrap_or_default()
+}
+
+fn story(origin: &Origin, finding: &Finding) -> String {
+    let (first, last) = (finding.first_size, finding.failure.input.len());
+    let found = match origin {
+        Origin::Inputs(tried) => format!("Found after {}", text::count(*tried as usize, "input")),
+        Origin::Case(name) => format!("Failed on {}", text::visible(name)),
+    };
+    let reduced = if last < first {
+        format!(" and reduced from {first} to {last} bytes")
+    } else {
+        String::new()
+    };
+    let remark = match (finding.reduction, origin) {
+        (Reduction::CutShort, _) => {
+            "; a smaller one may exist, since the search for it was cut short"
+        }
+        (Reduction::Replaced, Origin::Case(_)) => ", by way of a generated input that fails too",
+        (Reduction::DoesNotApply, Origin::Case(_)) => {
+            ". Shrinking does not apply to TLE: a smaller input is only quicker. --filter picks another case"
+        }
+        (Reduction::DoesNotApply, _) => {
+            ". Shrinking does not apply to TLE: a smaller input is only quicker"
+        }
+        (_, Origin::Case(_)) if last >= first => ", and no shorter input was found that fails too",
+        _ => "",
+    };
+    let reference = finding.chosen_reference.as_ref().map(|path| {
+        format!(
+            "The reference is the accepted submission {}.\n",
+            text::visible(crate::files::file_name(path))
+        )
+    });
+    format!("{found}{reduced}{remark}.\n{}", reference.unwrap_or_default())
+}
+
+/// `noun` is what was tried.
+pub(super) fn outcome(outcome: &Outcome, spec: &Spec, noun: &str) -> String {
+    let passed = |count: &u64| {
+        format!("{} in {}.\n", paint(GOOD.bold(), "No failure"), text::count(*count as usize, noun))
+    };
+    match outcome {
+        Outcome::CompileError(message) => {
+            format!(
+                "{}\n{}",
+                paint(style_of(Verdict::Ce), Verdict::Ce),
+                console::quoted(&text::visible_lines(message))
+            )
+        }
+        Outcome::Passed(count, guess) => {
+            shape("The inputs had this shape, which was inferred from the cases", guess.as_ref())
+                + &passed(count)
+        }
+        Outcome::Failed(origin, finding) => {
+            let guess = "No validator has seen this input. It has this shape, which was inferred";
+            let most_lines = if finding.reduction == Reduction::DoesNotApply {
+                SHOWN_LINES / 10
+            } else {
+                SHOWN_LINES
+            };
+            failure(&finding.failure, spec, most_lines)
+                + &shape(guess, finding.inferred_shape.as_ref())
+                + &story(origin, finding)
+        }
+        Outcome::Doubtful { passed: count, finding, broken_fact } => {
+            let guess = "That is part of this shape, which was inferred from the cases";
+            format!(
+                "{}{} It fails this input, which may be invalid: {}, and it does in every case.\n{}{}",
+                failure(&finding.failure, spec, SHOWN_LINES),
+                paint(STRONG, "Check the statement."),
+                text::visible(broken_fact),
+                shape(guess, finding.inferred_shape.as_ref()),
+                passed(count).replace(".\n", " of that shape.\n"),
+            )
+        }
+    }
+}
+
+pub(super) fn diagnosis(diagnosis: &Diagnosis) -> String {
+    let shown = |text: String| {
+        format!(
+            "\n{}\n{}",
+            paint(STRONG, "Diagnosis"),
+            console::quoted(&text::visible_lines(&text))
+        )
+    };
+    diagnosis.text().map(shown).unwrap_or_default()
+}

@@ -1,0 +1,191 @@
+//! Settles what tells a right answer from a wrong one: a reference, a solver, an accepted example, or
+//! the checker alone. Each must first agree with the problem's own cases.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+
+use super::Request;
+use super::lab::Lab;
+use super::shapes::{size_of, smallest_cases};
+use crate::execute::{Data, LimitedProgram, Runner, Trial};
+use crate::files;
+use crate::model::{Bytes, Family, Limits, Verdict, text};
+use crate::problem::{Case, Example, Problem};
+use crate::program::Languages;
+use crate::run::{Assignment, Prepared, Submission};
+
+/// So many of the smallest cases try a reference.
+const TRIED_CASES: usize = 3;
+const SMALL_CASE: Bytes = Bytes::kib(64);
+/// A reference that takes longer on a case is taken for a brute force, which only small inputs suit.
+pub(super) const PATIENCE: Duration = Duration::from_secs(2);
+/// A checker is tried without answers on this many cases, of up to this size.
+const CHECKED_CASES: (usize, Bytes) = (60, Bytes::mib(1));
+
+fn small_cases(problem: &Problem, (most, largest): (usize, Bytes)) -> Vec<Case> {
+    let mut cases = smallest_cases(problem);
+    cases.retain(|case| {
+        size_of(case) <= Some(largest.0) && (case.answer.is_some() || !problem.spec.needs_answers())
+    });
+    cases.truncate(most);
+    cases
+}
+
+/// The accepted examples, apart from `others`.
+pub(super) fn accepted<'a>(problem: &'a Problem, others: &[&PathBuf]) -> Vec<&'a Example> {
+    let is_other = |example: &Example| {
+        others.iter().any(|other| files::real_path(other) == files::real_path(&example.path))
+    };
+    let examples = problem.spec.examples().unwrap_or_default().iter();
+    examples
+        .filter(|example| example.must_pass() && example.skipped.is_none() && !is_other(example))
+        .collect()
+}
+
+impl Lab<'_> {
+    /// A wrong answer is an error. A brute force may refuse a case or be too slow for it, and then this
+    /// is false.
+    pub(super) fn check_reference(&self, case: &Case) -> Result<bool> {
+        let Some(reference) = &self.jury.reference else { return Ok(true) };
+        let runner = Runner::Program(self.with_time(reference, PATIENCE).into());
+        let result = self.referee.judge(&runner, &Trial::of(self.referee.spec, case));
+        ensure!(
+            result.verdict != Verdict::Wa,
+            "the reference {} gets WA on {}: {}",
+            text::path(&reference.program.path),
+            case.name,
+            result.message.unwrap_or_default()
+        );
+        Ok(result.verdict == Verdict::Ac)
+    }
+
+    /// Those of `examples` that pass the small cases, the quickest first.
+    fn ranked(&self, prepared: &Prepared, examples: &[&Example]) -> Result<Vec<LimitedProgram>> {
+        let cases = small_cases(prepared.problem, (TRIED_CASES, SMALL_CASE));
+        let submissions: Vec<_> =
+            examples.iter().map(|example| Submission::of_example(example)).collect();
+        let limits = Limits {
+            time: self.referee.spec.helper_limits.time.max(prepared.limits.time),
+            ..prepared.limits
+        };
+        let assignments: Vec<_> = submissions
+            .iter()
+            .map(|one| Assignment { limits, ..Assignment::new(prepared, one, &[]) })
+            .collect();
+        let runners: Vec<_> = self.engine.runners(&assignments)?.into_iter().flatten().collect();
+        let times = self.engine.map("choosing a reference", &runners, |runner| {
+            let results = cases
+                .iter()
+                .map(|case| self.referee.judge(runner, &Trial::of(self.referee.spec, case)));
+            results
+                .map(|result| (result.verdict == Verdict::Ac).then_some(result.usage.cpu))
+                .sum::<Option<Duration>>()
+        })?;
+        let mut passing: Vec<_> = times
+            .into_iter()
+            .zip(runners)
+            .filter_map(|(time, runner)| match runner {
+                Runner::Program(limited) => Some((time?, *limited)),
+                _ => None,
+            })
+            .collect();
+        // Times that noise could exchange count as equal, so that the choice is repeatable.
+        passing.sort_by_key(|(time, _)| (time.as_millis() / 25 + 1).ilog2());
+        Ok(passing.into_iter().map(|(_, limited)| limited).collect())
+    }
+
+    /// Up to `wanted` accepted examples that pass `failing` too. C and C++ mostly are the quickest, so
+    /// the others are built only if those are too few.
+    fn quickest(
+        &self,
+        request: &Request,
+        prepared: &Prepared,
+        wanted: usize,
+        failing: Option<&Case>,
+    ) -> Result<Vec<LimitedProgram>> {
+        let (spec, languages) = (self.referee.spec, Languages::load()?);
+        let own =
+            if let Submission::Source(code) = request.submission { Some(&code.path) } else { None };
+        let is_native = |example: &&Example| {
+            languages
+                .of(&example.path)
+                .is_some_and(|language| matches!(language.family, Family::C | Family::Cpp))
+        };
+        let examples =
+            accepted(request.problem, &Vec::from_iter(own.into_iter().chain(&spec.reference)));
+        let (native, others): (Vec<_>, Vec<_>) = examples.into_iter().partition(is_native);
+        let mut chosen = Vec::new();
+        for examples in [native, others] {
+            if chosen.len() == wanted {
+                break;
+            }
+            let passes = |limited: &LimitedProgram| {
+                let runner = Runner::Program(self.with_time(limited, limited.limits.time).into());
+                failing.is_none_or(|case| {
+                    self.referee.judge(&runner, &Trial::of(spec, case)).verdict == Verdict::Ac
+                })
+            };
+            chosen.extend(
+                self.ranked(prepared, &examples)?
+                    .into_iter()
+                    .filter(passes)
+                    .take(wanted - chosen.len()),
+            );
+        }
+        Ok(chosen)
+    }
+
+    /// Whether the checker accepts the problem's answers as outputs when it is given no answer.
+    fn judges_without_answers(&self, problem: &Problem) -> Result<bool> {
+        let (spec, cases) = (self.referee.spec, small_cases(problem, CHECKED_CASES));
+        let accepts = |case: &Case| {
+            let trial = Trial::of(spec, case);
+            let mut output = trial.answer?.open(spec.raw).ok()?;
+            let blind = Trial { answer: Some(Data::Generated(b"")), ..trial };
+            Some(self.referee.judge_output(&blind, &mut output).ok()?.verdict)
+        };
+        Ok(!self.referee.checkers.is_empty()
+            && !cases.is_empty()
+            && self
+                .engine
+                .map("trying the checker", &cases, accepts)?
+                .iter()
+                .all(|verdict| *verdict == Some(Verdict::Ac)))
+    }
+
+    /// `wants_witness` is for inputs that nothing else vouches for.
+    pub(super) fn find_oracle(
+        &mut self,
+        request: &Request,
+        prepared: &Prepared,
+        failing: Option<&Case>,
+        wants_witness: bool,
+    ) -> Result<()> {
+        let spec = self.referee.spec;
+        let is_plain = spec.task.has_plain_answers();
+        for case in
+            small_cases(request.problem, (TRIED_CASES, SMALL_CASE)).iter().filter(|_| is_plain)
+        {
+            self.check_reference(case)?;
+        }
+        let lacks_reference = is_plain && !self.jury.can_answer();
+        // An interactor may expect something in the answer file, which a new input has not.
+        let wants_witness = wants_witness && spec.inputs.is_none() || !is_plain;
+        let mut witnesses = Vec::from_iter(self.jury.reference.take_if(|_| !is_plain));
+        let wanted =
+            usize::from(lacks_reference) + usize::from(wants_witness && witnesses.is_empty());
+        let mut chosen = self.quickest(request, prepared, wanted, failing)?.into_iter();
+        if lacks_reference {
+            self.jury.reference = chosen.next();
+            self.chosen_reference =
+                self.jury.reference.as_ref().map(|reference| reference.program.path.clone());
+        }
+        witnesses.extend(chosen);
+        self.witness = witnesses.pop().map(|witness| Runner::Program(witness.into()));
+        self.has_empty_answers =
+            !self.can_rule() && self.judges_without_answers(request.problem)?;
+        Ok(())
+    }
+}
