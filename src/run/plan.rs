@@ -30,7 +30,7 @@ pub(crate) struct SourceCode {
     pub rivals: Arc<[PathBuf]>,
     pub checks: Checks,
     /// What `path` is a copy of, if it came in a download.
-    pub original: Option<Original>,
+    pub original: Option<Box<Original>>,
     pub handed_in: HandedIn,
 }
 

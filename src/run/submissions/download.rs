@@ -1,6 +1,7 @@
 //! Opens what `-s` names down to single files: archives are unpacked, and files whose names were
 //! changed by a download get them back, so that they can import each other.
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
@@ -153,8 +154,8 @@ impl<'a> Opener<'a> {
         for (path, Tag { sender, rest }) in flat {
             self.cancel.check()?;
             let key = (&sender.download, &sender.name, &sender.id);
-            if !folders.contains_key(&key) {
-                folders.insert(key, self.new_folder()?);
+            if let Entry::Vacant(slot) = folders.entry(key) {
+                slot.insert(self.new_folder()?);
             }
             let own = match sender.upload {
                 0 => rest.clone(),

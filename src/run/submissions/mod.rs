@@ -97,7 +97,7 @@ impl Search<'_> {
                 true => Arc::new([one.place.path.clone()]),
                 false => Arc::clone(&self.rivals),
             },
-            original,
+            original: original.map(Box::new),
             handed_in: HandedIn {
                 contestant_id: sender.and_then(|sender| sender.id.clone()),
                 late: sender.is_some_and(|sender| sender.is_late),
