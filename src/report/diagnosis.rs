@@ -1,5 +1,7 @@
 //! Which case of a run is diagnosed, and how its diagnosis follows a verdict that is already shown.
 
+use std::path::Path;
+
 use super::model::{Case, Report, Run};
 use crate::console::{self, FAINT, STRONG, paint};
 use crate::model::{Diagnosis, Verdict, text};
@@ -19,8 +21,8 @@ impl Case {
 
     /// The line of `source` that the diagnosis names first.
     pub(super) fn diagnosed_line(&self, source: &str) -> Option<u32> {
-        let source = source.trim_start_matches("./");
-        self.diagnosis()?.strip_prefix(source)?.strip_prefix(':')?.split(':').next()?.parse().ok()
+        let (file, line) = self.diagnosis()?.split_once(": ")?.0.rsplit_once(':')?;
+        line.parse().ok().filter(|_| Path::new(source).ends_with(file))
     }
 }
 

@@ -143,6 +143,15 @@ fn the_authors_line_is_lifted_out_of_any_trace() {
 }
 
 #[test]
+fn a_file_below_the_current_directory_has_a_short_name_and_callers_follow() {
+    needs!("python3");
+    let desk = Desk::with_sum();
+    desk.write("a.py", "def f():\n    [][1]\nf()\n");
+    let ran = desk.shell("GITHUB_ACTIONS=true $JUDGE run t \"$(pwd -P)/a.py\" --diagnose");
+    ran.says("│ a.py:2: IndexError").says("called from line 3").says("a.py,line=2,");
+}
+
+#[test]
 fn a_diagnosis_is_plain_text_and_its_discreet_form_has_no_input() {
     needs!("python3");
     let desk = Desk::new();

@@ -23,7 +23,9 @@ pub(super) struct Place<'a> {
 
 impl fmt::Display for Place<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let file = self.file.strip_prefix(".").unwrap_or(self.file);
+        let here = std::env::current_dir().unwrap_or_default();
+        let file =
+            self.file.strip_prefix(".").or(self.file.strip_prefix(here)).unwrap_or(self.file);
         write!(f, "{}:{}", text::visible(text::path(file)), self.line)
     }
 }

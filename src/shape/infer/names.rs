@@ -44,11 +44,7 @@ fn favourites(shape: &Shape, field: FieldId) -> &'static str {
             && is_pair(field - 1)
             && ["u", "l"].contains(&shape.fields[field - 1].name.as_str()) =>
         {
-            if is_range(field - 1) {
-                "rv"
-            } else {
-                "vr"
-            }
+            if is_range(field - 1) { "rv" } else { "vr" }
         }
         () if is_pair(field) => {
             if is_range(field) {
