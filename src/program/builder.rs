@@ -1,5 +1,6 @@
 //! Builds many sources at once, through the cache.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -94,6 +95,19 @@ impl Builder {
         Ok(self.cache.store_data(key, folder)?.path)
     }
 
+    pub(crate) fn read_note(&self, key: blake3::Hash) -> Option<Vec<u8>> {
+        self.cache.lasting()?.read_note(key)
+    }
+
+    /// Keeps some bytes beside the builds, in place of the last with this key. Says whether it could.
+    pub(crate) fn write_note(&self, key: blake3::Hash, content: &[u8]) -> bool {
+        let written = self.cache.lasting().map(|shelf| shelf.write_note(key, content));
+        if let Some(Err(error)) = &written {
+            log::debug!("the cache does not take a note: {error:#}");
+        }
+        matches!(written, Some(Ok(())))
+    }
+
     /// Keeps the folders of entries out of every library that happens to hold them.
     fn hide_rivals(&self, sources: &[Source]) {
         let mut folders = BTreeSet::new();
@@ -110,23 +124,26 @@ impl Builder {
         self.sandbox.hide(folders.iter().cloned().chain(common.map(Path::to_owned)));
     }
 
-    /// The headers that enough of the missing builds include.
-    fn headers_worth_precompiling(round: &Round, planned: &[Planned]) -> Vec<Plan> {
-        let mut headers = HashMap::new();
-        for (plan, cached) in planned.iter().flatten() {
-            if let Some(header) = cached.is_none().then(|| plan.header()).flatten() {
-                headers.entry(header.key).or_insert((header, 0)).1 += 1;
+    /// Gives the round the headers that the cache has, and returns those that pay within the round.
+    /// If none does, the one that is wanted most is made in the background, for later rounds.
+    fn arrange_headers(&self, round: &Round, planned: &[Planned]) -> Vec<Plan> {
+        let mut wanted = HashMap::new();
+        for (plan, _) in planned.iter().flatten().filter(|(_, cached)| cached.is_none()) {
+            for (rank, header) in plan.headers().into_iter().enumerate() {
+                // A build counts for its best header alone, since the other may not serve it.
+                wanted.entry(header.plan.key).or_insert((header.plan, 0)).1 +=
+                    usize::from(rank == 0);
             }
         }
+        let mut missing: Vec<_> = wanted.into_values().collect();
+        missing.retain(|(header, users)| round.adopt_header(header).is_none() && *users > 0);
+        missing.sort_by_key(|(_, users)| Reverse(*users));
         // While one thread precompiles, the others go on without the header.
         let enough = PRECOMPILE_PAYS_AFTER + 3 * (rayon::current_num_threads() - 1);
-        let mut worthwhile = Vec::new();
-        for (header, users) in headers.into_values() {
-            if round.adopt_header(&header).is_none() && users > enough {
-                worthwhile.push(header);
-            }
+        if let Some((header, _)) = missing.first().filter(|(_, users)| *users <= enough) {
+            self.precompile_in_background(header);
         }
-        worthwhile
+        missing.into_iter().filter(|(_, users)| *users > enough).map(|(header, _)| header).collect()
     }
 
     fn finish(
@@ -155,7 +172,7 @@ impl Builder {
         self.hide_rivals(sources);
         let round = Round::new(self);
         let planned: Vec<Planned> = sources.par_iter().map(|source| round.plan(source)).collect();
-        let headers = Self::headers_worth_precompiling(&round, &planned);
+        let headers = self.arrange_headers(&round, &planned);
         let results: Vec<_> = sources.iter().map(|_| OnceLock::new()).collect();
         // A bridge starts the tasks in order, so the headers come first.
         let tasks = headers.iter().map(Task::Precompile).chain((0..sources.len()).map(Task::Build));

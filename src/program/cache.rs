@@ -46,6 +46,10 @@ impl Cache {
         }
     }
 
+    pub(super) fn lasting(&self) -> Option<&Shelf> {
+        self.lasting.as_ref()
+    }
+
     /// Runtimes that take a list of paths cannot be told of one that holds the list's separator.
     fn lasting_for(&self, plan: &Plan) -> Option<&Shelf> {
         let language = &plan.bundle.language;

@@ -100,13 +100,14 @@ impl Checked {
 }
 
 impl Plan {
+    pub(super) fn is_clang(&self) -> bool {
+        let tool = files::real_path(&self.surroundings.toolchains[0].tool);
+        files::file_name(&tool).contains("clang")
+    }
+
     /// Clang's sanitizers start a program to find the line of an address. GCC's do it themselves.
     pub(super) fn starts_symbolizer(&self) -> bool {
-        let is_clang = || {
-            let tool = files::real_path(&self.surroundings.toolchains[0].tool);
-            files::file_name(&tool).contains("clang")
-        };
-        self.bundle.language.is_checked && self.is_sanitized() && is_clang()
+        self.bundle.language.is_checked && self.is_sanitized() && self.is_clang()
     }
 }
 

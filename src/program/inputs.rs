@@ -86,6 +86,10 @@ impl Inputs {
         self.files.insert(path.into().into());
     }
 
+    pub(super) fn has_file_named(&self, name: &Path) -> bool {
+        self.files.iter().any(|file| Path::new(file).ends_with(name))
+    }
+
     pub(super) fn add_tree(&mut self, path: &Path) {
         self.trees.insert(path.into());
     }
@@ -105,6 +109,12 @@ impl Inputs {
             for found in question.captures_iter(&code.to_str_lossy()) {
                 self.add_sought(&found[1]);
             }
+        }
+    }
+
+    pub(super) fn forget_below(&mut self, folder: &Path) {
+        for paths in [&mut self.files, &mut self.searched] {
+            paths.retain(|path| !Path::new(path).starts_with(folder));
         }
     }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use etcetera::BaseStrategy;
 use regex_lite::Regex;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::libraries;
 use crate::files;
@@ -17,7 +17,7 @@ use crate::problem::{MANIFEST, plain_file_name};
 type Tables = BTreeMap<String, LanguageChanges>;
 
 /// `docs/languages.md` describes the fields that a table sets.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Language {
     pub id: String,
     pub name: String,

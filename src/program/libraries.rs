@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
 
 use super::toolchain::{self, Toolchain};
 use super::{Language, cargo};
@@ -26,7 +27,7 @@ const LIBRARY_OPTIONS: [&str; 11] = [
     "-i",
 ];
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Surroundings {
     pub toolchains: Vec<Toolchain>,
     /// Those of `-I` and of the `include` key.
@@ -85,7 +86,7 @@ pub(super) fn named_in_commands(language: &Language) -> Vec<PathBuf> {
 
 /// The paths that a variable of judge's own environment lists. An empty one would mean the
 /// current directory, which is seldom meant.
-fn inherited(variable: &str) -> Vec<PathBuf> {
+pub(super) fn inherited(variable: &str) -> Vec<PathBuf> {
     let value = std::env::var_os(variable).unwrap_or_default();
     std::env::split_paths(&value).filter_map(|path| std::path::absolute(path).ok()).collect()
 }

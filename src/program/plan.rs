@@ -5,7 +5,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use bstr::ByteSlice;
 
 use super::Language;
 use super::bundle::Bundle;
@@ -18,7 +17,7 @@ const PREPARATION: Limits = Limits { time: Duration::from_secs(900), ..Limits::C
 /// Searched before the system's own, and without being named.
 const LOCAL_FOLDERS: [&str; 2] = ["/usr/local/include", "/usr/local/lib"];
 /// These change when a package of headers or libraries is installed or replaced.
-const SYSTEM_MARKS: [&str; 5] = [
+pub(super) const SYSTEM_MARKS: [&str; 5] = [
     "/etc/ld.so.cache",
     "/usr/include",
     "/usr/lib64",
@@ -26,6 +25,7 @@ const SYSTEM_MARKS: [&str; 5] = [
     "/usr/lib/aarch64-linux-gnu",
 ];
 
+#[derive(Clone)]
 pub(super) struct Plan {
     pub bundle: Bundle,
     pub surroundings: Arc<Surroundings>,
@@ -40,27 +40,6 @@ impl Plan {
         let rest = format!("{} {} {limits:?}", env!("CARGO_PKG_VERSION"), surroundings.identity);
         let key = blake3::keyed_hash(bundle.hash().as_bytes(), rest.as_bytes());
         Self { bundle, surroundings, limits, is_preparation: false, key }
-    }
-
-    /// The plan for the header that this build would gain from having precompiled.
-    pub(super) fn header(&self) -> Option<Self> {
-        let Bundle { language, files, entry, .. } = &self.bundle;
-        let header = &language.precompile;
-        let includes_it =
-            files.get(entry).is_some_and(|text| text.contains_str(format!("<{header}>")));
-        if header.is_empty() || !includes_it || files.contains_key(Path::new(header)) {
-            return None;
-        }
-        let output = format!("{header}.gch");
-        let command = ["{tool}", "{flags}", "-x", "c++-header", "all.h", "-o", &output];
-        let compile = vec![command.map(String::from).to_vec()];
-        let files = [
-            ("all.h".into(), format!("#include <{header}>\n").into_bytes()),
-            (output.into(), Vec::new()),
-        ];
-        let language = Language { compile, static_flags: Vec::new(), ..language.clone() };
-        let bundle = Bundle { language, files: files.into(), ..Bundle::default() };
-        Some(Self::new(bundle, self.surroundings.clone(), Limits::COMPILER))
     }
 
     /// The plan for what this build shares with others, such as a compiled standard library.

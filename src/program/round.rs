@@ -3,6 +3,7 @@
 //! What a round learns ends with it, so neither a cancellation nor a changed file can mislead the
 //! next.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -10,6 +11,7 @@ use std::time::SystemTime;
 
 use super::bundle::Bundle;
 use super::compile::{Compilation, SHARED};
+use super::header::Header;
 use super::libraries::Surroundings;
 use super::memo::Memo;
 use super::plan::Plan;
@@ -212,9 +214,20 @@ impl<'a> Round<'a> {
         })
     }
 
+    /// The best header that this round has for a build.
+    fn header_for(&self, plan: &Plan) -> Option<(Header, Build)> {
+        let headers = plan.headers();
+        let precompiled = self.precompiled.lock().unwrap_or_else(PoisonError::into_inner);
+        headers.into_iter().find_map(|header| {
+            let build = precompiled.get(&header.plan.key).filter(|build| !plan.shadows(build))?;
+            log::debug!("{}: has the header {}", plan.bundle.entry.display(), build.path.display());
+            Some((header, build.clone()))
+        })
+    }
+
     /// Tries the quickest way first. Only the plainest way's failure is the source's.
-    fn compile(&self, quickest: Compilation) -> Result<Cell<'a>, Unbuilt> {
-        let Plan { bundle, surroundings, is_preparation, .. } = quickest.plan;
+    fn compile(&self, quickest: Compilation, plain: &Plan) -> Result<Cell<'a>, Unbuilt> {
+        let Plan { bundle, surroundings, is_preparation, .. } = plain;
         let sandbox = &self.builder.sandbox;
         let said = match quickest.run(sandbox) {
             Err(Unbuilt::CompileError(said)) if !is_preparation => said,
@@ -231,26 +244,25 @@ impl<'a> Round<'a> {
         if is_static == quickest.is_static && quickest.precompiled.is_none() {
             return Err(Unbuilt::CompileError(said));
         }
-        Compilation { is_static, precompiled: None, ..quickest }.run(sandbox)
+        Compilation { plan: plain, is_static, precompiled: None, ..quickest }.run(sandbox)
     }
 
     /// Builds afresh, and keeps the result.
     pub(super) fn build(&self, plan: &Plan) -> Result<Build, Unbuilt> {
         let shared = self.prepared(plan)?;
-        let precompiled = plan.header().and_then(|header| {
-            self.precompiled
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .get(&header.key)
-                .cloned()
-        });
+        let (header, precompiled) = self.header_for(plan).unzip();
+        let mut staged = Cow::Borrowed(plan);
+        if let Some(entry) = header.and_then(|header| header.entry) {
+            staged.to_mut().bundle.files.insert(plan.bundle.entry.clone(), entry);
+        }
         let started = SystemTime::now();
-        let cell = self.compile(Compilation {
+        let quickest = Compilation {
             is_static: !plan.is_sanitized(),
             precompiled: precompiled.as_ref().map(|build| &*build.path),
             shared: shared.as_ref().map(|build| &*build.path),
-            ..Compilation::of(plan)
-        })?;
+            ..Compilation::of(&staged)
+        };
+        let cell = self.compile(quickest, plan)?;
         let folder = plan.bundle.folder_in(cell.scratch());
         let is_scripted = plan.bundle.language.family == Family::Scripts;
         if is_scripted && !folder.join("run").is_file() {
@@ -258,6 +270,8 @@ impl<'a> Round<'a> {
         }
         let mut inputs = plan.inputs(&folder, cell.scratch());
         let bases = || shared.iter().chain(&precompiled);
+        // The header may leave the cache before this build does. What it has read stands for it.
+        precompiled.iter().for_each(|header| inputs.forget_below(&header.path));
         bases().for_each(|base| inputs.merge(&base.inputs));
         inputs.seal(started);
         if !bases().all(|base| base.inputs.are_unchanged()) {

@@ -4,6 +4,7 @@
 //! holds a shared lock while it runs, and only the last one to leave removes a sound entry.
 
 use std::fs::{self, File, Permissions};
+use std::io::Write;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -26,6 +27,8 @@ const RECORD: &str = ".record";
 const NEWER: &str = ".newer";
 /// In an entry whose hash was found right: the state of its files then.
 const CHECKED: &str = ".checked";
+/// In an entry that is no build: a hash of some bytes, and then the bytes.
+const NOTE: &str = "note";
 /// File times are coarse, so a change this soon after another may not show in them.
 const SETTLING: Duration = Duration::from_millis(50);
 /// On the shelf: present while it may be over its bound.
@@ -52,6 +55,12 @@ pub(super) struct Built<'a> {
 pub(super) struct Shelf {
     root: PathBuf,
     lock: File,
+}
+
+/// The size that a shelf is trimmed to.
+pub(super) fn bound() -> Bytes {
+    let stated = std::env::var("JUDGE_CACHE_MIB").ok().and_then(|text| text.parse::<u32>().ok());
+    stated.map_or(DEFAULT_BOUND, |count| Bytes::mib(count.into()))
 }
 
 fn stated_size(entry: &Path) -> Option<u64> {
@@ -220,6 +229,33 @@ impl Shelf {
         }
     }
 
+    /// What was last noted under this key, if it is there and whole.
+    pub(super) fn read_note(&self, key: blake3::Hash) -> Option<Vec<u8>> {
+        let entry = self.path_of(key);
+        let mut note = fs::read(entry.join(NOTE)).ok()?;
+        let (hash, content) = note.split_first_chunk::<32>()?;
+        if blake3::keyed_hash(key.as_bytes(), content) != *hash {
+            log::debug!("{} is damaged", entry.display());
+            return None;
+        }
+        touch(&entry);
+        note.drain(..blake3::OUT_LEN);
+        Some(note)
+    }
+
+    /// Unlike a build, a note is replaced, since nothing runs from it.
+    pub(super) fn write_note(&self, key: blake3::Hash, content: &[u8]) -> Result<()> {
+        let entry = self.path_of(key);
+        File::create(self.root.join(HAS_GROWN))?;
+        fs::create_dir_all(&entry)?;
+        let mut draft =
+            tempfile::Builder::new().prefix("draft-").tempfile_in(self.root.join("builds"))?;
+        draft.write_all(blake3::keyed_hash(key.as_bytes(), content).as_bytes())?;
+        draft.write_all(content)?;
+        draft.persist(entry.join(NOTE))?;
+        Ok(fs::write(entry.join(STAMP), content.len().to_string())?)
+    }
+
     /// Makes `entry`, or returns the sound one that is there.
     fn place(&self, entry: &Path, built: &Built) -> Result<Option<Build>> {
         if let Some(other) = open_entry(entry) {
@@ -251,9 +287,7 @@ impl Shelf {
 
     /// Removes drafts, then the entries that were used longest ago.
     fn trim(&self) -> Result<()> {
-        let stated =
-            std::env::var("JUDGE_CACHE_MIB").ok().and_then(|text| text.parse::<u32>().ok());
-        let bound = stated.map_or(DEFAULT_BOUND, |count| Bytes::mib(count.into()));
+        let bound = bound();
         let mut entries = files::children(&self.root.join("builds"))?;
         entries.sort_by_cached_key(|entry| {
             entry.join(STAMP).metadata().and_then(|meta| meta.modified()).ok()

@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use serde::{Deserialize, Serialize};
+
 use super::inputs::Stamp;
 use super::{Language, Unbuilt, executable};
 use crate::files;
@@ -12,7 +14,7 @@ pub(super) const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"]
 const PARTS: [&str; 9] =
     ["bin", "lib", "lib64", "libexec", "include", "conf", "jmods", "release", "pyvenv.cfg"];
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Toolchain {
     pub tool: PathBuf,
     /// The directory above the real tool's `bin`.
@@ -30,7 +32,7 @@ fn home_of(tool: &Path) -> Option<&Path> {
     tool.parent().filter(|folder| folder.ends_with("bin"))?.parent()
 }
 
-fn on_path(name: &str) -> Option<PathBuf> {
+pub(super) fn on_path(name: &str) -> Option<PathBuf> {
     // Compiler caches write to the user's home, which a confined compiler cannot.
     let is_wrapper = |path: &PathBuf| files::file_name(&real(path)).ends_with("ccache");
     std::path::absolute(which::which_all(name).ok()?.find(|path| !is_wrapper(path))?).ok()

@@ -144,6 +144,11 @@ impl Engine {
         builder.as_ref().map_err(|why| anyhow!("{why}"))
     }
 
+    /// The builder, if anything has needed it.
+    pub(super) fn builder_in_use(&self) -> Option<&Builder> {
+        self.builder.get()?.as_ref().ok()
+    }
+
     /// One result for each source, in order.
     pub(crate) fn build(&self, sources: &[Source]) -> Result<Vec<Result<Program, Unbuilt>>> {
         if sources.is_empty() {

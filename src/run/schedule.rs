@@ -13,7 +13,7 @@ use crate::execute::{Referee, Runner, Trial};
 use crate::model::scoring::Scoring;
 use crate::model::{CaseResult, Limits, Verdict, text};
 use crate::problem::Case;
-use crate::program::Unbuilt;
+use crate::program::{Builder, Unbuilt};
 use crate::sandbox::Job;
 
 /// Skipping early only saves time, and working it out for each of thousands of failures would cost more.
@@ -251,15 +251,18 @@ impl Engine {
         trial: &Trial,
     ) -> CaseResult {
         let Runner::Program(limited) = runner else { return referee.judge(runner, trial) };
+        let has_company = self.pool.current_num_threads() > 1
+            || self.builder_in_use().is_some_and(Builder::is_precompiling);
         let shared = self.machine.read().unwrap_or_else(PoisonError::into_inner);
         let result = referee.judge(runner, trial);
         drop(shared);
         let is_narrow = result.verdict == Verdict::Tle
             && Job::misses_narrowly(result.usage.cpu, limited.limits.time);
-        if !is_narrow || self.pool.current_num_threads() == 1 {
+        if !is_narrow || !has_company {
             return result;
         }
         let _alone = self.machine.write().unwrap_or_else(PoisonError::into_inner);
+        self.builder_in_use().inspect(|builder| builder.wait_for_precompiling());
         referee.judge(runner, trial)
     }
 }

@@ -5,6 +5,7 @@
 //! at a time, watches it, and reports facts. `docs/sandbox.md` has the reasons.
 #![allow(unsafe_code)]
 
+pub(crate) mod background;
 mod cell;
 mod grants;
 mod inherited;
@@ -131,6 +132,10 @@ impl Sandbox {
                 secrets.system_grants = None;
             }
         }
+    }
+
+    pub(crate) fn is_off(&self) -> bool {
+        self.mode == Mode::Off
     }
 
     /// Whether programs are kept from files, so that a build may find less than it would without.

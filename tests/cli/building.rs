@@ -2,6 +2,7 @@
 
 mod causes;
 mod choosing;
+mod headers;
 mod languages;
 mod libraries;
 mod reuse;
