@@ -14,7 +14,7 @@ use crate::files;
 use crate::model::{Bytes, Cancel};
 use crate::problem::{self, Selection, Settings};
 use crate::report::{Format, Outputs};
-use crate::run::{Engine, Event};
+use crate::run::{Engine, Event, Reuse};
 use crate::sandbox::Mode;
 
 /// Flags, and the words that give them again in a command that repeats a run.
@@ -104,6 +104,26 @@ impl JuryFlags {
             ..self.answers.over(settings)?
         };
         Ok(Selection { flags, filters: Vec::new(), allows_no_cases: true })
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct ReuseFlags {
+    /// Take the results of unchanged cases from the cache, and keep the new ones there
+    #[arg(long)]
+    reuse: bool,
+    /// Derive a package's time limit again, rather than taking it from the cache
+    #[arg(long, conflicts_with = "reuse")]
+    retime: bool,
+}
+
+impl ReuseFlags {
+    pub(crate) fn apply_to(&self, engine: &Engine) {
+        engine.set_reuse(match self {
+            Self { reuse: true, .. } => Reuse::Results,
+            Self { retime: true, .. } => Reuse::Nothing,
+            _ => Reuse::TimeLimits,
+        });
     }
 }
 

@@ -8,7 +8,7 @@ use clap::Args;
 use globset::Glob;
 
 use super::diagnosis::{self, DiagnosisFlags};
-use super::flags::{MachineFlags, Repeatable, ReportFlags, targets_or_default};
+use super::flags::{MachineFlags, Repeatable, ReportFlags, ReuseFlags, targets_or_default};
 use super::layout::{self, Layout};
 use super::paths;
 use super::protected::{Protected, files_in_command};
@@ -53,6 +53,8 @@ pub(crate) struct Arguments {
     /// Run part K (from 1) of N
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
+    #[command(flatten)]
+    reuse: ReuseFlags,
     #[command(flatten)]
     problem: Repeatable<Settings>,
     #[command(flatten)]
@@ -241,6 +243,7 @@ fn judge(
     mut session: Option<&mut Session>,
 ) -> Result<Status> {
     let started = Instant::now();
+    arguments.reuse.apply_to(engine);
     let baseline = arguments.reports.baseline.as_deref().map(Baseline::read).transpose()?;
     let selection = Selection {
         flags: arguments.problem.flags.clone(),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 
-use super::flags::{MachineFlags, targets_or_default};
+use super::flags::{MachineFlags, ReuseFlags, targets_or_default};
 use crate::console::{BAD, DOUBTFUL, GOOD, STRONG, Stream, paint};
 use crate::model::{Cancel, Status, text};
 use crate::problem::{Selection, Settings};
@@ -23,6 +23,8 @@ pub(crate) struct Arguments {
     #[arg(short, long)]
     verbose: bool,
     #[command(flatten)]
+    reuse: ReuseFlags,
+    #[command(flatten)]
     problem: Settings,
     #[command(flatten)]
     machine: MachineFlags,
@@ -30,6 +32,7 @@ pub(crate) struct Arguments {
 
 pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> {
     let engine = arguments.machine.engine(cancel)?;
+    arguments.reuse.apply_to(&engine);
     let selection = Selection { flags: arguments.problem.clone(), ..Selection::default() };
     let problems = engine.load(&targets_or_default(&arguments.targets), &selection)?;
     let options = Options { all_cases: arguments.all_cases, is_verbose: arguments.verbose };
@@ -53,6 +56,8 @@ pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> 
         parts.extend((count(grade) > 0).then(|| text::count(count(grade), noun)));
     }
     parts.extend((count(Grade::Skipped) > 0).then(|| format!("{} skipped", count(Grade::Skipped))));
+    let reused = engine.reused();
+    parts.extend((reused > 0).then(|| format!("{} reused", text::count(reused, "result"))));
     let outcome = match status {
         Status::Passed if count(Grade::Ok) == 0 => paint(DOUBTFUL.bold(), "Nothing to check:"),
         Status::Passed => paint(GOOD.bold(), "No faults:"),

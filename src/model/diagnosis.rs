@@ -1,6 +1,6 @@
 //! How much a build checks, and what the checks found.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub(crate) enum Checks {
@@ -14,7 +14,7 @@ pub(crate) enum Checks {
 }
 
 /// Each text is lines, or empty.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Diagnosis {
     /// What the run met, each with its line of source.
     pub faults: String,

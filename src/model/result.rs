@@ -16,7 +16,7 @@ pub(crate) struct Usage {
 }
 
 /// What a person needs to understand a failure. Every text is bounded and printable.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Evidence {
     /// Line and column of the first mismatch in the output.
     pub position: Option<(u64, u64)>,
@@ -37,7 +37,7 @@ pub(crate) struct Evidence {
     pub messages_found: Vec<String>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct CaseResult {
     pub verdict: Verdict,
     pub usage: Usage,
@@ -46,6 +46,8 @@ pub(crate) struct CaseResult {
     pub message: Option<String>,
     /// Boxed, because most cases pass and there may be a million.
     pub evidence: Option<Box<Evidence>>,
+    /// It comes from the cache.
+    pub is_reused: bool,
 }
 
 impl Evidence {
@@ -66,6 +68,7 @@ impl CaseResult {
             credit: Credit::Unstated,
             message: None,
             evidence: None,
+            is_reused: false,
         }
     }
 

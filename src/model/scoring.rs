@@ -93,7 +93,7 @@ pub(crate) struct Worth {
 }
 
 /// What a checker says that an output has earned.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Credit {
     #[default]
     Unstated,

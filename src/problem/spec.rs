@@ -39,7 +39,9 @@ pub(crate) struct Spec {
     /// After the seed.
     pub generator_args: Vec<String>,
     pub policy: Policy,
-    /// The groups of `listed`, if they give a score.
+    /// The groups of `listed`, if they give a score. They change no case's result, and count as
+    /// the problem's.
+    #[serde(skip)]
     pub scoring: Option<Scoring>,
     /// The groups of pairs, which are told by their names once they are found.
     pub group_tables: Vec<GroupTable>,

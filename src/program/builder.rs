@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use super::bundle::Bundle;
 use super::cache::Cache;
 use super::companions::real_folder;
+use super::installation::Provenance;
 use super::memo::Memo;
 use super::plan::Plan;
 use super::round::Round;
@@ -160,7 +161,8 @@ impl Builder {
         let state = if cached.is_some() { "found in the cache" } else { "not in the cache; built" };
         log::debug!("{}: {state}: {}", source.path.display(), build.path.display());
         let program = Program::new(source, plan, &build.path);
-        Ok(Program { warmth: self.warmth(plan, &program, &build.path), ..program })
+        let warmth = self.warmth(plan, &program, &build.path);
+        Ok(Program { warmth, provenance: Some(Provenance::of(plan, &build)), ..program })
     }
 
     /// One result for each source, in order. `on_built` is called as each one finishes.

@@ -22,18 +22,23 @@ const MOST_FILES: usize = 50_000;
 const DEEPEST: usize = 16;
 
 /// Changes whenever a file does. The time of the last change cannot be set back.
-#[derive(Debug, Serialize)]
-pub(super) struct Stamp {
+#[derive(Debug, PartialEq, Serialize)]
+pub(crate) struct Stamp {
     inode: u64,
     size: u64,
     pub changed: Duration,
 }
 
-impl Stamp {
-    pub(super) fn of(path: &Path) -> Option<Self> {
-        let meta = fs::metadata(path).ok()?;
+impl From<&fs::Metadata> for Stamp {
+    fn from(meta: &fs::Metadata) -> Self {
         let changed = Duration::new(meta.ctime() as u64, meta.ctime_nsec() as u32);
-        Some(Self { inode: meta.ino(), size: meta.len(), changed })
+        Self { inode: meta.ino(), size: meta.len(), changed }
+    }
+}
+
+impl Stamp {
+    pub(crate) fn of(path: &Path) -> Option<Self> {
+        Some(Self::from(&fs::metadata(path).ok()?))
     }
 }
 
@@ -177,8 +182,12 @@ impl Inputs {
         format!("{:?} {:?} {:?}", self.trees, self.searched, self.sought)
     }
 
+    pub(super) fn state(&self) -> Option<[u8; 32]> {
+        self.survey().map(|(digest, _)| digest)
+    }
+
     pub(super) fn are_unchanged(&self) -> bool {
-        self.digest.is_some() && self.survey().map(|(digest, _)| digest) == self.digest
+        self.digest.is_some() && self.state() == self.digest
     }
 }
 

@@ -17,6 +17,7 @@ mod graders;
 mod header;
 pub(crate) mod imports;
 mod inputs;
+mod installation;
 pub(crate) mod java;
 mod language;
 mod libraries;
@@ -38,10 +39,13 @@ pub(crate) use builder::Builder;
 pub(crate) use cache::location as cache_location;
 pub(crate) use checked::SLOWDOWN;
 pub(crate) use header::precompile_if_asked;
+pub(crate) use inputs::Stamp;
+pub(crate) use installation::Installation;
 pub(crate) use language::{Language, Languages, config_path};
 
 use belongings::Belongings;
 use checked::Checked;
+use installation::Provenance;
 use placeholders::{Allowance, Placeholders};
 use plan::Plan;
 
@@ -127,6 +131,8 @@ pub(crate) struct Program {
     belongings: Belongings,
     checked: Option<Checked>,
     warmth: Option<Warmth>,
+    /// A command has none.
+    provenance: Option<Provenance>,
 }
 
 impl Program {
@@ -188,6 +194,7 @@ impl Program {
             belongings: Belongings::of(source, bundle, &build),
             checked: Checked::of(source, bundle, &build),
             warmth: None,
+            provenance: None,
         }
     }
 

@@ -27,7 +27,7 @@ pub(crate) fn render(report: &Report) -> String {
             (
                 source.or(case.input_file()),
                 case.diagnosed_line(&run.submission),
-                format!("{} on {}", case.verdict, case.name),
+                format!("{} on {}{}", case.verdict, case.name, case.mark()),
                 case.plain_details(),
             )
         });

@@ -68,13 +68,7 @@ fn run(plan: &Plan, planned: &PlannedRun, judged: Judged, flags: &[String]) -> R
 impl Run {
     /// Takes out of its messages the temporary folders that a download was opened in.
     pub(crate) fn forget_copies(&mut self, submission: &Submission) {
-        let Submission::Source(SourceCode { path, original: Some(original), .. }) = submission
-        else {
-            return;
-        };
-        let folders = path.ancestors().skip(1);
-        let folders = folders.take_while(|folder| folder.starts_with(original.copies.path()));
-        let folders: Vec<_> = folders.map(|folder| format!("{}/", folder.display())).collect();
+        let folders = submission.folders_of_copies();
         self.edit_messages(&|message, _| {
             for folder in &folders {
                 if message.contains(folder) {

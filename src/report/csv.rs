@@ -11,7 +11,7 @@ use crate::model::{LeftOut, text};
 /// Of the files that a row mentions.
 const MOST_NAMED: usize = 50;
 
-const HEADER: [&str; 16] = [
+const HEADER: [&str; 17] = [
     "problem",
     "submission",
     "contestant",
@@ -28,6 +28,7 @@ const HEADER: [&str; 16] = [
     "max_score",
     "groups",
     "diagnosis",
+    "reused",
 ];
 
 /// Spreadsheets run a cell that starts like a formula. Some split cells at semicolons, too.
@@ -107,6 +108,7 @@ pub(crate) fn write(report: &Report, out: &mut dyn Write) -> Result<()> {
             &number(run.points.max_score),
             &run.groups_line(),
             run.cause().unwrap_or_default(),
+            &run.reused().to_string(),
         ];
         table.write_record(row.map(as_text))?;
     }
@@ -115,7 +117,7 @@ pub(crate) fn write(report: &Report, out: &mut dyn Write) -> Result<()> {
             [problem, contestant].map(|name| name.as_deref().unwrap_or_default());
         let row = [
             problem, path, contestant, "SKIPPED", "0", "0", "", "", "", reason, &complete, "", "",
-            "", "", "",
+            "", "", "", "0",
         ];
         table.write_record(row.map(as_text))?;
     }

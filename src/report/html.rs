@@ -93,7 +93,7 @@ fn row<'a>(run: &'a Run, panels: &mut Vec<Panel<'a>>, most_panels: usize) -> Row
         let is_first = case.verdict == run.verdict && panel.is_none();
         let own_panel = has_details.then(|| open(Some(case), is_first)).flatten();
         panel = panel.or(own_panel.filter(|_| is_first));
-        let mut title = format!("{}: {} {}", case.name, case.verdict, case.time());
+        let mut title = format!("{}: {} {}{}", case.name, case.verdict, case.time(), case.mark());
         if let Some(message) = case.message.as_ref().filter(|_| has_details && own_panel.is_none())
         {
             title += &format!(", {}", text::clipped(message, 200));
@@ -113,7 +113,10 @@ pub(crate) fn write(report: &Report, grading: &Grading, out: &mut dyn Write) -> 
     for run in &report.runs {
         let place = *places.entry(&run.problem).or_insert_with(|| {
             let limits = [
-                run.time_limit_ms.map(text::milliseconds),
+                run.time_limit_ms.map(|limit| match &run.time_limit_origin {
+                    Some(origin) => format!("{} ({origin})", text::milliseconds(limit)),
+                    None => text::milliseconds(limit),
+                }),
                 run.memory_limit_kib.map(|kib| format!("{} MiB", kib >> 10)),
             ];
             problems.push(Grid {

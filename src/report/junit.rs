@@ -35,6 +35,10 @@ fn suite(run: &Run) -> TestSuite {
     for (key, value) in [("score", run.points.score), ("max_score", run.points.max_score)] {
         suite.add_properties(value.map(|value| (key.to_owned(), value.to_string())));
     }
+    suite.add_properties(
+        run.time_limit_origin.as_deref().map(|origin| ("time_limit_origin", origin)),
+    );
+    suite.add_properties(run.reuse_note().map(|_| ("reused".to_owned(), run.reused().to_string())));
     for group in &run.points.groups {
         suite.add_property((
             format!("group {}", group.name),
@@ -54,6 +58,7 @@ fn suite(run: &Run) -> TestSuite {
             if case.verdict == Verdict::Ac { String::new() } else { case.plain_details() };
         let mut test = TestCase::new(&case.name, status(run, case.verdict, message, &details));
         test.set_classname(&name).set_time(seconds(case.wall_ms));
+        test.add_properties(case.reused.then_some(("reused", "true")));
         suite.add_test_case(test);
     }
     suite.set_time(seconds(run.cases.iter().map(|case| case.wall_ms).sum()));

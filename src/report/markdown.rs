@@ -63,9 +63,10 @@ fn failures(run: &Run) -> impl Iterator<Item = String> {
             format!("{title}:\n\n{}", fenced(if title == DIFF { "diff" } else { "text" }, content))
         });
         format!(
-            "### {} on {}: {owner}\n\n{message}{}",
+            "### {} on {}{}: {owner}\n\n{message}{}",
             case.verdict,
             plain(&case.name),
+            case.mark(),
             sections.collect::<String>()
         )
     }))
@@ -98,7 +99,7 @@ pub(crate) fn render(report: &Report) -> String {
             run.verdict.to_string(),
             run.problem.clone(),
             run.submission.clone(),
-            run.tally(),
+            run.tally() + &run.reuse_note().map(|note| format!(" ({note})")).unwrap_or_default(),
             run.slowest(),
             summary::memory(run.peak_kib()),
             reason,
@@ -112,6 +113,7 @@ pub(crate) fn render(report: &Report) -> String {
         cells
     };
     page += &table(headings, report.runs.iter().map(row));
+    page.extend(report.time_limit_lines().take(LISTED).map(|line| plain(&line) + "\n\n"));
     page.extend(report.notes().iter().map(|(heading, lines)| list(&plain(heading), lines)));
     let per_run = (DETAILED / report.runs.len().max(1)).max(1);
     page.extend(report.runs.iter().flat_map(|run| failures(run).take(per_run)).take(DETAILED));

@@ -194,6 +194,9 @@ pub(crate) struct Case {
     /// `--fail-fast` skipped the cases after this one.
     #[serde(default, skip_serializing_if = "is_false")]
     pub stopped: bool,
+    /// It did not run: `--reuse` took its result from the cache.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub reused: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub baseline: Option<Before>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -272,6 +275,7 @@ impl Case {
             score,
             index: None,
             stopped: false,
+            reused: result.is_reused,
             baseline: None,
             evidence: evidence.map(Box::new),
         }

@@ -14,6 +14,11 @@ impl Case {
         }
     }
 
+    /// What follows its name wherever it is shown.
+    pub(super) fn mark(&self) -> &'static str {
+        if self.reused { " (reused)" } else { "" }
+    }
+
     /// Whether the baseline has it failing too.
     pub(super) fn is_known_failure(&self, verdict: Verdict) -> bool {
         self.change(verdict).is_known_failure()
@@ -71,6 +76,15 @@ impl Run {
 
     pub(super) fn passed(&self) -> usize {
         self.cases.iter().filter(|case| case.verdict == Verdict::Ac).count()
+    }
+
+    pub(super) fn reused(&self) -> usize {
+        self.cases.iter().filter(|case| case.reused).count()
+    }
+
+    /// Such as `38 reused`, if any are.
+    pub(super) fn reuse_note(&self) -> Option<String> {
+        Some(self.reused()).filter(|&count| count > 0).map(|count| format!("{count} reused"))
     }
 
     pub(super) fn tally(&self) -> String {
@@ -149,6 +163,16 @@ impl Run {
 }
 
 impl Report {
+    /// Such as `sum: time limit 2.00 s (stated in .timelimit)`, for each package.
+    pub(super) fn time_limit_lines(&self) -> impl Iterator<Item = String> {
+        self.runs.chunk_by(|one, other| one.problem == other.problem).filter_map(|runs| {
+            let Run { problem, time_limit_ms, time_limit_origin, .. } = runs.first()?;
+            let (limit, origin) =
+                (text::milliseconds((*time_limit_ms)?), time_limit_origin.as_ref()?);
+            Some(format!("{problem}: time limit {limit} ({origin})"))
+        })
+    }
+
     pub(super) fn has_scores(&self) -> bool {
         self.runs.iter().any(|run| run.points.is_scored())
     }
@@ -184,10 +208,13 @@ impl Report {
             let total = text::count(counts.values().sum(), noun);
             if parts.is_empty() { total } else { format!("{total} ({})", parts.join(", ")) }
         };
-        let cases = tally(
+        let mut cases = tally(
             &mut self.runs.iter().flat_map(|run| &run.cases).map(|case| case.verdict),
             "case",
         );
+        if let count @ 1.. = self.runs.iter().map(Run::reused).sum::<usize>() {
+            cases += &format!(", {count} reused");
+        }
         let shard = self
             .shard
             .as_ref()

@@ -26,9 +26,10 @@ fn failure(report: &Report, run: &Run, case: Option<&Case>) -> String {
         if report.runs.len() > 1 { paint(FAINT, format!(" ({owner})")) } else { String::new() };
     let message = case.message.as_ref().map(|message| format!(": {message}")).unwrap_or_default();
     format!(
-        "{} {}{owner}{message}\n{}\n",
+        "{} {}{}{owner}{message}\n{}\n",
         badge(case.verdict),
         paint(STRONG, &case.name),
+        case.mark(),
         details::terminal_sections(case)
     )
 }
@@ -67,7 +68,7 @@ fn every_case(run: &Run) -> String {
         let message = text::clipped(case.message.as_deref().unwrap_or_default(), 100);
         vec![
             badge(case.verdict),
-            case.name.clone(),
+            format!("{}{}", case.name, case.mark()),
             case.time(),
             summary::memory(case.memory_kib),
             message,
@@ -123,6 +124,7 @@ fn runs(report: &Report) -> String {
             run.tally(),
             run.slowest(),
             summary::memory(run.peak_kib()),
+            run.reuse_note().map(|note| paint(FAINT, note)).unwrap_or_default(),
             reason,
         ]
     };
@@ -220,23 +222,7 @@ pub(crate) fn render(report: &Report, is_verbose: bool) -> String {
     if is_verbose || grouped.len() <= DETAILED {
         shown.extend(grouped.iter().map(|run| groups(report, run)));
     }
-    for runs in report.runs.chunk_by(|one, other| one.problem == other.problem) {
-        if let Some(Run {
-            problem,
-            time_limit_ms: Some(limit),
-            time_limit_origin: Some(origin),
-            ..
-        }) = runs.first()
-        {
-            shown += &format!(
-                "{}\n",
-                paint(
-                    FAINT,
-                    format!("{problem}: time limit {} ({origin})", text::milliseconds(*limit))
-                )
-            );
-        }
-    }
+    shown.extend(report.time_limit_lines().map(|line| paint(FAINT, line) + "\n"));
     shown += &runs(report);
     shown.extend(standings::of(report).as_ref().map(standings_table));
     for List { heading, paths, needs_attention } in report.lists_left_out() {

@@ -3,12 +3,14 @@
 use std::collections::HashSet;
 use std::num::NonZero;
 use std::path::PathBuf;
+use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 
 use anyhow::{Result, anyhow};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use super::Reuse;
 use crate::model::{Cancel, CaseResult};
 use crate::problem::{self, Problem, Selection};
 use crate::program::{Builder, Program, Source, Unbuilt};
@@ -41,6 +43,8 @@ pub(crate) struct Engine {
     pub(super) sandbox: Arc<Sandbox>,
     /// Written by a case that needs the machine to itself, and read by all others.
     pub(super) machine: RwLock<()>,
+    pub(super) reuse: OnceLock<Reuse>,
+    pub(super) reused: AtomicUsize,
     /// Made on first use: the built-in solvers need neither a cache nor a sandbox.
     builder: OnceLock<Result<Builder, String>>,
     listener: Box<dyn Fn(Event) + Send + Sync>,
@@ -70,6 +74,8 @@ impl Engine {
             sandbox: Arc::new(Sandbox::new(mode, cancel)),
             mode,
             machine: RwLock::default(),
+            reuse: OnceLock::new(),
+            reused: AtomicUsize::new(0),
             builder: OnceLock::new(),
             listener: Box::new(listener),
             warned: Mutex::default(),
@@ -162,7 +168,7 @@ impl Engine {
 
 #[cfg(test)]
 mod tests {
-    use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+    use std::sync::atomic::Ordering::Relaxed;
 
     use super::*;
     use crate::model::Verdict;

@@ -88,6 +88,10 @@ impl<'a> Jury<'a> {
         !self.validators.is_empty() || spec.shape.is_some() || spec.inputs.is_some()
     }
 
+    pub(crate) fn generators(&self) -> Vec<&Program> {
+        self.generator.iter().chain(self.group_generators.iter().flatten()).collect()
+    }
+
     pub(crate) fn has_generator_program(&self) -> bool {
         self.generator.is_some()
     }

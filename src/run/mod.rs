@@ -3,11 +3,14 @@
 mod diagnose;
 mod engine;
 pub(crate) mod fingerprint;
+mod hashes;
 mod jury;
+mod ledger;
 mod making;
 mod plan;
 mod prepare;
 mod reads;
+mod reuse;
 mod schedule;
 pub(crate) mod score;
 mod search;
@@ -22,4 +25,5 @@ pub(crate) use plan::{
     FailFast, Judged, Original, Outcome, Plan, PlannedRun, SourceCode, Submission,
 };
 pub(crate) use prepare::Prepared;
+pub(crate) use reuse::{Reuse, Subject};
 pub(crate) use schedule::{Assignment, RunResult};

@@ -107,6 +107,16 @@ impl Submission {
         }
     }
 
+    /// The temporary folders that a download was opened in, as a message would spell them.
+    pub(crate) fn folders_of_copies(&self) -> Vec<String> {
+        let Self::Source(SourceCode { path, original: Some(original), .. }) = self else {
+            return Vec::new();
+        };
+        let folders = path.ancestors().skip(1);
+        let folders = folders.take_while(|folder| folder.starts_with(original.copies.path()));
+        folders.map(|folder| format!("{}/", folder.display())).collect()
+    }
+
     pub(super) fn source<'a>(&'a self, spec: &'a Spec) -> Option<Source<'a>> {
         let Self::Source(SourceCode { path, language, entry, rivals, checks, .. }) = self else {
             return None;

@@ -120,18 +120,26 @@ impl Engine {
     ) -> Result<()> {
         let referee = &prepared.referee;
         for validator in self.gatekeepers(referee.spec)? {
-            let objections = self.map("validating inputs", cases, |&case| {
-                let trial = Some(Trial::of(referee.spec, case))
-                    .filter(|_| case.fault.is_none() && !case.is_static())?;
-                let found = referee
-                    .objection(&validator, &trial, false)
-                    .map(|found| found.map(|objection| objection.message));
-                Some((
-                    case.name.as_str(),
-                    found.unwrap_or_else(|error| Some(format!("{error:#}")))?,
-                ))
-            })?;
-            prepared.objections.extend(objections.into_iter().flatten());
+            let validate = |&case: &&'a Case| {
+                if case.fault.is_some() || case.is_static() {
+                    return Ok(());
+                }
+                match referee.objection(&validator, &Trial::of(referee.spec, case), false) {
+                    Ok(objection) => objection.map_or(Ok(()), |found| Err(found.message)),
+                    Err(error) => Err(format!("{error:#}")),
+                }
+            };
+            let checkers = (&*prepared, &[&validator][..]);
+            let checked = self.check_each(
+                "validating inputs",
+                checkers,
+                cases,
+                |&case| case.into(),
+                validate,
+            )?;
+            for (case, checked) in cases.iter().zip(checked) {
+                prepared.objections.extend(checked.err().map(|why| (case.name.as_str(), why)));
+            }
         }
         Ok(())
     }

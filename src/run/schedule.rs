@@ -109,6 +109,31 @@ impl Queued<'_> {
         Some(score::evaluate(scoring, skipping, &|name| marks.get(name).copied(), grader))
     }
 
+    /// Why a case cannot be judged.
+    fn fault_in<'c>(&'c self, case: &'c Case) -> Option<&'c str> {
+        let objection = self.assignment.prepared.objections.get(case.name.as_str());
+        case.fault.as_deref().or(objection.map(String::as_str))
+    }
+
+    /// Fills in the results that are known before any case runs, so that none runs needlessly.
+    fn take_known(&self, mut known: impl FnMut(&Case) -> Option<CaseResult>) {
+        let mut has_failure = false;
+        for (index, (case, slot)) in self.assignment.cases.iter().zip(&self.results).enumerate() {
+            let Some(result) = known(case).filter(|_| self.fault_in(case).is_none()) else {
+                continue;
+            };
+            let result = slot.get_or_init(|| result);
+            has_failure |= result.verdict.is_failure();
+            if (self.assignment.stops)(case, result) {
+                self.stopped_at.store(index, Relaxed);
+                break;
+            }
+        }
+        if has_failure {
+            self.note_failure();
+        }
+    }
+
     fn is_needed(&self, index: usize) -> bool {
         let is_needless = || {
             let needless = self.needless.lock().unwrap_or_else(PoisonError::into_inner);
@@ -204,6 +229,11 @@ impl Engine {
             });
             total += count;
         }
+        let runs: Vec<_> = queue.iter().map(|queued| (queued.assignment, &queued.runner)).collect();
+        let mut recall = self.recall(&runs);
+        for (place, queued) in queue.iter().enumerate() {
+            queued.take_known(|case| recall.result(place, case));
+        }
         let (_activity, next) = (self.begin(activity, Some(total)), AtomicUsize::new(0));
         // Cases start in order, which a parallel iterator's splitting would not do.
         self.pool.broadcast(|_| {
@@ -215,18 +245,22 @@ impl Engine {
                 self.judge_queued(queued, place - queued.first);
             }
         });
+        self.keep(recall, &runs, |place, index| queue[place].results[index].get());
         Ok(queue.into_iter().map(|queued| queued.into_result(was_building_cancelled)).collect())
     }
 
     fn judge_queued(&self, queued: &Queued, index: usize) {
-        let Assignment { prepared: Prepared { referee, objections, .. }, cases, stops, .. } =
-            queued.assignment;
+        let Assignment { prepared: Prepared { referee, .. }, cases, stops, .. } = queued.assignment;
+        if let Some(result) = queued.results[index].get() {
+            self.reused.fetch_add(1, Relaxed);
+            let case = &cases[index].name;
+            return self.tell(Event::Judged { submission: &queued.name, case, result });
+        }
         let Some(runner) = queued.runner.as_ref().ok().filter(|_| queued.is_needed(index)) else {
             return self.tell(Event::Stepped);
         };
         let case = cases[index];
-        let objection = objections.get(case.name.as_str()).map(String::as_str);
-        let result = match case.fault.as_deref().or(objection) {
+        let result = match queued.fault_in(case) {
             Some(fault) => CaseResult::because(Verdict::Je, fault),
             None => self.judge_trial(referee, runner, &Trial::of(referee.spec, case)),
         };

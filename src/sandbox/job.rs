@@ -60,6 +60,11 @@ impl Job {
         limit * 3 / 2
     }
 
+    /// For CPU time and idle time together.
+    pub(crate) fn deadline(limit: Duration) -> Duration {
+        limit * 2 + Duration::from_secs(1)
+    }
+
     pub(crate) fn misses_narrowly(cpu: Duration, limit: Duration) -> bool {
         (limit..Self::cut_off(limit)).contains(&cpu)
     }
@@ -75,7 +80,7 @@ impl Job {
             makes_links: false,
             time: limits.time,
             cpu: Self::cut_off(limits.time),
-            deadline: limits.time * 2 + Duration::from_secs(1),
+            deadline: Self::deadline(limits.time),
             memory: limits.memory,
             stack: limits.memory,
             output: limits.output,

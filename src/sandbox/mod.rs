@@ -37,7 +37,7 @@ pub(crate) use inherited::{
 };
 pub(crate) use job::{Confinement, Denial, Ending, Exit, Job, Stop};
 pub(crate) use launcher::serve_if_asked;
-pub(crate) use os::sealed_file;
+pub(crate) use os::{own_executable, sealed_file};
 pub(crate) use running::{Outcome, Running, pipe};
 pub(crate) use warmth::{WARM_HOOK, Warmth};
 

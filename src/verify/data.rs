@@ -1,6 +1,6 @@
 //! Checks the inputs and the answers.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use anyhow::{Context, Result, bail, ensure};
 use bstr::ByteSlice;
@@ -9,9 +9,9 @@ use super::{Findings, Grade, Options};
 use crate::execute::{Data, Runner, Trial};
 use crate::files;
 use crate::model::{LeftOut, Verdict, natural_key, text};
-use crate::problem::Case;
+use crate::problem::{Case, Recipe};
 use crate::program::{Program, Role, Source, Unbuilt};
-use crate::run::{Engine, Jury, Prepared};
+use crate::run::{Engine, Jury, Prepared, Subject};
 use crate::solvers::Inputs;
 
 fn check_with_parser(inputs: &dyn Inputs, input: Data) -> Result<()> {
@@ -85,44 +85,63 @@ fn check_case(prepared: &Prepared, jury: &Jury, validators: &[Program], case: &C
 }
 
 /// The output that a statement shows in place of the answer must be right too.
-fn check_shown_output(prepared: &Prepared, case: &Case) -> Result<()> {
+fn check_shown_outputs(engine: &Engine, prepared: &Prepared) -> Result<Vec<Result<()>>> {
     let (referee, spec) = (&prepared.referee, prepared.referee.spec);
-    let trial = Trial::of(spec, case);
-    let is_checkable = spec.task.has_plain_answers() && trial.answer.is_some();
-    let Some(shown) = trial.setup.shown_output.as_ref().filter(|_| is_checkable) else {
-        return Ok(());
-    };
-    let result = referee.judge_output(&trial, &mut Data::File(shown).open(spec.raw)?)?;
-    let message = result.message.unwrap_or_default();
-    ensure!(
-        result.verdict == Verdict::Ac,
-        "{} gets {}: {message}",
-        shown.display(),
-        result.verdict
-    );
-    Ok(())
+    let mut outputs = Vec::new();
+    for case in prepared.problem.cases.iter().filter(|_| spec.task.has_plain_answers()) {
+        let trial = Trial::of(spec, case);
+        let shown = trial.setup.shown_output.as_deref().filter(|_| trial.answer.is_some());
+        outputs.extend(shown.map(|shown| (case, shown)));
+    }
+    engine.check_each(
+        "checking the shown outputs",
+        (prepared, &[]),
+        &outputs,
+        |&(case, shown)| Subject { file: Some(shown), ..case.into() },
+        |&(case, shown)| {
+            let mut output = Data::File(shown).open(spec.raw)?;
+            let result = referee.judge_output(&Trial::of(spec, case), &mut output)?;
+            let message = result.message.unwrap_or_default();
+            ensure!(
+                result.verdict == Verdict::Ac,
+                "{} gets {}: {message}",
+                shown.display(),
+                result.verdict
+            );
+            Ok(())
+        },
+    )
 }
 
 /// The generated inputs that their recipes no longer give.
 fn stale_cases(engine: &Engine, prepared: &Prepared, jury: &Jury) -> Result<Vec<String>> {
     let (problem, spec) = (prepared.problem, prepared.referee.spec);
-    let selected: HashSet<_> = problem.cases.iter().map(|case| &case.input).collect();
+    let selected: HashMap<_, _> = problem.cases.iter().map(|case| (&case.input, case)).collect();
     let mut planned = Vec::new();
     for recipe in &spec.recipes {
-        let inputs = recipe
-            .cases()
-            .map(|(name, seed)| (recipe, spec.testdata.join(format!("{name}.in")), name, seed));
-        planned.extend(inputs.filter(|(_, path, ..)| selected.contains(path)));
+        for (name, seed) in recipe.cases() {
+            let case = selected.get(&spec.testdata.join(format!("{name}.in")));
+            planned.extend(case.map(|&case| (recipe, case, name, seed)));
+        }
     }
-    let checked = engine.map("generating the inputs again", &planned, |(recipe, path, name, seed)| {
-        let fresh = jury.input_of(recipe, name, *seed)?;
-        ensure!(
-            files::content_hash(path, false)? == blake3::hash(&files::clean_bytes(fresh)),
-            "{} is not what its [[generate]] table gives now; `judge gen --force` writes it again",
-            path.display()
-        );
-        Ok(())
-    })?;
+    let checked = engine.check_each(
+        "generating the inputs again",
+        (prepared, &jury.generators()),
+        &planned,
+        |(Recipe { size, args, .. }, case, name, seed)| Subject {
+            terms: format!("{size:?} {args:?} {name:?} {seed}"),
+            ..Subject::from(*case)
+        },
+        |(recipe, Case { input, .. }, name, seed)| {
+            let fresh = jury.input_of(recipe, name, *seed)?;
+            ensure!(
+                files::content_hash(input, false)? == blake3::hash(&files::clean_bytes(fresh)),
+                "{} is not what its [[generate]] table gives now; `judge gen --force` writes it again",
+                input.display()
+            );
+            Ok(())
+        },
+    )?;
     Ok(checked.into_iter().filter_map(|checked| Some(format!("{:#}", checked.err()?))).collect())
 }
 
@@ -138,13 +157,23 @@ fn try_checker(
     if referee.checkers.is_empty() || !spec.task.has_plain_answers() {
         return Ok(());
     }
-    let complaint = |case: &&Case| {
+    // An answer that cannot be read has its fault already.
+    let try_answer = |case: &&Case| {
         let trial = Trial::of(spec, case);
-        let mut answer = trial.answer?.open(spec.raw).ok()?;
-        let result = referee.judge_output(&trial, &mut answer).ok()?;
-        (result.verdict != Verdict::Ac).then(|| (case.name.clone(), result))
+        let mut answer = trial.answer.ok_or(None)?.open(spec.raw).or(Err(None))?;
+        match referee.judge_output(&trial, &mut answer).or(Err(None))? {
+            result if result.verdict == Verdict::Ac => Ok(()),
+            result => Err(Some((case.name.clone(), result))),
+        }
     };
-    match engine.map("trying the checker", cases, complaint)?.into_iter().flatten().next() {
+    let tried = engine.check_each(
+        "trying the checker",
+        (prepared, &[]),
+        cases,
+        |&case| case.into(),
+        try_answer,
+    )?;
+    match tried.into_iter().find_map(|tried| tried.err()?) {
         None => findings.add(Grade::Ok, "the checker accepts every answer as an output"),
         Some((name, result)) => {
             let grade = if result.verdict == Verdict::Je && !spec.policy.has_opaque_answers {
@@ -217,9 +246,15 @@ pub(crate) fn check_data<'a>(
     let (problem, spec) = (prepared.problem, prepared.referee.spec);
     let (validators, jury) =
         (validators(engine, prepared, findings)?, Jury::new(engine, &prepared.referee)?);
-    let checked = engine.map("checking the test data", &problem.cases, |case| {
-        check_case(prepared, &jury, &validators, case)
-    })?;
+    let programs: Vec<_> =
+        validators.iter().chain(jury.reference.iter().map(|limited| &limited.program)).collect();
+    let checked = engine.check_each(
+        "checking the test data",
+        (prepared, &programs),
+        &problem.cases,
+        Subject::from,
+        |case| check_case(prepared, &jury, &validators, case),
+    )?;
     let mut faults: Vec<_> = checked
         .iter()
         .zip(&problem.cases)
@@ -237,9 +272,7 @@ pub(crate) fn check_data<'a>(
             _ => warnings.push(format!("{path} is not judged, since {reason}")),
         }
     }
-    let shown = engine.map("checking the shown outputs", &problem.cases, |case| {
-        check_shown_output(prepared, case)
-    })?;
+    let shown = check_shown_outputs(engine, prepared)?;
     let shown = shown.into_iter().filter_map(|checked| Some(format!("{:#}", checked.err()?)));
     if spec.policy.vouches_for_shown_outputs {
         faults.extend(shown)

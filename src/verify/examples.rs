@@ -261,13 +261,17 @@ pub(super) fn check_examples(
             .score
             .as_ref()
             .and_then(|score| Some(text::score(score.total.score?, score.max_score)));
+        let reused = match result.cases.iter().filter(|case| case.is_reused).count() {
+            0 => String::new(),
+            count => format!("({count} reused) "),
+        };
         rows.push(vec![
             grade.label(),
             paint(style_of(verdict), verdict),
             text::visible(&example.label),
             score.unwrap_or_default(),
             text::duration(slowest),
-            text::visible(remark),
+            text::visible(format!("{reused}{remark}").trim_end()),
         ]);
         findings.grades.push(grade);
         runs.push((example, judged));

@@ -7,7 +7,7 @@ use crate::execute::{Data, Referee, Trial};
 use crate::model::{Verdict, text};
 use crate::problem::Probe;
 use crate::program::Program;
-use crate::run::{Engine, Prepared};
+use crate::run::{Engine, Prepared, Subject};
 
 /// Returns whether it could be tried.
 fn try_probe(referee: &Referee, validators: &[Program], probe: &Probe) -> Result<bool> {
@@ -54,6 +54,15 @@ fn try_probe(referee: &Referee, validators: &[Program], probe: &Probe) -> Result
     Ok(true)
 }
 
+fn subject_of(probe: &Probe) -> Subject<'_> {
+    let (case, file, terms) = match probe {
+        Probe::InvalidInput(case) => (case, None, "invalid"),
+        Probe::InvalidOutput(case, output) => (case, Some(output.as_path()), "invalid"),
+        Probe::ValidOutput(case, output) => (case, Some(output.as_path()), "valid"),
+    };
+    Subject { case, file, terms: terms.into() }
+}
+
 pub(super) fn check_probes(
     engine: &Engine,
     prepared: &Prepared,
@@ -62,13 +71,23 @@ pub(super) fn check_probes(
     findings: &mut Findings,
 ) -> Result<()> {
     let referee = &prepared.referee;
-    let tried = engine.map("testing the validators", &referee.spec.probes, |probe| {
-        try_probe(referee, validators, probe)
-    })?;
-    for (was_tried, grade, outcome) in
-        [(true, Grade::Ok, "as expected"), (false, Grade::Skipped, "cannot be tried here")]
+    let programs: Vec<_> = validators.iter().collect();
+    // One that could not be tried has not passed, and has no fault either.
+    let tried = engine.check_each(
+        "testing the validators",
+        (prepared, &programs),
+        &referee.spec.probes,
+        subject_of,
+        |probe| match try_probe(referee, validators, probe) {
+            Ok(true) => Ok(()),
+            other => Err(other.err()),
+        },
+    )?;
+    let passed = tried.iter().filter(|tried| tried.is_ok()).count();
+    let untried = tried.iter().filter(|tried| matches!(tried, Err(None))).count();
+    for (count, grade, outcome) in
+        [(passed, Grade::Ok, "as expected"), (untried, Grade::Skipped, "cannot be tried here")]
     {
-        let count = tried.iter().filter(|tried| tried.as_ref().ok() == Some(&was_tried)).count();
         if count > 0 {
             findings.add(
                 grade,
@@ -76,8 +95,10 @@ pub(super) fn check_probes(
             );
         }
     }
-    let faults: Vec<_> =
-        tried.iter().filter_map(|tried| Some(format!("{:#}", tried.as_ref().err()?))).collect();
+    let faults: Vec<_> = tried
+        .iter()
+        .filter_map(|tried| Some(format!("{:#}", tried.as_ref().err()?.as_ref()?)))
+        .collect();
     findings.add_all(Grade::Fault, &faults, options);
     Ok(())
 }

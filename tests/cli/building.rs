@@ -5,6 +5,7 @@ mod choosing;
 mod headers;
 mod languages;
 mod libraries;
+mod results;
 mod reuse;
 
 use crate::support::{Desk, Ran, SUM_C, SUM_PY, has, needs};

@@ -24,6 +24,7 @@ fn remarks(grade: &Grade) -> Vec<String> {
     }
     if let Some(run) = grade.run {
         remarks.extend(run.handed_in.late.then(|| "late".into()));
+        remarks.extend(run.reuse_note());
         if grade.attempts > 1 {
             remarks.push(format!("{} counts, of {} attempts", run.file_name(), grade.attempts));
         }

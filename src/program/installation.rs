@@ -1,0 +1,145 @@
+//! What of this machine a program depends on beside its sources: its toolchain and its libraries.
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+
+use super::bundle::Bundle;
+use super::inputs::Inputs;
+use super::libraries::{self, Surroundings};
+use super::plan::{Plan, SYSTEM_MARKS};
+use super::round::Round;
+use super::shelf::Build;
+use super::{Builder, Language, Program, Source, config_path};
+use crate::files;
+
+/// Changes with every package that the system installs, wherever its files go.
+const PACKAGE_LISTS: [&str; 3] = ["/var/lib/dpkg/status", "/var/lib/rpm", "/var/lib/pacman/local"];
+/// Below an installation's `lib`, and below that.
+const RUNTIME_FOLDERS: [&str; 3] = ["python", "pypy", "node_modules"];
+const PACKAGE_FOLDERS: [&str; 2] = ["site-packages", "dist-packages"];
+
+/// All that a program was made of, and where it may look while it runs.
+#[derive(Clone)]
+pub(super) struct Provenance {
+    key: blake3::Hash,
+    /// Of the files that its build read.
+    inputs: Option<[u8; 32]>,
+    surroundings: Arc<Surroundings>,
+    own_folders: Vec<PathBuf>,
+}
+
+/// The state of the tools and libraries that some sources need, which is checked without starting any.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Installation {
+    variables: Vec<(String, Option<OsString>)>,
+    inputs: Inputs,
+}
+
+/// What the user's configuration lets a language's programs read.
+fn own_folders(language: &Language) -> Vec<PathBuf> {
+    let readable = language.readable.iter().filter(|_| language.is_configured).map(PathBuf::from);
+    readable
+        .filter(|path| path.is_absolute())
+        .chain(libraries::named_in_commands(language))
+        .collect()
+}
+
+/// Every file of the user's libraries counts. Installed packages are far too many for that, and
+/// count by their folders, which change when one is added, replaced or removed.
+fn add_run_time_inputs(inputs: &mut Inputs, surroundings: &Surroundings, own: &[PathBuf]) {
+    surroundings.search_path.iter().chain(own).for_each(|library| inputs.add_tree(library));
+    SYSTEM_MARKS.iter().chain(&PACKAGE_LISTS).for_each(|mark| inputs.add_file(mark));
+    let parts = surroundings.toolchains.iter().flat_map(|toolchain| &toolchain.readable);
+    for part in parts.map(PathBuf::as_path).chain([Path::new("/usr/local/lib")]) {
+        inputs.add_file(part);
+        let below = if part.ends_with("lib") { files::children(part).ok() } else { None };
+        for folder in below.unwrap_or_default() {
+            if RUNTIME_FOLDERS.iter().any(|start| files::file_name(&folder).starts_with(start)) {
+                PACKAGE_FOLDERS.iter().for_each(|name| inputs.add_file(folder.join(name)));
+                inputs.add_file(folder);
+            }
+        }
+    }
+}
+
+impl Provenance {
+    pub(super) fn of(plan: &Plan, build: &Build) -> Self {
+        Self {
+            key: plan.key,
+            inputs: build.inputs.digest,
+            surroundings: plan.surroundings.clone(),
+            own_folders: own_folders(&plan.bundle.language),
+        }
+    }
+}
+
+impl Program {
+    /// For each program, a hash that changes whenever what it does could. `None` if there is no
+    /// telling, as for a command or with a library of too many files.
+    pub(crate) fn states(programs: &[&Self]) -> Vec<Option<blake3::Hash>> {
+        // Many programs have the same surroundings.
+        let mut surveys = HashMap::new();
+        let mut state_of = |program: &Self| {
+            let Provenance { key, inputs, surroundings, own_folders } =
+                program.provenance.as_ref()?;
+            let survey = *surveys.entry(Arc::as_ptr(surroundings)).or_insert_with(|| {
+                let mut read = Inputs::default();
+                add_run_time_inputs(&mut read, surroundings, own_folders);
+                read.state()
+            });
+            Some(blake3::keyed_hash(key.as_bytes(), [(*inputs)?, survey?].as_flattened()))
+        };
+        programs.iter().map(|program| state_of(program)).collect()
+    }
+}
+
+impl Installation {
+    /// Notes where a language's tools are looked for, whether or not they are there.
+    fn add_search(&mut self, language: &Language) {
+        for folder in libraries::inherited("PATH") {
+            language.tools.iter().for_each(|tool| self.inputs.add_file(folder.join(tool)));
+        }
+        language.library_variables.iter().for_each(|name| self.add_variable(name));
+    }
+
+    fn add_variable(&mut self, name: &str) {
+        self.variables.push((name.to_owned(), std::env::var_os(name)));
+    }
+
+    pub(crate) fn is_unchanged(&self) -> bool {
+        self.variables.iter().all(|(name, value)| std::env::var_os(name) == *value)
+            && self.inputs.are_unchanged()
+    }
+}
+
+impl Builder {
+    /// What `sources` need, or would use if it were installed. If any of it has changed since
+    /// `started`, it never counts as unchanged.
+    pub(crate) fn installation(&self, sources: &[Source], started: SystemTime) -> Installation {
+        let mut all = Installation { variables: Vec::new(), inputs: Inputs::default() };
+        ["HOME", "XDG_CONFIG_HOME"].iter().for_each(|name| all.add_variable(name));
+        config_path().into_iter().for_each(|path| all.inputs.add_file(path));
+        let round = Round::new(self);
+        for source in sources {
+            let Ok(languages) = self.languages.for_problem(source.rules) else { continue };
+            let Ok(Bundle { language, .. }) = Bundle::gather(source, &languages) else { continue };
+            let others = [&language.package_prefers, &language.fallback, &language.runtime];
+            for language in
+                others.into_iter().filter_map(|id| languages.named(id)).chain([&language])
+            {
+                all.add_search(language);
+                if let Ok(found) = round.surroundings(language, &languages, &source.rules.libraries)
+                {
+                    add_run_time_inputs(&mut all.inputs, &found, &own_folders(language));
+                }
+            }
+        }
+        all.inputs.seal(started);
+        all
+    }
+}

@@ -1,0 +1,72 @@
+//! Hashes files. A large one is read once, for as long as it stays as it is.
+
+use std::path::Path;
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::{Duration, SystemTime};
+
+use super::fingerprint::{Digest, digest};
+use super::ledger::Ledger;
+use crate::files;
+use crate::model::Bytes;
+use crate::program::{Builder, Stamp};
+
+/// Reading a smaller file costs no more than looking it up.
+const LARGE: Bytes = Bytes::kib(64);
+/// Some file systems would not show a second change this soon after the first.
+const SETTLING: Duration = Duration::from_secs(2);
+
+/// By default it remembers nothing.
+#[derive(Default)]
+pub(super) struct Hashes<'a> {
+    builder: Option<&'a Builder>,
+    known: OnceLock<Mutex<Ledger<'a>>>,
+}
+
+impl<'a> Hashes<'a> {
+    pub(super) fn cached_by(builder: &'a Builder) -> Self {
+        Self { builder: Some(builder), known: OnceLock::new() }
+    }
+
+    fn known(&self) -> Option<MutexGuard<'_, Ledger<'a>>> {
+        let builder = self.builder?;
+        let open = || Ledger::open(builder, blake3::hash(b"the hashes of large files").into());
+        Some(
+            self.known.get_or_init(|| open().into()).lock().unwrap_or_else(PoisonError::into_inner),
+        )
+    }
+
+    /// `None` for what cannot be read, which fails alike wherever it is judged.
+    pub(super) fn of_file(&self, path: &Path) -> Option<Digest> {
+        let meta = path.metadata().ok().filter(|meta| meta.is_file())?;
+        let read = || files::content_hash(path, true).ok().map(Digest::from);
+        let stamp = Stamp::from(&meta);
+        if meta.len() < LARGE.0
+            || SystemTime::UNIX_EPOCH + stamp.changed + SETTLING > SystemTime::now()
+        {
+            return read();
+        }
+        let key = digest(&(std::path::absolute(path).ok()?.as_os_str(), &stamp)).ok()?;
+        if let Some(hash) = self.known().and_then(|mut known| known.get(&key)) {
+            return Some(hash);
+        }
+        let hash = read()?;
+        if let Some(mut known) = self.known().filter(|_| Stamp::of(path) == Some(stamp)) {
+            known.put(key, &hash);
+        }
+        Some(hash)
+    }
+
+    pub(super) fn of_folder(&self, folder: &Path) -> Vec<(String, Option<Digest>)> {
+        let names = files::files_below(folder).unwrap_or_default();
+        let of_name = |name: &Path| (name.display().to_string(), self.of_file(&folder.join(name)));
+        names.iter().map(|name| of_name(name)).collect()
+    }
+}
+
+impl Drop for Hashes<'_> {
+    fn drop(&mut self) {
+        if let Some(known) = self.known.take().and_then(|known| known.into_inner().ok()) {
+            known.save();
+        }
+    }
+}
