@@ -25,6 +25,25 @@ int main() {
 }
 """
 
+SUM_IN_PYTHON = "a, b = map(int, input().split())\nprint(a + b)\n"
+
+GENERATOR = """import random
+import sys
+
+random.seed(int(sys.argv[1]))
+print(random.randint(1, 1000), random.randint(1, 1000))
+"""
+
+VALIDATOR = """import re
+import sys
+
+sys.exit(42 if re.fullmatch(r"\\d+ \\d+\\n", sys.stdin.read()) else 43)
+"""
+
+PRAGMAS = """#pragma GCC optimize("O3,unroll-loops")
+#define NDEBUG
+"""
+
 Cell = Callable[[int, int], str]
 
 
@@ -133,5 +152,24 @@ def package(name: str, count: int) -> str:
             "problem_format_version: 2025-09\nname: Sum\n"
             "uuid: 00000000-0000-4000-8000-000000000000\nlimits:\n  time_limit: 1\n"
         )
+
+    return once(name, fill)
+
+
+def package_with_examples(name: str, count: int, limit: str) -> str:
+    """A package with a validator and three submissions. It may state no time limit."""
+
+    def fill(folder: Path) -> None:
+        sums(str(folder / "data/secret"), count, "ans")
+        files = {
+            "problem.yaml": f"problem_format_version: 2025-09\nname: Sum\n{limit}",
+            "input_validators/form.py": VALIDATOR,
+            "submissions/accepted/sum.cpp": SUM,
+            "submissions/accepted/sum.py": SUM_IN_PYTHON,
+            "submissions/wrong_answer/zero.py": "print(0)\n",
+        }
+        for path, text in files.items():
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            (folder / path).write_text(text)
 
     return once(name, fill)

@@ -4,6 +4,7 @@ import json
 import shlex
 import statistics
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
 
 
@@ -23,12 +24,18 @@ def expect(command: str, words: str, directory: str = ".") -> None:
         raise SystemExit(f"{command} did not say {words!r}:\n{output}")
 
 
-def medians(commands: list[str], rounds: int, directory: str = ".") -> list[float]:
+def medians(
+    commands: list[str],
+    rounds: int,
+    directory: str = ".",
+    before_each: Callable[[], object] = lambda: None,
+) -> list[float]:
     """The median wall time of each command, in seconds. Any failure ends the benchmark."""
     export = Path("times.json").resolve()
     hyperfine = ["hyperfine", "-N", "--runs", "1", "--export-json", str(export)]
     times: list[list[float]] = [[] for _ in commands]
     for _ in range(rounds):
+        before_each()
         run(shlex.join(hyperfine + commands), directory)
         for own, result in zip(times, json.loads(export.read_text())["results"]):
             own.append(result["mean"])
@@ -43,5 +50,5 @@ def peak_megabytes(command: str) -> float:
 
 def show(what: str, ours: float, theirs: float, ratio: float, reach: str) -> None:
     print(
-        f"{what:<46} {ours:>10.4g} {theirs:>10.4g} {ratio:>9.2f}  {reach}", flush=True
+        f"{what:<46} {ours:>10.4g} {theirs:>10.4g} {ratio:>9.3f}  {reach}", flush=True
     )

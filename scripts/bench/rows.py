@@ -1,7 +1,10 @@
 """The rows of the benchmark. `scripts/bench.sh` runs this in its work directory."""
 
+import itertools
 import json
 import os
+import shlex
+import shutil
 import statistics
 import sys
 import time
@@ -9,10 +12,12 @@ from collections import defaultdict
 from pathlib import Path
 
 import inputs
+from course import course
 from measure import expect, medians, peak_megabytes, run, show
 
 HERE = Path(__file__).resolve().parent
 JUDGE = "judge run -j2 --sandbox required"
+BEFORE_WARM_STARTS = "9dc8ce5"
 
 
 def static_sum() -> None:
@@ -120,11 +125,122 @@ def scale() -> None:
     print(f"  peak memory: {peak_megabytes(large):.1f} MB, under 150")
 
 
+def python() -> None:
+    Path("sum.py").write_text(inputs.SUM_IN_PYTHON)
+    judge = f"{JUDGE} {inputs.sums('sums-1000', 1000)} sum.py"
+    expect(judge, "1000 AC")
+    ours, cold = medians([judge, f"{judge} --cold"], 5)
+    show("1,000 Python cases / --cold (s)", ours, cold, ours / cold, "at most 0.25")
+
+
+def stress() -> None:
+    static_sum()
+    Path("generator.py").write_text(inputs.GENERATOR)
+    Path("sum.py").write_text(inputs.SUM_IN_PYTHON)
+    count, cases = 500, inputs.sums("sums-1", 1)
+    arguments = (
+        f"stress -j2 --sandbox required {cases} sum.cpp --generator generator.py"
+        f" --reference sum.py --seed 1 --max-time 600 --max-inputs {count}"
+    )
+    commands = [f"{judge} {arguments}" for judge in ("judge", earlier_judge())]
+    for command in commands:
+        expect(command, f"{count} ")
+    ours, theirs = (count / time for time in medians(commands, 5))
+    show(
+        "stress / without warm starts (inputs/s)",
+        ours,
+        theirs,
+        ours / theirs,
+        "at least 4",
+    )
+
+
+def earlier_judge() -> str:
+    """The last judge that started Python afresh for each run."""
+    if given := os.environ.get("BENCH_EARLIER_JUDGE"):
+        return shlex.quote(given)
+
+    def fill(folder: Path) -> None:
+        archive = (folder / "source.tar").resolve()
+        run(f"git archive -o '{archive}' {BEFORE_WARM_STARTS}", str(HERE / "../.."))
+        run("tar xf source.tar", str(folder))
+        run("cargo build --release --quiet --target-dir target", str(folder))
+
+    return f"{inputs.once('earlier', fill)}/target/release/judge"
+
+
+def edits_of(what: str, start: str, flags: str, plain: str) -> None:
+    """Starts with an empty cache, and times the third edit and the six after it."""
+    cache, numbers = Path("cold").resolve(), itertools.count()
+    shutil.rmtree(cache, ignore_errors=True)
+    cases = inputs.sums("sums-1", 1)
+    judge = f"env 'XDG_CACHE_HOME={cache}' {JUDGE} {cases} edited.cpp {flags}"
+
+    def change() -> None:
+        source = inputs.CONTEST_STYLE.replace("NUMBER", str(next(numbers)))
+        Path("edited.cpp").write_text(start + source)
+
+    commands = [judge, f"{plain} edited.cpp -o edited"]
+    first, _ = medians(commands, 1, before_each=change)
+    medians(commands, 1, before_each=change)
+    ours, theirs = medians(commands, 7, before_each=change)
+    show(what, ours, theirs, ours / theirs, "" if flags else "at most 0.45")
+    print(f"  the first edit: {first:.2f} s")
+
+
+def edit() -> None:
+    edits_of("an edit / g++ -O2 (s)", "", "", "g++ -O2")
+    edits_of("the same after pragmas (s)", inputs.PRAGMAS, "", "g++ -O2")
+    checked = "g++ -Og -g1 -fsanitize=address,undefined -D_GLIBCXX_DEBUG"
+    edits_of("with --debug / g++ with sanitizers (s)", "", "--debug", checked)
+
+
+def again(what: str, judge: str, words: str) -> None:
+    """Each round empties the cache, and runs the command twice."""
+    cache = Path("cold").resolve()
+    judge = f"env 'XDG_CACHE_HOME={cache}' {judge} --reuse"
+    first, ours = medians(
+        [judge, judge], 5, before_each=lambda: shutil.rmtree(cache, ignore_errors=True)
+    )
+    expect(judge, words)
+    show(what, ours, first, ours / first, "at most 0.05")
+
+
+def reuse() -> None:
+    static_sum()
+    Path("sum.py").write_text(inputs.SUM_IN_PYTHON)
+    cases = inputs.sums("sums-3000", 3000)
+    again(
+        "run --reuse again / first, C++ (s)", f"{JUDGE} {cases} sum.cpp", "3000 reused"
+    )
+    again(
+        "run --reuse again / first, Python (s)",
+        f"{JUDGE} {cases} sum.py",
+        "3000 reused",
+    )
+    package = inputs.package_with_examples("underived", 200, "")
+    verify = f"judge verify -j2 --sandbox required {package}"
+    again("verify --reuse again / first (s)", verify, "results reused")
+
+
+def derived() -> None:
+    static_sum()
+    packages = [
+        inputs.package_with_examples("underived", 200, ""),
+        inputs.package_with_examples("stated", 200, "limits:\n  time_limit: 1\n"),
+    ]
+    commands = [f"{JUDGE} {package} sum.cpp" for package in packages]
+    expect(commands[0], "derived")
+    expect(commands[0], "cached")
+    expect(commands[1], "stated in")
+    ours, stated = medians(commands, 21)
+    show("derived limit, again / stated (s)", ours, stated, ours / stated, "about 1")
+
+
 def main() -> None:
-    rows = {
-        row.__name__: row
-        for row in (spawn, peers, builtin, solver, stream, build, scale)
-    }
+    judging = (spawn, peers, builtin, solver, stream, build, scale, course)
+    repeating = (python, stress, edit, reuse, derived)
+    rows = {row.__name__: row for row in judging + repeating}
     if unknown := set(sys.argv[1:]) - rows.keys():
         raise SystemExit(f"unknown rows {sorted(unknown)}; there are {list(rows)}")
     print(f"{'work / baseline':<46} {'judge':>10} {'baseline':>10} {'ratio':>9}  reach")
