@@ -17,6 +17,7 @@ use crate::model::{
 use crate::problem::{self, Selection, Settings};
 use crate::program::{Languages, driver, imports, java};
 use crate::report::{self, Format, Outputs, baseline::Baseline};
+use crate::shape::{self, Effort, Method, Shape};
 use crate::{files, solvers};
 
 /// Gives `bytes` to the parser that `target` names.
@@ -56,6 +57,8 @@ pub fn run(target: &str, bytes: &[u8]) {
             "input/input0.txt output/output0.txt gen/generator.py sol/solution.cpp",
         )),
         "dmoj" => dmoj(bytes),
+        "shape" => stated_shape(bytes),
+        "inference" => inferred_shape(bytes),
         "report" => render_report(bytes),
         _ => panic!("there is no target `{target}`"),
     }
@@ -65,6 +68,31 @@ pub fn run(target: &str, bytes: &[u8]) {
 fn parts<const N: usize>(bytes: &[u8]) -> [&[u8]; N] {
     let mut parts = bytes.splitn_str(N, "\n%%\n");
     std::array::from_fn(|_| parts.next().unwrap_or_default())
+}
+
+/// Whatever a step gives, the shape accepts.
+fn take_steps(shape: &Shape, input: &[u8]) {
+    let Some(draft) = Method::Shape(shape).draft(input) else { return };
+    for steps in (0..).map_while(|pass| draft.steps(pass, Effort::ALL[1])) {
+        for simpler in steps.iter().take(8).filter_map(|step| step()) {
+            assert!(shape.read(&simpler).is_ok());
+        }
+    }
+}
+
+fn stated_shape(bytes: &[u8]) {
+    let [text, input] = parts(bytes);
+    let Ok(shape) = text.to_str_lossy().parse::<Shape>() else { return };
+    take_steps(&shape, input);
+    drop((shape.to_string(), shape.generate(&mut solvers::Random::new(1, 0), 3)));
+}
+
+fn inferred_shape(bytes: &[u8]) {
+    let inputs: Vec<_> = bytes.split_str("\n%%\n").collect();
+    let Some(shape) = shape::infer(&inputs) else { return };
+    let read_back: Shape = shape.to_string().parse().expect("a printed shape can be read");
+    assert!(inputs.iter().all(|input| read_back.read(input).is_ok()));
+    take_steps(&shape, inputs[0]);
 }
 
 fn puzzle(name: &str, bytes: &[u8]) {

@@ -122,7 +122,7 @@ fn shrink(
     }
     let is_validated = lab.jury.can_validate() && are_all_validators;
     lab.is_reference_slow = spec.task.has_plain_answers() && !lab.check_reference(case)?;
-    lab.find_oracle(request, prepared, Some(case), !is_validated)?;
+    lab.find_oracle(request, prepared, std::slice::from_ref(case), !is_validated)?;
     ensure!(
         lab.can_rule() || !Kind::of(&first.result).needs_answers(),
         "{} gets WA on {}, but {NO_REFERENCE}",

@@ -11,7 +11,7 @@ use super::lab::Lab;
 use super::shapes::{size_of, smallest_cases};
 use crate::execute::{Data, LimitedProgram, Runner, Trial};
 use crate::files;
-use crate::model::{Bytes, Family, Limits, Verdict, text};
+use crate::model::{Bytes, Family, Verdict, text};
 use crate::problem::{Case, Example, Problem};
 use crate::program::Languages;
 use crate::run::{Assignment, Prepared, Submission};
@@ -23,6 +23,11 @@ const SMALL_CASE: Bytes = Bytes::kib(64);
 pub(super) const PATIENCE: Duration = Duration::from_secs(2);
 /// A checker is tried without answers on this many cases, of up to this size.
 const CHECKED_CASES: (usize, Bytes) = (60, Bytes::mib(1));
+
+/// Times that noise could exchange count as equal, so that a choice by them is repeatable.
+fn slowness(time: Duration) -> u32 {
+    (time.as_millis() / 50 + 1).ilog2()
+}
 
 fn small_cases(problem: &Problem, (most, largest): (usize, Bytes)) -> Vec<Case> {
     let mut cases = smallest_cases(problem);
@@ -61,80 +66,76 @@ impl Lab<'_> {
         Ok(result.verdict == Verdict::Ac)
     }
 
-    /// Those of `examples` that pass the small cases, the quickest first.
-    fn ranked(&self, prepared: &Prepared, examples: &[&Example]) -> Result<Vec<LimitedProgram>> {
-        let cases = small_cases(prepared.problem, (TRIED_CASES, SMALL_CASE));
-        let submissions: Vec<_> =
-            examples.iter().map(|example| Submission::of_example(example)).collect();
-        let limits = Limits {
-            time: self.referee.spec.helper_limits.time.max(prepared.limits.time),
-            ..prepared.limits
-        };
-        let assignments: Vec<_> = submissions
+    /// The CPU time of `runner` on `cases`, if it passes them.
+    fn time_on(&self, runner: &Runner, cases: &[Case]) -> Option<Duration> {
+        let results = cases
             .iter()
-            .map(|one| Assignment { limits, ..Assignment::new(prepared, one, &[]) })
-            .collect();
-        let runners: Vec<_> = self.engine.runners(&assignments)?.into_iter().flatten().collect();
-        let times = self.engine.map("choosing a reference", &runners, |runner| {
-            let results = cases
-                .iter()
-                .map(|case| self.referee.judge(runner, &Trial::of(self.referee.spec, case)));
-            results
-                .map(|result| (result.verdict == Verdict::Ac).then_some(result.usage.cpu))
-                .sum::<Option<Duration>>()
-        })?;
-        let mut passing: Vec<_> = times
-            .into_iter()
-            .zip(runners)
-            .filter_map(|(time, runner)| match runner {
-                Runner::Program(limited) => Some((time?, *limited)),
-                _ => None,
-            })
-            .collect();
-        // Times that noise could exchange count as equal, so that the choice is repeatable.
-        passing.sort_by_key(|(time, _)| (time.as_millis() / 25 + 1).ilog2());
-        Ok(passing.into_iter().map(|(_, limited)| limited).collect())
+            .map(|case| self.referee.judge(runner, &Trial::of(self.referee.spec, case)));
+        results.map(|result| (result.verdict == Verdict::Ac).then_some(result.usage.cpu)).sum()
     }
 
-    /// Up to `wanted` accepted examples that pass `failing` too. C and C++ mostly are the quickest, so
-    /// the others are built only if those are too few.
+    /// Those of `examples` that pass the small cases, with their times, the quickest first.
+    fn ranked(
+        &self,
+        prepared: &Prepared,
+        examples: &[&Example],
+    ) -> Result<Vec<(Duration, Runner)>> {
+        let cases = small_cases(prepared.problem, (TRIED_CASES, SMALL_CASE));
+        let time = self.referee.spec.helper_limits.time.max(prepared.limits.time);
+        let submissions: Vec<_> =
+            examples.iter().map(|example| Submission::of_example(example)).collect();
+        let assignments: Vec<_> =
+            submissions.iter().map(|one| Assignment::new(prepared, one, &[]).timed(time)).collect();
+        let runners: Vec<_> = self.engine.runners(&assignments)?.into_iter().flatten().collect();
+        let times = self
+            .engine
+            .map("choosing a reference", &runners, |runner| self.time_on(runner, &cases))?;
+        let timed = times.into_iter().zip(runners);
+        let mut passing: Vec<_> =
+            timed.filter_map(|(time, runner)| Some((time?, runner))).collect();
+        passing.sort_by_key(|(time, _)| slowness(*time));
+        Ok(passing)
+    }
+
+    /// Up to `wanted` accepted examples that pass `failing` too. Building all of them would take longer
+    /// than shrinking, so C and C++ go first, two at a time, until none could be noticeably quicker.
     fn quickest(
         &self,
         request: &Request,
         prepared: &Prepared,
         wanted: usize,
-        failing: Option<&Case>,
+        failing: &[Case],
     ) -> Result<Vec<LimitedProgram>> {
-        let (spec, languages) = (self.referee.spec, Languages::load()?);
+        let languages = Languages::load()?;
         let own =
             if let Submission::Source(code) = request.submission { Some(&code.path) } else { None };
-        let is_native = |example: &&Example| {
-            languages
-                .of(&example.path)
-                .is_some_and(|language| matches!(language.family, Family::C | Family::Cpp))
+        let taken = Vec::from_iter(own.into_iter().chain(&self.referee.spec.reference));
+        let (native, others): (Vec<_>, Vec<_>) =
+            accepted(request.problem, &taken).into_iter().partition(|example| {
+                languages
+                    .of(&example.path)
+                    .is_some_and(|language| matches!(language.family, Family::C | Family::Cpp))
+            });
+        let with_failing = |(time, runner): (Duration, Runner)| {
+            Some((slowness(time + self.time_on(&runner, failing)?), runner))
         };
-        let examples =
-            accepted(request.problem, &Vec::from_iter(own.into_iter().chain(&spec.reference)));
-        let (native, others): (Vec<_>, Vec<_>) = examples.into_iter().partition(is_native);
         let mut chosen = Vec::new();
-        for examples in [native, others] {
-            if chosen.len() == wanted {
-                break;
+        for pair in native.chunks(2) {
+            if chosen.iter().filter(|(slowness, _)| *slowness == 0).count() < wanted {
+                chosen.extend(self.ranked(prepared, pair)?.into_iter().filter_map(with_failing));
             }
-            let passes = |limited: &LimitedProgram| {
-                let runner = Runner::Program(self.with_time(limited, limited.limits.time).into());
-                failing.is_none_or(|case| {
-                    self.referee.judge(&runner, &Trial::of(spec, case)).verdict == Verdict::Ac
-                })
-            };
+        }
+        if let lacking @ 1.. = wanted.saturating_sub(chosen.len()) {
             chosen.extend(
-                self.ranked(prepared, &examples)?
-                    .into_iter()
-                    .filter(passes)
-                    .take(wanted - chosen.len()),
+                self.ranked(prepared, &others)?.into_iter().filter_map(with_failing).take(lacking),
             );
         }
-        Ok(chosen)
+        chosen.sort_by_key(|(slowness, _)| *slowness);
+        let programs = chosen.into_iter().filter_map(|(_, runner)| match runner {
+            Runner::Program(limited) => Some(*limited),
+            _ => None,
+        });
+        Ok(programs.take(wanted).collect())
     }
 
     /// Whether the checker accepts the problem's answers as outputs when it is given no answer.
@@ -160,7 +161,7 @@ impl Lab<'_> {
         &mut self,
         request: &Request,
         prepared: &Prepared,
-        failing: Option<&Case>,
+        failing: &[Case],
         wants_witness: bool,
     ) -> Result<()> {
         let spec = self.referee.spec;

@@ -284,7 +284,7 @@ fn search(request: &Request, prepared: &Prepared, bounds: Bounds) -> Result<Outc
             format!("{why}, so {NO_INPUTS}")
         })?),
     };
-    lab.find_oracle(request, prepared, None, !is_validated && !is_program)?;
+    lab.find_oracle(request, prepared, &[], !is_validated && !is_program)?;
     ensure!(lab.can_rule(), NO_REFERENCE);
     if let Some(shape) = shape {
         return by_shape(request, lab, &shape, bounds, is_validated);

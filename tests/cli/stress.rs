@@ -1,5 +1,9 @@
 //! `judge stress`, and the strength of the bundled data against the mistakes in `tests/mistakes`.
 
+mod shapes;
+mod shrinking;
+mod structures;
+
 use crate::support::{Desk, REPOSITORY, Ran, SUM_PY, needs};
 
 const MOST_INPUTS: usize = 4000;
@@ -89,6 +93,20 @@ fn a_bug_that_needs_two_different_sets_keeps_both() {
 }
 
 #[test]
+fn a_tetris_case_is_shrunk_and_shown_as_one_set() {
+    needs!("gcc");
+    let desk = Desk::new();
+    let name = &write_mistakes(&desk, "tetris")[1];
+    let ran = desk
+        .judge(&format!("shrink tetris s/{name}.c --shrink-time 600 --save found"))
+        .exits(1)
+        .says("(set 1)")
+        .omits("(set 2)");
+    assert!(ran.stdout.lines().count() < 45, "{}", ran.stdout);
+    assert_eq!(desk.read("found.in").lines().count(), 50);
+}
+
+#[test]
 fn a_seed_repeats_the_result_on_any_number_of_jobs() {
     needs!("gcc");
     let desk = Desk::new();
@@ -115,8 +133,8 @@ fn a_generator_and_a_reference_serve_any_problem() {
     let flags = "--generator g.c --seed 1 --max-inputs 200 --max-time 600";
     desk.judge(&format!("stress a.c --reference r.c {flags} --save small"))
         .exits(1)
-        .says("expected 10, got 3");
-    assert_eq!([desk.read("small.in"), desk.read("small.out")], ["9 1\n", "10\n"]);
+        .says("expected 8, got 1");
+    assert_eq!([desk.read("small.in"), desk.read("small.out")], ["7 1\n", "8\n"]);
     desk.write("bad.py", format!("{SUM_PY}exit(1)"))
         .judge(&format!("stress a.c --reference bad.py {flags}"))
         .exits(2)

@@ -17,6 +17,7 @@ use sample::Sample;
 
 use super::data::Data;
 use super::{Fact, Shape};
+use crate::model::Bytes;
 
 /// The search sees the smallest inputs, and a few spread over the rest.
 const SMALLEST: usize = 8;
@@ -24,13 +25,15 @@ const SPREAD: usize = 5;
 const LARGEST_SAMPLE: usize = 1 << 20;
 /// How often an input that does not fit is added, and the search made again.
 const RETRIES: usize = 5;
+const THOROUGH_WORK: usize = 30_000_000;
+const QUICK_WORK: usize = 300_000;
 
 /// The simplest shape that accepts all of `inputs`, unless none explains them.
 pub(crate) fn infer(inputs: &[&[u8]]) -> Option<Shape> {
     let mut inputs = inputs.to_vec();
     inputs.sort_by_key(|input| (input.len(), *input));
     inputs.dedup();
-    let mut shape = layout(&inputs)?;
+    let mut shape = layout(&inputs, THOROUGH_WORK)?;
     kinds::settle(&mut shape, &inputs)?;
     let tallies = ranges::tally(&shape, &inputs);
     relations::add(&mut shape, &inputs, &tallies);
@@ -41,20 +44,20 @@ pub(crate) fn infer(inputs: &[&[u8]]) -> Option<Shape> {
 }
 
 /// A quick look at whether the smallest of `inputs`, which come first, are laid out alike.
-pub(crate) fn has_layout(inputs: &[Vec<u8>], largest: crate::model::Bytes) -> bool {
+pub(crate) fn has_layout(inputs: &[Vec<u8>], largest: Bytes) -> bool {
     let small = inputs.iter().take(SMALLEST).filter(|input| input.len() as u64 <= largest.0);
     let small: Vec<_> = small.map(Vec::as_slice).collect();
-    small.is_empty() || layout(&small).is_some()
+    small.is_empty() || layout(&small, QUICK_WORK).is_some()
 }
 
-fn layout(inputs: &[&[u8]]) -> Option<Shape> {
+fn layout(inputs: &[&[u8]], most_work: usize) -> Option<Shape> {
     let (smallest, rest) = inputs.split_at(inputs.len().min(SMALLEST));
     let spread = rest.iter().rev().step_by(rest.len().div_ceil(SPREAD).max(1));
     let mut chosen: Vec<_> = smallest.iter().chain(spread).copied().collect();
     chosen.retain(|input| input.len() <= LARGEST_SAMPLE.max(inputs[1.min(inputs.len() - 1)].len()));
     for _ in 0..=RETRIES {
         let samples = Sample::all(&chosen);
-        let shape = build::shape(&search::simplest(&samples)?, &samples)?;
+        let shape = build::shape(&search::simplest(&samples, most_work)?, &samples)?;
         match inputs.iter().find(|input| shape.walk(input, &mut kinds::Ignored).is_err()) {
             None => return Some(shape),
             Some(misfit) if chosen.contains(misfit) => break,

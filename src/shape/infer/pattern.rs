@@ -13,6 +13,8 @@ const WIDE: u32 = 15;
 /// Numbers in some lines, and words in others.
 const MIXED: u32 = 15;
 const RAGGED: u32 = 25;
+/// Many lines of numbers in any width are mostly several lists, taken for one.
+const RAGGED_NUMBERS: u32 = 60;
 const BLOCKS_UNEXPLAINED: u32 = 100;
 const MOST_FORMS: usize = 12;
 
@@ -150,8 +152,10 @@ impl Context<'_> {
                         } else {
                             0
                         };
-                        let extra =
-                            extra + if group > 1 && are_alike(pool, head, group) { 8 } else { 0 };
+                        let last = |seen: &&Seen| seen.line.token_from_end(0).to_vec();
+                        let is_just_longer = group > 1 && are_alike(pool, head, group)
+                            || tail > 0 && pool.iter().any(|seen| last(seen) != last(&pool[0]));
+                        let extra = extra + if is_just_longer { 8 } else { 0 };
                         let list = Some((Length::Counted(count.clone()), group));
                         found.push(Pattern {
                             head,
@@ -167,7 +171,7 @@ impl Context<'_> {
         found
     }
 
-    fn ragged(pool: &[&Seen], least_head: usize) -> Pattern {
+    fn ragged(&self, pool: &[&Seen], least_head: usize) -> Pattern {
         let narrowest = pool.iter().map(|seen| seen.line.width).min().unwrap_or(0);
         let is_fixed = |at: &usize| {
             pool.iter()
@@ -185,13 +189,9 @@ impl Context<'_> {
             .rfind(stands_apart)
             .map_or(0, |at| at + 1)
             .max(least_head);
-        Pattern {
-            head,
-            list: Some((Length::RestOfLine(tail), 1)),
-            tail,
-            cost: RAGGED,
-            is_loose: true,
-        }
+        let has_words = pool.iter().any(|seen| seen.line.are_words.contains(&true));
+        let cost = if self.is_repeated && !has_words { RAGGED_NUMBERS } else { RAGGED };
+        Pattern { head, list: Some((Length::RestOfLine(tail), 1)), tail, cost, is_loose: true }
     }
 
     fn pattern(&self, pool: &[&Seen], least_head: usize) -> Pattern {
@@ -203,7 +203,7 @@ impl Context<'_> {
                 let list = Some((Length::Counted(Expr::whole((width - least_head) as i128)), 1));
                 Pattern { head: least_head, list, cost: WIDE, ..Pattern::default() }
             }
-            _ => Self::ragged(pool, least_head),
+            _ => self.ragged(pool, least_head),
         };
         let counted = if width.is_some_and(|width| width < 2) {
             Vec::new()

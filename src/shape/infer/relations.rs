@@ -114,17 +114,9 @@ impl Findings<'_> {
         // Many values that a constant bounds as well, and that stay far from the largest size.
         let is_chance = own.count >= 30 && own.high <= sizes.low && own.high < sizes.high / 4 * 3;
         let is_paired = self.is_paired(field, limit);
-        let is_plausible = match (shape.is_count(field), shape.is_count(size)) {
-            (true, _) => own.inputs >= MANY_INPUTS && self.holds(field, Below, limit).is_none(),
-            (_, true) => true,
-            _ => closeness >= 0.5 || is_paired || own.inputs >= MANY_INPUTS,
-        };
-        let is_own_count = is_paired
-            && shape.is_counted_by(shape.fields[field].list, size)
-            && own.inputs < MANY_INPUTS;
-        // After the edges come a start and a goal, which are vertices too.
+        // A start or a goal beside a list of edges is a vertex too.
         let is_of_vertices = || {
-            (0..field).any(|end| {
+            (0..self.tallies.len()).any(|end| {
                 !is_paired
                     && shape.fields[field].list == ROOT
                     && self.holds(end, AtMost, limit).is_some()
@@ -132,6 +124,14 @@ impl Findings<'_> {
                     && !shape.is_counted_by(shape.fields[end].list, size)
             })
         };
+        let is_plausible = match (shape.is_count(field), shape.is_count(size)) {
+            (true, _) => own.inputs >= MANY_INPUTS && self.holds(field, Below, limit).is_none(),
+            (_, true) => true,
+            _ => closeness >= 0.5 || is_paired || own.inputs >= MANY_INPUTS || is_of_vertices(),
+        };
+        let is_own_count = is_paired
+            && shape.is_counted_by(shape.fields[field].list, size)
+            && own.inputs < MANY_INPUTS;
         let weight = if is_own_count {
             0.5
         } else if is_of_vertices() {

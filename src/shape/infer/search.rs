@@ -14,11 +14,11 @@ use crate::shape::{Expr, FieldId, Length, Word, token};
 const LINE: u32 = 10;
 const REPEAT: u32 = 4;
 const SENTINEL: u32 = 4;
+/// It takes any lines of one width, also where counts would explain them.
+const SENTINEL_OF_LINES: u32 = 32;
 const CONSTANT: u32 = 30;
 const TO_THE_END: u32 = 36;
 const LOOSE_TO_THE_END: u32 = 60;
-/// In lines followed. It is counted rather than timed, so that the result is the same everywhere.
-const MOST_WORK: usize = 30_000_000;
 const MOST_NESTING: usize = 3;
 /// How many guesses that stand at the same lines are taken further.
 const RIVALS: u32 = 4;
@@ -99,6 +99,7 @@ fn cost(steps: &[Step], layouts: &[Option<Layout>], samples: usize) -> u32 {
                 used.extend(fields);
                 form.map_or(0, |(_, cost)| cost) + 2 * u32::from(is_again) + u32::from(is_late)
             }
+            (Length::Until(_), Some(close)) if close == at + 2 => SENTINEL_OF_LINES,
             (Length::Until(_), _) => SENTINEL,
             // These are charged late, or every cheaper guess would be tried before their bodies.
             (_, None) => 0,
@@ -247,7 +248,8 @@ fn open_repeats(steps: &[Step]) -> Vec<usize> {
         .collect()
 }
 
-pub(super) fn simplest(samples: &[Sample]) -> Option<Vec<Step>> {
+/// `most_work` is in lines followed. It is counted, not timed, so that the result is the same everywhere.
+pub(super) fn simplest(samples: &[Sample], most_work: usize) -> Option<Vec<Step>> {
     samples.iter().any(|sample| !sample.lines.is_empty()).then_some(())?;
     let sentinels = sentinels(samples);
     let mut search = Search {
@@ -261,7 +263,7 @@ pub(super) fn simplest(samples: &[Sample]) -> Option<Vec<Step>> {
     let mut visits: HashMap<_, u32> = HashMap::new();
     search.consider(Vec::new());
     while let Some(Reverse((cost, at))) = search.queue.pop() {
-        if search.work > MOST_WORK || search.best.as_ref().is_some_and(|(best, _)| cost >= *best) {
+        if search.work > most_work || search.best.as_ref().is_some_and(|(best, _)| cost >= *best) {
             break;
         }
         let guess = &search.guesses[at];

@@ -91,11 +91,12 @@ impl Draft<'_> {
         Some(match pass.checked_sub(dimensions.len() + 1) {
             None if pass == 0 => shaped.excerpts(effort),
             None => shaped.cuts(dimensions[pass - 1], effort),
-            Some(0) => shaped.rescalings(),
-            Some(1) => shaped.renamings(),
-            Some(2) => shaped.flattenings(effort),
-            Some(3) => shaped.respellings(effort),
-            Some(4) => shaped.lowerings(effort),
+            Some(0) => shaped.concentrations(effort),
+            Some(1) => shaped.rescalings(),
+            Some(2) => shaped.renamings(),
+            Some(3) => shaped.flattenings(effort),
+            Some(4) => shaped.respellings(effort),
+            Some(5) => shaped.lowerings(effort),
             Some(_) => return None,
         })
     }

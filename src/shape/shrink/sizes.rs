@@ -42,7 +42,7 @@ impl Shaped<'_> {
     }
 
     /// Keeps `length` things of every dimension: the first, the last, a stretch, or any.
-    fn excerpt(&self, data: &mut Data, length: usize, kind: usize) -> Option<()> {
+    pub(super) fn excerpt(&self, data: &mut Data, length: usize, kind: usize) -> Option<()> {
         let mut random = Random::new(length as u64, kind as u64);
         let mut has_cut = false;
         for dimension in self.shape.dimensions() {

@@ -2,7 +2,7 @@
 
 use super::{Effort, Shaped, Step};
 use crate::shape::data::{Data, Value};
-use crate::shape::{FieldId, Shape};
+use crate::shape::{FieldId, Rule, Shape};
 
 fn numbers<'a>(data: &'a Data, fields: &'a [FieldId]) -> impl Iterator<Item = i128> {
     fields.iter().flat_map(|&field| data.columns[field].iter().filter_map(Value::number))
@@ -68,6 +68,33 @@ impl Shape {
         (0..self.fields.len())
             .filter(|&field| !self.fields[field].is_word() && !self.is_count(field))
             .collect()
+    }
+
+    /// Moves each value to the bound on the side of the column's sum, keeping distinct ones apart.
+    fn push_to_bounds(&self, data: &mut Data, field: FieldId) {
+        let (known, bounds, rows) =
+            (&self.fields[field], self.bounds_of(field), data.columns[field].len());
+        let is_negative = numbers(data, &[field]).fold(0, i128::saturating_add) < 0;
+        let are_apart = self
+            .rules_of(field)
+            .any(|rule| matches!(rule, Rule::Distinct | Rule::Sorted { is_strict: true, .. }));
+        for row in
+            (0..rows).filter(|&row| data.columns[field][row] != Value::Absent).collect::<Vec<_>>()
+        {
+            let range =
+                data.row(self, known.list, row).range(bounds.iter().copied(), known.decimals());
+            let [before, after] =
+                [row, rows - 1 - row].map(|others| if are_apart { others as i128 } else { 0 });
+            match (is_negative, *range.start(), *range.end()) {
+                (true, i128::MIN, _) | (false, _, i128::MAX) => {}
+                (true, low, _) => {
+                    data.columns[field][row] = Value::Number(low.saturating_add(before))
+                }
+                (false, _, high) => {
+                    data.columns[field][row] = Value::Number(high.saturating_sub(after))
+                }
+            }
+        }
     }
 
     /// Fields that may be of one scale, so that they must change together.
@@ -141,6 +168,29 @@ impl Shaped<'_> {
             }
         }
         steps
+    }
+
+    /// Fewer rows with larger values, for a sum that overflows. It waits until the values that could be
+    /// lowered have been, so that it does not turn another mistake into an overflow.
+    pub(super) fn concentrations(&self, effort: Effort) -> Vec<Step<'_>> {
+        let is_large = |&field: &FieldId| {
+            let large = 1000 * 10_i128.pow(self.shape.fields[field].decimals());
+            !self.shape.is_size(field)
+                && numbers(&self.data, &[field]).any(|number| number.abs() >= large)
+        };
+        let large: Vec<_> = self.shape.free_numbers().into_iter().filter(is_large).collect();
+        if large.is_empty() || effort == Effort::ALL[0] {
+            return Vec::new();
+        }
+        let step = |length| {
+            let large = large.clone();
+            self.step(move |data| {
+                self.excerpt(data, length, 0)?;
+                large.iter().for_each(|&field| self.shape.push_to_bounds(data, field));
+                Some(())
+            })
+        };
+        [1, 2, 3, 4, 5, 7, 10, 15, 22, 50, 100, 300, 1000, 3000].into_iter().map(step).collect()
     }
 
     /// Gives a stretch of a column the plainest value.
