@@ -36,7 +36,9 @@ fn of_machine() -> Option<Digest> {
         let processor = String::from_utf8_lossy(&start_of("/proc/cpuinfo")).into_owned();
         let model = processor.lines().find(|line| line.starts_with("model name"));
         let system = ["/etc/machine-id", "/proc/sys/kernel/hostname", "/proc/sys/kernel/osrelease"];
-        let judge = Stamp::of(&sandbox::own_executable().ok()?)?;
+        // Not its stamp, which a new link to it would change.
+        let judge = sandbox::own_executable().ok()?.metadata().ok()?;
+        let judge = (judge.len(), judge.modified().ok()?);
         digest(&(model, system.map(start_of), judge)).ok()
     });
     *DIGEST

@@ -163,7 +163,7 @@ fn try_checker(
         let mut answer = trial.answer.ok_or(None)?.open(spec.raw).or(Err(None))?;
         match referee.judge_output(&trial, &mut answer).or(Err(None))? {
             result if result.verdict == Verdict::Ac => Ok(()),
-            result => Err(Some((case.name.clone(), result))),
+            result => Err(Some((case.name.clone(), Box::new(result)))),
         }
     };
     let tried = engine.check_each(
