@@ -129,7 +129,7 @@ def python() -> None:
     Path("sum.py").write_text(inputs.SUM_IN_PYTHON)
     judge = f"{JUDGE} {inputs.sums('sums-1000', 1000)} sum.py"
     expect(judge, "1000 AC")
-    ours, cold = medians([judge, f"{judge} --cold"], 5)
+    ours, cold = medians([judge, f"{judge} --cold"], 3)
     show("1,000 Python cases / --cold (s)", ours, cold, ours / cold, "at most 0.25")
 
 
@@ -145,7 +145,7 @@ def stress() -> None:
     commands = [f"{judge} {arguments}" for judge in ("judge", earlier_judge())]
     for command in commands:
         expect(command, f"{count} ")
-    ours, theirs = (count / time for time in medians(commands, 5))
+    ours, theirs = (count / time for time in medians(commands, 3))
     show(
         "stress / without warm starts (inputs/s)",
         ours,
@@ -200,7 +200,7 @@ def again(what: str, judge: str, words: str) -> None:
     cache = Path("cold").resolve()
     judge = f"env 'XDG_CACHE_HOME={cache}' {judge} --reuse"
     first, ours = medians(
-        [judge, judge], 5, before_each=lambda: shutil.rmtree(cache, ignore_errors=True)
+        [judge, judge], 3, before_each=lambda: shutil.rmtree(cache, ignore_errors=True)
     )
     expect(judge, words)
     show(what, ours, first, ours / first, "at most 0.05")

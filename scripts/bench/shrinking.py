@@ -34,7 +34,9 @@ class Result:
     note: str
 
     def is_small(self) -> bool:
-        return 0 < self.after <= max(SMALL, self.before / 100) and self.seconds <= SECONDS
+        return (
+            0 < self.after <= max(SMALL, self.before / 100) and self.seconds <= SECONDS
+        )
 
 
 def shrink(judge: str, words: list[str], case: Path, saved: Path) -> Result:
@@ -48,7 +50,11 @@ def shrink(judge: str, words: list[str], case: Path, saved: Path) -> Result:
     )
     seconds = time.monotonic() - start
     Path(f"{saved}.log").write_text(done.stdout + done.stderr)
-    marks = {"No validator has seen": "inferred", "generated input": "generated", "cut short": "cut"}
+    marks = {
+        "No validator has seen": "inferred",
+        "generated input": "generated",
+        "cut short": "cut",
+    }
     note = " ".join(word for mark, word in marks.items() if mark in done.stdout)
     if done.returncode != 1 or not found.exists():
         return Result(case.stat().st_size, 0, seconds, done.stderr.strip()[-150:])
@@ -58,7 +64,9 @@ def shrink(judge: str, words: list[str], case: Path, saved: Path) -> Result:
 def show(name: str, result: Result) -> None:
     mark = "ok  " if result.is_small() else "MISS"
     sizes = f"{result.before:>9} {result.after:>7}"
-    print(f"{mark} {name:<60} {sizes} {result.seconds:6.1f} s  {result.note}", flush=True)
+    print(
+        f"{mark} {name:<60} {sizes} {result.seconds:6.1f} s  {result.note}", flush=True
+    )
 
 
 def many_numbers(judge: str, work: Path) -> None:
@@ -77,16 +85,34 @@ def many_numbers(judge: str, work: Path) -> None:
 
 def large_failure(judge: str, package: Path, source: Path) -> Path | str:
     """The first large case that `source` fails, if that is a wrong answer, or else why there is none."""
-    inputs = [path for kind in ("sample", "secret") for path in (package / "data" / kind).rglob("*.in")]
-    large = sorted(str(path) for path in inputs if path.exists() and path.stat().st_size > LARGE)
+    inputs = [
+        path
+        for kind in ("sample", "secret")
+        for path in (package / "data" / kind).rglob("*.in")
+    ]
+    large = sorted(
+        str(path) for path in inputs if path.exists() and path.stat().st_size > LARGE
+    )
     if not large:
         return "no large case"
-    command = [judge, "run", *large, str(source), "-t", TIME_LIMIT, "--fail-fast", "--json", "-"]
+    command = [
+        judge,
+        "run",
+        *large,
+        str(source),
+        "-t",
+        TIME_LIMIT,
+        "--fail-fast",
+        "--json",
+        "-",
+    ]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if not done.stdout:
         return "cannot be run"
     run = json.loads(done.stdout)["runs"][0]
-    failures = [case for case in run["cases"] if case["verdict"] not in ("AC", "SKIPPED")]
+    failures = [
+        case for case in run["cases"] if case["verdict"] not in ("AC", "SKIPPED")
+    ]
     if failures and failures[0]["verdict"] == "WA":
         return Path(failures[0]["evidence"]["input_file"])
     return f"{run['verdict']} on the large cases"
@@ -95,14 +121,20 @@ def large_failure(judge: str, package: Path, source: Path) -> Path | str:
 def main(judge: str, work: Path, folders: list[Path]) -> None:
     many_numbers(judge, work)
     results, left_out = [], {}
-    for source in sorted(one for folder in folders for one in folder.glob("**/submissions/wrong_answer/*")):
+    for source in sorted(
+        one
+        for folder in folders
+        for one in folder.glob("**/submissions/wrong_answer/*")
+    ):
         package = source.parents[2]
         case = large_failure(judge, package, source)
         if isinstance(case, str):
             left_out[str(source)] = case
             continue
         name = f"{package.name}-{source.name}"
-        results.append(shrink(judge, [str(case), str(source), "-t", TIME_LIMIT], case, work / name))
+        results.append(
+            shrink(judge, [str(case), str(source), "-t", TIME_LIMIT], case, work / name)
+        )
         show(name, results[-1])
     for reason in sorted(set(left_out.values())):
         print(f"left out: {list(left_out.values()).count(reason)}, {reason}")
@@ -110,8 +142,12 @@ def main(judge: str, work: Path, folders: list[Path]) -> None:
         small = sum(result.is_small() for result in results)
         size = statistics.median(result.after or result.before for result in results)
         seconds = statistics.median(result.seconds for result in results)
-        print(f"{small} of {len(results)} became small; medians {size:g} bytes and {seconds:.1f} s")
+        print(
+            f"{small} of {len(results)} became small; medians {size:g} bytes and {seconds:.1f} s"
+        )
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], Path(sys.argv[2]), [Path(name).resolve() for name in sys.argv[3:]])
+    main(
+        sys.argv[1], Path(sys.argv[2]), [Path(name).resolve() for name in sys.argv[3:]]
+    )

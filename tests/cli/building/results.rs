@@ -99,7 +99,7 @@ fn every_setting_and_helper_counts() {
         "--memory-limit 200",
         "--output-limit 1",
         "--raw",
-        "--cold",
+        if cfg!(confines) { "--cold" } else { "--ignore-case" },
         "--debug",
         "--checker check.py",
     ] {
