@@ -6,6 +6,7 @@ mod doctor;
 mod flags;
 mod generate;
 mod grading;
+mod help;
 mod hunt;
 mod init;
 mod layout;
@@ -26,7 +27,7 @@ mod watch;
 use std::io::Write;
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::console::{self, Stream};
 use crate::model::{Cancel, Status, text};
@@ -65,7 +66,7 @@ enum Command {
     Gen(generate::Arguments),
     /// Merge saved JSON reports and render them in any format
     Report(report::Arguments),
-    /// Write out the bundled problems; --new NAME starts an empty one
+    /// Write out the bundled problems; --new NAME starts your own
     Init(init::Arguments),
     /// List the toolchains found, and what the sandbox enforces here
     Doctor,
@@ -75,9 +76,20 @@ enum Command {
     Man(man::Arguments),
 }
 
+fn command_line() -> clap::Command {
+    help::arranged(Arguments::command())
+}
+
+fn parse() -> Command {
+    let matches = command_line().get_matches();
+    help::warn_of_ignored_flags(&matches);
+    Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command
+}
+
 fn completions(shell: clap_complete::Shell) -> Result<Status> {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Arguments::command(), "judge", &mut script);
+    let mut offered = help::without_hidden_flags(&command_line());
+    clap_complete::generate(shell, &mut offered, "judge", &mut script);
     Stream::Out.print_commands(&String::from_utf8(script)?)?;
     Ok(Status::Passed)
 }
@@ -111,7 +123,7 @@ fn dispatch(command: Command, cancel: &Cancel) -> Result<Status> {
         Command::Init(arguments) => init::execute(&arguments),
         Command::Doctor => doctor::execute(cancel),
         Command::Completions { shell } => completions(shell),
-        Command::Man(arguments) => man::execute(&arguments, Arguments::command()),
+        Command::Man(arguments) => man::execute(&arguments, command_line()),
     }
 }
 
@@ -119,7 +131,7 @@ fn dispatch(command: Command, cancel: &Cancel) -> Result<Status> {
 pub(crate) fn execute() -> Status {
     start_log();
     let cancel = Cancel::default();
-    let outcome = dispatch(Arguments::parse().command, &cancel);
+    let outcome = dispatch(parse(), &cancel);
     match outcome {
         Ok(Status::Interrupted) => Status::Interrupted,
         _ if cancel.take() => {

@@ -14,6 +14,7 @@ mod contests;
 mod diagnosis;
 mod discovery;
 mod formats;
+mod help;
 mod interaction;
 mod limits;
 mod overwriting;
