@@ -24,7 +24,7 @@ use std::process::ExitCode;
 
 /// Runs `judge` with this process's arguments.
 pub fn main() -> ExitCode {
-    sandbox::survive_file_size_limit();
+    sandbox::loosen_own_limits();
     sandbox::serve_if_asked()
         .or_else(program::precompile_if_asked)
         .unwrap_or_else(|| ExitCode::from(cli::execute() as u8))

@@ -63,8 +63,8 @@ pub(crate) fn stack_ceiling() -> Option<Bytes> {
     ceiling(Resource::Stack).map(Bytes)
 }
 
-/// A write past `ulimit -f` then fails with an error, rather than ending judge.
-pub(crate) fn survive_file_size_limit() {
+pub(crate) fn loosen_own_limits() {
+    // A write past `ulimit -f` then fails with an error, rather than ending judge.
     // SAFETY: no handler is installed. The launcher restores the default for programs.
     unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
     // Each worker holds several files, and macOS starts a process with 256.

@@ -33,7 +33,7 @@ use std::sync::{Mutex, PoisonError};
 use anyhow::{Result, ensure};
 pub(crate) use cell::Cell;
 pub(crate) use inherited::{
-    inherited_excuse, inherited_shortfalls, stack_ceiling, survive_file_size_limit,
+    inherited_excuse, inherited_shortfalls, loosen_own_limits, stack_ceiling,
 };
 pub(crate) use job::{Confinement, Denial, Ending, Exit, Job, Stop};
 pub(crate) use launcher::serve_if_asked;

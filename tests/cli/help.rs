@@ -153,7 +153,7 @@ impl Witness {
         let ran = desk.judge(&format!("{line} {flag}"));
         let files = desk.snapshot("").into_iter().filter_map(|(_, content)| content);
         let all = format!("{}\n{}", ran.all(), blake3::hash(&Vec::from_iter(files.flatten())));
-        let noise = r"(Rerun:|Repeat:|note: \w+: \d|warning: \S+ has no effect on).*|[\d.]+ (µs|ms|s|[KMG]iB)\b|\s";
+        let noise = r"(Rerun:|Repeat:|Shrink:|note: .*: \d|warning: \S+ has no effect on).*|[\d.]+ (µs|ms|s|[KMG]iB)\b|\s";
         let all = all.replace(desk.path("").to_str().unwrap(), "");
         (ran.status, Regex::new(noise).unwrap().replace_all(&all, "").into_owned())
     }

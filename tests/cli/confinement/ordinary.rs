@@ -193,4 +193,13 @@ fn the_sandbox_holds_where_the_launcher_cannot_be_asked() {
     );
     desk.write("a.sh", "kill -0 $PPID || echo 3");
     desk.shell("gcc taken.c -o taken && JUDGE_LANDLOCK_ABI=5 ./taken $JUDGE run t a.c a.sh --sandbox required").exits(0);
+
+    // Nobody could let an interpreter fork and deny that to the program.
+    needs!("python3");
+    for number in 2..6 {
+        desk.pair(&format!("t/{number}"), "1 2", "3");
+    }
+    desk.write("a.py", crate::support::SUM_PY);
+    let ran = desk.shell("JUDGE_LOG=debug ./taken $JUDGE run t a.py -j1 --sandbox required");
+    ran.exits(0).says("start: Cold").omits("start: Warm");
 }
