@@ -71,7 +71,11 @@ const WITNESSES: &[Witness] = &[
         files: &[("other/9.in", "a b\n"), ("other/9.out", "c\n")],
         ..TELLING
     },
-    Witness { flag: "--time-limit 100", ..TELLING },
+    Witness {
+        flag: "--time-limit 100",
+        texts: ["old", TELLING.texts[1], "(($(ulimit -t) < 100))"],
+        ..TELLING
+    },
     Witness { flag: "--memory-limit 3000", ..TELLING },
     Witness { flag: "--output-limit 100", ..TELLING },
     Witness { flag: "--compare exact", texts: ["a ", "echo a", "echo 'a  '"], ..TELLING },
@@ -80,6 +84,7 @@ const WITNESSES: &[Witness] = &[
     Witness { flag: "--ignore-prompts", texts: ["", "input('a?')", "input('b?')"], ..PYTHON },
     Witness {
         flag: "--raw",
+        texts: ["old", TELLING.texts[1], r"read -r x; [[ $x != *$'\r' ]]"],
         files: &[("p/testdata/1.in", "1\r\n"), ("p/gen.sh", r"printf '2\r\n'")],
         ..TELLING
     },
