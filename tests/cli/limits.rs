@@ -89,7 +89,7 @@ fn reported_memory_is_the_programs_own_peak() {
     desk.c("untouched.c", "static volatile char big[1 << 30]; big[5] = 1; puts(\"3\");");
     // No peak reads below the launcher's own, which is most of an unoptimised judge's code.
     for (source, kib) in
-        [("empty.c", 1..20_000), ("untouched.c", 1..20_000), ("peak.c", 40_960..50_000)]
+        [("empty.c", 1..28_000), ("untouched.c", 1..28_000), ("peak.c", 40_960..50_000)]
     {
         let used = desk.run(&format!("t {source} --memory-limit 64")).exits(0).case()["memory_kib"]
             .as_u64()

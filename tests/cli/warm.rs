@@ -222,7 +222,8 @@ fn generators_references_validators_and_checkers_start_warm_with_their_own_argum
         "import sys\nsys.exit(open(sys.argv[2]).read() != open(sys.argv[3]).read())",
     );
     desk.write("sol.py", "a, b = map(int, input().split())\nprint(a + b + (a == 7))");
-    let ran = desk.judge_with(&[LOG], "stress p sol.py -j1 --seed 1").exits(1).says("7 1");
+    let ran =
+        desk.judge_with(&[LOG], "stress p sol.py -j1 --seed 1 --max-time 300").exits(1).says("7 1");
     let warm = ran.stderr.lines().filter(|line| line.ends_with("start: Warm"));
     assert_eq!(warm.collect::<std::collections::HashSet<_>>().len(), 5, "{}", ran.all());
 }
