@@ -14,6 +14,8 @@ mod words;
 use super::data::Data;
 use super::{Shape, token};
 
+const DEAR_SIZE: usize = 2 << 10;
+
 /// It makes a simpler input, unless that would not be valid.
 pub(crate) type Step<'a> = Box<dyn Fn() -> Option<Vec<u8>> + Sync + 'a>;
 
@@ -64,6 +66,7 @@ pub(crate) enum Draft<'a> {
 pub(crate) struct Shaped<'a> {
     shape: &'a Shape,
     data: Data,
+    size: usize,
 }
 
 /// Shorter is simpler, and then plainer characters further to the front.
@@ -74,7 +77,9 @@ pub(crate) fn simplicity(text: &[u8]) -> impl Ord + use<> {
 impl<'a> Method<'a> {
     pub(crate) fn draft(self, text: &[u8]) -> Option<Draft<'a>> {
         Some(match self {
-            Self::Shape(shape) => Draft::Shaped(Shaped { shape, data: shape.read(text).ok()? }),
+            Self::Shape(shape) => {
+                Draft::Shaped(Shaped { shape, data: shape.read(text).ok()?, size: text.len() })
+            }
             Self::LinesAndTokens => Draft::Plain(plain::Lines::new(text)),
         })
     }
@@ -91,6 +96,8 @@ impl Draft<'_> {
         Some(match pass.checked_sub(dimensions.len() + 1) {
             None if pass == 0 => shaped.excerpts(effort),
             None => shaped.cuts(dimensions[pass - 1], effort),
+            // Each of these takes a run on the whole input, and seldom gains much.
+            Some(_) if effort == Effort::ALL[0] && shaped.size > DEAR_SIZE => return None,
             Some(0) => shaped.concentrations(effort),
             Some(1) => shaped.rescalings(),
             Some(2) => shaped.renamings(),

@@ -33,7 +33,7 @@ impl Shaped<'_> {
         for length in
             [2, 3, 5, 8, 16, 50, 200, 2000].into_iter().filter(|length| length * 3 <= largest)
         {
-            let kinds = if length > 16 { 4 } else { effort.0.clamp(4, 64) };
+            let kinds = if length > 16 { 4 } else { effort.0.clamp(12, 64) };
             steps.extend(
                 (0..kinds).map(|kind| self.step(move |data| self.excerpt(data, length, kind))),
             );
