@@ -62,6 +62,7 @@ impl Shape {
             }
             Rule::Once(letter) => first(&|_, value| occurrences_of(*letter, value) != 1),
             Rule::Balanced => first(&|_, value| value.word().and_then(partners).is_none()),
+            Rule::After(other) => first(&|row, value| *value <= data.columns[*other][row]),
             Rule::Among(source) => self.strangers(data, field, *source).first().copied(),
             Rule::Symmetric | Rule::ZeroDiagonal => self.breach_of_matrix(data, fact),
             _ => data.occurrences(self, list).into_iter().find_map(|(parent, rows)| {

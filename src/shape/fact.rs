@@ -22,6 +22,8 @@ pub(super) enum Rule {
     Like(Vec<Word>),
     /// Each value is also one of that earlier field's.
     Among(FieldId),
+    /// In the order of a dictionary, it comes after that word of its line.
+    After(FieldId),
     /// In each word.
     Once(u8),
     /// In all the words of a list together.
@@ -123,6 +125,11 @@ impl Shape {
     /// The rules about this field alone.
     pub(super) fn rules_of(&self, field: FieldId) -> impl Iterator<Item = &Rule> {
         self.facts.iter().filter(move |fact| fact.fields == [field]).map(|fact| &fact.rule)
+    }
+
+    /// Whether it is one of some given words, or has their look, so that no letter may change.
+    pub(super) fn is_listed(&self, field: FieldId) -> bool {
+        self.rules_of(field).any(|rule| matches!(rule, Rule::OneOf(_) | Rule::Like(_)))
     }
 
     pub(super) fn has(&self, fields: &[FieldId], rule: &Rule) -> bool {

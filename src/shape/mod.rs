@@ -200,13 +200,15 @@ impl Shape {
     /// Shapes with fewer and fewer facts, for a validator to decide in their place.
     pub(crate) fn loosened(&self) -> Vec<Self> {
         let is_layout = |fact: &Fact| match &fact.rule {
-            Rule::OneOf(_) | Rule::Like(_) | Rule::Tree => true,
+            Rule::OneOf(_) | Rule::Tree => true,
             rule => self.fields[fact.fields[0]].is_word() && rule.exact().is_some(),
         };
         let is_range = |fact: &Fact| {
             let is_index = |other: &Fact| self.index_bound(other).is_some();
             let is_sign = |limit: &Expr| matches!(limit.as_whole(), Some(0 | 1));
-            is_index(fact) || fact.rule.bound().is_some_and(|bound| is_sign(&bound.limit))
+            matches!(fact.rule, Rule::Like(_))
+                || is_index(fact)
+                || fact.rule.bound().is_some_and(|bound| is_sign(&bound.limit))
         };
         let mut shapes = vec![
             self.clone(),

@@ -281,6 +281,11 @@ impl Shape {
         self.walk(text, &mut collector).map(|()| collector.1)
     }
 
+    /// Whether it has the lines and the kinds of value, whatever the facts say.
+    pub(crate) fn lays_out(&self, text: &[u8]) -> bool {
+        self.tabulate(text).is_ok()
+    }
+
     pub(crate) fn read(&self, text: &[u8]) -> Result<Data, Misfit> {
         let data = self.tabulate(text)?;
         for fact in &self.facts {

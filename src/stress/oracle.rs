@@ -156,6 +156,23 @@ impl Lab<'_> {
                 .all(|verdict| *verdict == Some(Verdict::Ac)))
     }
 
+    /// A new input has no answer file, so an interactor that reads one would reject anything.
+    fn check_interactor(&self, problem: &Problem) -> Result<()> {
+        let runner = self.witness.as_ref().unwrap_or(&self.runner);
+        for case in small_cases(problem, (TRIED_CASES, SMALL_CASE)) {
+            let trial = Trial::of(self.referee.spec, &case);
+            let passes = |trial: &Trial| self.referee.judge(runner, trial).verdict == Verdict::Ac;
+            ensure!(
+                trial.answer.is_none()
+                    || !passes(&trial)
+                    || passes(&Trial { answer: None, ..trial }),
+                "{} cannot be judged without its answer file, and nothing can write one for a new input",
+                case.name
+            );
+        }
+        Ok(())
+    }
+
     /// `wants_witness` is for inputs that nothing else vouches for.
     pub(super) fn find_oracle(
         &mut self,
@@ -187,6 +204,6 @@ impl Lab<'_> {
         self.witness = witnesses.pop().map(|witness| Runner::Program(witness.into()));
         self.has_empty_answers =
             !self.can_rule() && self.judges_without_answers(request.problem)?;
-        Ok(())
+        if is_plain { Ok(()) } else { self.check_interactor(request.problem) }
     }
 }

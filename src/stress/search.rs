@@ -177,6 +177,33 @@ impl Generated<'_> {
     }
 }
 
+/// An input from a shape that showed nothing.
+struct Unused {
+    index: u64,
+    start: Option<String>,
+    why: String,
+}
+
+/// Most inputs of a wrong shape break the reference, and the few that pass prove little.
+fn account_for(unused: &[Unused], tried: u64, lab: &Lab, shape: &Shape) -> Result<()> {
+    let Some(Unused { start, why, .. }) = unused.first() else { return Ok(()) };
+    let summary = format!(
+        "{} of {} could not be used. The first: {}{}",
+        unused.len(),
+        text::count(tried as usize, "input"),
+        why.lines().next().unwrap_or_default(),
+        start.as_ref().map(|start| format!("\n{start}")).unwrap_or_default()
+    );
+    let most = if lab.jury.validators.is_empty() { tried * 3 / 4 } else { tried - 1 };
+    ensure!(
+        unused.len() as u64 <= most,
+        "{summary}\nTheir shape is probably wrong; --shape FILE corrects it:\n{}",
+        shape.to_string().trim_end()
+    );
+    lab.engine.warn(&summary);
+    Ok(())
+}
+
 /// Inputs from `shapes` in turn. A shape may allow more than the problem does, so an input that
 /// others object to is only counted: its reason is returned.
 fn search_shapes(
@@ -184,24 +211,28 @@ fn search_shapes(
     lab: &Lab,
     shapes: &[&Shape],
     bounds: Bounds,
-) -> Result<(u64, Option<Failure>, Vec<String>)> {
+) -> Result<(u64, Option<Failure>, Vec<Unused>)> {
     let (seed, unused) = (request.seed, Mutex::new(Vec::new()));
     let search = lab.engine.first_hit(bounds.inputs, Instant::now() + bounds.time, |index| {
         let size = size_of_input(seed, index / 2, SMALL_SIZE);
         let input =
             shapes[index as usize % shapes.len()].generate(&mut Random::new(seed, index), size);
+        let start = input.as_ref().ok().and_then(|input| text::head(input, 8));
         let error = match input.map_err(Miss::Invalid).and_then(|input| lab.attempt(input, None)) {
             Ok(failure) => return Ok(Some(failure)),
             Err(Miss::Passed) => return Ok(None),
             Err(Miss::Invalid(error) | Miss::Unanswered(error) | Miss::Trouble(error)) => error,
         };
-        unused.lock().unwrap_or_else(PoisonError::into_inner).push((index, format!("{error:#}")));
+        unused.lock().unwrap_or_else(PoisonError::into_inner).push(Unused {
+            index,
+            start,
+            why: format!("{error:#}"),
+        });
         Ok(None)
     })?;
     let mut unused = unused.into_inner().unwrap_or_default();
-    unused.retain(|(index, _)| search.hit.is_none() || *index < search.tried);
-    unused.sort();
-    Ok((search.tried, search.hit, unused.into_iter().map(|(_, why)| why).collect()))
+    unused.sort_by_key(|unused| unused.index);
+    Ok((search.tried, search.hit, unused))
 }
 
 fn by_shape(
@@ -224,17 +255,8 @@ fn by_shape(
     let (tried, mut hit, unused) =
         search_shapes(request, &lab, &shapes, Bounds { time: bounds.time - spare, ..bounds })?;
     let passed = tried.saturating_sub(unused.len() as u64);
-    if let Some(why) = unused.first().filter(|_| hit.is_none() && !engine.cancel().is_requested()) {
-        let summary = format!(
-            "{} of {} could not be used, such as this one: {why}",
-            unused.len(),
-            text::count(tried as usize, "input")
-        );
-        ensure!(
-            passed > 0,
-            "{summary}\nThe inputs had this shape, which --shape FILE corrects:\n{shape}"
-        );
-        engine.warn(&summary.replace('\n', " | "));
+    if hit.is_none() && !engine.cancel().is_requested() {
+        account_for(&unused, tried, &lab, shape)?;
     }
     let is_doubtful = hit.is_none() && !spare.is_zero();
     if is_doubtful {
@@ -284,6 +306,7 @@ fn search(request: &Request, prepared: &Prepared, bounds: Bounds) -> Result<Outc
             format!("{why}, so {NO_INPUTS}")
         })?),
     };
+    shapes::check_stated(request)?;
     lab.find_oracle(request, prepared, &[], !is_validated && !is_program)?;
     ensure!(lab.can_rule(), NO_REFERENCE);
     if let Some(shape) = shape {

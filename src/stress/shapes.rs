@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use anyhow::{Context, Result, ensure};
 
+use super::Request;
 use crate::files;
 use crate::model::{Bytes, text};
 use crate::problem::{Case, Problem};
@@ -69,6 +70,20 @@ pub(super) fn shape_with<'a>(
         shape.as_ref().map(Shape::to_string)
     );
     Ok(shape.map(Cow::Owned))
+}
+
+/// A search may state narrower bounds than the cases have, but no other layout.
+pub(super) fn check_stated(Request { engine, problem, .. }: &Request) -> Result<()> {
+    let Some(shape) = &problem.spec.shape else { return Ok(()) };
+    for case in smallest_cases(problem).iter().take(2) {
+        let input = input_of(problem, case)?;
+        if let Err(misfit) = shape.read(&input) {
+            let message = format!("{} does not fit the shape: {misfit}", case.input.display());
+            ensure!(shape.lays_out(&input), message);
+            engine.warn(&message);
+        }
+    }
+    Ok(())
 }
 
 /// The shape that explains every case, how many those are, and the names of those too large to read.

@@ -85,8 +85,10 @@ pub(super) fn outcome(outcome: &Outcome, spec: &Spec, noun: &str) -> String {
             )
         }
         Outcome::Passed(count, guess) => {
-            shape("The inputs had this shape, which was inferred from the cases", guess.as_ref())
-                + &passed(count)
+            shape(
+                "The inputs had this shape, whose bounds come from the cases and not from the statement",
+                guess.as_ref(),
+            ) + &passed(count)
         }
         Outcome::Failed(origin, finding) => {
             let guess = "No validator has seen this input. It has this shape, which was inferred";

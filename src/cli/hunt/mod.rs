@@ -143,7 +143,7 @@ impl Hunt<'_> {
         let (targets, sources) = paths::split(&self.subject.paths, &languages);
         ensure!(
             sources.len() + usize::from(self.subject.command.is_some()) == 1,
-            "expected one source file, or --command, to test"
+            "expected one source file, or --command, to test; a brute force goes after --reference"
         );
         let saved_paths = flags.saving.paths()?;
         let engine = &flags.machine.engine(cancel)?;

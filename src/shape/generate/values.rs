@@ -78,7 +78,8 @@ impl Maker<'_> {
         let (size, here) = (value.size()?, self.data.row(shape, known.list, row));
         let mut differences = bounds.iter().filter(|bound| bound.relation == Relation::Differs);
         let differs = differences.all(|bound| bound.limit.value(&here, known.decimals()) != size);
-        (differs && range.contains(&size)).then_some(value)
+        let is_early = |rule: &Rule| matches!(rule, Rule::After(other) if value <= self.data.columns[*other][row]);
+        (differs && range.contains(&size) && !shape.rules_of(field).any(is_early)).then_some(value)
     }
 
     fn listed_value(&mut self, field: FieldId, row: usize) -> Option<Value> {

@@ -150,5 +150,8 @@ pub(super) fn settle(shape: &mut Shape, inputs: &[&[u8]]) -> Option<()> {
     perhaps_numbers.retain(|field| found.iter().all(|(fact, _)| fact.fields[0] != *field));
     perhaps_numbers.into_iter().for_each(|field| shape.fields[field].kind = Kind::WHOLE);
     shape.facts.extend(found.into_iter().map(|(fact, _)| fact));
-    Some(())
+    // A token that is no number reads as -1, which `n+1` can make a count of.
+    (0..seen.len())
+        .all(|field| shape.fields[field].is_whole() || !shape.is_count(field))
+        .then_some(())
 }

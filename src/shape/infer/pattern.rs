@@ -12,6 +12,8 @@ const LIST: u32 = 3;
 const WIDE: u32 = 15;
 /// Numbers in some lines, and words in others.
 const MIXED: u32 = 15;
+/// Decimals in only some lines, which may be counts among reals.
+const SOME_REALS: u32 = 8;
 const RAGGED: u32 = 25;
 /// Many lines of numbers in any width are mostly several lists, taken for one.
 const RAGGED_NUMBERS: u32 = 60;
@@ -99,6 +101,8 @@ impl Pattern {
             if is_mixed(are_words) {
                 (self.cost, self.is_loose) = (self.cost + MIXED, true);
             }
+            let has_points = pool.iter().map(|seen| seen.line.token(column).contains(&b'.'));
+            self.cost += if column < self.head && is_mixed(has_points) { SOME_REALS } else { 0 };
         }
         self.cost += FIELD * (self.head + self.tail + group.saturating_sub(1)) as u32;
         self
@@ -112,7 +116,10 @@ impl Context<'_> {
             let [from, to] = [0, 1].map(|at| i128::from(seen.line.counts[at]));
             from != to && from.min(to) >= 0 && from.max(to) <= seen.value(count).0
         };
+        let ends: std::collections::HashSet<_> =
+            pool.iter().map(|seen| &seen.line.counts[..2]).collect();
         self.is_repeated
+            && (ends.len() == pool.len() || pool.len() > 10)
             && self.counts.iter().any(|&count| pool.iter().all(|seen| is_edge(seen, count)))
     }
 

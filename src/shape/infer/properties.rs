@@ -39,6 +39,10 @@ fn of_words(shape: &Shape, field: FieldId) -> Vec<Rule> {
         shape.fields[source].is_word() && shape.fields[source].list != known.list
     });
     rules.extend(sources.map(Rule::Among));
+    // A start and an end, as times or dates.
+    let is_stamp =
+        letters.iter().any(u8::is_ascii_digit) && letters.iter().any(u8::is_ascii_punctuation);
+    rules.extend(field.checked_sub(1).filter(|_| is_stamp).map(Rule::After));
     rules
 }
 
@@ -68,8 +72,12 @@ fn guesses(shape: &Shape, field: FieldId, tally: &Tally) -> Vec<Fact> {
             let of_graphs = [Rule::Tree, Rule::Connected, Rule::Simple, Rule::Acyclic]
                 .into_iter()
                 .filter(|_| is_edge);
+            let is_weight =
+                index_size(shape, before).is_some() && size.is_none() && !known.is_word();
             facts.extend(
-                of_graphs.chain([Rule::Distinct]).map(|rule| Fact::new(&[before, field], rule)),
+                of_graphs
+                    .chain((!is_weight).then_some(Rule::Distinct))
+                    .map(|rule| Fact::new(&[before, field], rule)),
             );
         }
     }
@@ -99,7 +107,7 @@ fn evidence(shape: &Shape, data: &Data, fact: &Fact) -> f64 {
         Rule::Once(_) | Rule::OnceInAll(_) | Rule::Border(_) | Rule::Balanced => {
             present().filter_map(Value::size).sum::<i128>() as usize / 2
         }
-        Rule::Among(_) | Rule::Tree | Rule::Connected => present().count() * 2,
+        Rule::Among(_) | Rule::After(_) | Rule::Tree | Rule::Connected => present().count() * 2,
         Rule::Symmetric | Rule::ZeroDiagonal => present().count() / 3,
         _ => present().count().saturating_sub(lists().count()),
     }) as f64
@@ -132,6 +140,20 @@ fn is_implied(shape: &Shape, fact: &Fact, facts: &[Fact]) -> bool {
         }
         _ => false,
     }
+}
+
+/// People write a sample's edges and ranges in order. Only in a tree may that be a rule.
+fn is_habit(shape: &Shape, fact: &Fact, facts: &[Fact]) -> bool {
+    let [field] = fact.fields[..] else { return false };
+    let is_other_end = |other: usize| {
+        other < shape.fields.len()
+            && shape.home_of(other) == shape.home_of(field)
+            && index_size(shape, other) == index_size(shape, field)
+    };
+    fact.is_doubtful
+        && index_size(shape, field).is_some()
+        && [field.wrapping_sub(1), field + 1].into_iter().any(is_other_end)
+        && !facts.iter().any(|other| other.rule == Rule::Tree && other.fields.contains(&field))
 }
 
 /// `None` if it is more likely chance than a rule. Otherwise, whether it may still be.
@@ -177,7 +199,7 @@ fn examples(shape: &Shape, inputs: &[&[u8]], field: FieldId, tally: &Tally) -> O
         }
     }
     let more = tally.values.keys().filter_map(|value| value.word().map(Word::from));
-    let mut examples: Vec<_> = outlines.into_values().chain(more.take(3)).collect();
+    let mut examples: Vec<_> = outlines.into_values().chain(more.take(5)).collect();
     examples.sort();
     examples.dedup();
     Some(examples)
@@ -196,6 +218,8 @@ pub(super) fn add(shape: &mut Shape, inputs: &[&[u8]], tallies: &[Tally]) {
         let doubt = doubt(shape, &fact, evidence, &tallies[fact.fields[0]]);
         facts.extend(doubt.map(|is_doubtful| Fact { is_doubtful, ..fact }));
     }
+    let all = facts.clone();
+    facts.retain(|fact| !is_habit(shape, fact, &all));
     let kept: Vec<_> =
         facts.iter().filter(|fact| !is_implied(shape, fact, &facts)).cloned().collect();
     let has_no_loops = |bound: &Fact| {
@@ -218,9 +242,9 @@ pub(super) fn add(shape: &mut Shape, inputs: &[&[u8]], tallies: &[Tally]) {
     shape.facts.extend(kept);
     for (field, tally) in tallies.iter().enumerate() {
         if let Some(examples) = examples(shape, inputs, field, tally) {
-            shape
-                .facts
-                .retain(|fact| fact.fields != [field] || !matches!(fact.rule, Rule::Once(_)));
+            let is_of_letters =
+                |rule: &Rule| matches!(rule, Rule::Once(_) | Rule::OnceInAll(_) | Rule::Border(_));
+            shape.facts.retain(|fact| fact.fields != [field] || !is_of_letters(&fact.rule));
             shape.facts.push(Fact::new(&[field], Rule::Like(examples)));
             if shape.fields[field].alphabet().is_some_and(|letters| !letters.contains(&b' ')) {
                 shape.fields[field].kind = Kind::Word { alphabet: None };

@@ -137,8 +137,7 @@ fn real_bounds(tally: &Tally, one: i128) -> [(Relation, i128); 2] {
 
 /// Whether an earlier value bounds it, and a constant would say little more.
 fn has_near_bound(shape: &Shape, field: FieldId, tallies: &[Tally]) -> bool {
-    let sure = shape.facts.iter().filter(|fact| fact.fields == [field] && !fact.is_doubtful);
-    sure.filter_map(|fact| fact.rule.bound()).any(|bound| match bound.limit {
+    shape.bounds_of(field).iter().any(|bound| match bound.limit {
         Expr::Field(other) => {
             bound.relation.is_upper() && tallies[other].high / 2 <= tallies[field].high
         }

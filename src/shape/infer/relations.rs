@@ -31,6 +31,13 @@ fn limits(shape: &Shape, field: FieldId) -> Vec<Expr> {
             sizes.iter().map(move |&size| Expr::Field(size).linear(scale, offset))
         })
         .collect();
+    // A place in a word whose length nothing else gives.
+    let is_text = |&word: &FieldId| {
+        shape.fields[word].is_word()
+            && shape.sees(shape.home_of(field), word)
+            && shape.bounds_of(word).is_empty()
+    };
+    limits.extend((0..field).filter(is_text).map(Expr::Field));
     limits.extend(
         sizes
             .windows(2)
@@ -127,17 +134,15 @@ impl Findings<'_> {
         let is_plausible = match (shape.is_count(field), shape.is_count(size)) {
             (true, _) => own.inputs >= MANY_INPUTS && self.holds(field, Below, limit).is_none(),
             (_, true) => true,
+            _ if shape.fields[size].is_word() => closeness >= 0.5 && sizes.high > 2,
             _ => closeness >= 0.5 || is_paired || own.inputs >= MANY_INPUTS || is_of_vertices(),
         };
-        let is_own_count = is_paired
-            && shape.is_counted_by(shape.fields[field].list, size)
-            && own.inputs < MANY_INPUTS;
-        let weight = if is_own_count {
-            0.5
-        } else if is_of_vertices() {
-            2.0
-        } else {
-            1.0
+        let is_own_count =
+            shape.is_counted_by(shape.fields[field].list, size) && own.inputs < MANY_INPUTS;
+        let weight = match () {
+            () if is_own_count => 0.3,
+            () if is_of_vertices() => 2.0,
+            () => 1.0,
         };
         (own.low >= -1 && is_plausible && !is_chance).then_some(closeness * weight)
     }
@@ -177,8 +182,9 @@ impl Findings<'_> {
             let is_own_list = limit
                 .shifted_field()
                 .is_some_and(|size| self.shape.is_counted_by(self.shape.fields[*field].list, size));
+            let least_count = if self.is_paired(*field, limit) { SURE_COUNT } else { 3 };
             if let Some(relation) =
-                by_place.filter(|_| is_own_list && own.count > 2 && own.high > 1)
+                by_place.filter(|_| is_own_list && own.count >= least_count && own.high > 1)
             {
                 facts.push(Fact {
                     is_doubtful: own.count < SURE_COUNT,
@@ -220,6 +226,12 @@ impl Findings<'_> {
             own.count as i128 >= (own.high - own.low) / 2 && self.shape.fields[field].list != ROOT;
         let is_chance = relation == Differs
             && (!are_indices && !could_tie || self.index_limit(field) != self.index_limit(other));
+        // A vertex has nothing to do with its edge's weight.
+        let is_unlike = !are_indices
+            && self.index_limit(other).is_some()
+            && self.shape.fields[field].list != ROOT;
+        let is_chance =
+            is_chance || is_unlike && (own.inputs < MANY_INPUTS || own.high / 100 > theirs.high);
         let is_doubtful = own.count < SURE_COUNT || relation == Differs && !are_indices;
         (own.count >= least_count && !are_apart && !is_chance)
             .then(|| Fact { is_doubtful, ..Fact::bound(field, relation, limit) })

@@ -62,9 +62,8 @@ impl Shape {
         let mut all: Vec<_> =
             lists.map(|list| (self.lists[list].parent, Dimension::Rows(list))).collect();
         for (field, known) in self.fields.iter().enumerate() {
-            let is_fixed = self
-                .rules_of(field)
-                .any(|rule| rule.exact().is_some() || matches!(rule, Rule::OneOf(_)));
+            let is_fixed =
+                self.is_listed(field) || self.rules_of(field).any(|rule| rule.exact().is_some());
             let dimension =
                 if known.is_word() { Dimension::Letters(field) } else { Dimension::Size(field) };
             all.extend(

@@ -22,7 +22,9 @@ fn respell(data: &mut Data, field: FieldId, new: impl Fn(usize, u8) -> u8) {
 
 impl Shaped<'_> {
     fn words(&self) -> Vec<FieldId> {
-        (0..self.shape.fields.len()).filter(|&field| self.shape.fields[field].is_word()).collect()
+        (0..self.shape.fields.len())
+            .filter(|&field| self.shape.fields[field].is_word() && !self.shape.is_listed(field))
+            .collect()
     }
 
     fn letters(&self, field: FieldId) -> impl Iterator<Item = u8> {
@@ -82,10 +84,7 @@ impl Shaped<'_> {
     }
 
     pub(super) fn renamings(&self) -> Vec<Step<'_>> {
-        let mut words = self.words();
-        words.retain(|&field| {
-            !self.shape.rules_of(field).any(|rule| matches!(rule, Rule::OneOf(_) | Rule::Like(_)))
-        });
+        let words = self.words();
         let all = (words.len() > 1).then(|| words.clone());
         let mut steps = Vec::new();
         for fields in all.into_iter().chain(words.iter().map(|&field| vec![field])) {

@@ -19,6 +19,8 @@ const RELATIONS: &[(&str, Relation)] = &[
     ("≠", Relation::Differs),
 ];
 
+const VERBS: &[&str] = &["is", "are", "has", "have"];
+
 fn letter(line: &mut Line) -> Result<u8, Misfit> {
     match line.quoted()?[..] {
         [only] => Ok(only),
@@ -50,8 +52,12 @@ impl Shape {
             if line.take("where") {
                 line.take(":");
             }
-            if line.has_ahead(&["is", "are", "has", "have"]) {
+            if line.has(VERBS) {
                 self.read_properties(line)?;
+            } else if line.take("sum of") {
+                return Err(
+                    line.error_at(0, "a shape has no sums: leave this to a validator".into())
+                );
             } else if !line.peek().is_empty() {
                 self.read_comparisons(line)?;
             }
@@ -59,6 +65,7 @@ impl Shape {
             origins.resize(self.facts.len(), place);
         }
         // Only now is it known which fields are words.
+        lines.iter().filter(|line| !line.has(VERBS)).try_for_each(|line| line.check_bars(self))?;
         for (fact, origin) in self.facts.iter().zip(origins) {
             if let Some(need) = self.unmet_need(fact) {
                 let message = format!("`{}` needs {need}", self.fact_text(fact));
@@ -76,12 +83,11 @@ impl Shape {
 
     /// Such as `1 <= l, r <= n`.
     fn read_comparisons(&mut self, line: &mut Line) -> Result<(), Misfit> {
-        let mut words = Vec::new();
         let mut before: Option<(Vec<Expr>, Relation, usize)> = None;
         loop {
-            let mut sides = vec![line.expr(self, &mut words)?];
+            let mut sides = vec![line.expr(self)?];
             while line.take(",") {
-                sides.push(line.expr(self, &mut words)?);
+                sides.push(line.expr(self)?);
             }
             if let Some((earlier, relation, at)) = &before {
                 for (left, right) in
@@ -96,13 +102,16 @@ impl Shape {
             let at = line.next;
             match RELATIONS.iter().find(|(sign, _)| line.take(sign)) {
                 Some((_, relation)) => before = Some((sides, *relation, at)),
+                None if line.peek() == "[" => {
+                    return Err(line
+                        .error_at(at, "a list's name alone stands for each of its values".into()));
+                }
                 None if before.is_none() => {
                     return Err(line.expected("a comparison, `is` or `has`"));
                 }
                 None => break,
             }
         }
-        words.into_iter().for_each(|field| self.make_word(field));
         Ok(())
     }
 
@@ -180,6 +189,9 @@ impl Shape {
         if line.take("like") {
             return Ok((word, Some(Rule::Like(words(line)?))));
         }
+        if line.take("after") {
+            return Ok((word, Some(Rule::After(line.field(self)?))));
+        }
         if line.take("among") {
             return Ok((None, Some(Rule::Among(line.field(self)?))));
         }
@@ -226,6 +238,12 @@ impl Shape {
             Rule::OneOf(_) | Rule::Like(_) | Rule::Once(_) | Rule::Balanced => {
                 unless(first.is_word(), "a word")
             }
+            Rule::After(other) => unless(
+                *other < fact.fields[0]
+                    && self.home_of(*other) == home
+                    && self.fields[*other].is_word(),
+                "an earlier word of its line",
+            ),
             Rule::Among(source) => {
                 let from = &self.lists[self.fields[*source].list];
                 let is_beside = self.lies_in(first.list, from.parent);

@@ -4,7 +4,7 @@ use std::iter::Peekable;
 use std::str::FromStr;
 
 use super::lexer::{self, Line};
-use crate::shape::{Expr, Kind, Length, ListId, Misfit, Part, ROOT, Shape, token};
+use crate::shape::{Expr, Length, ListId, Misfit, Part, ROOT, Shape, token};
 
 const MOST_FIELDS: usize = 500;
 const MOST_DEPTH: usize = 12;
@@ -56,7 +56,7 @@ impl Shape {
             if depth > MOST_DEPTH {
                 return Err(line.error_at(0, format!("blocks may be nested {MOST_DEPTH} deep")));
             }
-            if line.has_ahead(&[":", "lines", "times", "until"]) {
+            if line.has(&[":", "lines", "times", "until"]) {
                 self.read_repeat(line, lines, list, depth)?;
             } else {
                 self.read_line(&mut line, list)?;
@@ -113,9 +113,9 @@ impl Shape {
         Ok(())
     }
 
-    fn read_count(&mut self, line: &mut Line, list: ListId) -> Result<Expr, Misfit> {
-        let (start, mut words) = (line.next, Vec::new());
-        let count = line.expr(self, &mut words)?;
+    fn read_count(&self, line: &mut Line, list: ListId) -> Result<Expr, Misfit> {
+        let start = line.next;
+        let count = line.expr(self)?;
         let here = (list, self.lists[list].forms.len() - 1);
         if let Some(&field) = count.fields().iter().find(|&&field| !self.sees(here, field)) {
             let message = format!(
@@ -124,12 +124,11 @@ impl Shape {
             );
             return Err(line.error_at(start, message));
         }
-        words.into_iter().for_each(|field| self.fields[field].kind = Kind::Word { alphabet: None });
         Ok(count)
     }
 
     fn read_line(&mut self, line: &mut Line, list: ListId) -> Result<(), Misfit> {
-        if line.has_ahead(&["<", "<=", "=", ">", ">=", "!=", "is", "are", "has", "have"]) {
+        if line.has(&["<", "<=", "=", ">", ">=", "!=", "is", "are", "has", "have"]) {
             return Err(
                 line.error_at(0, "this is a fact, so it belongs below a line `where`".into())
             );

@@ -6,7 +6,7 @@ use regex_lite::Regex;
 
 use crate::model::text;
 use crate::shape::expr::Operator;
-use crate::shape::{Expr, FieldId, Misfit, Shape, token};
+use crate::shape::{Expr, Field, FieldId, Misfit, Shape, token};
 
 /// Expressions are trees, so their length bounds the depth of every recursion on them.
 const MOST_TOKENS: usize = 200;
@@ -62,8 +62,8 @@ impl<'a> Line<'a> {
         self.tokens[self.next].0
     }
 
-    pub(super) fn has_ahead(&self, wanted: &[&str]) -> bool {
-        self.tokens[self.next..].iter().any(|(token, _)| wanted.contains(token))
+    pub(super) fn has(&self, wanted: &[&str]) -> bool {
+        self.tokens.iter().any(|(token, _)| wanted.contains(token))
     }
 
     /// Takes these tokens, which spaces separate, if they all come next.
@@ -114,6 +114,30 @@ impl<'a> Line<'a> {
         Ok(bytes)
     }
 
+    /// In a comparison, a word stands between bars and a number does not.
+    pub(super) fn check_bars(&self, shape: &Shape) -> Result<(), Misfit> {
+        let mut is_barred = false;
+        for (at, (name, _)) in self.tokens.iter().enumerate() {
+            is_barred ^= *name == "|";
+            let message = match shape
+                .fields
+                .iter()
+                .find(|field| field.name == *name)
+                .map(Field::is_word)
+            {
+                Some(true) if !is_barred => format!(
+                    "`{name}` is a word: its length is `|{name}|`, and its order is told by `is after`"
+                ),
+                Some(false) if is_barred => format!(
+                    "bars give the length of a word: add `{name} is a word`, or give a number's two bounds"
+                ),
+                _ => continue,
+            };
+            return Err(self.error_at(at, message));
+        }
+        Ok(())
+    }
+
     /// A name that the layout has given.
     pub(super) fn field(&mut self, shape: &Shape) -> Result<FieldId, Misfit> {
         let name = Some(self.peek())
@@ -130,22 +154,17 @@ impl<'a> Line<'a> {
         Ok(field)
     }
 
-    /// `lengths` gets the fields that stand between bars, which makes them words.
-    pub(super) fn expr(
-        &mut self,
-        shape: &Shape,
-        lengths: &mut Vec<FieldId>,
-    ) -> Result<Expr, Misfit> {
+    pub(super) fn expr(&mut self, shape: &Shape) -> Result<Expr, Misfit> {
         let mut sum = match self.take("-") {
-            true => match self.product(shape, lengths)? {
+            true => match self.product(shape)? {
                 Expr::Number(digits, decimals) => Expr::Number(-digits, decimals),
                 other => Expr::whole(0).joined(Operator::Subtract, other),
             },
-            false => self.product(shape, lengths)?,
+            false => self.product(shape)?,
         };
         while let Some(operator) = self.operator([("+", Operator::Add), ("-", Operator::Subtract)])
         {
-            sum = sum.joined(operator, self.product(shape, lengths)?);
+            sum = sum.joined(operator, self.product(shape)?);
         }
         Ok(sum)
     }
@@ -154,8 +173,8 @@ impl<'a> Line<'a> {
         known.into_iter().find(|(sign, _)| self.take(sign)).map(|(_, operator)| operator)
     }
 
-    fn product(&mut self, shape: &Shape, lengths: &mut Vec<FieldId>) -> Result<Expr, Misfit> {
-        let mut product = self.power(shape, lengths)?;
+    fn product(&mut self, shape: &Shape) -> Result<Expr, Misfit> {
+        let mut product = self.power(shape)?;
         loop {
             // As in `2n` and `n(n-1)`.
             let (last, offset) = self.tokens[self.next - 1];
@@ -163,32 +182,27 @@ impl<'a> Line<'a> {
                 && (is_name(self.peek()) || self.peek() == "(");
             let stated = self.operator([("*", Operator::Multiply), ("/", Operator::Divide)]);
             match stated.or(touches.then_some(Operator::Multiply)) {
-                Some(operator) => product = product.joined(operator, self.power(shape, lengths)?),
+                Some(operator) => product = product.joined(operator, self.power(shape)?),
                 None => return Ok(product),
             }
         }
     }
 
-    fn power(&mut self, shape: &Shape, lengths: &mut Vec<FieldId>) -> Result<Expr, Misfit> {
-        let base = self.atom(shape, lengths)?;
-        Ok(if self.take("^") {
-            base.joined(Operator::Raise, self.atom(shape, lengths)?)
-        } else {
-            base
-        })
+    fn power(&mut self, shape: &Shape) -> Result<Expr, Misfit> {
+        let base = self.atom(shape)?;
+        Ok(if self.take("^") { base.joined(Operator::Raise, self.atom(shape)?) } else { base })
     }
 
-    fn atom(&mut self, shape: &Shape, lengths: &mut Vec<FieldId>) -> Result<Expr, Misfit> {
+    fn atom(&mut self, shape: &Shape) -> Result<Expr, Misfit> {
         if self.take("i") {
             return Ok(Expr::Place);
         }
         if self.take("(") {
-            let inner = self.expr(shape, lengths)?;
+            let inner = self.expr(shape)?;
             return self.need(")").map(|()| inner);
         }
         if self.take("|") {
             let field = self.field(shape)?;
-            lengths.push(field);
             return self.need("|").map(|()| Expr::Field(field));
         }
         if is_name(self.peek()) {

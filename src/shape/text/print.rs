@@ -117,6 +117,7 @@ impl Shape {
             Rule::OneOf(words) => format!("is one of {}", listed(words)),
             Rule::Like(words) => format!("is like {}", listed(words)),
             Rule::Among(source) => format!("is among {}", self.fields[*source].name),
+            Rule::After(other) => format!("is after {}", self.fields[*other].name),
             Rule::Once(letter) => format!("has one {}", quoted(&[*letter])),
             Rule::OnceInAll(letter) => format!("has one {} in all", quoted(&[*letter])),
             Rule::Border(letter) => format!("has a border of {}", quoted(&[*letter])),
@@ -157,13 +158,11 @@ impl Shape {
         };
         let about = |subjects, after| Statement { before: String::new(), subjects, after };
         for (id, field) in self.fields.iter().enumerate() {
-            let is_listed =
-                self.rules_of(id).any(|rule| matches!(rule, Rule::OneOf(_) | Rule::Like(_)));
             let kind = match &field.kind {
                 Kind::Word { alphabet: Some(letters) } => {
                     Some(format!(" is made of {}", alphabet(letters)))
                 }
-                Kind::Word { alphabet: None } => (!is_listed).then(|| " is a word".into()),
+                Kind::Word { alphabet: None } => (!self.is_listed(id)).then(|| " is a word".into()),
                 Kind::Number { decimals: places } => {
                     (!field.is_whole()).then(|| format!(" has {}", decimals(places)))
                 }

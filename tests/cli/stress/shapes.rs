@@ -50,6 +50,8 @@ fn a_mistake_in_a_shape_has_its_line_and_column() {
             "n\na[n]\nwhere\n  a is sortd\n",
             "line 4, column 8: `sortd` is no property; did you mean `sorted`?",
         ),
+        ("a\nwhere\n|a| <= 9\n", "line 3, column 2: bars give the length of a word"),
+        ("s t\nwhere\ns, t are words\ns < t\n", "line 4, column 1: `s` is a word"),
         ("n\n1 <= n\n", "line 2, column 1: this is a fact"),
     ] {
         desk.write("s.txt", shape)
@@ -61,6 +63,23 @@ fn a_mistake_in_a_shape_has_its_line_and_column() {
             .exits(2)
             .says("problem.toml")
             .says(error);
+    }
+}
+
+#[test]
+fn a_single_sample_shows_what_a_statement_would_say() {
+    for (sample, parts) in [
+        ("abacabba\n4\n1 3\n2 5\n5 8\n4 4\n", &["x, y <= |s|", "x <= y"][..]),
+        ("3\n09:00 10:30\n10:15 11:45\n08:05 14:00\n", &["t is after s", "s is like"]),
+        ("5 4 3\n1 2 10\n2 3 4\n3 1 20\n4 5 7\n1 3\n2 5\n5 4\n", &["m lines: u v w", "u != v"]),
+        (
+            "3\n10.00\n20.00\n30.00\n4\n15.00\n15.01\n3.00\n3.01\n0\n",
+            &["until \"0\":\n  n\n  n lines: a"],
+        ),
+        ("8 4\n3 2 4 5 1 1 5 3\n2 1 4\n2 5 6\n1 3 1\n2 1 4\n", &["m lines, each one of:"]),
+    ] {
+        let ran = Desk::new().pair("1", sample, "").judge("shape").exits(0);
+        assert!(parts.iter().all(|part| ran.stdout.contains(part)), "{sample}\n{}", ran.stdout);
     }
 }
 
@@ -96,6 +115,10 @@ fn samples_and_a_brute_force_are_enough() {
         .exits(0)
         .says("No failure in 300 inputs")
         .says("1 <= n <= 10");
+    desk.write("s.txt", "n\nn lines: a\n")
+        .judge(&format!("stress . right.c {flags} --shape s.txt"))
+        .exits(2)
+        .says("2.in does not fit the shape: line 2, column 3");
     desk.c("fussy.c", "return 1;");
     desk.judge("stress . sol.c --reference fussy.c --max-inputs 9")
         .exits(2)

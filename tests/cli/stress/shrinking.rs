@@ -145,6 +145,11 @@ fn an_interactive_problem_is_shrunk() {
     let ask = r#"FILE *in = fopen(argv[1], "r"); int n, a, m = 0, said; fscanf(in, "%d", &n); printf("%d\n", n);
         while (n--) { fscanf(in, "%d", &a); printf("%d\n", a); if (a > m) m = a; }
         fflush(stdout); if (scanf("%d", &said) != 1 || said != m) return 1;"#;
+    desk.c(
+        "reading.c",
+        &format!(r#"{ask} if (fscanf(fopen(argv[3], "r"), "%d", &m) != 1) return 1;"#),
+    );
+    desk.judge("shrink t wrong.c --interactor reading.c").exits(2).says("without its answer file");
     desk.c("ask.c", ask).judge("shrink t wrong.c --interactor ask.c --save found").exits(1);
     assert_eq!(desk.read("found.in").len(), 6);
 }
