@@ -22,6 +22,7 @@ mod package_details;
 mod packages;
 mod processes;
 mod properties;
+mod readme;
 mod regressions;
 mod reports;
 mod scores;
