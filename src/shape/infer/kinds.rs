@@ -141,10 +141,13 @@ pub(super) fn settle(shape: &mut Shape, inputs: &[&[u8]]) -> Option<()> {
         words.flat_map(|field| lengths(shape, field)).collect(),
         |_, _| 0.0,
     );
-    // One word fits a sum or a product by chance too often.
+    // Few words fit a product by chance too often, and so does a time of day fit any count of 5.
     found.retain(|(fact, _)| {
-        seen[fact.fields[0]].count > 2
-            || fact.rule.exact().is_some_and(|length| length.shifted_field().is_some())
+        let (seen, Some(length)) = (&seen[fact.fields[0]], fact.rule.exact()) else { return false };
+        let is_shown = seen.count > 2 && (inputs.len() > 1 || length.mentions_place());
+        let is_time =
+            seen.letters[usize::from(b':')] >= seen.count && seen.found(b'0'..=b'9').count() > 0;
+        (is_shown || length.shifted_field().is_some()) && !is_time
     });
     found.dedup_by_key(|(fact, _)| fact.fields[0]);
     perhaps_numbers.retain(|field| found.iter().all(|(fact, _)| fact.fields[0] != *field));
