@@ -14,6 +14,9 @@ pub(crate) struct HandedIn {
     /// Its place from 1, if the person has several for the problem.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub attempt: Option<u32>,
+    /// It is named after something else, and no attempt: the person has a source for the problem.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub other_work: bool,
     /// Equal for sources that are the same apart from layout and comments.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source_hash: Option<String>,

@@ -26,6 +26,8 @@ impl LeftOut {
     pub(crate) const NOT_GENERATED: &str = "`judge gen` has not written its series yet";
     pub(crate) const NO_PROBLEM: &str = "the path names no problem";
     pub(crate) const IMPORTED: &str = "another source imports it";
+    pub(crate) const OTHER_WORK: &str =
+        "it is named after something else, and its owner has a source for the problem";
     pub(crate) const SPARE_HEADER: &str = "it is a header that no submission includes";
     /// The cause follows.
     pub(crate) const UNOPENED: &str = "it cannot be unpacked";

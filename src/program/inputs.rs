@@ -19,7 +19,10 @@ pub(super) const RULES: &str = ".inputs";
 pub(super) const LINES: &str = ".headers";
 /// A build that could have read more files than this is never reused.
 const MOST_FILES: usize = 50_000;
-const DEEPEST: usize = 16;
+/// Nor is one that could have read deeper than this.
+const DEEPEST: usize = 64;
+/// They are large, change with every commit, and hold nothing for a program.
+const HISTORIES: [&str; 4] = [".git", ".hg", ".jj", ".svn"];
 
 /// Changes whenever a file does. The time of the last change cannot be set back.
 #[derive(Debug, PartialEq, Serialize)]
@@ -140,16 +143,16 @@ impl Inputs {
         for (root, is_whole) in roots.chain(self.searched.iter().map(|root| (root, false))) {
             let matters = |entry: &walkdir::DirEntry| {
                 let name = entry.file_name();
-                let is_hidden = name.as_encoded_bytes().starts_with(b".");
-                entry.depth() == 0 || if is_whole { !is_hidden } else { names.contains(name) }
+                let is_history = HISTORIES.iter().any(|history| name == *history);
+                entry.depth() == 0 || if is_whole { !is_history } else { names.contains(name) }
             };
             let walk = WalkDir::new(root).follow_links(true).max_depth(DEEPEST).into_iter();
-            for entry in
-                walk.filter_entry(matters).flatten().filter(|entry| entry.file_type().is_file())
-            {
-                found.push(entry.into_path());
-                if found.len() > MOST_FILES {
+            for entry in walk.filter_entry(matters).flatten() {
+                if entry.depth() == DEEPEST || found.len() > MOST_FILES {
                     return None;
+                }
+                if entry.file_type().is_file() {
+                    found.push(entry.into_path());
                 }
             }
         }

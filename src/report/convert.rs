@@ -68,7 +68,14 @@ fn run(plan: &Plan, planned: &PlannedRun, judged: Judged, flags: &[String]) -> R
 impl Run {
     /// Takes out of its messages the temporary folders that a download was opened in.
     pub(crate) fn forget_copies(&mut self, submission: &Submission) {
-        let folders = submission.folders_of_copies();
+        let mut folders = submission.folders_of_copies();
+        // A diagnosis gives a path from the current folder, if it can.
+        let here = std::env::current_dir().unwrap_or_default();
+        let from_here = |folder: &String| {
+            let below = Path::new(folder).strip_prefix(&here).ok()?;
+            Some(format!("{}/", below.display()))
+        };
+        folders.extend(folders.iter().filter_map(from_here).collect::<Vec<_>>());
         self.edit_messages(&|message, _| {
             for folder in &folders {
                 if message.contains(folder) {

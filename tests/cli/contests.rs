@@ -113,3 +113,11 @@ fn one_broken_or_empty_problem_does_not_stop_the_others() {
         .says("problems/add/problem.toml: line 1")
         .says("no test cases in testdata/later");
 }
+
+#[test]
+fn sources_that_name_nobody_get_no_standings() {
+    needs!("python3");
+    let desk = contest();
+    desk.write("add/sol.py", "print(3)").write("echo/sol.py", "print(input())");
+    desk.run("problems add/sol.py echo/sol.py").runs_are("WA AC").omits("#  contestant");
+}

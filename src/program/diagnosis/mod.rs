@@ -35,6 +35,14 @@ const KINDS: [(&str, &str); 10] = [
     ("KeyError", "missing key"),
 ];
 
+/// Built-in exceptions that have no kind above. Their names hold nothing of the input.
+const EXCEPTIONS: &str = "NameError UnboundLocalError TypeError AttributeError ImportError \
+    ModuleNotFoundError FileNotFoundError PermissionError OSError MemoryError RuntimeError \
+    NotImplementedError StopIteration SyntaxError UnicodeDecodeError UnicodeEncodeError \
+    ReferenceError ClassCastException ConcurrentModificationException EmptyStackException \
+    FileNotFoundException IllegalArgumentException IllegalStateException \
+    NegativeArraySizeException OutOfMemoryError UnsupportedOperationException";
+
 /// Free Pascal gives only a number.
 const NUMBERED_ERRORS: [(&str, &str); 7] = [
     ("Runtime error 106", "what it reads is not a number"),
@@ -57,7 +65,11 @@ impl Finding<'_> {
     fn discreet(&self) -> Self {
         let kind = KINDS.iter().find(|(pattern, _)| patterns::has(pattern, &self.message));
         let place = self.places.first().filter(|place| place.code().is_some());
-        let message = kind.map_or("an error", |(_, kind)| kind).into();
+        let thrown = self.message.split(':').next().and_then(|class| class.rsplit('.').next());
+        // It goes before a kind: `name 'index' is not defined` is about no index.
+        let name = EXCEPTIONS.split(' ').find(|name| Some(*name) == thrown);
+        let name = name.filter(|_| !patterns::has("'NoneType'|of null", &self.message));
+        let message = name.or(kind.map(|(_, kind)| *kind)).unwrap_or("an error").into();
         Self { message, places: place.copied().into_iter().collect() }
     }
 

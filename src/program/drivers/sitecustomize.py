@@ -5,6 +5,11 @@ from __future__ import annotations
 import builtins
 import sys
 
+# Importing it would cost every run, and a student may have a `types.py`.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import TracebackType
+
 read_line = builtins.input
 has_paused = False
 
@@ -26,26 +31,67 @@ def is_pause(prompt: str, path: str, line: int) -> bool:
         for node in ast.walk(tree)
         if isinstance(node, ast.stmt) and node.lineno <= line <= (node.end_lineno or 0)
     ]
-    return not any(isinstance(node, (ast.For, ast.While)) for node in around) and any(
-        isinstance(node, ast.Expr)
-        and isinstance(node.value, ast.Call)
-        and getattr(node.value.func, "id", "") == "input"
-        for node in around
+    if not around or any(isinstance(node, (ast.For, ast.While)) for node in around):
+        return False
+    statement = around[-1]
+    if not isinstance(statement, (ast.Expr, ast.Assign, ast.AnnAssign)):
+        return False
+    call = statement.value
+    # As in `input().strip()`.
+    while isinstance(call, ast.Call) and isinstance(call.func, ast.Attribute):
+        call = call.func.value
+    if not isinstance(call, ast.Call) or getattr(call.func, "id", "") != "input":
+        return False
+    if isinstance(statement, ast.Expr):
+        return True
+    targets = (
+        statement.targets if isinstance(statement, ast.Assign) else [statement.target]
     )
+    names = {getattr(target, "id", None) for target in targets}
+    # A function that stands above may be called later.
+    later = [node for node in ast.walk(tree) if getattr(node, "lineno", 0) >= line]
+    for node in ast.walk(tree):
+        if isinstance(node, (ast.FunctionDef, ast.Lambda)) and node not in around:
+            later.extend(ast.walk(node))
+    return None not in names and not any(
+        isinstance(node, ast.Name)
+        and isinstance(node.ctx, ast.Load)
+        and node.id in names
+        for node in later
+    )
+
+
+def show_error(
+    kind: type[BaseException], error: BaseException, trace: TracebackType | None
+) -> None:
+    """Python's own report, without the frames of this file."""
+    cause: BaseException | None = error
+    while cause:
+        step = cause.__traceback__
+        while step:
+            if step.tb_next and step.tb_next.tb_frame.f_globals is globals():
+                step.tb_next = None
+            step = step.tb_next
+        cause = cause.__context__
+    sys.__excepthook__(kind, error, trace)
 
 
 def input(prompt: object = "", /) -> str:
     global has_paused
     try:
         return read_line()
-    except EOFError:
+    except Exception as error:
         caller = sys._getframe(1)
-        if has_paused or not is_pause(
-            str(prompt), caller.f_code.co_filename, caller.f_lineno
+        if (
+            isinstance(error, EOFError)
+            and not has_paused
+            and is_pause(str(prompt), caller.f_code.co_filename, caller.f_lineno)
         ):
-            raise
-        has_paused = True
-        return ""
+            has_paused = True
+            return ""
+        if sys.excepthook is sys.__excepthook__:
+            sys.excepthook = show_error
+        raise
 
 
 builtins.input = input

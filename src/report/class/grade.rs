@@ -118,9 +118,11 @@ fn is_in_parts(runs: &[&Run], work: &Person) -> bool {
         let said = run.message.as_deref().unwrap_or_default().to_lowercase();
         MISSING_PART.iter().any(|words| said.contains(words))
     };
-    let is_spare =
-        |file: &&LeftOut| [LeftOut::NO_PROBLEM, LeftOut::SPARE_HEADER].contains(&&*file.reason);
-    runs.iter().any(misses_part) && (runs.len() > 1 || work.files.iter().any(is_spare))
+    let is_spare = |file: &&LeftOut| {
+        [LeftOut::NO_PROBLEM, LeftOut::SPARE_HEADER, LeftOut::OTHER_WORK].contains(&&*file.reason)
+    };
+    let has_others = runs.len() > 1 || work.runs.iter().any(|run| run.handed_in.other_work);
+    runs.iter().any(misses_part) && (has_others || work.files.iter().any(is_spare))
 }
 
 impl<'a> Grade<'a> {
@@ -132,6 +134,7 @@ impl<'a> Grade<'a> {
     ) -> Self {
         let mut runs: Vec<_> =
             work.runs.iter().copied().filter(|run| run.problem == problem).collect();
+        runs.retain(|run| !run.handed_in.other_work);
         runs.sort_by_key(|run| run.handed_in.attempt);
         let attempts = runs.iter().map(|run| &run.submission).collect::<HashSet<_>>().len();
         let chosen = match counts {

@@ -52,6 +52,13 @@ fn notes(student: &Student) -> String {
     if !ignored.is_empty() {
         notes.push(format!("ignored: {}", text::some_of(&ignored, 3)));
     }
+    let judged = student.work.runs.iter().filter(|run| run.handed_in.other_work);
+    let listed = student.work.files.iter().filter(|file| file.reason == LeftOut::OTHER_WORK);
+    let others = judged.map(|run| &run.submission).chain(listed.map(|file| &file.path));
+    let others: Vec<_> = others.filter_map(|path| path.rsplit('/').next()).collect();
+    if !others.is_empty() {
+        notes.push(format!("not counted: {}", text::some_of(&others, 3)));
+    }
     for file in student.work.files.iter().filter(|file| file.needs_attention) {
         if !notes.iter().any(|note| note.contains(&file.path)) {
             notes.push(format!("{} was not judged, since {}", file.path, file.reason));

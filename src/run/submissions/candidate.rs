@@ -37,6 +37,8 @@ pub(super) struct Candidate<'a> {
     pub has_own_folder: bool,
     /// It looks like a solution, and another source of its owner's imports it.
     pub is_owners_module: bool,
+    /// See [`HandedIn::other_work`](crate::model::HandedIn::other_work).
+    pub is_other_work: bool,
     /// The candidates that import it.
     pub importers: Vec<usize>,
     pub source_hash: Option<String>,
@@ -62,6 +64,7 @@ impl<'a> Candidate<'a> {
             owner: String::new(),
             has_own_folder: false,
             is_owners_module: false,
+            is_other_work: false,
             importers: Vec::new(),
             source_hash: None,
         }
@@ -73,6 +76,16 @@ impl<'a> Candidate<'a> {
 
     pub(super) fn is_source(&self) -> bool {
         matches!(self.kind, Kind::Source(_))
+    }
+
+    /// Whether it is a source for a problem, and not plainly a module.
+    pub(super) fn may_be_entry(&self) -> bool {
+        self.is_source() && !self.problems.is_empty() && self.importers.is_empty()
+    }
+
+    /// The last of its names.
+    pub(super) fn stem(&self) -> &str {
+        self.place.names.last().map_or("", String::as_str)
     }
 
     pub(super) fn is_organisers(&self) -> bool {

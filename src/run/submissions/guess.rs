@@ -57,3 +57,13 @@ pub(super) fn prints_something(path: &Path) -> bool {
         .iter()
         .any(|word| text.contains_str(word))
 }
+
+/// Whether a source does something when it is run, and does not only define things.
+pub(super) fn acts_by_itself(path: &Path) -> bool {
+    static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
+        let acts =
+            r"(?m)^((if|for|while|try|with)\b|[\w.]+ ?\()|\b(int|void|fn|func|fun)\s+main\s*\(";
+        Regex::new(acts).expect("a valid pattern")
+    });
+    PATTERN.is_match(&files::clean_bytes(files::start_of(path, Bytes::mib(1))).to_str_lossy())
+}

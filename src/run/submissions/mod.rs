@@ -5,6 +5,7 @@ mod candidate;
 mod download;
 pub(crate) mod guess;
 mod likeness;
+mod other_work;
 mod own_work;
 mod owners;
 mod senders;
@@ -102,6 +103,7 @@ impl Search<'_> {
                 contestant_id: sender.and_then(|sender| sender.id.clone()),
                 late: sender.is_some_and(|sender| sender.is_late),
                 attempt,
+                other_work: one.is_other_work,
                 source_hash: one.source_hash.clone(),
             },
             ..SourceCode::default()
@@ -219,7 +221,9 @@ impl Search<'_> {
             Kind::Guessed(_) if with_source.contains(&key(one)) || one.is_organisers() => {
                 Some(HAS_SOURCE)
             }
-            _ if one.problems.is_empty() && one.is_owners_module => Some(LeftOut::IMPORTED),
+            _ if one.is_owners_module && !self.is_also_attempt(one) => Some(LeftOut::IMPORTED),
+            // In a plain folder it is judged all the same.
+            _ if one.is_other_work && one.place.sender.is_some() => Some(LeftOut::OTHER_WORK),
             _ if one.problems.is_empty() => Some(LeftOut::NO_PROBLEM),
             _ => None,
         });
@@ -322,8 +326,10 @@ pub(crate) fn find(
         Search { request, problems, candidates, is_one_problem: false, rivals: Arc::default() };
     search.assign_problems();
     search.read_sources(languages, engine)?;
+    search.join_lone_persons_parts(engine)?;
     let owners = search.assign_owners();
     search.find_own_folders();
     search.find_own_modules(engine)?;
+    search.find_other_work();
     Ok(search.account(&owners))
 }

@@ -6,7 +6,7 @@ use super::is_among;
 use crate::problem::Problem;
 
 /// A path without its problem's name and its extension.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct OwnerPath {
     folders: Vec<String>,
     stem: String,
@@ -30,6 +30,17 @@ fn is_telling(name: &str) -> bool {
 fn is_attempt(folder: &str) -> bool {
     let word = folder.trim_end_matches(|c: char| c.is_ascii_digit() || " _-".contains(c));
     is_among("v version attempt try submission old backup draft final", Some(&word.to_lowercase()))
+}
+
+/// Such as `main`, `sol2` or `final`, which could be for any problem and by anyone.
+pub(super) fn is_generic(name: &str) -> bool {
+    let is_plain = |word| !is_telling(word) || is_attempt(word);
+    name.parse::<u64>().is_err() && name.split(|c: char| !c.is_alphabetic()).all(is_plain)
+}
+
+/// Whether any of `names` names or mentions a problem.
+pub(super) fn has_problem(names: &[String], problems: &[Problem]) -> bool {
+    named_problem(names, problems).is_some() || mentioned_problem(names, problems).is_some()
 }
 
 fn only_problem(problems: &[Problem], is_named: impl Fn(&str) -> bool) -> Option<usize> {
@@ -97,6 +108,11 @@ impl OwnerPath {
             let others: Vec<_> =
                 words.iter().copied().filter(|word| !word.eq_ignore_ascii_case(problem)).collect();
             names[at] = if others.len() < words.len() { others.join("_") } else { String::new() };
+            // In `sum/ana/sum.py`, the folder is nobody's name either.
+            names[..at]
+                .iter_mut()
+                .filter(|name| name.eq_ignore_ascii_case(problem))
+                .for_each(String::clear);
         }
         let stem = names.pop().unwrap_or_default();
         names.retain(|name| !name.is_empty());

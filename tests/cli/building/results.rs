@@ -114,6 +114,19 @@ fn every_setting_and_helper_counts() {
 }
 
 #[test]
+fn hidden_and_deep_files_of_a_library_count_and_its_history_does_not() {
+    needs!("python3");
+    for name in [".k".to_owned(), ".d/k".to_owned(), format!("{}k", "d/".repeat(20))] {
+        let (desk, path) = (desk(), format!("lib/{name}"));
+        desk.write("lib/own.py", format!("k = int(open(__file__[:-6] + '{name}').read())"));
+        desk.write("a.py", "from own import k\nprint(sum(map(int, input().split())) + k)");
+        marked(reusing(desk.write(&path, "0"), "t a.py -I lib"), "---").exits(0);
+        marked(reusing(desk.write("lib/.git/HEAD", "new"), "t a.py -I lib"), "rrr");
+        marked(reusing(desk.write(&path, "1"), "t a.py -I lib"), "---").runs_are("WA");
+    }
+}
+
+#[test]
 fn libraries_installed_packages_and_the_toolchain_count() {
     needs!("python3", "gcc");
     let desk = desk();

@@ -242,3 +242,49 @@ fn own_modules_may_read_input_and_a_name_may_run_into_the_problems() {
         .judge("run problems/sum -s d.zip --gradebook g.csv --attempt last");
     assert_eq!(grades(&desk), ["ana|100|100"]);
 }
+
+#[test]
+fn work_for_another_problem_is_no_attempt_at_the_only_one() {
+    needs!("python3");
+    for (tag, judged) in [("_1_assignsubmission_file", 4), ("", 7)] {
+        let desk = course();
+        for (person, file, text) in [
+            ("ana", "sum.py", SUM_PY),
+            ("ana", "vowels.py", ECHO_PY),
+            ("bo", "sum.py", "print(0)"),
+            ("bo", "v2.py", THREE_PY),
+            ("bo", "vowels.py", SUM_PY),
+            ("cy", "Untitled1.py", SUM_PY),
+            ("cy", "vowels.py", ECHO_PY),
+        ] {
+            desk.write(&format!("sum/{person}{tag}/{file}"), text);
+        }
+        let report = desk.run("problems/sum -s sum").json();
+        assert_eq!(report["runs"].as_array().unwrap().len(), judged);
+        desk.write("r.json", report.to_string());
+        for which in ["best", "last"] {
+            desk.judge(&format!("report r.json --gradebook g.csv --attempt {which}"));
+            assert_eq!(grades(&desk), ["ana|100|100", "bo|50|50", "cy|100|100"], "{which}{tag}");
+            assert!(desk.read("g.csv").contains("not counted: vowels.py"));
+        }
+    }
+}
+
+#[test]
+fn a_module_is_no_person_and_no_attempt_in_a_class_of_any_size() {
+    needs!("python3");
+    let module = "def go():\n    print(sum(map(int, input().split())))\n";
+    for (main, name) in [("sum/main.py", "sum/utils.py"), ("sum.py", "utils.py")] {
+        let desk = course();
+        desk.write(&format!("e/al/{main}"), "import utils\nutils.go()");
+        desk.write(&format!("e/al/{name}"), module);
+        desk.run("problems/sum -s e --gradebook g.csv").runs_are("AC");
+        assert_eq!(grades(&desk), ["al|100|100"]);
+        desk.run("problems -s e --gradebook g.csv").runs_are("AC");
+        assert_eq!(grades(&desk), ["al|0|100|100"]);
+        desk.write("e/bo/sum.py", SUM_PY).run("problems -s e").exits(0).runs_are("AC AC");
+    }
+    let desk = course();
+    desk.write("e/al/sum.py", SUM_PY).write("e/al/echo.py", format!("if 0: import sum\n{ECHO_PY}"));
+    desk.run("problems -s e").runs_are("AC AC");
+}

@@ -186,3 +186,15 @@ fn the_pages_fit_a_phone_and_follow_dark_mode() {
             .says(&format!("0,{colour};0,{colour}"));
     }
 }
+
+#[test]
+fn a_page_names_a_built_in_exception_and_no_temporary_folder() {
+    needs!("python3");
+    let desk = course();
+    let source = "print(3 if input() == '1 2' else index)";
+    desk.zip("d.zip", &[("Eve_1_assignsubmission_file/sum.py", source)]);
+    desk.shell("mkdir tmp; TMPDIR=$PWD/tmp $JUDGE run problems -s d.zip --feedback out").exits(1);
+    let page = desk.read("out/Eve.html");
+    assert_has(&page, &["sum.py:1: NameError\n"]);
+    assert!(!page.contains("tmp/"), "{page}");
+}

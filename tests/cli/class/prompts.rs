@@ -17,10 +17,14 @@ fn prompts_and_a_last_pause_pass_and_nothing_else_does() {
         (counting.to_owned(), "AC"),
         (format!("{ASKING}input()\nprint('Bye')"), "WA"),
         (format!("print('Two numbers:')\n{ASKING}"), "WA"),
-        (format!("{ASKING}c = input('A third: ')"), "RTE"),
+        (format!("{ASKING}x=input('Enter to quit')"), "AC"),
+        (format!("{ASKING}a = input('Done').strip()"), "AC"),
+        (format!("{ASKING}c = input('A third: ')\nprint(c)"), "RTE"),
+        (format!("def f(): print(c)\n{ASKING}c = input()\nf()"), "RTE"),
         (format!("{ASKING}while True: input('Press Enter')"), "RTE"),
     ] {
         let ran = desk.write("a.py", &source).run("t a.py --ignore-prompts");
+        assert!(!ran.json().to_string().contains("sitecustomize"), "{source}");
         assert_eq!(ran.of_cases("verdict"), verdict, "{source}");
     }
     desk.write("a.py", ASKING).run("t a.py").cases_are("WA").says("--ignore-prompts");
