@@ -28,11 +28,14 @@ fn stage() -> Desk {
         ("secret/large", large.collect()),
     ];
     for (name, numbers) in cases {
-        let sums =
-            numbers.iter().scan(0, |sum, number| Some(*sum = 0.max(*sum + number)).map(|()| *sum));
+        let (mut sum, mut best) = (0, 0);
+        for number in &numbers {
+            sum = 0.max(sum + number);
+            best = best.max(sum);
+        }
         let line = numbers.iter().map(i64::to_string).collect::<Vec<_>>().join(" ");
         let input = format!("{}\n{line}\n", numbers.len());
-        desk.pair(&format!("segment/{name}"), input, format!("{}\n", sums.max().unwrap()));
+        desk.pair(&format!("segment/{name}"), input, format!("{best}\n"));
     }
     let [right, wrong] = ["long long", "int"].map(|kind| SOLUTION.replace("SUM", kind));
     desk.write("segment/problem.toml", "")
