@@ -1,7 +1,7 @@
 //! Judges inputs that are no cases, and lets a failure stand only if the input is known to be fair.
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use anyhow::{Error, anyhow};
@@ -29,6 +29,8 @@ pub(super) struct Lab<'a> {
     pub is_reference_slow: bool,
     validating: MeanTime,
     running: MeanTime,
+    /// An input has made a program hang or break, which can cost any time.
+    has_stumbled: AtomicBool,
 }
 
 /// Why an input shows nothing.
@@ -100,6 +102,7 @@ impl<'a> Lab<'a> {
             is_reference_slow: false,
             validating: MeanTime::default(),
             running: MeanTime::default(),
+            has_stumbled: AtomicBool::new(false),
         }
     }
 
@@ -167,6 +170,7 @@ impl<'a> Lab<'a> {
             &self.runner,
             &self.trial(&input, answer.as_deref()),
         );
+        self.has_stumbled.fetch_or(result.verdict == Verdict::Tle, Relaxed);
         if result.verdict == Verdict::Je {
             return Err(Miss::Trouble(anyhow!(result.message.unwrap_or_default())));
         }
@@ -207,12 +211,14 @@ impl<'a> Lab<'a> {
         self.engine.tell(Event::Stepped);
         // Both must agree, so the quicker is asked first. In a search, the order decides which error
         // is met, and must not depend on times.
-        let validates_first =
-            wanted.is_some() && self.validating.0.load(Relaxed) <= self.running.0.load(Relaxed);
+        let is_quicker = self.validating.0.load(Relaxed) <= self.running.0.load(Relaxed);
+        let validates_first = wanted.is_some() && (is_quicker || self.has_stumbled.load(Relaxed));
         if validates_first {
             self.validate(&input)?;
         }
-        let failure = self.running.of(|| self.run(input, wanted))?;
+        let failure = self.running.of(|| self.run(input, wanted)).inspect_err(|miss| {
+            self.has_stumbled.fetch_or(!matches!(miss, Miss::Passed), Relaxed);
+        })?;
         if !validates_first {
             self.validate(&failure.input)?;
         }

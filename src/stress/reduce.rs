@@ -198,8 +198,7 @@ impl<'a> Reducer<'a> {
             (self.lab.referee.spec.shape.is_none(), !self.lab.jury.validators.is_empty());
         let looser =
             shape.filter(|_| is_guess && has_validator).map(Shape::loosened).unwrap_or_default();
-        let mut methods = Vec::from_iter(shape.map(|shape| (Method::Shape(shape), 0)));
-        methods.extend(looser.iter().map(|shape| (Method::Shape(shape), TINY)));
+        let mut methods: Vec<_> = looser.iter().map(|shape| (Method::Shape(shape), TINY)).collect();
         methods.extend(
             (has_validator && is_guess)
                 .then_some((Method::LinesAndTokens, shape.map_or(0, |_| READABLE))),
@@ -214,16 +213,18 @@ impl<'a> Reducer<'a> {
             let before = self.best.input.clone();
             let has_gained = |this: &Self| this.best.input.len() * 10 < before.len() * 9;
             self.hurry(limit);
+            if let Some(shape) = shape {
+                self.take_round(Method::Shape(shape), Effort::ALL[level])?;
+                if self.best.input.len() > READABLE && !has_gained(self) {
+                    self.lab.limit_reference(PATIENCE);
+                    self.try_generated(shape, seed, batches.next().unwrap_or(0))?;
+                    self.hurry(limit);
+                }
+            }
             for &(method, least_size) in &methods {
                 if self.best.input.len() > least_size && !has_gained(self) {
                     self.take_round(method, Effort::ALL[level])?;
                 }
-            }
-            if let Some(shape) =
-                shape.filter(|_| self.best.input.len() > READABLE && !has_gained(self))
-            {
-                self.lab.limit_reference(PATIENCE);
-                self.try_generated(shape, seed, batches.next().unwrap_or(0))?;
             }
             let is_last = level + 1 == Effort::ALL.len();
             level = match self.best.input.len() * 2 <= before.len() {
