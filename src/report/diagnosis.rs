@@ -43,7 +43,7 @@ impl Run {
 }
 
 /// Under `heading`, and behind a margin.
-fn terminal_diagnosis(heading: &str, diagnosis: &str) -> String {
+pub(crate) fn terminal_diagnosis(heading: &str, diagnosis: &str) -> String {
     let heading = paint(STRONG, text::visible(heading));
     format!("\n{heading}\n{}", console::quoted(&text::visible_lines(diagnosis)))
 }

@@ -28,6 +28,7 @@ use bstr::ByteSlice;
 pub(crate) use class::{Attempt, Grading, Roster};
 use class::{Class, feedback, gradebook};
 pub(crate) use details::terminal_sections;
+pub(crate) use diagnosis::terminal_diagnosis;
 pub(crate) use json::read;
 pub(crate) use merge::merge;
 pub(crate) use model::{Case, Report};

@@ -89,14 +89,21 @@ impl Engine {
         })
     }
 
-    pub(crate) fn prepare<'a>(&'a self, problem: &'a Problem) -> Result<Prepared<'a>> {
-        let mut prepared = Prepared {
-            problem,
-            referee: self.referee(problem)?,
-            limits: problem.spec.limits,
-            time_origin: None,
-            objections: HashMap::new(),
+    fn prepare_under<'a>(&'a self, problem: &'a Problem, limits: Limits) -> Result<Prepared<'a>> {
+        let referee = self.referee(problem)?;
+        Ok(Prepared { problem, referee, limits, time_origin: None, objections: HashMap::new() })
+    }
+
+    /// Deriving a time limit can take minutes, so a generous one stands in until a verdict depends on it.
+    pub(crate) fn prepare_loosely<'a>(&'a self, problem: &'a Problem) -> Result<Prepared<'a>> {
+        let TimeLimit::Derived { .. } = problem.spec.time_limit else {
+            return self.prepare(problem);
         };
+        self.prepare_under(problem, Limits { time: Limits::HELPER.time, ..problem.spec.limits })
+    }
+
+    pub(crate) fn prepare<'a>(&'a self, problem: &'a Problem) -> Result<Prepared<'a>> {
+        let mut prepared = self.prepare_under(problem, problem.spec.limits)?;
         match problem.spec.time_limit {
             TimeLimit::Plain => {}
             TimeLimit::StatedIn(place) => prepared.time_origin = Some(format!("stated in {place}")),
@@ -108,7 +115,7 @@ impl Engine {
     }
 
     /// The validators that every input must pass before a submission sees it.
-    pub(super) fn gatekeepers(&self, spec: &Spec) -> Result<Vec<Program>> {
+    pub(crate) fn gatekeepers(&self, spec: &Spec) -> Result<Vec<Program>> {
         let validators = if spec.policy.trusts_inputs { &[] } else { &spec.validators[..] };
         self.build_own(spec, "validator", Role::Helper, validators)
     }

@@ -1,17 +1,17 @@
 //! Finds the first case that a submission fails, and shrinks that.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::lab::{Kind, Lab, Miss};
 use super::oracle::accepted;
 use super::reduce::Reducer;
-use super::{Failure, Finding, Origin, Outcome, Reduction, Request, shapes, validators};
+use super::{Failure, Finding, Origin, Outcome, Reduction, Request, shapes};
 use crate::execute::{Data, Runner, Trial};
 use crate::model::{Bytes, CaseResult, Verdict};
 use crate::problem::{Case, Problem, Task, TimeLimit};
-use crate::run::{Event, Jury, NO_REFERENCE, Prepared};
+use crate::run::{Assignment, Jury, NO_REFERENCE, Prepared};
 use crate::shape::{self, LARGEST_INPUT};
 
 /// `judge run` suggests shrinking only a larger input.
@@ -37,8 +37,10 @@ pub(crate) fn can_shrink(
             || !accepted(problem, &Vec::from_iter(source)).is_empty()
     };
     let has_shape = || {
-        shapes::inputs(problem, &problem.cases, GLANCE)
-            .is_ok_and(|(inputs, _)| shape::has_layout(&inputs, GLANCE))
+        let is_small = |case| shapes::size_of(case).is_some_and(|size| size <= GLANCE.0);
+        !problem.cases.iter().any(is_small)
+            || shapes::inputs(problem, &problem.cases, GLANCE)
+                .is_ok_and(|(inputs, _)| shape::has_layout(&inputs))
     };
     (matches!(verdict, Verdict::Rte | Verdict::Mle | Verdict::Ole)
         || verdict == Verdict::Wa && can_rule())
@@ -58,38 +60,28 @@ struct Scan<'a> {
     unchecked: usize,
 }
 
-fn scan<'a>(request: &Request<'a>, prepared: &Prepared, runner: &Runner) -> Result<Scan<'a>> {
-    let (engine, cases) = (request.engine, &request.problem.cases);
-    let _activity = engine.begin("judging", Some(cases.len()));
-    let passed = std::sync::Mutex::new(Vec::new());
-    let never = Instant::now() + Duration::from_secs(1 << 30);
-    let search = engine.first_hit(cases.len() as u64, never, |index| {
-        let case = &cases[index as usize];
-        ensure!(case.fault.is_none(), "{}", case.fault.as_deref().unwrap_or_default());
-        let result =
-            engine.judge_trial(&prepared.referee, runner, &Trial::of(prepared.referee.spec, case));
-        engine.tell(Event::Stepped);
-        ensure!(
-            result.verdict != Verdict::Je,
-            "{}: {}",
-            case.name,
-            result.message.unwrap_or_default()
-        );
-        if result.verdict.blames_submission() {
-            return Ok(Some((case, result)));
-        }
-        passed
-            .lock()
-            .unwrap_or_else(std::sync::PoisonError::into_inner)
-            .push((result.verdict, result.usage.cpu));
-        Ok(None)
-    })?;
-    engine.cancel().check()?;
-    let passed = passed.into_inner().unwrap_or_default();
+fn scan<'a>(request: &Request<'a>, prepared: &Prepared) -> Result<Scan<'a>> {
+    let cases: Vec<_> = request.problem.cases.iter().collect();
+    let stops = |_: &Case, result: &CaseResult| {
+        result.verdict.blames_submission() || result.verdict == Verdict::Je
+    };
+    let assignment = Assignment {
+        stops: Box::new(stops),
+        ..Assignment::new(prepared, request.submission, &cases)
+    };
+    let mut run = request.engine.judge("judging", &[assignment])?.remove(0);
+    request.engine.cancel().check()?;
+    if let Some(failure) = run.unbuilt {
+        bail!("{}", failure.reason());
+    }
+    let failure = run.stopped_at.map(|at| (cases[at], run.cases.swap_remove(at)));
+    if let Some((case, CaseResult { verdict: Verdict::Je, message, .. })) = failure {
+        bail!("{}: {}", case.name, message.unwrap_or_default());
+    }
     Ok(Scan {
-        failure: search.hit,
-        slowest: passed.iter().map(|(_, time)| *time).max().unwrap_or_default(),
-        unchecked: passed.iter().filter(|(verdict, _)| *verdict == Verdict::Unchecked).count(),
+        failure,
+        slowest: run.cases.iter().map(|result| result.usage.cpu).max().unwrap_or_default(),
+        unchecked: run.cases.iter().filter(|result| result.verdict == Verdict::Unchecked).count(),
     })
 }
 
@@ -112,15 +104,12 @@ fn shrink(
     mut first: Failure,
 ) -> Result<Finding> {
     let (engine, referee, spec) = (request.engine, &prepared.referee, &request.problem.spec);
-    let mut lab = Lab::new(engine, referee, Jury::without_generators(engine, referee)?, runner);
-    let are_all_validators;
-    (lab.jury.validators, are_all_validators) =
-        validators::usable(engine, referee, request.problem)?;
+    let mut lab = Lab::new(request, referee, Jury::without_generators(engine, referee)?, runner)?;
     lab.setup = spec.setup_of(case);
     if let Some(objection) = lab.jury.objection(&Trial::of(spec, case))? {
         bail!("{}", objection.message);
     }
-    let is_validated = lab.jury.can_validate() && are_all_validators;
+    let is_validated = lab.is_validated();
     lab.is_reference_slow = spec.task.has_plain_answers() && !lab.check_reference(case)?;
     lab.find_oracle(request, prepared, std::slice::from_ref(case), !is_validated)?;
     ensure!(
@@ -139,7 +128,7 @@ fn shrink(
     let activity = engine.begin("shrinking", None);
     let shape = match spec.inputs {
         Some(_) => None,
-        None => shapes::shape_with(request.problem, &[&first.input])?,
+        None => shapes::shape_with(request, &[&first.input])?,
     };
     ensure!(shape.is_some() || lab.jury.can_validate(), NO_SHAPE);
     let mut reducer = Reducer::new(lab, first, request.shrink_time);
@@ -153,7 +142,7 @@ fn shrink(
 
 pub(crate) fn shrink_case(request: &Request) -> Result<Outcome> {
     let (engine, problem) = (request.engine, request.problem);
-    let mut prepared = request.prepare_loosely()?;
+    let mut prepared = engine.prepare_loosely(problem)?;
     let mut runner = match request.runner(&prepared)? {
         Ok(runner) => runner,
         Err(message) => return Ok(Outcome::CompileError(message)),
@@ -162,7 +151,7 @@ pub(crate) fn shrink_case(request: &Request) -> Result<Outcome> {
         !matches!(runner, Runner::Outputs(_)),
         "outputs that are handed in cannot be shrunk: give the program that makes them"
     );
-    let mut found = scan(request, &prepared, &runner)?;
+    let mut found = scan(request, &prepared)?;
     // No derived limit is below its step.
     if let TimeLimit::Derived { step, .. } = problem.spec.time_limit
         && found
@@ -172,7 +161,7 @@ pub(crate) fn shrink_case(request: &Request) -> Result<Outcome> {
     {
         prepared = engine.prepare(problem)?;
         runner = request.runner(&prepared)?.ok().context("the submission no longer builds")?;
-        found = scan(request, &prepared, &runner)?;
+        found = scan(request, &prepared)?;
     }
     let Some((case, result)) = found.failure else {
         ensure!(
@@ -190,6 +179,7 @@ pub(crate) fn shrink_case(request: &Request) -> Result<Outcome> {
             failure,
             reduction: Reduction::DoesNotApply,
             inferred_shape: None,
+            is_partly_validated: false,
             chosen_reference: None,
         },
         _ => shrink(request, &prepared, runner, case, failure)?,

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Error, anyhow};
 
-use super::Failure;
+use super::{Failure, Request, validators};
 use crate::execute::{Data, LimitedProgram, Referee, Runner, Trial};
 use crate::model::{CaseResult, Limits, Verdict};
 use crate::problem::CaseSetup;
@@ -85,13 +85,14 @@ impl MeanTime {
 
 impl<'a> Lab<'a> {
     pub(super) fn new(
-        engine: &'a Engine,
+        request: &Request<'a>,
         referee: &'a Referee<'a>,
-        jury: Jury<'a>,
+        mut jury: Jury<'a>,
         runner: Runner,
-    ) -> Self {
-        Self {
-            engine,
+    ) -> anyhow::Result<Self> {
+        jury.validators = validators::usable(request, referee)?;
+        Ok(Self {
+            engine: request.engine,
             referee,
             jury,
             runner,
@@ -103,7 +104,12 @@ impl<'a> Lab<'a> {
             validating: MeanTime::default(),
             running: MeanTime::default(),
             has_stumbled: AtomicBool::new(false),
-        }
+        })
+    }
+
+    /// Whether every rule that the problem has for inputs is checked, and there is one.
+    pub(super) fn is_validated(&self) -> bool {
+        self.jury.can_validate() && self.jury.validators.len() == self.referee.spec.validators.len()
     }
 
     pub(super) fn trial<'t>(&'t self, input: &'t [u8], answer: Option<&'t [u8]>) -> Trial<'t> {

@@ -13,6 +13,7 @@ mod shapes;
 mod validators;
 
 use std::path::PathBuf;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
@@ -21,19 +22,19 @@ pub(crate) use search::{Bounds, stress};
 pub(crate) use shapes::shape_of_all;
 
 use crate::execute::{Runner, Trial};
-use crate::model::{CaseResult, Diagnosis, Limits};
-use crate::problem::{Problem, TimeLimit};
+use crate::model::{CaseResult, Diagnosis};
+use crate::problem::{Case, Problem};
 use crate::program::Unbuilt;
 use crate::run::{Assignment, Engine, Prepared, Submission, Suspect};
 
 /// What `judge stress` and `judge shrink` are both given.
-#[derive(Clone, Copy)]
 pub(crate) struct Request<'a> {
-    pub engine: &'a Engine,
-    pub problem: &'a Problem,
-    pub submission: &'a Submission,
-    pub seed: u64,
-    pub shrink_time: Duration,
+    engine: &'a Engine,
+    problem: &'a Problem,
+    submission: &'a Submission,
+    seed: u64,
+    shrink_time: Duration,
+    by_size: OnceLock<Vec<Case>>,
 }
 
 pub(crate) struct Failure {
@@ -61,8 +62,10 @@ pub(crate) struct Finding {
     /// The size of the first failing input.
     pub first_size: usize,
     pub reduction: Reduction,
-    /// The shape that it was kept to, if that is a guess and no validator has seen it.
+    /// The shape that it was kept to, if that is a guess and the validators cannot vouch for it.
     pub inferred_shape: Option<String>,
+    /// Some of the validators have seen it, and others could not be used.
+    pub is_partly_validated: bool,
     /// The example that gave the answers, if judge chose one.
     pub chosen_reference: Option<PathBuf>,
 }
@@ -88,20 +91,19 @@ pub(crate) enum Origin {
 }
 
 impl<'a> Request<'a> {
-    /// Deriving a time limit can take minutes, so a generous one stands in until a verdict depends on it.
-    fn prepare_loosely(&self) -> Result<Prepared<'a>> {
-        let (engine, problem) = (self.engine, self.problem);
-        let TimeLimit::Derived { .. } = problem.spec.time_limit else {
-            return engine.prepare(problem);
-        };
-        let limits = Limits { time: Limits::HELPER.time, ..problem.spec.limits };
-        Ok(Prepared {
-            problem,
-            referee: engine.referee(problem)?,
-            limits,
-            time_origin: None,
-            objections: Default::default(),
-        })
+    pub(crate) fn new(
+        engine: &'a Engine,
+        problem: &'a Problem,
+        submission: &'a Submission,
+        seed: u64,
+        shrink_time: Duration,
+    ) -> Self {
+        Self { engine, problem, submission, seed, shrink_time, by_size: OnceLock::new() }
+    }
+
+    /// The problem's readable cases, selected or not, the smallest first.
+    fn smallest_cases(&self) -> &[Case] {
+        self.by_size.get_or_init(|| shapes::smallest_cases(self.problem))
     }
 
     /// The inner error is the compiler's.
@@ -116,7 +118,7 @@ impl<'a> Request<'a> {
 
     /// Reruns a failure in a checked build.
     pub(crate) fn diagnose(&self, origin: &Origin, failure: &Failure) -> Result<Diagnosis> {
-        let (prepared, spec) = (self.prepare_loosely()?, &self.problem.spec);
+        let (prepared, spec) = (self.engine.prepare_loosely(self.problem)?, &self.problem.spec);
         let mut trial = Trial::generated(spec, &failure.input, failure.answer.as_deref());
         if let Origin::Case(name) = origin
             && let Some(case) = self.problem.cases.iter().find(|case| case.name == *name)

@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 
 use super::Request;
 use super::lab::Lab;
-use super::shapes::{size_of, smallest_cases};
+use super::shapes::size_of;
 use crate::execute::{Data, LimitedProgram, Runner, Trial};
 use crate::files;
 use crate::model::{Bytes, Family, Verdict, text};
@@ -29,13 +29,11 @@ fn slowness(time: Duration) -> u32 {
     (time.as_millis() / 50 + 1).ilog2()
 }
 
-fn small_cases(problem: &Problem, (most, largest): (usize, Bytes)) -> Vec<Case> {
-    let mut cases = smallest_cases(problem);
-    cases.retain(|case| {
-        size_of(case) <= Some(largest.0) && (case.answer.is_some() || !problem.spec.needs_answers())
-    });
-    cases.truncate(most);
-    cases
+fn small_cases(request: &Request, (most, largest): (usize, Bytes)) -> Vec<Case> {
+    let small = request.smallest_cases().iter().take_while(|case| size_of(case) <= Some(largest.0));
+    let can_be_judged =
+        |case: &&Case| case.answer.is_some() || !request.problem.spec.needs_answers();
+    small.filter(can_be_judged).take(most).cloned().collect()
 }
 
 /// The accepted examples, apart from `others`.
@@ -77,10 +75,11 @@ impl Lab<'_> {
     /// Those of `examples` that pass the small cases, with their times, the quickest first.
     fn ranked(
         &self,
+        request: &Request,
         prepared: &Prepared,
         examples: &[&Example],
     ) -> Result<Vec<(Duration, Runner)>> {
-        let cases = small_cases(prepared.problem, (TRIED_CASES, SMALL_CASE));
+        let cases = small_cases(request, (TRIED_CASES, SMALL_CASE));
         let time = self.referee.spec.helper_limits.time.max(prepared.limits.time);
         let submissions: Vec<_> =
             examples.iter().map(|example| Submission::of_example(example)).collect();
@@ -122,12 +121,17 @@ impl Lab<'_> {
         let mut chosen = Vec::new();
         for pair in native.chunks(2) {
             if chosen.iter().filter(|(slowness, _)| *slowness == 0).count() < wanted {
-                chosen.extend(self.ranked(prepared, pair)?.into_iter().filter_map(with_failing));
+                chosen.extend(
+                    self.ranked(request, prepared, pair)?.into_iter().filter_map(with_failing),
+                );
             }
         }
         if let lacking @ 1.. = wanted.saturating_sub(chosen.len()) {
             chosen.extend(
-                self.ranked(prepared, &others)?.into_iter().filter_map(with_failing).take(lacking),
+                self.ranked(request, prepared, &others)?
+                    .into_iter()
+                    .filter_map(with_failing)
+                    .take(lacking),
             );
         }
         chosen.sort_by_key(|(slowness, _)| *slowness);
@@ -139,8 +143,8 @@ impl Lab<'_> {
     }
 
     /// Whether the checker accepts the problem's answers as outputs when it is given no answer.
-    fn judges_without_answers(&self, problem: &Problem) -> Result<bool> {
-        let (spec, cases) = (self.referee.spec, small_cases(problem, CHECKED_CASES));
+    fn judges_without_answers(&self, request: &Request) -> Result<bool> {
+        let (spec, cases) = (self.referee.spec, small_cases(request, CHECKED_CASES));
         let accepts = |case: &Case| {
             let trial = Trial::of(spec, case);
             let mut output = trial.answer?.open(spec.raw).ok()?;
@@ -157,9 +161,9 @@ impl Lab<'_> {
     }
 
     /// A new input has no answer file, so an interactor that reads one would reject anything.
-    fn check_interactor(&self, problem: &Problem) -> Result<()> {
+    fn check_interactor(&self, request: &Request) -> Result<()> {
         let runner = self.witness.as_ref().unwrap_or(&self.runner);
-        for case in small_cases(problem, (TRIED_CASES, SMALL_CASE)) {
+        for case in small_cases(request, (TRIED_CASES, SMALL_CASE)) {
             let trial = Trial::of(self.referee.spec, &case);
             let passes = |trial: &Trial| self.referee.judge(runner, trial).verdict == Verdict::Ac;
             ensure!(
@@ -183,9 +187,7 @@ impl Lab<'_> {
     ) -> Result<()> {
         let spec = self.referee.spec;
         let is_plain = spec.task.has_plain_answers();
-        for case in
-            small_cases(request.problem, (TRIED_CASES, SMALL_CASE)).iter().filter(|_| is_plain)
-        {
+        for case in small_cases(request, (TRIED_CASES, SMALL_CASE)).iter().filter(|_| is_plain) {
             self.check_reference(case)?;
         }
         let lacks_reference = is_plain && !self.jury.can_answer();
@@ -202,8 +204,7 @@ impl Lab<'_> {
         }
         witnesses.extend(chosen);
         self.witness = witnesses.pop().map(|witness| Runner::Program(witness.into()));
-        self.has_empty_answers =
-            !self.can_rule() && self.judges_without_answers(request.problem)?;
-        if is_plain { Ok(()) } else { self.check_interactor(request.problem) }
+        self.has_empty_answers = !self.can_rule() && self.judges_without_answers(request)?;
+        if is_plain { Ok(()) } else { self.check_interactor(request) }
     }
 }

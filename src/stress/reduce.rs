@@ -259,6 +259,7 @@ impl<'a> Reducer<'a> {
             _ => Reduction::Finished,
         };
         Finding {
+            is_partly_validated: !self.lab.is_validated() && !self.lab.jury.validators.is_empty(),
             first_size: self.first_size,
             reduction,
             inferred_shape: inferred_shape.map(Shape::to_string),

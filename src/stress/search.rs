@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use super::lab::{Lab, Miss};
 use super::oracle::PATIENCE;
 use super::reduce::{READABLE, Reducer};
-use super::{Failure, Finding, Origin, Outcome, Request, shapes, validators};
+use super::{Failure, Finding, Origin, Outcome, Request, shapes};
 use crate::model::{Verdict, text};
 use crate::problem::TimeLimit;
 use crate::run::{Jury, NO_REFERENCE, Prepared};
@@ -133,14 +133,7 @@ impl Generated<'_> {
         }
     }
 
-    fn reduce(
-        &self,
-        lab: Lab,
-        first: Failure,
-        tried: u64,
-        bounds: Bounds,
-        is_validated: bool,
-    ) -> Result<Finding> {
+    fn reduce(&self, lab: Lab, first: Failure, tried: u64, bounds: Bounds) -> Result<Finding> {
         let (request, is_timeout) = (self.request, first.result.verdict == Verdict::Tle);
         let mut reducer = Reducer::new(lab, first, request.shrink_time);
         if request
@@ -163,13 +156,13 @@ impl Generated<'_> {
         let shape = if is_timeout || reducer.is_over() {
             None
         } else {
-            shapes::shape_with(request.problem, &samples)?
+            shapes::shape_with(request, &samples)?
         };
         let generated = reducer.best.input.clone();
         if !is_timeout {
             reducer.take_structural_steps(shape.as_deref(), request.seed)?;
         }
-        let is_guess = !is_validated && reducer.best.input != generated;
+        let is_guess = !reducer.lab.is_validated() && reducer.best.input != generated;
         if shape.is_none() || reducer.best.input.len() > READABLE {
             self.look_at(&mut reducer, shown.end..next(SECOND_LOOK).end, |_| {})?;
         }
@@ -235,14 +228,9 @@ fn search_shapes(
     Ok((search.tried, search.hit, unused))
 }
 
-fn by_shape(
-    request: &Request,
-    mut lab: Lab,
-    shape: &Shape,
-    bounds: Bounds,
-    is_validated: bool,
-) -> Result<Outcome> {
+fn by_shape(request: &Request, mut lab: Lab, shape: &Shape, bounds: Bounds) -> Result<Outcome> {
     let (engine, is_stated) = (request.engine, request.problem.spec.shape.is_some());
+    let is_validated = lab.is_validated();
     // A brute force would spend the whole search on the first large input.
     lab.limit_reference(PATIENCE / 2);
     let doubts = if is_stated { Vec::new() } else { shape.doubts() };
@@ -289,15 +277,11 @@ fn search(request: &Request, prepared: &Prepared, bounds: Bounds) -> Result<Outc
         Ok(runner) => runner,
         Err(message) => return Ok(Outcome::CompileError(message)),
     };
-    let mut lab = Lab::new(engine, referee, Jury::new(engine, referee)?, runner);
-    let are_all_validators;
-    (lab.jury.validators, are_all_validators) =
-        validators::usable(engine, referee, request.problem)?;
-    let is_validated = lab.jury.can_validate() && are_all_validators;
+    let mut lab = Lab::new(request, referee, Jury::new(engine, referee)?, runner)?;
     let is_program = lab.jury.has_generator_program();
     let shape = match is_program || spec.inputs.is_some() && spec.shape.is_none() {
         true => None,
-        false => Some(shapes::shape_with(request.problem, &[])?.with_context(|| {
+        false => Some(shapes::shape_with(request, &[])?.with_context(|| {
             let why = if request.problem.cases.is_empty() {
                 "there are no cases to take a shape from"
             } else {
@@ -307,10 +291,10 @@ fn search(request: &Request, prepared: &Prepared, bounds: Bounds) -> Result<Outc
         })?),
     };
     shapes::check_stated(request)?;
-    lab.find_oracle(request, prepared, &[], !is_validated && !is_program)?;
+    lab.find_oracle(request, prepared, &[], !lab.is_validated() && !is_program)?;
     ensure!(lab.can_rule(), NO_REFERENCE);
     if let Some(shape) = shape {
-        return by_shape(request, lab, &shape, bounds, is_validated);
+        return by_shape(request, lab, &shape, bounds);
     }
     let generated = Generated { request, is_program };
     if is_program {
@@ -321,17 +305,14 @@ fn search(request: &Request, prepared: &Prepared, bounds: Bounds) -> Result<Outc
     drop(activity);
     let Some(first) = hit else { return Ok(Outcome::Passed(tried, None)) };
     let _activity = engine.begin("shrinking", None);
-    Ok(Outcome::Failed(
-        Origin::Inputs(tried),
-        generated.reduce(lab, first, tried, bounds, is_validated)?.into(),
-    ))
+    Ok(Outcome::Failed(Origin::Inputs(tried), generated.reduce(lab, first, tried, bounds)?.into()))
 }
 
 pub(crate) fn stress(request: &Request, bounds: Bounds) -> Result<Outcome> {
     let (engine, spec) = (request.engine, &request.problem.spec);
     // A shape's inputs are small, so only a timeout needs the true limit.
     if spec.generator.is_none() && matches!(spec.time_limit, TimeLimit::Derived { .. }) {
-        let outcome = search(request, &request.prepare_loosely()?, bounds)?;
+        let outcome = search(request, &engine.prepare_loosely(request.problem)?, bounds)?;
         if !matches!(&outcome, Outcome::Failed(_, finding) if finding.failure.result.verdict == Verdict::Tle)
         {
             return Ok(outcome);

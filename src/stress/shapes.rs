@@ -55,13 +55,14 @@ pub(super) fn inputs(
 
 /// The stated shape, or one that explains the problem's smaller cases and `more`.
 pub(super) fn shape_with<'a>(
-    problem: &'a Problem,
+    request: &Request<'a>,
     more: &[&[u8]],
 ) -> Result<Option<Cow<'a, Shape>>> {
+    let problem = request.problem;
     if let Some(stated) = &problem.spec.shape {
         return Ok(Some(Cow::Borrowed(stated)));
     }
-    let (inputs, _) = inputs(problem, &problem.all_cases(), QUICK_READING)?;
+    let (inputs, _) = inputs(problem, request.smallest_cases(), QUICK_READING)?;
     let all: Vec<_> = inputs.iter().map(Vec::as_slice).chain(more.iter().copied()).collect();
     let shape = shape::infer(&all);
     log::debug!(
@@ -73,9 +74,10 @@ pub(super) fn shape_with<'a>(
 }
 
 /// A search may state narrower bounds than the cases have, but no other layout.
-pub(super) fn check_stated(Request { engine, problem, .. }: &Request) -> Result<()> {
+pub(super) fn check_stated(request: &Request) -> Result<()> {
+    let (engine, problem) = (request.engine, request.problem);
     let Some(shape) = &problem.spec.shape else { return Ok(()) };
-    for case in smallest_cases(problem).iter().take(2) {
+    for case in request.smallest_cases().iter().take(2) {
         let input = input_of(problem, case)?;
         if let Err(misfit) = shape.read(&input) {
             let message = format!("{} does not fit the shape: {misfit}", case.input.display());

@@ -91,7 +91,10 @@ pub(super) fn outcome(outcome: &Outcome, spec: &Spec, noun: &str) -> String {
             ) + &passed(count)
         }
         Outcome::Failed(origin, finding) => {
-            let guess = "No validator has seen this input. It has this shape, which was inferred";
+            let unseen = if finding.is_partly_validated { "Not every" } else { "No" };
+            let guess = &format!(
+                "{unseen} validator has seen this input. It has this shape, which was inferred"
+            );
             let most_lines = if finding.reduction == Reduction::DoesNotApply {
                 SHOWN_LINES / 10
             } else {
@@ -116,12 +119,5 @@ pub(super) fn outcome(outcome: &Outcome, spec: &Spec, noun: &str) -> String {
 }
 
 pub(super) fn diagnosis(diagnosis: &Diagnosis) -> String {
-    let shown = |text: String| {
-        format!(
-            "\n{}\n{}",
-            paint(STRONG, "Diagnosis"),
-            console::quoted(&text::visible_lines(&text))
-        )
-    };
-    diagnosis.text().map(shown).unwrap_or_default()
+    diagnosis.text().map(|text| report::terminal_diagnosis("Diagnosis", &text)).unwrap_or_default()
 }

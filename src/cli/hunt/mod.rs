@@ -158,8 +158,7 @@ impl Hunt<'_> {
             .apply_to(&mut submission)
             .inspect(|remark| console::note(&text::visible(remark)));
         let shrink_time = flags.time.flags.shrink_time;
-        let request =
-            Request { engine, problem, submission: &submission, seed: self.seed, shrink_time };
+        let request = Request::new(engine, problem, &submission, self.seed, shrink_time);
         let outcome = find(&request)?;
 
         let _saving = files::Saving::begin();

@@ -17,7 +17,6 @@ use sample::Sample;
 
 use super::data::Data;
 use super::{Fact, Shape};
-use crate::model::Bytes;
 
 /// The search sees the smallest inputs, and a few spread over the rest.
 const SMALLEST: usize = 8;
@@ -44,10 +43,9 @@ pub(crate) fn infer(inputs: &[&[u8]]) -> Option<Shape> {
 }
 
 /// A quick look at whether the smallest of `inputs`, which come first, are laid out alike.
-pub(crate) fn has_layout(inputs: &[Vec<u8>], largest: Bytes) -> bool {
-    let small = inputs.iter().take(SMALLEST).filter(|input| input.len() as u64 <= largest.0);
-    let small: Vec<_> = small.map(Vec::as_slice).collect();
-    small.is_empty() || layout(&small, QUICK_WORK).is_some()
+pub(crate) fn has_layout(inputs: &[Vec<u8>]) -> bool {
+    let smallest: Vec<_> = inputs.iter().take(SMALLEST).map(Vec::as_slice).collect();
+    smallest.is_empty() || layout(&smallest, QUICK_WORK).is_some()
 }
 
 fn layout(inputs: &[&[u8]], most_work: usize) -> Option<Shape> {

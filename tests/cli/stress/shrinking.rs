@@ -54,8 +54,11 @@ fn a_package_needs_only_the_command_that_run_suggests() {
     );
     desk.judge("shrink p right.c").exits(0).says("No failure in 3 cases");
 
-    desk.write("p/input_validators/v.py", "print 'an old validator'\n");
-    desk.judge("shrink p wrong.c").exits(1).says("v.py is not used").says("which was inferred");
+    desk.write("p/input_validators/old.py", "print 'an old validator'\n");
+    desk.judge("shrink p wrong.c").exits(1).says("old.py is not used").says("Not every validator");
+    desk.remove("p/input_validators/v.py");
+    desk.judge("shrink p wrong.c").exits(1).says("No validator").says("which was inferred");
+    desk.remove("p/input_validators/old.py");
     desk.write("p/input_validators/v.py", "exit(42 if int(input()) < 9 else 43)\n");
     desk.judge("shrink p wrong.c").exits(2).says("large.in is refused by");
 }
