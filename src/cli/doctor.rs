@@ -48,6 +48,7 @@ fn toolchain_rows(builder: &Builder) -> Vec<Vec<String>> {
 
 pub(crate) fn execute(cancel: &Cancel) -> Result<Status> {
     interrupt::defer(cancel)?;
+    sandbox::check_system()?;
     let sandbox = Sandbox::new(Mode::Auto, cancel.clone());
     let builder = Builder::new(sandbox.into())?;
     let toolchains = toolchain_rows(&builder);
@@ -61,12 +62,18 @@ pub(crate) fn execute(cancel: &Cancel) -> Result<Status> {
     let shown = |path: Option<std::path::PathBuf>| {
         path.map_or("none".into(), |path| text::visible(path.display().to_string()))
     };
+    let for_programs = |folder: Option<std::path::PathBuf>| {
+        let is_noexec = folder.as_deref().is_some_and(sandbox::forbids_programs);
+        let remark = if is_noexec { paint(DOUBTFUL, " (mounted noexec)") } else { String::new() };
+        shown(folder) + &remark
+    };
     let stack = sandbox::stack_ceiling().map_or("as large as the memory limit".into(), |most| {
         format!("at most {most} (ulimit -Hs)")
     });
     let places = [
         ("configuration", shown(program::config_path())),
-        ("build cache", shown(program::cache_location())),
+        ("build cache", for_programs(program::cache_location())),
+        ("scratch", for_programs(Some(std::env::temp_dir()))),
         ("stack", stack),
     ];
     let sections = [

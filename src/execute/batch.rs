@@ -13,7 +13,7 @@ use crate::files;
 use crate::model::{Bytes, CaseResult, Limits, NamedFile, NamedFiles, Verdict, text};
 use crate::problem::{Spec, Task};
 use crate::program::Program;
-use crate::sandbox::{Cell, Exit, Job, Outcome, Warmth};
+use crate::sandbox::{self, Cell, Exit, Job, Outcome, Warmth};
 
 pub(super) const STDERR_LINES: usize = 12;
 /// Of a checked build, whose standard error is what its author asked to see.
@@ -209,6 +209,11 @@ impl Referee<'_> {
         };
         let printed = is_optional.then(|| spool(&mut running)).transpose()?;
         let outcome = running.finish()?;
+        // Few programs notice that a write has failed.
+        if let Some(lack) = sandbox::lack_of_room(cell.scratch()).filter(|_| outcome.stop.is_none())
+        {
+            bail!("{lack}, so {name} may be incomplete");
+        }
         let output = match (open_left_file(&cell.scratch().join(name)), printed) {
             (Some(file), _) if file.metadata()?.len() > submission.limits.output.0 => {
                 Err(CaseResult::because(

@@ -10,8 +10,8 @@ use tempfile::TempDir;
 use super::inputs::Inputs;
 use super::plan::Plan;
 use super::shelf::{Build, Built, Shelf};
-use crate::files;
 use crate::model::Family;
+use crate::{files, sandbox};
 
 pub(crate) fn location() -> Option<PathBuf> {
     Some(etcetera::base_strategy::Xdg::new().ok()?.cache_dir().join("judge"))
@@ -50,13 +50,16 @@ impl Cache {
         self.lasting.as_ref()
     }
 
-    /// Runtimes that take a list of paths cannot be told of one that holds the list's separator.
+    /// Runtimes that take a list of paths cannot be told of one that holds the list's separator, and an
+    /// executable cannot lie on a disk that forbids programs.
     fn lasting_for(&self, plan: &Plan) -> Option<&Shelf> {
-        let language = &plan.bundle.language;
+        let (language, shelf) = (&plan.bundle.language, self.lasting.as_ref()?);
         let takes_list = matches!(language.family, Family::Java | Family::Kotlin | Family::Dotnet)
             || language.run.iter().any(|word| word.contains("{libraries}"));
-        let has_separator = |shelf: &Shelf| shelf.root().to_string_lossy().contains(':');
-        self.lasting.as_ref().filter(|shelf| !(takes_list && has_separator(shelf)))
+        let is_executable = language.run.first().is_some_and(|word| word.starts_with("{build}"));
+        let is_unfit = takes_list && shelf.root().to_string_lossy().contains(':')
+            || is_executable && sandbox::forbids_programs(shelf.root());
+        (!is_unfit).then_some(shelf)
     }
 
     /// The build that a fresh one would equal, if there is one.

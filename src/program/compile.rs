@@ -22,6 +22,9 @@ pub(super) const SHARED: &str = ".shared";
 const SCRATCH: Bytes = Bytes::mib(1024);
 const STACK: Bytes = Bytes::mib(64);
 const MESSAGE_LINES: usize = 40;
+const NO_ROOM: [&str; 2] = ["No space left on device", "Disk quota exceeded"];
+/// What is said of a program, and of a shared library, that its disk does not let run.
+const NOT_RUN: [&str; 2] = ["Permission denied", "failed to map segment"];
 /// Tools must take the shared files for equally old, and for older than the sources.
 const AGE_OF_SHARED: Duration = Duration::from_secs(60);
 
@@ -140,15 +143,23 @@ impl<'a> Compilation<'a> {
             }
             return Ok(None);
         }
-        if let Some(excuse) = sandbox::inherited_excuse(job, &outcome, &printed) {
+        if let Some(excuse) = sandbox::excuse_of_tool(job, &outcome, &printed, cell.scratch()) {
             bail!("{excuse}, which may be why compiling failed");
         }
         printed.extend(outcome.stderr);
         ensure!(outcome.stop != Some(Stop::Starved), "the machine was too busy to compile");
         ensure!(outcome.stop != Some(Stop::Cancelled), "interrupted");
         let cause = match outcome.stop {
-            None if printed.contains_str("No space left on device") => {
+            None if NO_ROOM.iter().any(|mark| printed.contains_str(mark)) => {
                 bail!("the disk filled up while compiling")
+            }
+            None if bundle.language.family == Family::Cargo
+                && NOT_RUN.iter().any(|mark| printed.contains_str(mark))
+                && sandbox::forbids_programs(folder) =>
+            {
+                bail!(
+                    "Cargo cannot run build scripts and macros on a disk that is mounted noexec; set TMPDIR to a folder on another"
+                )
             }
             // Apple's compiler is such a one.
             None if printed.contains_str("fatal error: 'bits/stdc++.h' file not found") => bail!(

@@ -1,11 +1,12 @@
 //! Resource limits that judge inherited and cannot lift. What they break is not a program's fault.
 
+use std::path::Path;
 use std::time::Duration;
 
 use bstr::ByteSlice;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
-use super::{Ending, Job, MOST_OPEN_FILES, Outcome, Stop};
+use super::{Ending, Job, MOST_OPEN_FILES, Outcome, Stop, host};
 use crate::model::{Bytes, Limits};
 
 /// Fewer leave no room for the threads of a few runtimes side by side.
@@ -163,9 +164,14 @@ impl Needs {
         found.into_iter().flatten().collect()
     }
 
-    /// The inherited limit that may have made a run fail. `printed` is its standard output, if
-    /// that holds messages too.
-    pub(super) fn excuse(self, outcome: &Outcome, printed: &[u8]) -> Option<String> {
+    /// The inherited limit, or the lack of the machine's, that may have made a run fail. `printed` is
+    /// its standard output, if that holds messages too.
+    pub(super) fn excuse(
+        self,
+        outcome: &Outcome,
+        printed: &[u8],
+        scratch: &Path,
+    ) -> Option<String> {
         let is_kernels = matches!(outcome.ending, Ending::Signal(libc::SIGXFSZ | libc::SIGXCPU));
         let broke_own_limit = match outcome.stop {
             None => outcome.usage.cpu > self.time || outcome.usage.memory > Some(self.memory),
@@ -177,15 +183,19 @@ impl Needs {
         }
         let said = [printed, &outcome.stderr].concat().to_ascii_lowercase();
         let mut shortfalls = self.shortfalls().into_iter();
-        shortfalls
-            .find(|limit| limit.may_have_caused(outcome, &said, self))
-            .map(Shortfall::describe)
+        let shortfall = shortfalls.find(|limit| limit.may_have_caused(outcome, &said, self));
+        host::excuse(outcome, &said, scratch, self.file).or(shortfall.map(Shortfall::describe))
     }
 }
 
-/// The inherited limit that may have made a tool fail, which printed `printed` on standard output.
-pub(crate) fn inherited_excuse(job: &Job, outcome: &Outcome, printed: &[u8]) -> Option<String> {
-    Needs::of(job).excuse(outcome, printed)
+/// What of this machine may have made a tool fail, which printed `printed` on standard output.
+pub(crate) fn excuse_of_tool(
+    job: &Job,
+    outcome: &Outcome,
+    printed: &[u8],
+    scratch: &Path,
+) -> Option<String> {
+    Needs::of(job).excuse(outcome, printed, scratch)
 }
 
 /// A warning for each limit that judge inherited and that is tighter than `limits` need.

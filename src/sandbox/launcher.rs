@@ -13,7 +13,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{FdFlags, fcntl_setfd};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
@@ -22,7 +22,7 @@ use super::job::Account;
 use super::warmth::{self, Start};
 use super::watch::Watch;
 use super::wire::{self, Order, Partners};
-use super::{Confinement, Ending, Exit, Job, Stop, os};
+use super::{Confinement, Ending, Exit, Job, Stop, host, os};
 use crate::files;
 use crate::model::{Bytes, Usage};
 
@@ -157,6 +157,10 @@ fn start(spawner: &mut os::Spawner, job: &Job, streams: &[OwnedFd; 3]) -> Result
                 attempts += 1;
                 std::thread::sleep(TICK);
             }
+            Err(_) if host::forbids_programs(Path::new(&job.argv[0])) => bail!(
+                "cannot start {}, since its disk is mounted noexec; set XDG_CACHE_HOME or TMPDIR to a folder on another",
+                job.argv[0].display()
+            ),
             result => {
                 let name = Path::new(&job.argv[0]).file_name().unwrap_or_default();
                 return result.with_context(|| format!("cannot start {}", name.display()));

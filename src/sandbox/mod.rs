@@ -8,6 +8,7 @@
 pub(crate) mod background;
 mod cell;
 mod grants;
+mod host;
 mod inherited;
 pub(crate) mod interrupt;
 mod job;
@@ -32,12 +33,13 @@ use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Result, ensure};
 pub(crate) use cell::Cell;
+pub(crate) use host::{forbids_programs, lack_of_room};
 pub(crate) use inherited::{
-    inherited_excuse, inherited_shortfalls, loosen_own_limits, stack_ceiling,
+    excuse_of_tool, inherited_shortfalls, loosen_own_limits, stack_ceiling,
 };
 pub(crate) use job::{Confinement, Denial, Ending, Exit, Job, Stop};
 pub(crate) use launcher::serve_if_asked;
-pub(crate) use os::{own_executable, sealed_file};
+pub(crate) use os::{check_system, own_executable, sealed_file};
 pub(crate) use running::{Outcome, Running, pipe};
 pub(crate) use warmth::{WARM_HOOK, Warmth};
 

@@ -25,6 +25,10 @@ pub(crate) fn enforcers() -> (Option<&'static str>, Option<&'static str>) {
     (None, None)
 }
 
+pub(crate) fn check_system() -> Result<()> {
+    Ok(())
+}
+
 pub(crate) fn own_executable() -> io::Result<PathBuf> {
     std::env::current_exe()
 }

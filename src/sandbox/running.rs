@@ -220,7 +220,7 @@ impl<'c, 'a> Running<'c, 'a> {
                 let clues = Clues { files_instead, ..self.clues };
                 let mut outcome =
                     Outcome { ending, stop, usage, stderr: self.kept_stderr, excuse: None, clues };
-                outcome.excuse = self.needs.excuse(&outcome, b"");
+                outcome.excuse = self.needs.excuse(&outcome, b"", self.cell.location());
                 return Ok(outcome);
             }
             discarded.resize(PIPE_SIZE as usize, 0);

@@ -7,11 +7,13 @@ use crate::support::{Desk, Ran, SUM_C, needs};
 
 /// Landlock's first version, the last that cannot scope signals, and the newest used.
 const KERNELS: [&str; 3] = ["1", "5", "6"];
+/// Every guard that needs only seccomp comes with this one.
+const SECCOMP: &str = "using the network";
 
-fn is_enforced(desk: &Desk) -> bool {
-    let is_enforced =
-        desk.c("probe.c", SUM_C).judge("run t probe.c --sandbox required").status == Some(0);
-    is_enforced || crate::support::has(&["a kernel with Landlock and seccomp"])
+/// Whether this kernel has what `guard` needs. A sandbox that is broken fails the test instead.
+fn is_enforced(desk: &Desk, guard: &str) -> bool {
+    let warnings = desk.c("probe.c", SUM_C).judge("run t probe.c").exits(0).stderr;
+    !warnings.contains(guard) || crate::support::has(&["a kernel with Landlock and seccomp"])
 }
 
 /// The C expression must fail in the sandbox. `control` also shows that it succeeds outside.
@@ -27,11 +29,15 @@ fn assert_denied(desk: &Desk, attempt: &str, control: bool) {
     }
 }
 
+/// Skips the test unless the guard is enforced, or all are.
 macro_rules! confined_desk {
-    () => {{
+    () => {
+        confined_desk!("not enforced")
+    };
+    ($guard:expr) => {{
         needs!("gcc");
         let desk = Desk::with_sum();
-        if !is_enforced(&desk) {
+        if !is_enforced(&desk, $guard) {
             return;
         }
         desk
@@ -75,7 +81,7 @@ fn files_outside_cannot_be_read_or_changed() {
 
 #[test]
 fn the_network_cannot_be_used() {
-    let desk = confined_desk!();
+    let desk = confined_desk!(SECCOMP);
     let (tcp, udp) =
         (TcpListener::bind("127.0.0.1:0").unwrap(), UdpSocket::bind("127.0.0.1:0").unwrap());
     for (kind, port) in [
@@ -94,7 +100,7 @@ fn the_network_cannot_be_used() {
 
 #[test]
 fn other_processes_cannot_be_signalled_limited_or_started() {
-    let desk = confined_desk!();
+    let desk = confined_desk!(SECCOMP);
     let mut bystander = desk.command("sleep 120").spawn().unwrap();
     let pid = bystander.id();
     assert_denied(&desk, &format!("kill({pid}, SIGCONT)"), true);
@@ -118,7 +124,7 @@ fn other_processes_cannot_be_signalled_limited_or_started() {
 
 #[test]
 fn memory_cannot_be_hidden_and_secrets_are_not_inherited() {
-    let desk = confined_desk!();
+    let desk = confined_desk!(SECCOMP);
     assert_denied(&desk, "memfd_create(\"hidden\", 0)", true);
     assert_denied(&desk, "mmap(0, 4096, PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0)", true);
     assert_denied(&desk, "write(0, \"x\", 1)", false);
@@ -159,7 +165,7 @@ fn test_data_under_a_readable_directory_stays_secret() {
 
 #[test]
 fn scratch_files_work_are_bounded_and_do_not_carry_over() {
-    let desk = confined_desk!();
+    let desk = confined_desk!(SECCOMP);
     desk.pair("t/2", "1 2", "3").pair("t/3", "1 2", "3");
     desk.c(
         "fresh.c",

@@ -15,6 +15,8 @@ mod diagnosis;
 mod discovery;
 mod formats;
 mod help;
+#[cfg(confines)]
+mod hosts;
 mod interaction;
 mod limits;
 mod overwriting;

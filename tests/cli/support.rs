@@ -19,10 +19,14 @@ pub(crate) const SUM_PY: &str = "print(sum(map(int, input().split())))\n";
 pub(crate) fn has(tools: &[&str]) -> bool {
     let Some(missing) = tools.iter().find(|tool| which::which(tool).is_err()) else { return true };
     assert!(std::env::var("CI").as_deref() != Ok("true"), "{missing} must be installed in CI");
+    note_skip(&format!("{missing} is not installed"));
+    false
+}
+
+pub(crate) fn note_skip(reason: &str) {
     let test = std::thread::current().name().unwrap_or_default().to_owned();
     // Not `eprintln!`, whose text the harness hides.
-    let _ = writeln!(std::io::stderr(), "skipped {test}: {missing} is not installed");
-    false
+    let _ = writeln!(std::io::stderr(), "skipped {test}: {reason}");
 }
 
 macro_rules! needs {

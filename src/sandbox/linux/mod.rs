@@ -26,6 +26,17 @@ pub(crate) fn enforcers() -> (Option<&'static str>, Option<&'static str>) {
     ((ruleset::version() > 0).then_some("Landlock"), filter::is_available().then_some("seccomp"))
 }
 
+/// Programs are measured through `/proc`. One of another PID namespace would give other processes' figures.
+pub(crate) fn check_system() -> anyhow::Result<()> {
+    let own = std::fs::read_link("/proc/self");
+    anyhow::ensure!(own.is_ok(), "judge needs /proc, which is not mounted");
+    anyhow::ensure!(
+        own?.as_os_str() == std::process::id().to_string().as_str(),
+        "/proc shows the processes of another PID namespace; mount one for this namespace"
+    );
+    Ok(())
+}
+
 /// Works even if the file has been replaced since judge started.
 pub(crate) fn own_executable() -> io::Result<PathBuf> {
     Ok("/proc/self/exe".into())

@@ -47,14 +47,35 @@ fn sizes(path: PathBuf, names: &[&str]) -> Bytes {
     Bytes::kib(read(path).lines().filter_map(size).sum())
 }
 
+fn listed_children(parent: i32) -> Vec<i32> {
+    let lists: Vec<_> = tasks(parent).map(|task| read(task.join("children"))).collect();
+    lists.iter().flat_map(|list| list.split_whitespace()).flat_map(str::parse).collect()
+}
+
+/// Each process that can be seen, and its parent.
+fn parentage() -> Vec<(i32, i32)> {
+    let with_parent = |folder: PathBuf| {
+        let pid = folder.file_name()?.to_str()?.parse().ok()?;
+        Some((pid, stat_fields(&read(folder.join("stat"))).nth(1)?.parse().ok()?))
+    };
+    entries("/proc".into()).filter_map(with_parent).collect()
+}
+
 pub(crate) fn descendants(ancestor: u32) -> Vec<i32> {
+    // Not every kernel lists children, and `hidepid` hides a launcher, though not its programs.
+    let is_listed = Path::new(&format!("/proc/{ancestor}/task/{ancestor}/children")).exists();
+    let everyone = (!is_listed).then(parentage);
     let mut found = vec![ancestor as i32];
     let mut done = 0;
     while let Some(&parent) = found.get(done) {
         done += 1;
-        for task in tasks(parent) {
-            found
-                .extend(read(task.join("children")).split_whitespace().flat_map(str::parse::<i32>));
+        match &everyone {
+            Some(all) => found.extend(
+                all.iter()
+                    .filter(|(pid, of)| *of == parent && *pid != ancestor as i32)
+                    .map(|(pid, _)| pid),
+            ),
+            None => found.extend(listed_children(parent)),
         }
     }
     found.split_off(1)

@@ -2,7 +2,7 @@
 
 use std::os::unix::fs::MetadataExt;
 
-use super::{KERNELS, assert_denied, is_enforced};
+use super::{KERNELS, SECCOMP, assert_denied, is_enforced};
 use crate::support::{Desk, SUM_C, needs};
 
 #[track_caller]
@@ -85,7 +85,7 @@ fn a_denial_is_named_with_the_way_to_allow_it() {
 
 #[test]
 fn sanitizers_work_and_their_finding_is_the_message() {
-    let desk = confined_desk!();
+    let desk = confined_desk!(SECCOMP);
     desk.write(
         ".config/judge/config.toml",
         "[languages.c]\nflags = ['-g', '-fsanitize=address,undefined']",
@@ -144,14 +144,14 @@ fn what_may_start_processes_is_confined_all_the_same() {
 #[test]
 fn a_shells_children_are_charged_to_it_even_if_nobody_waits_for_them() {
     needs!("perl");
-    let desk = confined_desk!();
+    let desk = confined_desk!(SECCOMP);
     let spins = "$SIG{CHLD} = \"IGNORE\"; for (1 .. 8) { fork or do { 1 while (times)[0] < 0.2; exit }; wait } print 3";
     desk.write("a.sh", format!("perl -e '{spins}'")).run("t a.sh -t 0.5").runs_are("TLE");
 }
 
 #[test]
 fn nothing_confined_outlives_a_killed_judge() {
-    let desk = confined_desk!();
+    let desk = confined_desk!(SECCOMP);
     desk.c(
         "checker.c",
         "if (!fork()) setsid(); syscall(SYS_flock, creat(\"started\", 0600), 1); sleep(50);",
