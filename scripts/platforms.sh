@@ -9,38 +9,36 @@ source scripts/platforms/debian.sh
 source scripts/platforms/machine.sh
 source scripts/platforms/tools.sh
 
-CHECKS=(oldest-rust macos workflows dependencies linux-6.1 no-landlock docker aarch64 archives)
+CHECKS=(oldest-rust macos workflows dependencies archives docker linux-6.1 no-landlock linux-5.10 linux-6.12 aarch64)
 # The last two hold that Python starts cold where it cannot be forked.
-ANYWHERE='confinement:: limits:: processes:: warm::confined::a_fork_is_denied warm::it_starts_cold'
+ANYWHERE='confinement:: limits:: processes:: interaction:: hosts:: warm::confined::a_fork_is_denied warm::it_starts_cold'
 # These expect forks, which need Landlock.
 WARM='warm::confined:: warm::a_program_sees warm::both_sides warm::start_up warm::a_case_near'
 
-# build_tests ARCHITECTURE: sets `judge` and `tests` to the two binaries. Arm's are built as for an archive.
+# build_tests PROCESSOR: sets `judge` and `tests` to the two binaries, built as for an archive.
 build_tests() {
-    local cargo=(cargo)
-    if [[ $1 == arm64 ]]; then
-        use_release_toolchain
-        cargo=(static_cargo aarch64)
-    fi
-    "${cargo[@]}" test --locked --no-run --test cli --message-format json-render-diagnostics |
+    use_release_toolchain
+    static_cargo "$1" test --locked --no-run --test cli --message-format json-render-diagnostics |
         sed -n 's/.*"executable":"\([^"]*\)".*/\1/p' > "$work/built"
     judge=$(grep '/judge$' "$work/built")
     tests=$(grep '/cli-[^/]*$' "$work/built")
 }
 
-# in_guest ARCHITECTURE GUARDS [KERNEL_OPTIONS]: GUARDS is how many `judge doctor` must call enforced.
+# in_guest PROCESSOR SUITE GUARDS [KERNEL_OPTIONS]: boots the kernel of that suite of Debian's. GUARDS is how
+# many `judge doctor` must call enforced.
 in_guest() {
     local files=$work/files filters
-    read -ra filters <<< "${TESTS:-$ANYWHERE $WARM}"
+    (($3 < 6)) || ANYWHERE+=" $WARM"
+    read -ra filters <<< "${TESTS:-$ANYWHERE}"
     build_tests "$1"
     mkdir -p "$files/guest"
     # The tests know the binary and the cache by the paths that they had when they were built.
     cp --parents "$judge" "$tests" "$files"
     echo "${judge%/*/*}/tmp" > "$files/guest/cache"
-    cp scripts/platforms/{init,checks}.sh "$files/guest"
-    printf '%s\n' "$judge" "$2" "$tests" "${filters[@]}" > "$files/guest/arguments"
+    cp scripts/platforms/{init,checks,little_memory}.sh "$files/guest"
+    printf '%s\n' "$judge" "$3" "$tests" "${filters[@]}" > "$files/guest/arguments"
     tar -cf "$work/files.tar" --owner 0 --group 0 --mode a+rX -C "$files" .
-    boot "$1" "$work/files.tar" "${3-}" | tee "$work/console"
+    boot "$1" "$2" "$work/files.tar" "${4-}" | tee "$work/console"
     grep -q '^guest status 0' "$work/console"
 }
 
@@ -50,7 +48,7 @@ under_dockers_profile() {
     read -ra filters <<< "${TESTS:-$ANYWHERE warm::}"
     unpack_file "$profile" trixie amd64 golang-github-docker-docker-dev '*/profiles/seccomp/default.json'
     use_packages python3-seccomp
-    build_tests amd64
+    build_tests x86_64
     guards=$("$judge" doctor | grep -c '  enforced')
     /usr/bin/python3 scripts/platforms/under_profile.py "$profile" \
         scripts/platforms/checks.sh "$judge" "$guards" "$tests" "${filters[@]}"
@@ -79,10 +77,13 @@ check() {
         # ADVISORIES names a checkout of RustSec's database, for a machine that cannot fetch it.
         cargo-audit audit --deny warnings ${ADVISORIES:+--db "$ADVISORIES" --no-fetch}
         ;;
-    linux-6.1) in_guest amd64 6 ;;
-    no-landlock) TESTS=${TESTS:-$ANYWHERE} in_guest amd64 4 lsm=yama ;;
     docker) under_dockers_profile ;;
-    aarch64) in_guest arm64 6 ;;
+    linux-6.1) in_guest x86_64 bookworm 6 ;;
+    no-landlock) in_guest x86_64 bookworm 4 lsm=yama ;;
+    linux-5.10) in_guest x86_64 bullseye 4 ;;
+    # As Ubuntu sets it, only a process's ancestors may read its memory.
+    linux-6.12) in_guest x86_64 trixie 6 sysctl.kernel.yama.ptrace_scope=1 ;;
+    aarch64) in_guest aarch64 bookworm 6 ;;
     archives)
         scripts/dist.sh
         scripts/platforms/bare_root.sh target/dist/judge-*-x86_64-linux.tar.gz

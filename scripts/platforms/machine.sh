@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Boots Debian 12 under qemu-system, with no network device and nothing shared with the host.
+# Boots Debian 12, on the kernel of any suite, under qemu-system, with no network device and nothing shared with the host.
 
 GUEST_PACKAGES=(base-files base-passwd bash dash coreutils diffutils findutils grep sed tar util-linux mount procps
     libc-bin iproute2 perl g++ python3 python3-seccomp nodejs default-jdk-headless)
@@ -13,40 +13,49 @@ hosted() {
         --library-path "$libraries:$libraries/pulseaudio" "$host/usr/bin/$1" "${@:2}"
 }
 
-# make_disk ARCHITECTURE: a root file system and a kernel. The cloud kernel needs no modules to boot.
+# make_disk ARCHITECTURE: a root file system.
 make_disk() {
     local root=$store/root-$1
     [[ -f $root.ext4 ]] && return
-    unpack "$root" bookworm "$1" "${GUEST_PACKAGES[@]}" "linux-image-cloud-$1"
+    unpack "$root" bookworm "$1" "${GUEST_PACKAGES[@]}"
     # What the packages' own scripts would have done.
     cp "$root"/usr/share/base-passwd/passwd.master "$root"/etc/passwd
     cp "$root"/usr/share/base-passwd/group.master "$root"/etc/group
     ln -sf gcc "$root"/usr/bin/cc
     ln -sf "/usr/lib/jvm/default-java/bin/"{java,javac} "$root"/usr/bin
     hosted python3 -m compileall -q -s "$root" -p / "$root"/usr/lib/python3.11
-    cp "$root"/boot/vmlinuz-* "$root.kernel"
     /usr/sbin/mke2fs -q -F -t ext4 -d "$root" "$root.part" 8G > /dev/null
     mv "$root.part" "$root.ext4"
     rm -r "$root"
 }
 
-# boot ARCHITECTURE ARCHIVE KERNEL_OPTIONS: unpacks the tar archive over the root, and runs its /guest/init.sh.
+# make_kernel FILE SUITE ARCHITECTURE: the cloud kernel, which needs no modules to boot.
+make_kernel() {
+    [[ -f $1 ]] && return
+    unpack "$1.files" "$2" "$3" "linux-image-cloud-$3"
+    mv "$1".files/boot/vmlinuz-* "$1"
+    rm -r "$1.files"
+}
+
+# boot PROCESSOR SUITE ARCHIVE KERNEL_OPTIONS: unpacks the tar archive over the root, and runs its /guest/init.sh.
 boot() {
-    local root=$store/root-$1 machine console
-    make_disk "$1"
+    local architecture machine console
     case $1 in
-    amd64) machine=(qemu-system-x86_64 -cpu Nehalem -L "$store/host/usr/share/"seabios -L "$store/host/usr/share/"qemu)
-        console=ttyS0 ;;
-    arm64) machine=(qemu-system-aarch64 -machine virt -cpu neoverse-n1) console=ttyAMA0 ;;
+    x86_64) machine=(qemu-system-x86_64 -cpu Nehalem -L "$store/host/usr/share/"seabios -L "$store/host/usr/share/"qemu)
+        architecture=amd64 console=ttyS0 ;;
+    aarch64) machine=(qemu-system-aarch64 -machine virt -cpu neoverse-n1) architecture=arm64 console=ttyAMA0 ;;
     esac
+    local root=$store/root-$architecture kernel=$store/kernel-$2-$architecture
+    make_disk "$architecture"
+    make_kernel "$kernel" "$2" "$architecture"
     local start='mount -t devtmpfs dev /dev; tar -xf /dev/nvme0n2 -C /; exec /guest/init.sh'
     # Emulation translates a program anew at each address, and pays dearly for switching page tables.
     local quicker='norandmaps mitigations=off init_on_alloc=0'
     # The guest's clock counts instructions, so that limits of time mean the same on a busy host.
     hosted "${machine[@]}" -nodefaults -nic none -display none -serial stdio -no-reboot -m 4G -smp 1 \
-        -icount shift=1,sleep=off -kernel "$root.kernel" -device nvme,serial=disks \
+        -icount shift=1,sleep=off -kernel "$kernel" -device nvme,serial=disks \
         -drive "id=root,file=$root.ext4,format=raw,if=none,snapshot=on" -device nvme-ns,drive=root \
-        -drive "id=tests,file=$2,format=raw,if=none,snapshot=on" -device nvme-ns,drive=tests \
-        -append "console=$console quiet panic=-1 root=/dev/nvme0n1 rootwait rw $quicker $3 init=/bin/sh -- -c \"$start\"" \
+        -drive "id=tests,file=$3,format=raw,if=none,snapshot=on" -device nvme-ns,drive=tests \
+        -append "console=$console quiet panic=-1 root=/dev/nvme0n1 rootwait rw $quicker $4 init=/bin/sh -- -c \"$start\"" \
         < /dev/null
 }
