@@ -1,5 +1,6 @@
 //! `judge add`.
 
+use std::collections::HashSet;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
@@ -151,8 +152,13 @@ pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> 
     let engine = arguments.machine.engine(cancel)?;
     let (problem, prefix) = arguments.problem(&engine)?;
     let folder = if problem.scope.is_file() { &problem.spec.testdata } else { &problem.scope };
+    // The next name of a generated series is `judge gen`'s to write.
+    let generated = problem.spec.recipes.iter().flat_map(|recipe| recipe.cases());
+    let generated: HashSet<_> = generated.map(|(name, _)| name).collect();
+    let mut neighbours = problem.cases.clone();
+    neighbours.retain(|case| !generated.contains(&case.name));
     let paths =
-        || problem::paths_of_new_case(&problem.cases, folder, &prefix, arguments.name.as_deref());
+        || problem::paths_of_new_case(&neighbours, folder, &prefix, arguments.name.as_deref());
     // All that can fail is tried before anything is typed.
     paths()?;
     let given_answer = answer_file.map(|file| read(Some(file), "")).transpose()?;

@@ -23,7 +23,7 @@ pub(crate) struct DiagnosisFlags {
     /// Rerun the first failure in a checked build [default: for one source at a terminal, and with --feedback]
     #[arg(long, overrides_with = "no_diagnose")]
     diagnose: bool,
-    /// Do not
+    /// Never rerun it
     #[arg(long, overrides_with = "diagnose")]
     no_diagnose: bool,
 }

@@ -23,6 +23,17 @@ const IGNORED: &[(&str, &str)] = &[
     ("verify", "language"),
 ];
 
+/// Flags of a shared group that mean something else in a command.
+const REWORDED: &[(&str, &str, &str)] = &[
+    ("try", "time-limit", "CPU time [default: the problem's, and at least 10]"),
+    ("try", "diagnose", "Rerun a crash in a checked build [default: at a terminal]"),
+    ("shrink", "diagnose", RERUN_FINDING),
+    ("stress", "diagnose", RERUN_FINDING),
+    ("gen", "time-limit", "CPU time for the reference, if it needs more than --checker-time-limit"),
+    ("gen", "memory-limit", "Memory for the reference, if it needs more than 2048"),
+];
+const RERUN_FINDING: &str = "Rerun the small input in a checked build [default: at a terminal]";
+
 fn names() -> impl Iterator<Item = &'static str> {
     JOBS.into_iter().flat_map(|(_, names)| names).copied()
 }
@@ -52,11 +63,15 @@ fn overview(judge: &Command) -> String {
 }
 
 fn arrange(command: Command) -> Command {
-    let ignored = ignored_by(command.get_name());
-    let place = names().position(|name| name == command.get_name());
-    command.display_order(place.unwrap_or(usize::MAX)).mut_args(|flag| match flag.get_long() {
-        Some(name) if ignored.contains(&name) => flag.hide(true),
-        _ => flag,
+    let own = command.get_name().to_owned();
+    let (ignored, place) = (ignored_by(&own), names().position(|name| name == own));
+    command.display_order(place.unwrap_or(usize::MAX)).mut_args(|flag| {
+        let Some(name) = flag.get_long() else { return flag };
+        match REWORDED.iter().find(|(command, long, _)| *command == own && *long == name) {
+            Some((.., help)) => flag.help(*help),
+            None if ignored.contains(&name) => flag.hide(true),
+            None => flag,
+        }
     })
 }
 

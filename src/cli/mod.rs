@@ -45,14 +45,14 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Judge the built-in solver or submissions
+    /// Judge submissions on a problem's cases
     #[command(visible_alias = "test", after_help = run::EXAMPLES)]
     Run(Box<run::Arguments>),
     /// Run a source once, on a file or standard input, and show all that it prints
     Try(Box<trying::Arguments>),
     /// Add a case: pasted, from files, or sent by the browser
     Add(add::Arguments),
-    /// Print the built-in solver's answer; --explain draws it
+    /// Print the answer for triangles or tetris; --explain draws it
     Solve(solve::Arguments),
     /// Check that a problem is sound: its inputs, answers and submissions
     Verify(verify::Arguments),

@@ -1,6 +1,6 @@
 //! `judge run`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{Result, bail, ensure};
@@ -32,7 +32,7 @@ pub(crate) const EXAMPLES: &str = "Examples:
 
 #[derive(Args)]
 pub(crate) struct Arguments {
-    /// Problems, ICPC packages, folders of pairs or input files; and sources to judge on them
+    /// Problems, packages, folders of pairs or input files; and sources to judge on them
     #[arg(value_name = "TARGET|SOURCE")]
     paths: Vec<PathBuf>,
     /// A submission, or a directory or a zip that means every source file in it
@@ -100,17 +100,7 @@ impl Arguments {
             if let Some(refusal) = problems.iter().find_map(|problem| problem.refusal.as_ref()) {
                 bail!("{refusal}");
             }
-            let has_examples =
-                problems[0].spec.examples().is_ok_and(|examples| !examples.is_empty());
-            let hint = if has_examples {
-                "; `judge verify` judges a problem's own submissions"
-            } else {
-                ""
-            };
-            bail!(
-                "nothing to judge on {}: give a source file, --command or --solver{hint}",
-                problems[0].target.display()
-            );
+            bail!("{}", layout::lack_of_sources(problems, languages));
         }
         let run = |(problem, spec): (usize, &Spec)| {
             let submission =
@@ -157,13 +147,37 @@ struct Work {
     outputs: Outputs,
 }
 
+/// The entries for `problems`. A bare folder that they show to hold several is replaced by those.
+fn entries_of(
+    problems: &mut Vec<Problem>,
+    request: &Request,
+    languages: &Languages,
+    engine: &Engine,
+    selection: &Selection,
+) -> Result<Found> {
+    let found = submissions::find(request, problems, languages, engine)?;
+    let [whole] = &problems[..] else { return Ok(found) };
+    let Some(parts) = submissions::problems_within(whole, &found.runs) else { return Ok(found) };
+    let remark = format!(
+        "{} is read as {} problems, since the entries are named after its folders",
+        whole.target.display(),
+        parts.len()
+    );
+    let mut strays = whole.left_out.clone();
+    strays.retain(|file| !parts.iter().any(|part| Path::new(&file.path).starts_with(part)));
+    *problems = engine.load(&parts, selection)?;
+    layout::remark_on(&mut problems[0], remark);
+    problems[0].left_out.extend(strays.into_iter().map(|file| LeftOut { problem: None, ..file }));
+    submissions::find(request, problems, languages, engine)
+}
+
 fn gather(arguments: &Arguments, engine: &Engine, selection: &Selection) -> Result<Work> {
     let mut languages = Languages::load()?;
     let (mut targets, mut sources) = paths::split(&arguments.paths, &languages);
     let is_by_layout =
         targets.is_empty() && arguments.submission.is_empty() && selection.flags.testdata.is_none();
     let mut owners = None;
-    let problems = match output_only_target(engine, &targets, selection)? {
+    let mut problems = match output_only_target(engine, &targets, selection)? {
         Some(problems) => {
             sources = arguments.paths.iter().filter(|path| **path != targets[0]).cloned().collect();
             targets.truncate(1);
@@ -178,7 +192,7 @@ fn gather(arguments: &Arguments, engine: &Engine, selection: &Selection) -> Resu
         None => engine.load(&targets_or_default(&targets), selection)?,
     };
     if is_by_layout && sources.is_empty() && arguments.command.is_none() {
-        owners = layout::lone_sources(&problems, &languages, &mut sources);
+        owners = layout::lone_sources(&mut problems, &languages, &mut sources);
     }
     for problem in &problems {
         languages = languages.for_problem(&problem.spec.build)?;
@@ -192,7 +206,7 @@ fn gather(arguments: &Arguments, engine: &Engine, selection: &Selection) -> Resu
         Some(owners) => {
             Found { runs: layout::runs(&sources, &owners, &problems), ..Found::default() }
         }
-        None => submissions::find(&request, &problems, &languages, engine)?,
+        None => entries_of(&mut problems, &request, &languages, engine, selection)?,
     };
     let mut named: Vec<_> =
         arguments.command.iter().flat_map(|command| files_in_command(command)).collect();

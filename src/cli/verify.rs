@@ -13,7 +13,7 @@ use crate::verify::{self, Grade, Options};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
-    /// Problems or ICPC packages [default: problems]
+    /// Problems or packages [default: problems]
     #[arg(value_name = "TARGET")]
     targets: Vec<PathBuf>,
     /// Run every submission on every case, even once its expectation is settled

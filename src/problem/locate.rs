@@ -7,8 +7,8 @@ use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
 
 use super::{
-    MANIFEST, Spec, above, archive, bundled, formats, is_archive, is_manifest, is_problem, name_of,
-    naming, pairs, tidy,
+    MANIFEST, Spec, above, archive, bundled, expectation, formats, is_archive, is_manifest,
+    is_problem, name_of, naming, pairs, tidy,
 };
 use crate::files;
 use crate::model::{Cancel, LeftOut, text};
@@ -76,11 +76,12 @@ fn bare_pairs(path: &Path) -> Located {
     }
     let scope = Some(root.join(below).components().collect());
     log::debug!("{} is read as pairs below {}", path.display(), root.display());
-    Located {
-        target: path.to_owned(),
-        scope,
-        ..Located::whole(&root, Spec::of_pairs(root.clone()))
+    let (mut spec, examples) = (Spec::of_pairs(root.clone()), root.join("submissions"));
+    // Without `accepted`, a folder of that name more likely holds a class's entries.
+    if examples.join("accepted").is_dir() {
+        spec.set_examples(expectation::by_folder(&tidy(&examples), false));
     }
+    Located { target: path.to_owned(), scope, ..Located::whole(&root, spec) }
 }
 
 /// What in a directory of problems is no problem, and yet looks like one or like a case.

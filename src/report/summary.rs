@@ -179,8 +179,10 @@ impl Report {
 
     /// The format accepts every run, but not all have every case and point.
     fn is_partly_accepted(&self) -> bool {
+        // A shard has no score yet.
+        let lacks_points = |run: &Run| self.shard.is_none() && !run.is_solved();
         self.runs.iter().all(|run| run.verdict == Verdict::Ac)
-            && self.runs.iter().any(|run| !run.is_solved() || run.failures().next().is_some())
+            && self.runs.iter().any(|run| lacks_points(run) || run.failures().next().is_some())
     }
 
     pub(super) fn outcome(&self) -> &'static str {

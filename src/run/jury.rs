@@ -13,7 +13,7 @@ use crate::solvers::{FULL_SIZE, Random};
 
 const NO_GENERATOR: &str =
     "nothing makes inputs: give --generator SOURCE, or set `generator` or `shape` in problem.toml";
-pub(crate) const NO_REFERENCE: &str =
+const NO_REFERENCE: &str =
     "nothing gives the right answers: give --reference SOURCE, or set `reference` in problem.toml";
 
 pub(crate) struct Jury<'a> {

@@ -20,7 +20,7 @@ mod time_limit;
 
 pub(crate) use diagnose::Suspect;
 pub(crate) use engine::{Engine, Event};
-pub(crate) use jury::{Jury, NO_REFERENCE};
+pub(crate) use jury::Jury;
 pub(crate) use plan::{
     FailFast, Judged, Original, Outcome, Plan, PlannedRun, SourceCode, Submission,
 };

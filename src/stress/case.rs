@@ -5,13 +5,13 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::lab::{Kind, Lab, Miss};
-use super::oracle::accepted;
+use super::oracle::{NO_ORACLE, accepted};
 use super::reduce::Reducer;
 use super::{Failure, Finding, Origin, Outcome, Reduction, Request, shapes};
 use crate::execute::{Data, Runner, Trial};
 use crate::model::{Bytes, CaseResult, Verdict};
 use crate::problem::{Case, Problem, Task, TimeLimit};
-use crate::run::{Assignment, Jury, NO_REFERENCE, Prepared};
+use crate::run::{Assignment, Jury, Prepared};
 use crate::shape::{self, LARGEST_INPUT};
 
 /// `judge run` suggests shrinking only a larger input.
@@ -114,7 +114,7 @@ fn shrink(
     lab.find_oracle(request, prepared, std::slice::from_ref(case), !is_validated)?;
     ensure!(
         lab.can_rule() || !Kind::of(&first.result).needs_answers(),
-        "{} gets WA on {}, but {NO_REFERENCE}",
+        "{} gets WA on {}, but {NO_ORACLE}",
         request.submission.name(),
         case.name
     );

@@ -24,6 +24,9 @@ pub(super) const PATIENCE: Duration = Duration::from_secs(2);
 /// A checker is tried without answers on this many cases, of up to this size.
 const CHECKED_CASES: (usize, Bytes) = (60, Bytes::mib(1));
 
+pub(super) const NO_ORACLE: &str = "nothing gives the right answers: give --reference SOURCE, \
+    or put a right program in the problem's submissions/accepted";
+
 /// Times that noise could exchange count as equal, so that a choice by them is repeatable.
 fn slowness(time: Duration) -> u32 {
     (time.as_millis() / 50 + 1).ilog2()

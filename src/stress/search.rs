@@ -8,12 +8,12 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 
 use super::lab::{Lab, Miss};
-use super::oracle::PATIENCE;
+use super::oracle::{NO_ORACLE, PATIENCE};
 use super::reduce::{READABLE, Reducer};
 use super::{Failure, Finding, Origin, Outcome, Request, shapes};
 use crate::model::{Verdict, text};
 use crate::problem::TimeLimit;
-use crate::run::{Jury, NO_REFERENCE, Prepared};
+use crate::run::{Jury, Prepared};
 use crate::shape::{SMALL_SIZE, Shape};
 use crate::solvers::{FULL_SIZE, Random};
 
@@ -292,7 +292,7 @@ fn search(request: &Request, prepared: &Prepared, bounds: Bounds) -> Result<Outc
     };
     shapes::check_stated(request)?;
     lab.find_oracle(request, prepared, &[], !lab.is_validated() && !is_program)?;
-    ensure!(lab.can_rule(), NO_REFERENCE);
+    ensure!(lab.can_rule(), NO_ORACLE);
     if let Some(shape) = shape {
         return by_shape(request, lab, &shape, bounds);
     }

@@ -253,3 +253,12 @@ fn every_released_flag_is_still_accepted() {
         desk.judge(&format!("{command} --unheard-of --help")).says("unexpected argument");
     }
 }
+
+#[test]
+fn a_shared_flag_is_described_as_each_command_heeds_it() {
+    for command in ["try", "shrink", "stress"] {
+        assert!(!help_of(command).contains("--feedback"), "{command}");
+    }
+    assert!(help_of("try").contains("at least 10"));
+    assert!(help_of("gen").contains("Memory for the reference"));
+}

@@ -38,9 +38,7 @@ fn stage() -> Desk {
         desk.pair(&format!("segment/{name}"), input, format!("{best}\n"));
     }
     let [right, wrong] = ["long long", "int"].map(|kind| SOLUTION.replace("SUM", kind));
-    desk.write("segment/problem.toml", "")
-        .write("segment/submissions/accepted/linear.cpp", &right)
-        .write("sol.cpp", &wrong);
+    desk.write("segment/submissions/accepted/linear.cpp", &right).write("sol.cpp", &wrong);
     let sent = |name| format!("{name}_assignsubmission_file/segment.cpp");
     desk.zip("download.zip", &[(&sent("student1_101"), &right), (&sent("student2_102"), &wrong)]);
     desk
@@ -83,7 +81,7 @@ fn the_commands_of_the_readme_work_as_written() {
         }
     }
     assert!(commands >= 9, "{commands}");
-    desk.judge("run triangles").exits(0);
+    desk.judge("run triangles tetris").exits(0);
 }
 
 /// The commands and flags that any page shows in a code block or as code.

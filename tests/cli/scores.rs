@@ -209,3 +209,8 @@ fn a_new_problem_keeps_to_the_cases_that_are_there() {
     desk.pair("testdata/echo/sample/1", "a", "a").judge("init --new echo").exits(0);
     desk.run("problems/echo -c cat").exits(0).cases_are("AC");
 }
+
+#[test]
+fn a_shard_without_a_failure_has_passed() {
+    scored().judge("run p -c cat --shard 1/2").exits(0).says("Passed: shard 1/2");
+}

@@ -9,6 +9,7 @@ mod other_work;
 mod own_work;
 mod owners;
 mod senders;
+mod split;
 mod tooling;
 mod walk;
 
@@ -20,6 +21,7 @@ use anyhow::Result;
 use candidate::Candidate;
 use likeness::Likeness;
 use owners::{Owners, People};
+pub(crate) use split::problems_within;
 use walk::Kind;
 
 use super::{Engine, Original, PlannedRun, SourceCode, Submission};

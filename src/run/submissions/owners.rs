@@ -67,7 +67,7 @@ pub(super) fn named_problem(names: &[String], problems: &[Problem]) -> Option<(u
 }
 
 /// Its words in lower case, each between spaces.
-fn spaced(name: &str) -> String {
+pub(super) fn spaced(name: &str) -> String {
     let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     format!(" {} ", words.collect::<Vec<_>>().join(" ").to_lowercase())
 }

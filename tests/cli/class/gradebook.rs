@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{ECHO_PY, THREE_PY, course, grades};
-use crate::support::{SUM_PY, needs};
+use crate::support::{Desk, SUM_PY, needs};
 
 const GRADE: &str = "run problems -s e --gradebook g.csv";
 const GROUPS: &str =
@@ -155,4 +155,29 @@ fn names_stay_text_and_distinct() {
     for page in pages.into_iter().filter_map(|(_, page)| page).chain([desk.read("r.html").into()]) {
         assert!(!String::from_utf8(page).unwrap().contains("<b>x"));
     }
+}
+
+#[test]
+fn bare_folders_that_the_entries_are_named_after_are_problems() {
+    needs!("python3");
+    let desk = Desk::new();
+    for course in ["problems", "lab"] {
+        desk.pair(&format!("{course}/sum/1"), "1 2\n", "3\n").pair(
+            &format!("{course}/echo/1"),
+            "x\n",
+            "x\n",
+        );
+        desk.write(&format!("{course}/9.out"), "");
+    }
+    desk.write("e/ana/sum.py", SUM_PY).write("e/ana/echo.py", ECHO_PY);
+    desk.judge("run problems -s e --gradebook g.csv")
+        .exits(0)
+        .says("read as 2 problems")
+        .says("9.out");
+    assert_eq!(grades(&desk), ["ana|100|100|200"]);
+    // One program for each folder may be a setter's, for the groups of one problem.
+    desk.judge("run lab -s e").exits(1).omits("read as");
+    desk.write("e/bo/sum.py", SUM_PY).write("e/bo/echo.py", THREE_PY);
+    desk.judge("run lab -s e --gradebook g.csv").exits(1);
+    assert_eq!(grades(&desk), ["ana|100|100|200", "bo|0|100|100"]);
 }

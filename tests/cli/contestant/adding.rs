@@ -74,3 +74,11 @@ fn nothing_is_replaced_and_bad_requests_write_nothing() {
     }
     assert_eq!(desk.snapshot(""), before);
 }
+
+#[test]
+fn a_new_case_does_not_continue_a_generated_series() {
+    needs!("python3");
+    let desk = Desk::new();
+    desk.judge("init --new sum").exits(0);
+    desk.shell("echo 1 2 | $JUDGE add sum").exits(0).says("Added testdata/sum/sample/2.in");
+}

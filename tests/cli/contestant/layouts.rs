@@ -72,3 +72,24 @@ fn a_folder_without_cases_does_not_borrow_its_neighbours() {
     desk.pair("B/7", "1 2\n", "4\n");
     desk.shell("cd A && $JUDGE run ../B/sol.py").exits(1).says("WA 7");
 }
+
+#[test]
+fn a_round_is_judged_although_a_problem_has_a_brute_force() {
+    needs!("python3");
+    let desk = Desk::new();
+    for letter in ["A", "D"] {
+        desk.write(&format!("{letter}/problem.toml"), "").pair(
+            &format!("{letter}/tests/1"),
+            "1 2",
+            "3",
+        );
+        desk.write(&format!("{letter}/sol.py"), SUM_PY);
+    }
+    desk.write("D/brute.py", "print(0)")
+        .run("")
+        .runs_are("AC AC")
+        .says("D/sol.py is judged, and not D/brute.py");
+    desk.remove("D/sol.py").write("D/fast.py", SUM_PY);
+    desk.judge("run").exits(2).says("nothing to judge on D").says("D/brute.py, D/fast.py");
+    desk.judge("run A").exits(2).says("there is A/sol.py");
+}

@@ -201,3 +201,10 @@ fn a_statement_may_be_a_link_to_anywhere() {
     desk.remove("p/data/sample/1.ans").link("p/data/sample/1.ans", "../../problem.pdf");
     desk.judge("run p -c cat").exits(2).says("this link leaves the package");
 }
+
+#[test]
+fn pairs_outside_the_data_are_named_unless_they_have_a_purpose() {
+    let desk = grouped("", "testdata.yaml", ["", ""]);
+    desk.pair("p/mine/1", "x", "x").pair("p/attachments/2", "x", "x").write("p/tools/3.in", "");
+    desk.judge("run p -c cat").exits(0).says("p/mine/1.in").omits("2.in").omits("3.in");
+}

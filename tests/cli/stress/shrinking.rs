@@ -205,3 +205,14 @@ fn time_and_an_interrupt_leave_the_best_so_far() {
     Ran::from(child.wait_with_output().unwrap()).exits(130).says("reduced from").says("cut short");
     assert!(desk.read("found.in").starts_with("1000\n"));
 }
+
+#[test]
+fn a_bare_folder_may_have_accepted_submissions() {
+    needs!("gcc");
+    let desk = maximum("t", "out");
+    desk.judge("shrink t wrong.c").exits(2).says("submissions/accepted");
+    desk.write("t/submissions/accepted/right.c", desk.read("right.c"));
+    desk.judge("shrink t wrong.c").exits(1).says("accepted submission right.c");
+    desk.write("t/submissions/accepted/wrong.c", desk.read("wrong.c"));
+    desk.judge("verify t").exits(1).says("accepted/wrong.c");
+}

@@ -14,6 +14,21 @@ use crate::problem::{Case, CaseSetup, Probe, Spec, above, naming, pairs};
 
 const FOLDERS: [&str; 6] =
     ["sample", "secret", "invalid_input", "invalid_inputs", "invalid_output", "valid_output"];
+/// The folders of a package in which pairs have a purpose.
+const PARTS: [&str; 12] = [
+    "attachments",
+    "data",
+    "generators",
+    "include",
+    "input_format_validators",
+    "input_validators",
+    "output_validator",
+    "output_validators",
+    "problem_statement",
+    "solution",
+    "statement",
+    "submissions",
+];
 const GROUP_FILES: [&str; 2] = ["testdata.yaml", "test_group.yaml"];
 const KEYS: &str = "args output_validator_args output_validator_flags input_validator_args \
     input_validator_flags static_validator_args static_validation_score input_visualizer_args \
@@ -77,6 +92,14 @@ pub(super) fn find(
     }
     for stray in pairs::inputs_below(&data, &FOLDERS.map(|name| data.join(name))) {
         search.spec.left_out.push(LeftOut::new(&stray, "cases belong in sample/ or secret/"));
+    }
+    let package = above(&data);
+    let outside = pairs::inputs_below(&package, &PARTS.map(|name| package.join(name)));
+    for stray in outside.iter().filter(|input| pairs::is_in_a_pair(input)) {
+        search
+            .spec
+            .left_out
+            .push(LeftOut::new(stray, "cases belong in data/sample or data/secret"));
     }
     let mut groups = Vec::new();
     for name in &FOLDERS[..2] {
