@@ -9,7 +9,7 @@ source scripts/platforms/debian.sh
 source scripts/platforms/machine.sh
 source scripts/platforms/tools.sh
 
-CHECKS=(oldest-rust macos workflows dependencies archives docker linux-6.1 no-landlock linux-5.10 linux-6.12 aarch64)
+CHECKS=(oldest-rust macos workflows dependencies archives static docker linux-6.1 no-landlock linux-5.10 linux-6.12 aarch64)
 # The last two hold that Python starts cold where it cannot be forked.
 ANYWHERE='confinement:: limits:: processes:: interaction:: hosts:: warm::confined::a_fork_is_denied warm::it_starts_cold'
 # These expect forks, which need Landlock.
@@ -76,6 +76,12 @@ check() {
         use_conda linters actionlint cargo-audit
         # ADVISORIES names a checkout of RustSec's database, for a machine that cannot fetch it.
         cargo-audit audit --deny warnings ${ADVISORIES:+--db "$ADVISORIES" --no-fetch}
+        ;;
+    static)
+        # The tests build Rust programs with the toolchain that was there before.
+        (build_tests x86_64)
+        read -ra filters <<< "${TESTS-}"
+        "$(grep '/cli-[^/]*$' "$work/built")" "${filters[@]}"
         ;;
     docker) under_dockers_profile ;;
     linux-6.1) in_guest x86_64 bookworm 6 ;;

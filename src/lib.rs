@@ -25,6 +25,7 @@ use std::process::ExitCode;
 /// Runs `judge` with this process's arguments.
 pub fn main() -> ExitCode {
     sandbox::loosen_own_limits();
+    sandbox::avoid_name_service_plugins();
     sandbox::serve_if_asked()
         .or_else(program::precompile_if_asked)
         .unwrap_or_else(|| ExitCode::from(cli::execute() as u8))

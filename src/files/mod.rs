@@ -18,7 +18,7 @@ pub(crate) use directory::{
     remove_private_directories,
 };
 
-pub(crate) use settings::read_toml;
+pub(crate) use settings::{own_folder, read_toml};
 
 use crate::model::Bytes;
 

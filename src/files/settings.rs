@@ -1,6 +1,6 @@
 //! Reads TOML, with errors that name the line and suggest the key that was meant.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 use serde::de::DeserializeOwned;
@@ -24,4 +24,11 @@ pub(crate) fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T> {
         };
         anyhow!("{}: line {}: {cause}", path.display(), number + 1)
     })
+}
+
+/// Judge's folder in the one that an XDG `variable` names, or else in `usual` below the home directory.
+/// A container's user may have the variable and no home.
+pub(crate) fn own_folder(variable: &str, usual: &str) -> Option<PathBuf> {
+    let stated = std::env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute());
+    Some(stated.or_else(|| Some(std::env::home_dir()?.join(usual)))?.join("judge"))
 }

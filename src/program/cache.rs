@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result, anyhow};
-use etcetera::BaseStrategy;
 use tempfile::TempDir;
 
 use super::inputs::Inputs;
@@ -14,7 +13,7 @@ use crate::model::Family;
 use crate::{files, sandbox};
 
 pub(crate) fn location() -> Option<PathBuf> {
-    Some(etcetera::base_strategy::Xdg::new().ok()?.cache_dir().join("judge"))
+    files::own_folder("XDG_CACHE_HOME", ".cache")
 }
 
 pub(super) struct Cache {

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use etcetera::BaseStrategy;
 use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
 
@@ -182,7 +181,7 @@ struct Config {
 }
 
 pub(crate) fn config_path() -> Option<PathBuf> {
-    Some(etcetera::base_strategy::Xdg::new().ok()?.config_dir().join("judge/config.toml"))
+    Some(files::own_folder("XDG_CONFIG_HOME", ".config")?.join("config.toml"))
 }
 
 #[derive(Clone, Default)]

@@ -27,6 +27,20 @@ pub(super) fn note_earlier_kills() {
     EARLIER_KILLS.get_or_init(kills_for_memory);
 }
 
+/// To find a user without `HOME`, the C library would load this machine's plug-ins for other sources
+/// than `/etc/passwd`. They crash a static binary.
+pub(crate) fn avoid_name_service_plugins() {
+    #[cfg(all(target_env = "gnu", target_feature = "crt-static"))]
+    {
+        use std::ffi::{c_char, c_int};
+        unsafe extern "C" {
+            fn __nss_configure_lookup(database: *const c_char, services: *const c_char) -> c_int;
+        }
+        // SAFETY: both strings are terminated and static, and no other thread exists yet.
+        unsafe { __nss_configure_lookup(c"passwd".as_ptr(), c"files".as_ptr()) };
+    }
+}
+
 fn room_in(folder: &Path) -> Option<Bytes> {
     // Some file systems that have no bound report no blocks at all.
     let disk = rustix::fs::statvfs(folder).ok().filter(|disk| disk.f_blocks > 0)?;

@@ -33,7 +33,7 @@ use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Result, ensure};
 pub(crate) use cell::Cell;
-pub(crate) use host::{forbids_programs, lack_of_room};
+pub(crate) use host::{avoid_name_service_plugins, forbids_programs, lack_of_room};
 pub(crate) use inherited::{
     excuse_of_tool, inherited_shortfalls, loosen_own_limits, stack_ceiling,
 };

@@ -113,3 +113,16 @@ fn a_proc_that_is_missing_or_of_other_processes_is_refused() {
             .says("another PID namespace");
     }
 }
+
+#[test]
+fn a_user_needs_no_name_and_no_home() {
+    let desk = staged_desk!();
+    desk.c("a.c", SUM_C);
+    let stranger = "unshare --map-user 4242424 --map-group 4242424 env -u HOME";
+    desk.shell(&format!("{stranger} -u XDG_CACHE_HOME -u XDG_CONFIG_HOME $JUDGE run t a.c"))
+        .exits(0);
+    desk.write(".config/judge/config.toml", "[languages.c]\nflags = ['-no-such-flag']");
+    desk.shell(&format!("{stranger} XDG_CACHE_HOME=$PWD/cache $JUDGE run t a.c"))
+        .says("no-such-flag");
+    assert!(desk.path("cache/judge").is_dir());
+}

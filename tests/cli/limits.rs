@@ -4,7 +4,10 @@ use crate::support::{Desk, SUM_C, has, needs};
 
 /// C that uses this much CPU time, however busy the machine is.
 pub(crate) fn burn(seconds: f64) -> String {
-    format!("while (clock() < {seconds} * CLOCKS_PER_SEC) {{}}")
+    // Most of it passes between the calls, which are slow to emulate.
+    format!(
+        "while (clock() < {seconds} * CLOCKS_PER_SEC) for (volatile int i = 0; i < 50000; i++) {{}}"
+    )
 }
 
 #[test]
