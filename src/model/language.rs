@@ -78,6 +78,7 @@ pub(crate) struct LanguageChanges {
     pub probe: Option<String>,
     pub out_of_memory: Option<Vec<String>>,
     pub extra_memory: Option<u32>,
+    pub fills_stack: Option<bool>,
     pub locate: Option<Vec<String>>,
     pub version: Option<Vec<String>>,
     pub readable: Option<Vec<String>>,

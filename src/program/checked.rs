@@ -17,8 +17,9 @@ const WARNINGS: &str = "judge_warnings.txt";
 /// With it, each `lower_bound` and each push on a heap looks at the whole range.
 const SLOW_CHECK: &str = "-D_GLIBCXX_DEBUG";
 /// Frames without their functions, whose names in C++ would push the report's start out of reach.
+/// Looking for uses after return, which newer compilers do unasked, makes a deep recursion take minutes.
 const ASAN_OPTIONS: &str = "handle_abort=1:handle_sigill=1:print_legend=0:quarantine_size_mb=32:\
-    malloc_context_size=0:stack_trace_format='    #%n %S'";
+    detect_stack_use_after_return=0:malloc_context_size=0:stack_trace_format='    #%n %S'";
 const UBSAN_OPTIONS: &str = "print_stacktrace=1:stack_trace_format='    #%n %S'";
 /// How many times its time and its memory a sanitized program gets.
 pub(crate) const SLOWDOWN: u32 = 5;

@@ -49,6 +49,7 @@ pub(crate) struct Language {
     pub probe: String,
     pub out_of_memory: Vec<String>,
     pub extra_memory: u32,
+    pub fills_stack: bool,
     pub locate: Vec<String>,
     pub version: Vec<String>,
     pub readable: Vec<String>,
@@ -120,7 +121,7 @@ impl Language {
         take!(name family extensions tools install runtime fallback package_prefers wins_in_packages);
         take!(flags static_flags run processes files companions imports comments whole_program);
         take!(errors precompile probe out_of_memory extra_memory locate version readable);
-        take!(check_flags local_flags library_variables);
+        take!(check_flags local_flags library_variables fills_stack);
         let all_steps = [
             (&mut self.trial, &changes.trial),
             (&mut self.prepare, &changes.prepare),

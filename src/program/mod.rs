@@ -49,6 +49,7 @@ use installation::Provenance;
 use placeholders::{Allowance, Placeholders};
 use plan::Plan;
 
+use crate::files;
 use crate::model::{BuildRules, Bytes, Checks, Family, Limits, NamedFile};
 use crate::sandbox::{Confinement, Job, Warmth};
 
@@ -126,6 +127,7 @@ pub(crate) struct Program {
     environment: Vec<String>,
     readable: Vec<PathBuf>,
     extra_memory: Bytes,
+    fills_stack: bool,
     /// Paths of judge's copies, and the user's files that they stand for.
     originals: Vec<(String, String)>,
     belongings: Belongings,
@@ -190,6 +192,7 @@ impl Program {
             environment: placeholders.environment(),
             readable: [&surroundings.readable[..], &[stored.to_owned()]].concat(),
             extra_memory: Bytes::mib(language.extra_memory.into()),
+            fills_stack: language.fills_stack,
             originals,
             belongings: Belongings::of(source, bundle, &build),
             checked: Checked::of(source, bundle, &build),
@@ -205,12 +208,18 @@ impl Program {
         let found = which::which(&*name).ok().with_context(|| {
             format!("cannot run `{name}`: no such executable file, here or on PATH")
         })?;
+        let tool = files::file_name(&found);
+        let is_its_tool =
+            |language: &Language| language.tools.iter().any(|own| tool.starts_with(own));
+        let fills_stack =
+            languages.iter().any(|language| language.fills_stack && is_its_tool(language));
         *name = std::path::absolute(found)?.display().to_string();
         let Language { out_of_memory, errors, .. } = languages.any("command");
         Ok(Self {
             path: command.into(),
             is_command: true,
             argv,
+            fills_stack,
             out_of_memory,
             errors,
             ..Self::default()
@@ -225,6 +234,7 @@ impl Program {
         if self.is_command {
             return Job {
                 stays_here: true,
+                fills_stack: self.fills_stack,
                 ..Job::new(self.argv.iter().map(Into::into).collect(), limits)
             };
         }
@@ -240,6 +250,7 @@ impl Program {
             warmth: self.warmth.clone(),
             memory: limits.memory + self.extra_memory + spare,
             stack: self.stack_within(limits.memory),
+            fills_stack: self.fills_stack,
             ..Job::new(allowance.fill(&self.argv), limits)
         }
     }

@@ -46,6 +46,8 @@ pub(crate) struct Job {
     pub deadline: Duration,
     pub memory: Bytes,
     pub stack: Bytes,
+    /// It touches all of a bounded stack as it starts, which would count as its memory.
+    pub fills_stack: bool,
     pub output: Bytes,
     /// Whether standard error counts towards `output`.
     pub bounds_stderr: bool,
@@ -83,6 +85,7 @@ impl Job {
             deadline: Self::deadline(limits.time),
             memory: limits.memory,
             stack: limits.memory,
+            fills_stack: false,
             output: limits.output,
             bounds_stderr: false,
             scratch: limits.output.max(Bytes::mib(64)),

@@ -30,6 +30,7 @@ pub(crate) const SUBCOMMAND: &str = "__launcher";
 const TICK: Duration = Duration::from_millis(10);
 /// For compilers and helpers: a tree of processes costs more to sample, and their limits are loose.
 const SLOW_TICK: Duration = Duration::from_millis(50);
+const USUAL_STACK: Bytes = Bytes::mib(8);
 
 /// Becomes a launcher if the command line says so.
 pub(crate) fn serve_if_asked() -> Option<ExitCode> {
@@ -200,9 +201,14 @@ pub(super) fn resource_limits(job: &Job) -> [(Resource, Rlimit); 4] {
         let current = Some(ceiling.map_or(value, |ceiling| ceiling.min(value)));
         (resource, Rlimit { current, maximum: if may_be_raised { ceiling } else { current } })
     };
-    [
+    let stack = match (job.fills_stack, getrlimit(Resource::Stack).maximum) {
+        (true, None) => (Resource::Stack, Rlimit { current: None, maximum: None }),
+        (true, Some(_)) => limit(Resource::Stack, USUAL_STACK.0, true),
         // Some programs ask for more stack and fail if refused. The memory limit still binds them.
-        limit(Resource::Stack, job.stack.0.min(installed_memory() / 2), true),
+        (false, _) => limit(Resource::Stack, job.stack.0.min(installed_memory() / 2), true),
+    };
+    [
+        stack,
         limit(Resource::Fsize, job.scratch.0 + 1, false),
         limit(Resource::Core, 0, false),
         limit(Resource::Cpu, job.cpu.as_secs() + os::CPU_BACKSTOP_SLACK, false),

@@ -33,6 +33,30 @@ fn a_bad_index_is_named_after_the_verdict_and_in_every_report() {
 }
 
 #[test]
+fn clangs_checked_build_names_the_line_too() {
+    needs!("clang++");
+    let desk = Desk::with_sum();
+    desk.write("sol.cpp", OFF_THE_END)
+        .c("over.c", "volatile int big = 2000000000; printf(\"%d\", big + big);");
+    if desk.shell("clang -fsanitize=address,undefined over.c").status != Some(0) {
+        needs!("Clang's sanitizer libraries");
+    }
+    desk.write(
+        ".config/judge/config.toml",
+        "[languages.cpp]\ntools = ['clang++']\n[languages.c]\ntools = ['clang']",
+    );
+    desk.c("null.c", "*(volatile int *) 0 = 1;");
+    for (source, cause) in [
+        ("sol.cpp", "sol.cpp:6: index 4 of a vector of size 4"),
+        ("over.c", "over.c:19: signed integer overflow"),
+        ("null.c", "null.c:19: "),
+    ] {
+        let found = diagnosis(&desk.run(&format!("t {source} --diagnose")).exits(1));
+        assert!(found.starts_with(cause), "{found}");
+    }
+}
+
+#[test]
 fn each_mistake_in_c_is_put_into_words_and_keeps_its_verdict() {
     needs!("gcc");
     let desk = Desk::with_sum();

@@ -352,6 +352,18 @@ puts mode == 6 ? deep(DEPTH) : mode == 7 ? $stdin.each_line.sum(&:to_i) : mode +
     );
 }
 
+/// Some builds of Ruby touch every page of a bounded stack.
+#[test]
+fn rubys_stack_is_not_counted_as_its_memory() {
+    needs!("ruby");
+    let desk = Desk::with_sum();
+    let is_harmless = "[Process::RLIM_INFINITY, 8 << 20].include?(Process.getrlimit(:STACK)[0])";
+    desk.write("a.rb", format!("big = 'x' * (200 << 20); puts 3 if {is_harmless}"));
+    for start in ["", "ulimit -s 1000000 &&"] {
+        desk.shell(&format!("{start} $JUDGE run t a.rb -c 'ruby a.rb' -t 20")).exits(0);
+    }
+}
+
 #[test]
 fn php() {
     needs!("php");
