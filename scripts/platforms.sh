@@ -9,7 +9,8 @@ source scripts/platforms/debian.sh
 source scripts/platforms/machine.sh
 source scripts/platforms/tools.sh
 
-CHECKS=(oldest-rust macos workflows dependencies archives static docker linux-6.1 no-landlock linux-5.10 linux-6.12 aarch64)
+CHECKS=(oldest-rust macos workflows dependencies archives static debian-13 docker
+    linux-6.1 no-landlock linux-5.10 linux-6.12 aarch64)
 # The last two hold that Python starts cold where it cannot be forked.
 ANYWHERE='confinement:: limits:: processes:: interaction:: hosts:: warm::confined::a_fork_is_denied warm::it_starts_cold'
 # These expect forks, which need Landlock.
@@ -40,6 +41,15 @@ in_guest() {
     tar -cf "$work/files.tar" --owner 0 --group 0 --mode a+rX -C "$files" .
     boot "$1" "$2" "$work/files.tar" "${4-}" | tee "$work/console"
     grep -q '^guest status 0' "$work/console"
+}
+
+# whole_suite [WRAPPER]...: every test through the static binary.
+whole_suite() {
+    local filters path=$PATH
+    read -ra filters <<< "${TESTS-}"
+    build_tests x86_64
+    # The tests build Rust programs with this machine's own toolchain.
+    PATH=$path "$@" "$tests" "${filters[@]}"
 }
 
 # On this machine's kernel, where the profile must take no guard away.
@@ -77,11 +87,10 @@ check() {
         # ADVISORIES names a checkout of RustSec's database, for a machine that cannot fetch it.
         cargo-audit audit --deny warnings ${ADVISORIES:+--db "$ADVISORIES" --no-fetch}
         ;;
-    static)
-        # The tests build Rust programs with the toolchain that was there before.
-        (build_tests x86_64)
-        read -ra filters <<< "${TESTS-}"
-        "$(grep '/cli-[^/]*$' "$work/built")" "${filters[@]}"
+    static) whole_suite ;;
+    debian-13)
+        make_newer_root "$store/root-trixie"
+        whole_suite unshare --map-root-user --mount --pid --fork scripts/platforms/in_root.sh "$store/root-trixie"
         ;;
     docker) under_dockers_profile ;;
     linux-6.1) in_guest x86_64 bookworm 6 ;;

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Boots Debian 12, on the kernel of any suite, under qemu-system, with no network device and nothing shared with the host.
+# Makes root directories of Debian, and boots its 12th on the kernel of any suite: under qemu-system, with no network device and nothing shared with the host.
 
 GUEST_PACKAGES=(base-files base-passwd bash dash coreutils diffutils findutils grep sed tar util-linux mount procps
     libc-bin iproute2 perl g++ python3 python3-seccomp nodejs default-jdk-headless)
@@ -13,16 +13,28 @@ hosted() {
         --library-path "$libraries:$libraries/pulseaudio" "$host/usr/bin/$1" "${@:2}"
 }
 
+# make_root FOLDER SUITE ARCHITECTURE [PACKAGE]...
+make_root() {
+    unpack "$1" "$2" "$3" "${GUEST_PACKAGES[@]}" "${@:4}"
+    # What the packages' own scripts would have done.
+    cp "$1"/usr/share/base-passwd/passwd.master "$1"/etc/passwd
+    cp "$1"/usr/share/base-passwd/group.master "$1"/etc/group
+    ln -sf gcc "$1"/usr/bin/cc
+    ln -sf "/usr/lib/jvm/default-java/bin/"{java,javac} "$1"/usr/bin
+}
+
+# make_newer_root FOLDER: Debian 13, with those of its toolchains that work without being installed.
+make_newer_root() {
+    make_root "$1" trixie amd64 clang libclang-rt-dev pypy3 ruby php-cli golang-go gdc ldc ocaml ghc rustc cargo mawk
+    ln -sf php.default "$1"/usr/bin/php
+    ln -sf mawk "$1"/usr/bin/awk
+}
+
 # make_disk ARCHITECTURE: a root file system.
 make_disk() {
     local root=$store/root-$1
     [[ -f $root.ext4 ]] && return
-    unpack "$root" bookworm "$1" "${GUEST_PACKAGES[@]}"
-    # What the packages' own scripts would have done.
-    cp "$root"/usr/share/base-passwd/passwd.master "$root"/etc/passwd
-    cp "$root"/usr/share/base-passwd/group.master "$root"/etc/group
-    ln -sf gcc "$root"/usr/bin/cc
-    ln -sf "/usr/lib/jvm/default-java/bin/"{java,javac} "$root"/usr/bin
+    make_root "$root" bookworm "$1"
     hosted python3 -m compileall -q -s "$root" -p / "$root"/usr/lib/python3.11
     /usr/sbin/mke2fs -q -F -t ext4 -d "$root" "$root.part" 8G > /dev/null
     mv "$root.part" "$root.ext4"
