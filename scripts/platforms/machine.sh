@@ -25,7 +25,7 @@ make_root() {
 
 # make_newer_root FOLDER: Debian 13, with those of its toolchains that work without being installed.
 make_newer_root() {
-    make_root "$1" trixie amd64 clang libclang-rt-dev pypy3 ruby php-cli golang-go gdc ldc ocaml ghc rustc cargo mawk
+    make_root "$1" trixie amd64 clang libclang-rt-dev llvm pypy3 ruby php-cli golang-go gdc ldc ocaml ghc rustc mawk
     ln -sf php.default "$1"/usr/bin/php
     ln -sf mawk "$1"/usr/bin/awk
 }

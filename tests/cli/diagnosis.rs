@@ -34,7 +34,7 @@ fn a_bad_index_is_named_after_the_verdict_and_in_every_report() {
 
 #[test]
 fn clangs_checked_build_names_the_line_too() {
-    needs!("clang++");
+    needs!("clang++", "llvm-symbolizer");
     let desk = Desk::with_sum();
     desk.write("sol.cpp", OFF_THE_END)
         .c("over.c", "volatile int big = 2000000000; printf(\"%d\", big + big);");
