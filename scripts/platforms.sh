@@ -9,7 +9,7 @@ source scripts/platforms/debian.sh
 source scripts/platforms/machine.sh
 source scripts/platforms/tools.sh
 
-CHECKS=(oldest-rust macos workflows dependencies archives static debian-13 docker
+CHECKS=(oldest-rust macos workflows dependencies archives static debian-11 debian-13 docker
     linux-6.1 no-landlock linux-5.10 linux-6.12 aarch64)
 # The last two hold that Python starts cold where it cannot be forked.
 ANYWHERE='confinement:: limits:: processes:: interaction:: hosts:: warm::confined::a_fork_is_denied warm::it_starts_cold'
@@ -52,6 +52,12 @@ whole_suite() {
     PATH=$path "$@" "$tests" "${filters[@]}"
 }
 
+# in_root SUITE: with the toolchains of that suite of Debian's.
+in_root() {
+    make_full_root "$store/root-$1" "$1"
+    whole_suite scripts/platforms/in_root.sh "$store/root-$1"
+}
+
 # On this machine's kernel, where the profile must take no guard away.
 under_dockers_profile() {
     local profile=$store/docker.json guards filters
@@ -88,10 +94,8 @@ check() {
         cargo-audit audit --deny warnings ${ADVISORIES:+--db "$ADVISORIES" --no-fetch}
         ;;
     static) whole_suite ;;
-    debian-13)
-        make_newer_root "$store/root-trixie"
-        whole_suite unshare --map-root-user --mount --pid --fork scripts/platforms/in_root.sh "$store/root-trixie"
-        ;;
+    debian-11) in_root bullseye ;;
+    debian-13) in_root trixie ;;
     docker) under_dockers_profile ;;
     linux-6.1) in_guest x86_64 bookworm 6 ;;
     no-landlock) in_guest x86_64 bookworm 4 lsm=yama ;;

@@ -9,4 +9,4 @@ echo "$doctor"
 # The tests hold each claim of doctor's against an attempt. This holds them against the platform.
 [[ $(grep -c '  enforced' <<< "$doctor") == "$2" ]] || { echo "doctor should call $2 guards enforced"; exit 1; }
 "$1" run triangles tetris
-"${@:3}" --color never
+"${@:3}"

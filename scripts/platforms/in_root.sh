@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # in_root.sh ROOT COMMAND...: runs a command as an ordinary user in another system's files, on this kernel.
-# It must start as the root of new user, mount and PID namespaces, in the repository.
+# It starts in the repository, and its mounts end with its namespaces.
 set -euo pipefail
+(($$ == 1)) || exec unshare --map-user 4242 --map-group 4242 --keep-caps --mount --pid --fork "$0" "$@"
 root=$(realpath "$1")
 mount --bind "$root" "$root"
 mkdir -p "$root"/{dev,proc,tmp,old,home/tester}
@@ -19,8 +20,7 @@ PATH=/usr/sbin:/usr/bin
 pivot_root "$root" "$root/old"
 cd "$PWD"
 hash -r
-umount --lazy /old
 ldconfig
 ghc-pkg recache --global
 python3 -m compileall -q /usr/lib/python3.*
-env -i HOME=/home/tester PATH=/usr/bin LANG=C.UTF-8 unshare --map-user 4242 --map-group 4242 "${@:2}"
+env -i HOME=/home/tester PATH=/usr/bin LANG=C.UTF-8 setpriv --inh-caps -all --ambient-caps -all "${@:2}"

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# Makes root directories of Debian, and boots its 12th on the kernel of any suite: under qemu-system, with no network device and nothing shared with the host.
+# Makes root directories of Debian, and boots one under qemu-system, with no network device and nothing shared
+# with the host.
 
 GUEST_PACKAGES=(base-files base-passwd bash dash coreutils diffutils findutils grep sed tar util-linux mount procps
     libc-bin iproute2 perl g++ python3 python3-seccomp nodejs default-jdk-headless)
@@ -23,9 +24,12 @@ make_root() {
     ln -sf "/usr/lib/jvm/default-java/bin/"{java,javac} "$1"/usr/bin
 }
 
-# make_newer_root FOLDER: Debian 13, with those of its toolchains that work without being installed.
-make_newer_root() {
-    make_root "$1" trixie amd64 clang libclang-rt-dev llvm pypy3 ruby php-cli golang-go gdc ldc ocaml ghc rustc mawk
+# make_full_root FOLDER SUITE: with those of its toolchains that work without being installed.
+make_full_root() {
+    local newer=(libclang-rt-dev golang-go rustc)
+    # Its Clang brings the sanitizers along, and its Go and Rust are too old for judge's flags.
+    [[ $2 != bullseye ]] || newer=()
+    make_root "$1" "$2" amd64 clang llvm pypy3 ruby php-cli gdc ldc ocaml ghc mawk "${newer[@]}"
     ln -sf php.default "$1"/usr/bin/php
     ln -sf mawk "$1"/usr/bin/awk
 }

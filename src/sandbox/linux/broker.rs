@@ -17,7 +17,7 @@ use super::{filter, processes};
 use crate::sandbox::Denial;
 
 /// Where the C library keeps named semaphores.
-const SEMAPHORES: &str = "/dev/shm/sem.";
+const SEMAPHORES: &[u8] = b"/dev/shm/";
 const PAGE: u64 = 4096;
 
 enum Answer {
@@ -54,7 +54,10 @@ impl Call {
     }
 
     fn names_semaphore(&self, index: usize) -> bool {
-        self.path(index).is_some_and(|path| path.to_string_lossy().starts_with(SEMAPHORES))
+        let Some(path) = self.path(index) else { return false };
+        // An older glibc, such as 2.31, first makes one under six random characters.
+        let name = path.as_os_str().as_bytes().strip_prefix(SEMAPHORES);
+        name.is_some_and(|name| name.starts_with(b"sem.") || name.len() == 6)
     }
 
     /// A descriptor of the caller's, or its directory, as the launcher can name it.
