@@ -236,10 +236,13 @@ impl<'a> Round<'a> {
         if bundle.language.family == Family::Executable {
             return Err(cannot_run(bundle, said.rsplit("./program: ").next().unwrap_or(&said)));
         }
-        // Arrays of several GiB are out of reach of a static C library's code.
+        // Arrays of several GiB are out of reach of a static C library's code, and a program's own
+        // names may clash with that library's.
         let is_static = self.links_statically(&bundle.language, surroundings)?
             && quickest.is_static
-            && !said.contains("relocation truncated");
+            && !["relocation truncated", "multiple definition"]
+                .iter()
+                .any(|why| said.contains(why));
         // The verdict must not depend on what happens to be in the cache.
         if is_static == quickest.is_static && quickest.precompiled.is_none() {
             return Err(Unbuilt::CompileError(said));

@@ -130,6 +130,14 @@ fn threads_and_deep_recursion_are_allowed() {
 }
 
 #[test]
+fn a_name_of_the_c_librarys_is_the_programs_to_use() {
+    needs!("g++");
+    let source = "extern \"C\" int puts(const char *); int pause = 1, send = 1, connect = 1, fsync = 0, malloc_trim = 0;
+        int main() { puts(pause + send + connect + fsync + malloc_trim == 3 ? \"3\" : \"\"); }";
+    Desk::with_sum().write("a.cpp", source).run("t a.cpp").exits(0);
+}
+
+#[test]
 fn a_low_hard_stack_limit_clamps_with_one_warning() {
     needs!("gcc");
     let desk = Desk::with_sum();

@@ -88,6 +88,23 @@ pub(crate) fn is_bare(pid: i32) -> bool {
         && entries(format!("/proc/{pid}/fd")).count() == 3
 }
 
+fn waits_on_pipe(task: &Path) -> bool {
+    let place = read(task.join("wchan"));
+    if !matches!(place.as_str(), "" | "0") {
+        return place.contains("pipe_read");
+    }
+    // Some kernels, such as Debian's 5.10, name no place. The call and its first argument tell too.
+    let call = read(task.join("syscall"));
+    let mut words = call.split_whitespace();
+    let number = words.next().and_then(|number| number.parse().ok());
+    let descriptor =
+        words.next().and_then(|hex| u32::from_str_radix(hex.strip_prefix("0x")?, 16).ok());
+    let file =
+        descriptor.and_then(|descriptor| task.join(format!("fd/{descriptor}")).metadata().ok());
+    matches!(number, Some(libc::SYS_read | libc::SYS_readv))
+        && file.is_some_and(|file| file.file_type().is_fifo())
+}
+
 pub(crate) fn is_blocked_on_input(launcher: u32) -> Option<bool> {
     // An interpreter that waits to be forked is known by the socket on its standard error.
     let is_program = |pid: &i32| {
@@ -95,8 +112,7 @@ pub(crate) fn is_blocked_on_input(launcher: u32) -> Option<bool> {
     };
     let tasks: Vec<_> =
         descendants(launcher).into_iter().filter(is_program).flat_map(tasks).collect();
-    let reads = |task: &PathBuf| read(task.join("wchan")).contains("pipe_read");
-    let is_blocked = !tasks.is_empty() && tasks.iter().all(reads);
+    let is_blocked = !tasks.is_empty() && tasks.iter().all(|task| waits_on_pipe(task));
     (!tasks.iter().any(|task| is_working(task))).then_some(is_blocked)
 }
 
