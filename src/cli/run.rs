@@ -1,6 +1,6 @@
 //! `judge run`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Result, bail, ensure};
@@ -19,7 +19,7 @@ use crate::problem::{self, Problem, Selection, Settings, Spec, Task};
 use crate::program::{Languages, Program};
 use crate::report::baseline::Baseline;
 use crate::report::{Outputs, Report};
-use crate::run::submissions::{self, Found, Request};
+use crate::run::submissions::{Found, Request};
 use crate::run::{Engine, FailFast, Plan, PlannedRun, SourceCode, Submission};
 use crate::sandbox::Mode;
 
@@ -147,30 +147,6 @@ struct Work {
     outputs: Outputs,
 }
 
-/// The entries for `problems`. A bare folder that they show to hold several is replaced by those.
-fn entries_of(
-    problems: &mut Vec<Problem>,
-    request: &Request,
-    languages: &Languages,
-    engine: &Engine,
-    selection: &Selection,
-) -> Result<Found> {
-    let found = submissions::find(request, problems, languages, engine)?;
-    let [whole] = &problems[..] else { return Ok(found) };
-    let Some(parts) = submissions::problems_within(whole, &found.runs) else { return Ok(found) };
-    let remark = format!(
-        "{} is read as {} problems, since the entries are named after its folders",
-        whole.target.display(),
-        parts.len()
-    );
-    let mut strays = whole.left_out.clone();
-    strays.retain(|file| !parts.iter().any(|part| Path::new(&file.path).starts_with(part)));
-    *problems = engine.load(&parts, selection)?;
-    layout::remark_on(&mut problems[0], remark);
-    problems[0].left_out.extend(strays.into_iter().map(|file| LeftOut { problem: None, ..file }));
-    submissions::find(request, problems, languages, engine)
-}
-
 fn gather(arguments: &Arguments, engine: &Engine, selection: &Selection) -> Result<Work> {
     let mut languages = Languages::load()?;
     let (mut targets, mut sources) = paths::split(&arguments.paths, &languages);
@@ -192,7 +168,9 @@ fn gather(arguments: &Arguments, engine: &Engine, selection: &Selection) -> Resu
         None => engine.load(&targets_or_default(&targets), selection)?,
     };
     if is_by_layout && sources.is_empty() && arguments.command.is_none() {
-        owners = layout::lone_sources(&mut problems, &languages, &mut sources);
+        let lone = layout::lone_sources(&mut problems, &languages, engine, selection)?;
+        owners = (!lone.is_empty()).then(|| lone.iter().map(|(problem, _)| *problem).collect());
+        sources.extend(lone.into_iter().map(|(_, source)| source));
     }
     for problem in &problems {
         languages = languages.for_problem(&problem.spec.build)?;
@@ -206,7 +184,7 @@ fn gather(arguments: &Arguments, engine: &Engine, selection: &Selection) -> Resu
         Some(owners) => {
             Found { runs: layout::runs(&sources, &owners, &problems), ..Found::default() }
         }
-        None => entries_of(&mut problems, &request, &languages, engine, selection)?,
+        None => layout::entries_of(&mut problems, &request, &languages, engine, selection)?,
     };
     let mut named: Vec<_> =
         arguments.command.iter().flat_map(|command| files_in_command(command)).collect();

@@ -1,6 +1,6 @@
 //! What a command takes of its targets: flags applied, cases found and filtered.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -156,6 +156,19 @@ impl Problem {
         } else {
             self.cases.clone()
         }
+    }
+
+    /// The folders of a bare target, if there are several and every case lies in one of them.
+    pub(crate) fn bare_folders(&self) -> Vec<PathBuf> {
+        let is_whole = tidy(&self.scope) == tidy(&self.target);
+        if self.spec.directory().is_some() || self.unpacked.is_some() || !is_whole {
+            return Vec::new();
+        }
+        let folder_of = |case: Case| Some(tidy(&self.target.join(case.name.split_once('/')?.0)));
+        let folders: Option<BTreeSet<_>> = self.all_cases().into_iter().map(folder_of).collect();
+        let are_several =
+            |all: &BTreeSet<PathBuf>| all.len() > 1 && all.iter().all(|one| one.is_dir());
+        folders.filter(are_several).into_iter().flatten().collect()
     }
 
     /// Whether the targets have reached every case.

@@ -3,11 +3,15 @@
 //! A source gets those of the nearest folder that has any. Where one folder serves several problems,
 //! it does not get the cases that are named after another.
 
+mod lone;
+mod parts;
 mod share;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+pub(super) use lone::{lack_of_sources, lone_sources};
+pub(super) use parts::entries_of;
 pub(super) use share::{Share, prefix_for, sources_in};
 
 use crate::model::text;
@@ -63,7 +67,7 @@ fn mention_shared_tests(problem: &mut Problem, source: &Path) {
     }
 }
 
-pub(super) fn remark_on(problem: &mut Problem, remark: String) {
+fn remark_on(problem: &mut Problem, remark: String) {
     console::note(&text::visible(&remark));
     problem.warnings.push(remark);
 }
@@ -124,66 +128,6 @@ pub(super) fn load(
         keys.push(key);
     }
     Ok(Layout { owners: (problems.len() > 1).then_some(owners), problems })
-}
-
-/// The sources in a problem's folder that are none of its own programs.
-fn solutions_in(problem: &Problem, languages: &Languages) -> Vec<PathBuf> {
-    let spec = &problem.spec;
-    let is_own = |path: &PathBuf| {
-        let mut own = spec.helpers().chain(&spec.generator).chain(&spec.build.graders);
-        own.any(|program| files::real_path(program) == files::real_path(path))
-    };
-    let folder = spec.directory().unwrap_or(&problem.target);
-    let mut sources = sources_in(folder.strip_prefix(".").unwrap_or(folder), languages);
-    sources.retain(|path| !is_own(path));
-    sources
-}
-
-/// The source that a bare `judge run` means: the only one, or else the one that is called `sol`, as
-/// `judge add --listen` calls it.
-fn lone_source(problem: &Problem, languages: &Languages) -> Option<PathBuf> {
-    let mut sources = solutions_in(problem, languages);
-    if sources.len() > 1 {
-        sources.retain(|path| path.file_stem().is_some_and(|stem| stem == "sol"));
-    }
-    let has_solution = problem.spec.solver.is_some() || problem.spec.reference.is_some();
-    sources.pop().filter(|_| sources.is_empty() && !has_solution && !problem.cases.is_empty())
-}
-
-/// What to say if there is nothing to judge. It names a problem that lacks a lone source, if one does.
-pub(super) fn lack_of_sources(problems: &[Problem], languages: &Languages) -> String {
-    let lacking = problems.iter().find(|problem| lone_source(problem, languages).is_none());
-    let problem = lacking.unwrap_or(&problems[0]);
-    let sources: Vec<_> = solutions_in(problem, languages).iter().map(text::path).collect();
-    let hint = if !sources.is_empty() {
-        format!("; there is {}", text::some_of(&sources, 5))
-    } else if problem.spec.examples().is_ok_and(|examples| !examples.is_empty()) {
-        "; `judge verify` judges a problem's own submissions".into()
-    } else {
-        String::new()
-    };
-    let target = problem.target.display();
-    format!("nothing to judge on {target}: give a source file, --command or --solver{hint}")
-}
-
-/// If every problem has a lone source, puts those into `sources` and returns the problem of each.
-pub(super) fn lone_sources(
-    problems: &mut [Problem],
-    languages: &Languages,
-    sources: &mut Vec<PathBuf>,
-) -> Option<Vec<usize>> {
-    let found: Option<Vec<_>> =
-        problems.iter().map(|problem| lone_source(problem, languages)).collect();
-    *sources = found?;
-    for (problem, source) in problems.iter_mut().zip(&*sources) {
-        let others = solutions_in(problem, languages).into_iter().filter(|other| other != source);
-        let others: Vec<_> = others.map(text::path).collect();
-        if !others.is_empty() {
-            let others = text::some_of(&others, 5);
-            remark_on(problem, format!("{} is judged, and not {others}", source.display()));
-        }
-    }
-    Some((0..problems.len()).collect())
 }
 
 pub(super) fn runs(sources: &[PathBuf], owners: &[usize], problems: &[Problem]) -> Vec<PlannedRun> {

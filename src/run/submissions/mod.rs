@@ -21,7 +21,7 @@ use anyhow::Result;
 use candidate::Candidate;
 use likeness::Likeness;
 use owners::{Owners, People};
-pub(crate) use split::problems_within;
+pub(crate) use split::{Folders, folders_by_entries};
 use walk::Kind;
 
 use super::{Engine, Original, PlannedRun, SourceCode, Submission};

@@ -1,33 +1,44 @@
 //! Notices that a bare folder holds several problems, by what the entries are called.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::owners::spaced;
+use crate::files;
 use crate::problem::Problem;
 use crate::run::PlannedRun;
 
-/// The folders of `whole`, if the entries are named after them. Judging each entry on all of them would
-/// fail it on the other problems' cases.
-pub(crate) fn problems_within(whole: &Problem, runs: &[PlannedRun]) -> Option<Vec<PathBuf>> {
-    if whole.spec.directory().is_some() || whole.unpacked.is_some() || whole.scope != whole.target {
-        return None;
+/// What entries say of the folders in a bare problem.
+pub(crate) enum Folders {
+    /// Judging each entry on all of these would fail it on the other problems' cases.
+    AreProblems(Vec<PathBuf>),
+    /// Entries are named after this one alone, which proves too little.
+    MayBeProblems(PathBuf),
+    AreGroups,
+}
+
+pub(crate) fn folders_by_entries(whole: &Problem, runs: &[PlannedRun]) -> Folders {
+    let mut entries = Vec::new();
+    for run in runs {
+        entries.extend(
+            run.contestant.as_ref().map(|owner| (spaced(&run.submission.name()), spaced(owner))),
+        );
     }
-    let entries = runs.iter().filter(|run| run.contestant.is_some());
-    let entries: Vec<_> = entries.map(|run| spaced(&run.submission.name())).collect();
-    let mut folders = BTreeSet::new();
-    for case in whole.all_cases() {
-        folders.insert(case.name.split_once('/')?.0.to_owned());
+    if entries.is_empty() {
+        return Folders::AreGroups;
     }
-    // A setter's `small.py` and `large.py` are for one problem, whose groups have those names.
-    let enough = if whole.name == "problems" { 1 } else { 2 };
-    let is_named = |folder: &&String| {
-        let name = spaced(folder);
+    let (folders, is_course) = (whole.bare_folders(), whole.name == "problems");
+    let is_named = |folder: &&PathBuf| {
+        let name = spaced(&files::file_name(folder));
+        // A setter's `small.py` and `large.py` are nobody's, and are for one problem with those groups.
+        let names_it = |(path, owner): &(String, String)| {
+            path.contains(&name) && (is_course || !owner.contains(&name))
+        };
         // A number is as likely that of an attempt or a person.
-        folder.contains(char::is_alphabetic)
-            && entries.iter().filter(|entry| entry.contains(&name)).count() >= enough
+        name.contains(char::is_alphabetic) && entries.iter().any(names_it)
     };
-    let paths: Vec<_> = folders.iter().map(|folder| whole.target.join(folder)).collect();
-    let is_several = folders.iter().filter(is_named).count() >= 2;
-    (is_several && paths.iter().all(|path| path.is_dir())).then_some(paths)
+    match folders.iter().filter(is_named).collect::<Vec<_>>()[..] {
+        [] => Folders::AreGroups,
+        [only] if !is_course => Folders::MayBeProblems(only.clone()),
+        _ => Folders::AreProblems(folders),
+    }
 }

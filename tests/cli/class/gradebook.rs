@@ -177,7 +177,10 @@ fn bare_folders_that_the_entries_are_named_after_are_problems() {
     assert_eq!(grades(&desk), ["ana|100|100|200"]);
     // One program for each folder may be a setter's, for the groups of one problem.
     desk.judge("run lab -s e").exits(1).omits("read as");
-    desk.write("e/bo/sum.py", SUM_PY).write("e/bo/echo.py", THREE_PY);
-    desk.judge("run lab -s e --gradebook g.csv").exits(1);
+    desk.write("e/bo/sum.py", SUM_PY);
+    desk.judge("run lab -s e --gradebook g.csv").exits(0);
     assert_eq!(grades(&desk), ["ana|100|100|200", "bo|0|100|100"]);
+    desk.remove("e/ana/echo.py").judge("run problems -s e --gradebook g.csv").exits(0);
+    assert_eq!(grades(&desk), ["ana|0|100|100", "bo|0|100|100"]);
+    desk.judge("run lab -s e").exits(1).says("although entries are named after lab/sum");
 }

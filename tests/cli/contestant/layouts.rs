@@ -74,22 +74,21 @@ fn a_folder_without_cases_does_not_borrow_its_neighbours() {
 }
 
 #[test]
-fn a_round_is_judged_although_a_problem_has_a_brute_force() {
+fn a_round_is_judged_with_its_brute_forces_and_unstarted_problems() {
     needs!("python3");
-    let desk = Desk::new();
-    for letter in ["A", "D"] {
-        desk.write(&format!("{letter}/problem.toml"), "").pair(
-            &format!("{letter}/tests/1"),
-            "1 2",
-            "3",
-        );
-        desk.write(&format!("{letter}/sol.py"), SUM_PY);
+    for has_manifests in [true, false] {
+        let desk = desk_with(&["A/tests/1", "B/tests/1", "D/tests/1"], &[]);
+        for letter in ["A", "B", "D"].into_iter().filter(|_| has_manifests) {
+            desk.write(&format!("{letter}/problem.toml"), "");
+        }
+        desk.judge("run").exits(2).says("nothing to judge");
+        desk.write("A/sol.py", SUM_PY).write("D/sol.py", SUM_PY).write("D/brute.py", "print(0)");
+        let report = desk.run("").exits(0).runs_are("AC AC").json();
+        let warnings =
+            ["B has no source, and is not judged", "D/sol.py is judged, and not D/brute.py"];
+        assert_eq!(report["warnings"], serde_json::json!(warnings));
+        desk.remove("D/sol.py").write("D/fast.py", SUM_PY);
+        desk.judge("run").exits(2).says("nothing to judge on D").says("D/brute.py, D/fast.py");
+        desk.judge("run A").exits(2).says("there is A/sol.py");
     }
-    desk.write("D/brute.py", "print(0)")
-        .run("")
-        .runs_are("AC AC")
-        .says("D/sol.py is judged, and not D/brute.py");
-    desk.remove("D/sol.py").write("D/fast.py", SUM_PY);
-    desk.judge("run").exits(2).says("nothing to judge on D").says("D/brute.py, D/fast.py");
-    desk.judge("run A").exits(2).says("there is A/sol.py");
 }
