@@ -78,7 +78,7 @@ fn each_mistake_in_c_is_put_into_words_and_keeps_its_verdict() {
         ("assert", "assert(a == b);", "RTE", "Assertion `a == b' failed"),
         (
             "unset",
-            "int s; for (int i = 0; i < b; i++) s += i * a; printf(\"%d\", s * 2);",
+            "int s; for (int i = 0; i < b; i++) s ^= i * a; printf(\"%d\", s | 4);",
             "WA",
             "may be used uninitialized",
         ),
