@@ -161,7 +161,9 @@ impl Problem {
     /// The folders of a bare target, if there are several and every case lies in one of them.
     pub(crate) fn bare_folders(&self) -> Vec<PathBuf> {
         let is_whole = tidy(&self.scope) == tidy(&self.target);
-        if self.spec.directory().is_some() || self.unpacked.is_some() || !is_whole {
+        // This spares listing the cases again.
+        let has_loose = self.cases.iter().any(|case| !case.name.contains('/'));
+        if self.spec.directory().is_some() || self.unpacked.is_some() || !is_whole || has_loose {
             return Vec::new();
         }
         let folder_of = |case: Case| Some(tidy(&self.target.join(case.name.split_once('/')?.0)));
