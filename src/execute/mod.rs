@@ -182,6 +182,8 @@ impl Referee<'_> {
         }
         let evidence = result.evidence();
         evidence.dialogue = dialogue.filter(|_| verdict != Verdict::Ac);
+        evidence.crash = (verdict == Verdict::Rte)
+            .then(|| submission.program.crash(&outcome, diagnosis.as_ref()));
         evidence.diagnosis = diagnosis;
         evidence.stderr = evidence.stderr.take().or_else(|| submission.stderr_excerpt(&outcome));
         if verdict.is_failure() {

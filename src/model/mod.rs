@@ -4,6 +4,7 @@ mod build;
 mod cancel;
 mod comparison;
 mod constants;
+mod crash;
 mod diagnosis;
 mod handed_in;
 mod language;
@@ -22,6 +23,7 @@ pub(crate) use comparison::{
     Bridge, Comparison, Layout, Protocol, TestlibPoints, Tolerance, WholeCheck,
 };
 pub(crate) use constants::Constants;
+pub(crate) use crash::{Crash, CrashKind};
 pub(crate) use diagnosis::{Checks, Diagnosis};
 pub(crate) use handed_in::HandedIn;
 pub(crate) use language::{Family, LanguageChanges};

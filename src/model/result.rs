@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::scoring::Credit;
-use super::{Bytes, Diagnosis, Verdict};
+use super::{Bytes, Crash, Diagnosis, Verdict};
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Usage {
@@ -31,6 +31,8 @@ pub(crate) struct Evidence {
     pub stderr: Option<String>,
     pub dialogue: Option<String>,
     pub explanation: Option<String>,
+    /// Only `RTE` has one.
+    pub crash: Option<Crash>,
     /// Only a checked build has one.
     pub diagnosis: Option<Diagnosis>,
     /// Those that the problem's examples expect, and that the checker said.

@@ -5,8 +5,8 @@ use bstr::ByteSlice;
 use super::bundle::Bundle;
 use super::patterns::{self, C_COMMENTS};
 use super::{Program, driver};
-use crate::model::{Family, Verdict, text};
-use crate::sandbox::{Denial, Outcome};
+use crate::model::{Crash, CrashKind, Diagnosis, Family, Verdict, text};
+use crate::sandbox::{Denial, Ending, Outcome, Stop};
 
 const LONGEST_CAUSE: usize = 160;
 /// A name in quotes that looks like an input file's.
@@ -68,6 +68,17 @@ impl Program {
         let said = self.with_original_names(&outcome.stderr);
         let (_, error) = self.error_in(&said.to_str_lossy())?;
         Some(text::clipped(error, LONGEST_CAUSE))
+    }
+
+    /// How a run that got `RTE` crashed.
+    pub(crate) fn crash(&self, outcome: &Outcome, diagnosis: Option<&Diagnosis>) -> Crash {
+        let kind = match (outcome.stop, outcome.ending) {
+            (Some(Stop::Tasks), _) => CrashKind::TooManyTasks,
+            (_, Ending::Status(status)) => CrashKind::Status(status),
+            (_, Ending::Signal(signal)) => CrashKind::Signal(signal),
+        };
+        let reported = self.reported_error(outcome);
+        Crash::new(kind, diagnosis.and_then(Diagnosis::cause).or(reported.as_deref()))
     }
 
     /// Where the runtime's report starts, and what it says.

@@ -8,7 +8,7 @@ use anyhow::{Error, anyhow};
 
 use super::{Failure, Request, validators};
 use crate::execute::{Data, LimitedProgram, Referee, Runner, Trial};
-use crate::model::{CaseResult, Limits, Verdict};
+use crate::model::{CaseResult, Crash, Limits, Verdict};
 use crate::problem::CaseSetup;
 use crate::run::{Engine, Event, Jury};
 
@@ -49,21 +49,13 @@ pub(super) enum Miss {
 #[derive(PartialEq)]
 pub(super) struct Kind {
     verdict: Verdict,
-    /// The words of a crash's message, without the values in it.
-    crash: String,
+    crash: Option<Crash>,
 }
 
 impl Kind {
     pub(super) fn of(result: &CaseResult) -> Self {
-        static VALUES: std::sync::LazyLock<regex_lite::Regex> = std::sync::LazyLock::new(|| {
-            regex_lite::Regex::new(r#"(status \d+)|'[^']*'|"[^"]*"|[^A-Za-z]"#)
-                .expect("the pattern is valid")
-        });
-        let message = result.message.as_deref().filter(|_| result.verdict == Verdict::Rte);
-        Self {
-            verdict: result.verdict,
-            crash: VALUES.replace_all(message.unwrap_or_default(), "$1").into(),
-        }
+        let crash = result.evidence.as_ref().and_then(|evidence| evidence.crash.clone());
+        Self { verdict: result.verdict, crash }
     }
 
     pub(super) fn needs_answers(&self) -> bool {
@@ -229,21 +221,5 @@ impl<'a> Lab<'a> {
             self.validate(&failure.input)?;
         }
         self.confirm(&failure).map(|()| failure)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn crashes_differ_by_their_words_and_not_by_their_values() {
-        let kind = |message| Kind::of(&CaseResult::because(Verdict::Rte, message));
-        assert!(
-            kind("KeyError: 'ab' (exit status 1)") == kind("KeyError: (-3, 40) (exit status 1)")
-        );
-        assert!(kind("KeyError: 3 (exit status 1)") != kind("IndexError: 3 (exit status 1)"));
-        assert!(kind("exit status 1") != kind("exit status 3"));
-        assert!(kind("killed by SIGSEGV") != kind("killed by SIGFPE"));
     }
 }
