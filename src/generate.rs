@@ -46,17 +46,12 @@ impl Writer<'_> {
         Ok((path, change))
     }
 
-    /// The answer file that an input has, or the one that would match its neighbours'.
+    /// The path for a new answer, which matches its neighbours'.
     fn answer_path(&self, input: &Path) -> Result<PathBuf> {
         let usual =
             self.problem.cases.iter().find_map(|case| case.answer.as_ref()?.extension()?.to_str());
         let usual = usual.filter(|extension| ["ans", "sol"].contains(extension)).unwrap_or("out");
-        let [new, others @ ..] =
-            [usual, "out", "ans", "sol"].map(|extension| problem::answer_path(input, extension));
-        let existing =
-            new.iter().chain(others.iter().flatten()).find(|path| path.exists()).cloned();
-        existing
-            .or(new)
+        problem::answer_path(input, usual)
             .with_context(|| format!("{}: cannot tell what to call its answer", input.display()))
     }
 
@@ -70,10 +65,22 @@ impl Writer<'_> {
         let input = self.jury.input_of(recipe, name, seed)?;
         let place = || format!("{} (seed {seed})", path.display());
         self.jury.validate(&input, Some(name)).with_context(place)?;
-        let mut contents = vec![(path.to_owned(), input)];
+        let mut answers = problem::answers_beside(path);
+        let mut contents = vec![(path.to_owned(), &input)];
+        let answer;
         if self.jury.can_answer() {
-            let answer = self.jury.answer(Data::Generated(&contents[0].1)).with_context(place)?;
-            contents.push((self.answer_path(path)?, answer));
+            answer = self.jury.answer(Data::Generated(&input)).with_context(place)?;
+            if answers.is_empty() {
+                answers.push(self.answer_path(path)?);
+            }
+            contents.extend(answers.into_iter().map(|path| (path, &answer)));
+        } else if let Some(old) = answers.first() {
+            ensure!(
+                files::holds(path, &input),
+                "{} is not written, since {} may not be its answer; remove that, or give --reference",
+                path.display(),
+                old.display()
+            );
         }
         // Half of a pair would make a wrong case with the half that stays.
         if let Some((path, _)) = contents
@@ -84,9 +91,7 @@ impl Writer<'_> {
         }
         contents
             .into_iter()
-            .map(|(path, content)| {
-                self.put(path, &content, |path| Ok(files::holds(path, &content)))
-            })
+            .map(|(path, content)| self.put(path, content, |path| Ok(files::holds(path, content))))
             .collect()
     }
 

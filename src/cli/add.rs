@@ -1,6 +1,5 @@
 //! `judge add`.
 
-use std::collections::HashSet;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
@@ -81,7 +80,7 @@ impl Arguments {
                 let own_folder = source.parent().filter(|folder| !folder.as_os_str().is_empty());
                 let here = Path::new(".");
                 let is_shared =
-                    problem::is_problem(here) || problem::test_folder_in(here).is_some();
+                    problem::is_problem(here) || !problem::test_folders_in(here).is_empty();
                 let own_folder = own_folder.filter(|_| !is_shared).unwrap_or(Path::new("."));
                 problem::target_beside(source).unwrap_or(own_folder.to_owned())
             }
@@ -116,9 +115,11 @@ impl Arguments {
         );
         let Some(source) = source else {
             let sources = layout::sources_in(&target, &languages);
-            if let Some(source) =
-                sources.iter().find(|one| Share::of(one, &problem, &languages).is_some())
-            {
+            let has_rivals = |source: &&PathBuf| {
+                let share = Share::for_adding(source, &problem, &languages);
+                share.is_some_and(|share| !share.others.is_empty())
+            };
+            if let Some(source) = sources.iter().find(has_rivals) {
                 bail!(
                     "{shown} has the cases of several problems: name the source, as in `judge add {}`",
                     source.display()
@@ -126,15 +127,9 @@ impl Arguments {
             }
             return Ok((problem, String::new()));
         };
-        let share = Share::of(source, &problem, &languages);
+        let share = Share::for_adding(source, &problem, &languages);
         share.iter().for_each(|share| share.apply(&mut problem));
-        let is_first = problem.cases.is_empty() && problem.spec.directory().is_none();
-        let prefix = if share.is_some() || is_first {
-            layout::prefix_for(source, share.as_ref())
-        } else {
-            String::new()
-        };
-        Ok((problem, prefix))
+        Ok((problem, share.map(|share| share.label + "_").unwrap_or_default()))
     }
 }
 
@@ -153,10 +148,9 @@ pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> 
     let (problem, prefix) = arguments.problem(&engine)?;
     let folder = if problem.scope.is_file() { &problem.spec.testdata } else { &problem.scope };
     // The next name of a generated series is `judge gen`'s to write.
-    let generated = problem.spec.recipes.iter().flat_map(|recipe| recipe.cases());
-    let generated: HashSet<_> = generated.map(|(name, _)| name).collect();
+    let is_generated = |name: &str| problem.spec.recipes.iter().any(|recipe| recipe.makes(name));
     let mut neighbours = problem.cases.clone();
-    neighbours.retain(|case| !generated.contains(&case.name));
+    neighbours.retain(|case| !is_generated(&case.name) && !case.is_lost());
     let paths =
         || problem::paths_of_new_case(&neighbours, folder, &prefix, arguments.name.as_deref());
     // All that can fail is tried before anything is typed.

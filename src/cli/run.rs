@@ -13,7 +13,7 @@ use super::layout::{self, Layout};
 use super::paths;
 use super::protected::{Protected, files_in_command};
 use super::watch::{self, Session};
-use crate::files::Saving;
+use crate::files::{Saving, real_path};
 use crate::model::{Cancel, LeftOut, Shard, Status};
 use crate::problem::{self, Problem, Selection, Settings, Spec, Task};
 use crate::program::{Languages, Program};
@@ -237,8 +237,9 @@ fn judge(
     let started = Instant::now();
     arguments.reuse.apply_to(engine);
     let baseline = arguments.reports.baseline.as_deref().map(Baseline::read).transpose()?;
+    let handed_in = arguments.submission.iter().map(|path| real_path(path)).collect();
     let selection = Selection {
-        flags: arguments.problem.flags.clone(),
+        flags: Settings { handed_in, ..arguments.problem.flags.clone() },
         filters: arguments.filter.clone(),
         allows_no_cases: false,
     };

@@ -39,13 +39,14 @@ pub(crate) struct Arguments {
 
 /// All of an input that cannot be opened twice.
 pub(super) fn read_whole(path: Option<&Path>) -> Result<Vec<u8>> {
-    let Some(path) = path else {
-        let read = files::read_at_most(io::stdin(), LARGEST_PIPED);
-        let too_large =
-            || format!("standard input: larger than the {LARGEST_PIPED} that it may be");
-        return read.context("cannot read standard input")?.with_context(too_large);
+    let (file, name) = match path {
+        Some(path) => (files::open(path)?, path.display().to_string()),
+        None => (io::stdin().as_fd().try_clone_to_owned()?.into(), "standard input".to_owned()),
     };
-    files::read(path, LARGEST_PIPED)
+    let too_large = || format!("{name}: larger than the {LARGEST_PIPED} that it may be");
+    ensure!(file.metadata()?.len() <= LARGEST_PIPED.0, too_large());
+    let read = files::read_at_most(file, LARGEST_PIPED);
+    read.with_context(|| format!("cannot read {name}"))?.with_context(too_large)
 }
 
 fn is_redirected_file() -> bool {

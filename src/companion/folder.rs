@@ -153,9 +153,7 @@ impl Parsed {
         let paths = |number: usize| {
             [first, second].map(|extension| tests.join(format!("sample-{number}.{extension}")))
         };
-        let mut free = (1..)
-            .map(paths)
-            .filter(|paths| paths.iter().all(|path| path.symlink_metadata().is_err()));
+        let mut free = (1..).map(paths).filter(crate::problem::is_free);
         let mut added = 0;
         for sample in &self.tests {
             let input = with_line_end(&sample.input);

@@ -23,7 +23,6 @@ pub(crate) struct LeftOut {
 
 impl LeftOut {
     pub(crate) const NO_INPUT: &str = "the answer has no input";
-    pub(crate) const NOT_GENERATED: &str = "`judge gen` has not written its series yet";
     pub(crate) const NO_PROBLEM: &str = "the path names no problem";
     pub(crate) const IMPORTED: &str = "another source imports it";
     pub(crate) const OTHER_WORK: &str =

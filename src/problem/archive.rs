@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 use zip::ZipArchive;
+use zip::read::ZipFile;
 
 use super::{is_manifest, is_stray};
 use crate::files;
@@ -57,12 +58,42 @@ struct Placing<'a> {
     keeps_empty_folders: bool,
 }
 
+/// The files that could not be unpacked, each by its path in the archive and with the cause.
+type Failures = Vec<(PathBuf, anyhow::Error)>;
+
+fn refuse_any(failures: Failures) -> Result<()> {
+    let first = failures.into_iter().next();
+    first.map_or(Ok(()), |(name, error)| Err(error.context(name.display().to_string())))
+}
+
+/// A link is only noted in `links`, with its target.
+fn unpack_file(
+    entry: ZipFile<'_, File>,
+    copy: &Path,
+    links: &mut Vec<(String, PathBuf)>,
+) -> Result<()> {
+    fs::create_dir_all(copy.parent().unwrap_or(copy))?;
+    if entry.is_symlink() {
+        links.push((io::read_to_string(entry.take(4096))?, copy.to_owned()));
+        return Ok(());
+    }
+    let is_executable = entry.unix_mode().is_some_and(|mode| mode & 0o111 != 0);
+    let (mode, size) = (if is_executable { 0o755 } else { 0o644 }, entry.size());
+    let mut file = File::options().write(true).create(true).truncate(true).mode(mode).open(copy)?;
+    let copied = io::copy(&mut entry.take(size + 1), &mut file);
+    if copied.as_ref().ok() != Some(&size) {
+        fs::remove_file(copy)?;
+    }
+    ensure!(copied? == size, "it is not of the size that it claims");
+    Ok(())
+}
+
 fn unpack(
     mut archive: ZipArchive<File>,
     Placing { root, into, keeps_empty_folders }: Placing,
     so_far: &mut Unpacked,
     cancel: &Cancel,
-) -> Result<()> {
+) -> Result<Failures> {
     let entries = so_far.entries + archive.len();
     ensure!(entries <= MOST_ENTRIES, "it holds more than {MOST_ENTRIES} files");
     let mut total = so_far.bytes;
@@ -72,40 +103,39 @@ fn unpack(
     ensure!(total <= LARGEST_UNPACKED.0, "it unpacks to more than {LARGEST_UNPACKED}");
     *so_far = Unpacked { entries, bytes: total };
     fs::create_dir_all(into)?;
-    let mut links = Vec::new();
+    let (mut links, mut failures) = (Vec::new(), Vec::new());
     for index in 0..archive.len() {
         cancel.check()?;
-        let entry = archive.by_index(index)?;
-        let name = entry.enclosed_name().context("one of its paths leaves the package")?;
+        let (name, is_folder) = {
+            let entry = archive.by_index_raw(index)?;
+            (entry.enclosed_name().context("one of its paths leaves the package")?, entry.is_dir())
+        };
         let Ok(below) = name.strip_prefix(root) else { continue };
-        let (copy, size) = (into.join(below), entry.size());
-        if entry.is_dir() {
-            keeps_empty_folders.then(|| fs::create_dir_all(copy)).transpose()?;
-            continue;
-        }
-        fs::create_dir_all(copy.parent().unwrap_or(into))?;
-        if entry.is_symlink() {
-            links.push((io::read_to_string(entry.take(4096))?, copy));
-            continue;
-        }
-        let is_executable = entry.unix_mode().is_some_and(|mode| mode & 0o111 != 0);
-        let mode = if is_executable { 0o755 } else { 0o644 };
-        let mut file =
-            File::options().write(true).create(true).truncate(true).mode(mode).open(copy)?;
-        let copied = io::copy(&mut entry.take(size + 1), &mut file)?;
-        ensure!(copied == size, "{} is not of the size that it claims", name.display());
+        let copy = into.join(below);
+        let unpacked = match is_folder {
+            true if keeps_empty_folders => fs::create_dir_all(copy).map_err(Into::into),
+            true => Ok(()),
+            false => (archive.by_index(index).map_err(Into::into))
+                .and_then(|entry| unpack_file(entry, &copy, &mut links)),
+        };
+        failures.extend(unpacked.err().map(|error| (name, error)));
     }
     // Made last, so that nothing is written through one.
-    links.into_iter().try_for_each(|(target, link)| Ok(std::os::unix::fs::symlink(target, link)?))
+    for (target, link) in links {
+        if let Err(error) = std::os::unix::fs::symlink(target, &link) {
+            failures.push((link.strip_prefix(into)?.to_owned(), error.into()));
+        }
+    }
+    Ok(failures)
 }
 
-/// Puts all of an archive into a new folder. The error does not name the archive.
+/// Puts all that it can of an archive into a new folder. An error does not name the archive.
 pub(crate) fn unpack_into(
     path: &Path,
     into: &Path,
     so_far: &mut Unpacked,
     cancel: &Cancel,
-) -> Result<()> {
+) -> Result<Failures> {
     let placing = Placing { root: Path::new(""), into, keeps_empty_folders: true };
     unpack(ZipArchive::new(File::open(path)?)?, placing, so_far, cancel)
 }
@@ -114,6 +144,7 @@ pub(crate) fn unpack_into(
 pub(crate) fn open_whole(path: &Path) -> Result<TempDir> {
     let root = files::private_directory()?;
     unpack_into(path, root.path(), &mut Unpacked::default(), &Cancel::default())
+        .and_then(refuse_any)
         .with_context(|| format!("cannot unpack {}", path.display()))?;
     Ok(root)
 }
@@ -127,7 +158,7 @@ pub(super) fn open(path: &Path, cancel: &Cancel) -> Result<(TempDir, PathBuf)> {
         let mut archive = ZipArchive::new(File::open(path)?)?;
         let wrapper = wrapper(&mut archive);
         let placing = Placing { root: &wrapper, into: &directory, keeps_empty_folders: false };
-        unpack(archive, placing, &mut Unpacked::default(), cancel)
+        unpack(archive, placing, &mut Unpacked::default(), cancel).and_then(refuse_any)
     };
     unpacked().with_context(|| format!("cannot unpack {}", path.display()))?;
     Ok((root, directory))

@@ -52,11 +52,16 @@ pub(crate) fn target_beside(source: &Path) -> Option<PathBuf> {
     {
         return Some(folder);
     }
-    test_folder_in(&folder).filter(|_| !is_project)
+    match &test_folders_in(&folder)[..] {
+        _ if is_project => None,
+        [] => None,
+        [only] => Some(only.clone()),
+        _ => Some(folder),
+    }
 }
 
-pub(crate) fn test_folder_in(folder: &Path) -> Option<PathBuf> {
-    TEST_FOLDERS.iter().map(|name| folder.join(name)).find(|tests| holds_cases(tests))
+pub(crate) fn test_folders_in(folder: &Path) -> Vec<PathBuf> {
+    TEST_FOLDERS.iter().map(|name| folder.join(name)).filter(|tests| holds_cases(tests)).collect()
 }
 
 /// For running a source without judging it: the limits and files of the problem around it, and no more.

@@ -57,7 +57,7 @@ impl GroupTable {
         Path::new(case).ancestors().any(|name| self.globs.is_match(name))
     }
 
-    pub(super) fn idle_patterns(&self, cases: &[Case]) -> impl Iterator<Item = &String> {
+    pub(super) fn idle_patterns(&self, cases: &[Case]) -> impl Iterator<Item = &String> + use<'_> {
         let names = cases.iter().flat_map(|case| Path::new(&case.name).ancestors());
         let used: HashSet<_> = names.flat_map(|name| self.globs.matches(name)).collect();
         self.cases
@@ -111,8 +111,10 @@ impl Spec {
         {
             return self.scoring.clone();
         }
-        let groups =
-            self.group_tables.iter().map(|table| Member::Group(table.group(cases))).collect();
-        Some(Scoring::sum(groups, self.group_tables.iter().filter_map(|table| table.points).sum()))
+        let groups = self.group_tables.iter().map(|table| Member::Group(table.group(cases)));
+        // A lost case's name may be a guess, so it leaves the total open whichever groups hold it.
+        let lost = cases.iter().filter(|case| case.is_lost());
+        let members = groups.chain(lost.map(|case| Member::Case(case.name.clone()))).collect();
+        Some(Scoring::sum(members, self.group_tables.iter().filter_map(|table| table.points).sum()))
     }
 }

@@ -27,6 +27,8 @@ pub(super) struct Located {
 pub(super) struct Locator<'a> {
     /// Folders that a package's links may lead into.
     pub links_into: &'a [PathBuf],
+    /// The real paths of submissions, which are no problems whatever they hold.
+    pub handed_in: &'a [PathBuf],
     pub cancel: &'a Cancel,
 }
 
@@ -200,6 +202,9 @@ impl Locator<'_> {
         for child in files::children_where(directory, is_candidate)? {
             let (child, name) = (tidy(&child), name_of(&child));
             let refused = |error| Located::refused(&child, &error);
+            if !self.handed_in.is_empty() && self.handed_in.contains(&files::real_path(&child)) {
+                continue;
+            }
             if is_problem(&child) {
                 found.push(self.open(&child).unwrap_or_else(refused));
             } else if name == "problems" {

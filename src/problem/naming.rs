@@ -55,6 +55,7 @@ const WORDS: Words = Words(
     &["in", "input", "inputs"],
     &["out", "output", "outputs", "ans", "answer", "answers", "expected"],
 );
+const COMPRESSED: [&str; 4] = ["gz", "bz2", "xz", "zst"];
 
 fn is_one_of(word: &[u8], words: &[&str]) -> bool {
     words.iter().any(|other| word.eq_ignore_ascii_case(other.as_bytes()))
@@ -203,6 +204,41 @@ impl Naming {
         let folder = path.parent().and_then(Path::file_name).unwrap_or_default();
         self.role(folder.as_encoded_bytes(), path.file_name()?.as_encoded_bytes())
     }
+
+    /// The likely path of the input that goes with `answer`.
+    pub(super) fn input_of(self, answer: &Path) -> Option<PathBuf> {
+        let name = answer.file_name()?.as_encoded_bytes();
+        let with = |word: Range<usize>, new: &str| {
+            [&name[..word.start], new.as_bytes(), &name[word.end..]].concat()
+        };
+        let name = match self {
+            Self::Extension | Self::RareExtension | Self::AnswerExtension => {
+                let words = name.rfind_iter(".").map(|dot| {
+                    let start = dot + 1;
+                    start..start + split_letters(&name[start..]).0.len()
+                });
+                let mut answer_words =
+                    words.filter(|word| is_one_of(&name[word.clone()], RARE_EXTENSIONS.1));
+                with(answer_words.next()?, "in")
+            }
+            Self::Prefix if name.get(1) == Some(&b'.') => with(0..1, "I"),
+            Self::Prefix | Self::Word => {
+                let (_, word) = role_word(split_extension(name).0)?;
+                with(word.clone(), if word.len() > 3 { "input" } else { "in" })
+            }
+            Self::Folder => name.to_vec(),
+            Self::Polygon => split_extension(name).0.to_vec(),
+            Self::Dwite => with(0.."OUT".len(), "DATA"),
+        };
+        let holds_inputs = |folder: &Path| is_input_folder(folder.file_name()?.as_encoded_bytes());
+        let mut folder = answer.parent()?.to_owned();
+        if holds_inputs(&folder) == Some(false) {
+            let is_wanted = |name: &Path, _| holds_inputs(name) == Some(true);
+            let siblings = crate::files::children_where(folder.parent()?, is_wanted).ok()?;
+            folder = siblings.into_iter().next().unwrap_or(folder.with_file_name("in"));
+        }
+        Some(folder.join(name.to_path().ok()?))
+    }
 }
 
 /// The first naming that a file's name fits, without a look at its neighbours.
@@ -222,14 +258,29 @@ pub(crate) fn is_test_file_name(path: &Path) -> bool {
     likely_role(path).is_some()
 }
 
+pub(super) fn is_compressed(path: &Path) -> bool {
+    is_one_of(path.extension().unwrap_or_default().as_encoded_bytes(), &COMPRESSED)
+}
+
 /// Whether a name that fits no naming still hints at a case, as `1.in.gz` and `2.inn` do.
 pub(super) fn hints_at_case(name: &[u8]) -> bool {
     let (stem, extension) = split_extension(name);
-    let is_packed =
-        is_one_of(extension, &["gz", "bz2", "xz", "zst", "zip", "tar", "tgz", "7z", "rar"]);
+    let is_packed = is_one_of(extension, &COMPRESSED)
+        || is_one_of(extension, &["zip", "tar", "tgz", "7z", "rar"]);
     let is_misspelt =
         extension.len() <= 3 && extension.trim_ascii().to_ascii_lowercase().starts_with(b"in");
     is_packed || is_misspelt && has_digit(stem) && !is_one_of(extension, &["ini", "inc", "inl"])
+}
+
+/// The files that are the answers of `input`, which ends in `.in` and need not exist.
+pub(crate) fn answers_beside(input: &Path) -> Vec<PathBuf> {
+    let existing = |words: &Words| {
+        let extensions = words.1.iter().flat_map(|word| [word.to_string(), word.to_uppercase()]);
+        let paths = extensions.filter_map(|extension| answer_path(input, &extension));
+        paths.filter(|path| path.symlink_metadata().is_ok()).collect::<Vec<_>>()
+    };
+    let usual = existing(&EXTENSIONS);
+    if usual.is_empty() { existing(&RARE_EXTENSIONS) } else { usual }
 }
 
 /// Where the answer to `input` belongs. `extension` is for inputs that end in `.in`.

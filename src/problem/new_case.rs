@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Case, answer_path, is_input_name};
+use super::{Case, answer_path, pairs};
 use crate::files;
 
 /// The last number in a file's name.
@@ -21,10 +21,10 @@ fn renumbered(path: &Path, new: &str) -> Option<PathBuf> {
     Some(path.with_file_name(name))
 }
 
-fn is_free(paths: &[PathBuf; 2]) -> bool {
-    // An answer under another extension would be taken for the new input's.
-    let others = ["out", "ans", "sol"].map(|extension| answer_path(&paths[0], extension));
-    paths.iter().chain(others.iter().flatten()).all(|path| path.symlink_metadata().is_err())
+/// Whether a new input and its answer would neither replace a file nor be paired with an old one.
+pub(crate) fn is_free(paths: &[PathBuf; 2]) -> bool {
+    let has_partner = |path| std::path::absolute(path).is_ok_and(|path| pairs::is_in_a_pair(&path));
+    paths.iter().all(|path| path.symlink_metadata().is_err()) && !paths.iter().any(has_partner)
 }
 
 /// The case to imitate: the last numbered one of the first folder, which is usually the samples'.
@@ -54,12 +54,12 @@ pub(crate) fn paths_of_new_case(
     };
     let plain = |name: &str| with_answer(folder.join(format!("{prefix}{name}.in")));
     let like_model = |name: &str| {
-        let input = renumbered(&model?.input, name)
-            .filter(|path| is_input_name(path) || name.parse::<u64>().is_ok())?;
-        match answer.and_then(|answer| renumbered(answer, name)) {
-            Some(answer) => Some([input, answer]),
-            None => with_answer(input),
-        }
+        let input = renumbered(&model?.input, name)?;
+        let paths = match answer.and_then(|answer| renumbered(answer, name)) {
+            Some(answer) => [input, answer],
+            None => with_answer(input)?,
+        };
+        Some(paths).filter(|paths| name.parse::<u64>().is_ok() || pairs::are_plainly_a_pair(paths))
     };
     if let Some(name) = name {
         let name = name.strip_suffix(".in").unwrap_or(name);

@@ -1,7 +1,7 @@
 //! Walks a directory and pairs each input with its answer. What looks like a case and is in no pair
 //! is named.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::mem::take;
 use std::path::{Path, PathBuf};
@@ -11,8 +11,9 @@ use bstr::ByteSlice;
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
+use super::lost::{Loss, Numbering};
 use super::naming::{self, NAMINGS, Naming, Role};
-use super::{Case, formats};
+use super::{Case, Spec, formats};
 use crate::files;
 use crate::model::{LeftOut, natural_key, text};
 
@@ -46,6 +47,8 @@ struct Search<'a> {
     root: &'a Path,
     scope: &'a Path,
     raw: bool,
+    /// The real paths of the submissions that lie in `scope`.
+    handed_in: Vec<&'a Path>,
     /// Those that no case has taken yet.
     files: Vec<File>,
     /// The namings that have given a pair.
@@ -135,6 +138,16 @@ fn hides_cases(path: &Path) -> bool {
         && inputs_below(path, &[]).iter().any(is_input)
 }
 
+fn without_digits(path: &Path) -> Vec<u8> {
+    bytes(path).iter().copied().filter(|byte| !byte.is_ascii_digit()).collect()
+}
+
+/// Keeps the first loss of each input, and returns whether this is it.
+fn note(lost: &mut BTreeMap<PathBuf, Loss>, loss: Option<Loss>) -> bool {
+    let new = loss.filter(|loss| !lost.contains_key(&loss.input));
+    new.map(|loss| lost.insert(loss.input.clone(), loss)).is_some()
+}
+
 impl Search<'_> {
     fn is_wanted(&self, path: &Path) -> bool {
         std::ptr::eq(self.scope, self.root) || path.starts_with(self.scope)
@@ -146,11 +159,23 @@ impl Search<'_> {
         }
     }
 
+    fn is_handed_in(&self, entry: &walkdir::DirEntry) -> bool {
+        self.handed_in.iter().any(|real| {
+            let may_be = entry.file_type().is_dir() || real.file_name() == Some(entry.file_name());
+            may_be && files::real_path(entry.path()).starts_with(real)
+        })
+    }
+
     fn walk(&mut self, start: &Path, depth: usize) -> Result<()> {
         let mut walker =
             WalkDir::new(start).min_depth(1).max_depth(depth).follow_links(true).into_iter();
         while let Some(entry) = walker.next() {
             match entry {
+                Ok(entry) if self.is_handed_in(&entry) => {
+                    if entry.file_type().is_dir() {
+                        walker.skip_current_dir();
+                    }
+                }
                 Ok(entry) if naming::is_stray(entry.file_name().as_encoded_bytes()) => {
                     if hides_cases(entry.path()) {
                         self.leave_out(entry.path(), "it is hidden");
@@ -248,26 +273,57 @@ impl Search<'_> {
 
     fn account_for_lone_files(&mut self) {
         let namings = self.namings_of_lone_files();
-        let mut doubtful = Vec::new();
+        let role_of =
+            |path: &Path| namings.iter().find_map(|&naming| Some((naming, naming.role_of(path)?)));
+        let (mut answers, mut doubtful) = (Vec::new(), Vec::new());
         for file in take(&mut self.files) {
-            let role =
-                namings.iter().find_map(|&naming| Some((naming, naming.role_of(&file.path)?)));
-            match role {
+            match role_of(&file.path) {
                 _ if formats::is_manifest(&file.path) => self.found.manifests.push(file.path),
                 Some((naming, Role { is_input: true, .. })) => {
                     self.add_case(naming, file, &mut [], true)
                 }
-                Some(_) => self.leave_out(&file.path, LeftOut::NO_INPUT),
-                None => doubtful.push(file.path),
+                Some((naming, _)) => answers.push((file.path, naming)),
+                None => doubtful.push(file),
             }
         }
+        if self.in_use.contains(&Naming::AnswerExtension) {
+            // Beside `1.txt` and `1.ans`, `2.txt` is an input and `notes2.txt` is not.
+            let series: HashSet<_> =
+                self.found.cases.iter().map(|case| without_digits(&case.input)).collect();
+            for file in doubtful.extract_if(.., |file| series.contains(&without_digits(&file.path)))
+            {
+                self.add_case(Naming::AnswerExtension, file, &mut [], true);
+            }
+        }
+        let mut lost = BTreeMap::new();
+        doubtful.retain(|file| {
+            let is_input = |path: &Path| role_of(path).is_some_and(|(_, role)| role.is_input);
+            !note(&mut lost, Loss::of_compressed(&file.path, is_input))
+        });
+        if !answers.is_empty() {
+            let numbering = Numbering::of(&self.found.cases);
+            answers.sort_by(|a, b| a.0.cmp(&b.0));
+            for (answer, naming) in answers {
+                if !note(&mut lost, numbering.loss(naming, &answer)) {
+                    self.leave_out(&answer, LeftOut::NO_INPUT);
+                }
+            }
+        }
+        lost.retain(|input, _| self.is_wanted(input));
+        let cases =
+            lost.into_iter().map(|(input, loss)| loss.into_case(case_name(self.root, &input)));
+        self.found.cases.extend(cases);
+        self.name_what_looks_like_cases(doubtful);
+    }
+
+    fn name_what_looks_like_cases(&mut self, doubtful: Vec<File>) {
         if doubtful.is_empty() {
             return;
         }
         let inputs = self.found.cases.iter().map(|case| &case.input);
         let folders: HashSet<_> = inputs.filter_map(|input| input.parent()).collect();
         let mut named = Vec::new();
-        for path in doubtful {
+        for File { path, .. } in doubtful {
             let is_among_cases = path.parent().is_some_and(|folder| folders.contains(folder));
             let role = NAMINGS.iter().find_map(|naming| naming.role_of(&path));
             let other_judge = formats::judge_of_unread_manifest(&path);
@@ -294,11 +350,22 @@ impl Search<'_> {
     }
 }
 
-/// The cases in `scope`, a folder or an input file, named from `root`.
-pub(super) fn find(root: &Path, scope: &Path, raw: bool) -> Result<Pairs> {
+/// The cases in `scope`, which is a folder or an input file of the test data.
+pub(super) fn find(spec: &Spec, scope: &Path) -> Result<Pairs> {
+    let (root, raw) = (spec.testdata.as_path(), spec.raw);
     let scope = if scope == root { root } else { scope };
-    let mut search =
-        Search { root, scope, raw, files: Vec::new(), in_use: Vec::new(), found: Pairs::default() };
+    // Test data that the user has named is no submission, wherever it lies.
+    let real_scope = files::real_path(scope);
+    let handed_in = spec.handed_in.iter().map(PathBuf::as_path);
+    let mut search = Search {
+        root,
+        scope,
+        raw,
+        handed_in: handed_in.filter(|real| !real_scope.starts_with(real)).collect(),
+        files: Vec::new(),
+        in_use: Vec::new(),
+        found: Pairs::default(),
+    };
     let folder = if scope.is_dir() { scope } else { scope.parent().unwrap_or(root) };
     let is_split = naming::is_input_folder(files::file_name(folder).as_bytes()).is_some();
     let (start, depth) = match folder.parent().filter(|_| is_split && folder != root) {
@@ -314,6 +381,16 @@ pub(super) fn find(root: &Path, scope: &Path, raw: bool) -> Result<Pairs> {
     pairs.cases.par_sort_by_cached_key(|case| natural_key(&case.name));
     make_names_unique(root, &mut pairs.cases);
     Ok(pairs)
+}
+
+/// Whether these would be a case, by a naming that also tells an input without its answer.
+pub(super) fn are_plainly_a_pair([input, answer]: &[PathBuf; 2]) -> bool {
+    NAMINGS.into_iter().filter(|naming| naming.is_telling()).any(|naming| {
+        let both = keyed(naming, input, 0).zip(keyed(naming, answer, 0));
+        both.is_some_and(|(input, answer)| {
+            input.key == answer.key && !input.is_answer && answer.is_answer
+        })
+    })
 }
 
 /// Whether a file would be an input or an answer of some case, judging by the files around it.

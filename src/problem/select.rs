@@ -9,6 +9,7 @@ use globset::{Glob, GlobSet};
 
 use super::locate::{Located, Locator};
 use super::{Case, Settings, Spec, above, pairs, tidy};
+use crate::files;
 use crate::model::scoring::Scoring;
 use crate::model::{Cancel, LeftOut, natural_key, text};
 
@@ -71,7 +72,12 @@ impl Selection {
 
 impl Problem {
     fn find_pairs(&mut self) -> Result<()> {
-        let found = pairs::find(&self.spec.testdata, &self.scope, self.spec.raw)?;
+        ensure!(
+            !self.spec.handed_in.contains(&files::real_path(&self.scope)),
+            "{} holds both the cases and the submissions, so judge cannot tell whose a case is; name the cases' own folder, or that of the submissions",
+            self.scope.display()
+        );
+        let found = pairs::find(&self.spec, &self.scope)?;
         let home = self.spec.directory().map(tidy);
         let is_bare = home.is_none() || home == Some(tidy(&self.spec.testdata));
         for manifest in found.manifests.iter().filter(|path| Some(tidy(&above(path))) != home) {
@@ -87,16 +93,6 @@ impl Problem {
         self.spec.set_up_by_groups(&mut self.cases);
         self.left_out.extend(found.left_out);
         Ok(())
-    }
-
-    /// Cases that `[[generate]]` promises, and that nobody has written yet.
-    fn note_ungenerated(&mut self) {
-        for recipe in &self.spec.recipes {
-            let mut inputs =
-                recipe.cases().map(|(name, _)| self.spec.testdata.join(format!("{name}.in")));
-            let missing = inputs.find(|input| input.starts_with(&self.scope) && !input.exists());
-            self.left_out.extend(missing.map(|input| LeftOut::new(&input, LeftOut::NOT_GENERATED)));
-        }
     }
 
     /// A score needs every case, so `is_whole` says whether they are all here.
@@ -146,12 +142,10 @@ impl Problem {
             // Without a target, these are its share of a folder of several problems.
             _ if self.target.as_os_str().is_empty() => Vec::new(),
             Some(listed) => listed.clone(),
-            None => pairs::find(&spec.testdata, scope, spec.raw)
-                .map(|found| found.cases)
-                .unwrap_or_default(),
+            None => pairs::find(spec, scope).map(|found| found.cases).unwrap_or_default(),
         };
         let inputs: HashSet<_> = all.iter().map(|case| &case.input).collect();
-        if self.cases.iter().all(|case| inputs.contains(&case.input)) {
+        if self.cases.iter().all(|case| inputs.contains(&case.input) || case.is_lost()) {
             all
         } else {
             self.cases.clone()
@@ -180,8 +174,10 @@ impl Problem {
                 self.cases.iter().map(|case| &case.name).eq(listed.iter().map(|case| &case.name))
             }
             None if self.spec.group_tables.is_empty() || self.scope == self.spec.testdata => true,
-            None => pairs::find(&self.spec.testdata, &self.spec.testdata, true)
-                .is_ok_and(|all| all.cases.len() == self.cases.len()),
+            None => pairs::find(&self.spec, &self.spec.testdata).is_ok_and(|all| {
+                let names: HashSet<_> = self.cases.iter().map(|case| &case.name).collect();
+                all.cases.iter().all(|case| names.contains(&case.name))
+            }),
         }
     }
 
@@ -250,6 +246,17 @@ fn select(located: Located, selection: &Selection) -> Result<Problem> {
 
     if let Some(listed) = problem.spec.listed.as_ref().filter(|_| !is_moved) {
         let is_meant = |case: &&Case| !is_part || case.input.starts_with(&problem.scope);
+        let data = files::real_path(&problem.spec.testdata);
+        for folder in selection.flags.handed_in.iter().filter(|folder| !data.starts_with(folder)) {
+            let lies_in_it = |case: &&Case| files::real_path(&case.input).starts_with(folder);
+            if let Some(case) = listed.iter().filter(|_| folder.starts_with(&data)).find(lies_in_it)
+            {
+                bail!(
+                    "{} is among the submissions, and would be a case; move them out of the test data",
+                    case.input.display()
+                );
+            }
+        }
         problem.cases = listed.iter().filter(is_meant).cloned().collect();
     } else if problem.scope.exists() && problem.refusal.is_none() {
         ensure!(
@@ -259,8 +266,8 @@ fn select(located: Located, selection: &Selection) -> Result<Problem> {
         );
         problem.find_pairs()?;
     }
-    if !is_moved && !selection.allows_no_cases {
-        problem.note_ungenerated();
+    if !is_moved && !selection.allows_no_cases && problem.add_promised_cases() {
+        problem.restore_order();
     }
     if problem.cases.is_empty() && problem.refusal.is_none() && !selection.allows_no_cases {
         problem.refusal = Some(problem.why_empty());
@@ -324,7 +331,11 @@ pub(crate) fn load(
     selection: &Selection,
     cancel: &Cancel,
 ) -> Result<Vec<Problem>> {
-    let locator = Locator { links_into: &selection.flags.links_into, cancel };
+    let locator = Locator {
+        links_into: &selection.flags.links_into,
+        handed_in: &selection.flags.handed_in,
+        cancel,
+    };
     let mut selected = Vec::new();
     for target in targets {
         for located in locator.locate(target)? {

@@ -17,7 +17,7 @@ use crate::model::{
 use crate::shape::Shape;
 use crate::solvers::{self, FULL_SIZE, Solver};
 
-const MOST_GENERATED: u32 = 1_000_000;
+pub(super) const MOST_GENERATED: u32 = 1_000_000;
 
 // A field is both a flag and a key, unless it is skipped as one of them.
 #[derive(Clone, Default, Args, Deserialize)]
@@ -102,6 +102,10 @@ pub(crate) struct Settings {
     #[arg(long, value_name = "DIR")]
     #[serde(skip)]
     pub links_into: Vec<PathBuf>,
+    /// The real paths of what `-s` names.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub handed_in: Vec<PathBuf>,
 
     #[arg(skip)]
     pub title: Option<String>,
@@ -179,6 +183,24 @@ impl Recipe {
             let number = self.count.map(|_| format!("-{}", index + 1)).unwrap_or_default();
             (format!("{}{number}", self.name), seed.wrapping_add(index.into()))
         })
+    }
+
+    /// The number of a case that is named as this series names them.
+    fn number_of(&self, case: &str) -> Option<u32> {
+        let digits = case.strip_prefix(&self.name)?.strip_prefix('-')?;
+        digits.parse().ok().filter(|_| !digits.starts_with(['0', '+']))
+    }
+
+    pub(crate) fn makes(&self, case: &str) -> bool {
+        match self.count {
+            Some(count) => self.number_of(case).is_some_and(|number| number <= count),
+            None => case == self.name,
+        }
+    }
+
+    /// Whether it makes the case with this `count`, or would with another.
+    pub(crate) fn may_have_made(&self, case: &str) -> bool {
+        case == self.name || self.number_of(case).is_some()
     }
 
     pub(super) fn check(&self) -> Result<()> {
@@ -261,6 +283,7 @@ impl Settings {
             name.clone().map(|name| NamedFile { name, is_optional: self.files_optional })
         };
         self.drop_what_is_replaced(&mut spec);
+        spec.handed_in.clone_from(&self.handed_in);
         set(&mut spec.testdata, path(&self.testdata));
         set(&mut spec.limits.time, self.time_limit);
         set(&mut spec.time_limit, self.time_limit.map(|_| TimeLimit::Plain));

@@ -77,6 +77,9 @@ pub(crate) struct Spec {
     pub(super) examples_error: Option<String>,
     #[serde(skip)]
     pub testdata: PathBuf,
+    /// The real paths of what `-s` names. Nothing in them is a case.
+    #[serde(skip)]
+    pub handed_in: Vec<PathBuf>,
     /// The cases in their order, if the format lists them. Otherwise they are the pairs found.
     #[serde(skip)]
     pub listed: Option<Vec<Case>>,

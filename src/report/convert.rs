@@ -34,7 +34,8 @@ fn run(plan: &Plan, planned: &PlannedRun, judged: Judged, flags: &[String]) -> R
         // An unpacked copy is gone by the time that anybody looks.
         let is_lasting = problem.unpacked.is_none()
             && problem.spec.unpacked.is_none()
-            && !case.input.starts_with("/dev");
+            && !case.input.starts_with("/dev")
+            && !case.is_lost();
         if reported.verdict.is_failure() && is_lasting {
             let path = case.input.strip_prefix(".").unwrap_or(&case.input);
             reported.evidence.get_or_insert_default().input_file = Some(text::path(path));

@@ -121,12 +121,13 @@ impl<'a> Jury<'a> {
         }
     }
 
-    /// The input of a recipe's case, by the generator of its group if that has one.
+    /// The input of a recipe's case, by the generator of the first of its groups that has one.
     pub(crate) fn input_of(&self, recipe: &Recipe, name: &str, seed: u64) -> Result<Vec<u8>> {
         let tables = self.referee.spec.group_tables.iter().zip(&self.group_generators);
         let mut own = tables.filter(|(table, _)| table.holds(name));
+        let with_generator = own.clone().find(|(_, program)| program.is_some());
         let group =
-            own.find(|(table, program)| program.is_some() || !table.generator_args.is_empty());
+            with_generator.or_else(|| own.find(|(table, _)| !table.generator_args.is_empty()));
         let arguments =
             [group.map_or(&[][..], |(table, _)| &table.generator_args), &recipe.args].concat();
         match group.and_then(|(_, program)| program.as_ref()) {

@@ -9,7 +9,7 @@ use super::{Findings, Grade, Options};
 use crate::execute::{Data, Runner, Trial};
 use crate::files;
 use crate::model::{LeftOut, Verdict, natural_key, text};
-use crate::problem::{Case, Recipe};
+use crate::problem::{Case, Problem, Recipe};
 use crate::program::{Program, Role, Source, Unbuilt};
 use crate::run::{Engine, Jury, Prepared, Subject};
 use crate::solvers::Inputs;
@@ -121,7 +121,9 @@ fn stale_cases(engine: &Engine, prepared: &Prepared, jury: &Jury) -> Result<Vec<
     for recipe in &spec.recipes {
         for (name, seed) in recipe.cases() {
             let case = selected.get(&spec.testdata.join(format!("{name}.in")));
-            planned.extend(case.map(|&case| (recipe, case, name, seed)));
+            planned.extend(
+                case.filter(|case| !case.is_lost()).map(|&case| (recipe, case, name, seed)),
+            );
         }
     }
     let checked = engine.check_each(
@@ -143,6 +145,21 @@ fn stale_cases(engine: &Engine, prepared: &Prepared, jury: &Jury) -> Result<Vec<
         },
     )?;
     Ok(checked.into_iter().filter_map(|checked| Some(format!("{:#}", checked.err()?))).collect())
+}
+
+/// The cases that are named like a series, which no longer reaches them.
+fn leftover_cases(problem: &Problem) -> impl Iterator<Item = String> {
+    let recipes = &problem.spec.recipes;
+    problem.cases.iter().filter_map(|case| {
+        let series = recipes.iter().find(|recipe| recipe.may_have_made(&case.name))?;
+        (!recipes.iter().any(|recipe| recipe.makes(&case.name))).then(|| {
+            format!(
+                "{} is not among the cases that [[generate]] `{}` makes now; remove or rename it",
+                case.input.display(),
+                series.name
+            )
+        })
+    })
 }
 
 /// A checker should accept each answer as an output. An answer may hold other facts instead, so a
@@ -262,13 +279,11 @@ pub(crate) fn check_data<'a>(
         .collect();
     faults.extend(spec.faults.iter().cloned());
     faults.extend(stale_cases(engine, prepared, &jury)?);
+    faults.extend(leftover_cases(problem));
     let mut warnings = Vec::new();
     for LeftOut { path, reason, .. } in &problem.left_out {
         match reason.as_str() {
             LeftOut::NO_INPUT => faults.push(format!("{path} has no input")),
-            LeftOut::NOT_GENERATED => {
-                faults.push(format!("{path} is missing; `judge gen` writes it"))
-            }
             _ => warnings.push(format!("{path} is not judged, since {reason}")),
         }
     }

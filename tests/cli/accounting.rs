@@ -1,5 +1,8 @@
 //! Every file that looks like a case or a submission is judged, or named in every report.
 
+mod lost;
+mod strangers;
+
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
@@ -77,18 +80,15 @@ fn a_programs_old_output_is_not_taken_for_the_expected_one() {
 #[test]
 fn what_is_in_no_case_is_named_in_every_report() {
     let desk = Desk::with_sum();
-    let strays = ["t/9.out", "t/b_input7.txt", "t/2.in.gz", "t/3.inn", "t/1.res", "t/problem.conf"];
+    let strays =
+        ["t/my.out", "t/b_input7.txt", "t/1.in.gz", "t/3.inn", "t/1.res", "t/problem.conf"];
     strays.iter().for_each(|path| _ = desk.write(path, "x"));
     desk.pair("t/.hidden/1", "", "");
     assert_named_everywhere(&desk, "t -c 'echo 3'", 0, &[&strays[..], &["t/.hidden"]].concat());
 
-    desk.write("set/p/problem.toml", "[[generate]]\nname = 'later'").pair(
-        "set/p/testdata/1",
-        "",
-        "",
-    );
+    desk.write("set/p/problem.toml", "").pair("set/p/testdata/1", "", "");
     desk.pair("set/p/extra/1", "", "").pair("set/loose", "", "").pair("set/other/1", "", "");
-    let paths = ["set/p/extra/1.in", "set/loose.in", "set/other", "set/p/testdata/later.in"];
+    let paths = ["set/p/extra/1.in", "set/loose.in", "set/other"];
     assert_named_everywhere(&desk, "set -c cat", 0, &paths);
 }
 
@@ -122,9 +122,9 @@ fn a_zip_of_pairs_opens_and_one_bad_zip_costs_only_itself() {
     let desk = Desk::new();
     desk.zip(
         "t.zip",
-        &[("w/1.in", "a"), ("w/1.out", "a"), ("w/2.out", ""), ("__MACOSX/w/._1.in", "")],
+        &[("w/1.in", "a"), ("w/1.out", "a"), ("w/my.out", ""), ("__MACOSX/w/._1.in", "")],
     );
-    assert_eq!(desk.run("t.zip -c cat").exits(0).says("t.zip/2.out").of_cases("name"), "1");
+    assert_eq!(desk.run("t.zip -c cat").exits(0).says("t.zip/my.out").of_cases("name"), "1");
     let checker = ("output_validators/v*", "#!/bin/sh\nexit 42");
     let data = [("data/secret/1.in", ""), ("data/secret/1.ans", "x")];
     desk.zip(

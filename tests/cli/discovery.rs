@@ -99,7 +99,7 @@ fn order_is_natural_and_the_same_for_any_number_of_jobs() {
 #[test]
 fn stray_files_are_ignored_and_an_answer_without_an_input_is_reported() {
     let desk = Desk::new();
-    desk.pair("t/1", "a", "a").write("t/9.out", "").link("t/deep/loop", "..");
+    desk.pair("t/1", "a", "a").write("t/my.out", "").link("t/deep/loop", "..");
     for stray in [
         "notes.md",
         ".DS_Store",
@@ -112,7 +112,7 @@ fn stray_files_are_ignored_and_an_answer_without_an_input_is_reported() {
     ] {
         desk.write(&format!("t/{stray}"), "junk");
     }
-    desk.run("t -c cat").exits(0).cases_are("AC").says("1 answer without an input: t/9.out");
+    desk.run("t -c cat").exits(0).cases_are("AC").says("1 answer without an input: t/my.out");
 }
 
 #[test]

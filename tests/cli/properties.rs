@@ -76,12 +76,15 @@ fn every_test_file_under_a_target_is_in_one_case_or_named_once() {
         let (mut as_input, mut as_answer) = (Vec::new(), BTreeSet::new());
         for case in items(&report["runs"][0]["cases"]) {
             let evidence = &case["evidence"];
-            let input = evidence["input_file"].as_str().or(evidence["output"].as_str()).unwrap();
+            // A case whose input is lost has neither.
+            let input = evidence["input_file"].as_str().or(evidence["output"].as_str());
             let words = case["message"].as_str().unwrap().split([' ', ',']);
             as_answer.extend(
-                words.filter(|word| files.contains(*word) && *word != input).map(str::to_owned),
+                words
+                    .filter(|word| files.contains(*word) && Some(*word) != input)
+                    .map(str::to_owned),
             );
-            as_input.push(input.to_owned());
+            as_input.extend(input.map(str::to_owned));
         }
         let mut all =
             [as_input, Vec::from_iter(as_answer), texts(&report["left_out"], "path")].concat();

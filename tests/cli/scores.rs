@@ -63,11 +63,15 @@ fn part_of_the_cases_gives_no_score() {
 }
 
 #[test]
-fn a_pattern_that_matches_no_case_is_warned_of() {
+fn a_listed_case_must_be_there_and_an_idle_glob_is_warned_of() {
     let desk = scored();
-    desk.write("p/problem.toml", GROUPS.replace("small/2", "smal/2"))
+    desk.write("p/problem.toml", GROUPS.replace("small/2", "smal/*"))
         .run("p -c cat")
-        .says("`smal/2` in the group `large` matches no case");
+        .says("`smal/*` in the group `large` matches no case");
+    desk.write("p/problem.toml", GROUPS.replace("small/2", "smal/2"));
+    let ran =
+        desk.run("p -c cat").exits(2).says("smal/2.in is missing; the group `large` lists it");
+    assert!(ran.json()["runs"][0]["score"].is_null());
 }
 
 #[test]

@@ -115,3 +115,45 @@ fn cases_older_than_their_recipe_are_a_fault() {
         .exits(1)
         .says("r-3.in is missing");
 }
+
+#[test]
+fn cases_that_a_series_no_longer_reaches_are_a_fault() {
+    let desk = Desk::new();
+    let manifest = |more: &str| format!("solver = 'triangles'\n[[generate]]\nname = 'r'\n{more}");
+    desk.write("p/problem.toml", manifest("count = 3")).judge("gen p").exits(0);
+    desk.write("p/problem.toml", manifest("count = 2")).judge("gen p --force").exits(0);
+    desk.judge("verify p").exits(1).says("r-3.in is not among the cases").omits("r-2.in");
+    desk.write("p/problem.toml", manifest("")).judge("gen p").exits(0);
+    desk.judge("verify p").exits(1).says("r-1.in is not among the cases");
+}
+
+#[test]
+fn gen_never_puts_a_new_input_beside_an_old_answer() {
+    for answer in ["p/testdata/r.out", "p/testdata/r.expected", "p/testdata/r.res"] {
+        let desk = Desk::new();
+        desk.write("p/problem.toml", "generator = 'make'\n[[generate]]\nname = 'r'");
+        desk.script("p/make", "echo new").script("right", "cat");
+        desk.write("p/testdata/r.in", "old\n").write(answer, "old\n");
+        let before = desk.snapshot("p");
+        desk.judge("gen p --force").exits(2).says(&format!("{answer} may not be its answer"));
+        assert_eq!(desk.snapshot("p"), before);
+        desk.remove("p/testdata/r.in").judge("gen p").exits(2).says("may not be its answer");
+        desk.judge("gen p --force --reference right").exits(0);
+        assert_eq!([desk.read("p/testdata/r.in"), desk.read(answer)], ["new\n"; 2]);
+        assert_eq!(desk.snapshot("p/testdata").len(), 2);
+        desk.judge("gen p --force").exits(0);
+    }
+}
+
+#[test]
+fn a_groups_generator_is_used_whatever_other_groups_hold_the_case() {
+    let desk = Desk::new();
+    desk.script("p/usual", "echo usual").script("p/own", "echo own $2").write(
+        "p/problem.toml",
+        "generator = 'usual'\n[[generate]]\nname = 'big/r'\n\
+         [[group]]\nname = 'all'\ncases = ['*']\ngenerator-args = ['1']\n\
+         [[group]]\nname = 'big'\ngenerator = 'own'\ngenerator-args = ['2']",
+    );
+    desk.judge("gen p --reference p/usual").exits(0);
+    assert_eq!(desk.read("p/testdata/big/r.in"), "own 2\n");
+}

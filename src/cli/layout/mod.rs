@@ -1,7 +1,7 @@
 //! Which cases are a source's when the command line names none.
 //!
 //! A source gets those of the nearest folder that has any. Where one folder serves several problems,
-//! it does not get the cases that are named after another.
+//! it does not get the cases that are named after another source.
 
 mod lone;
 mod parts;
@@ -9,10 +9,10 @@ mod share;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 pub(super) use lone::{lack_of_sources, lone_sources};
 pub(super) use parts::entries_of;
-pub(super) use share::{Share, prefix_for, sources_in};
+pub(super) use share::{Share, sources_in};
 
 use crate::model::text;
 use crate::problem::{self, Problem, Selection};
@@ -26,14 +26,13 @@ pub(super) struct Layout {
     pub owners: Option<Vec<usize>>,
 }
 
+fn command(target: &Path, source: &Path) -> String {
+    shell_words::join(["judge", "run", &files::as_argument(target), &files::as_argument(source)])
+}
+
 fn narrow(problem: &mut Problem, share: &Share, source: &Path) -> Result<()> {
     share.apply(problem);
-    let command = shell_words::join([
-        "judge",
-        "run",
-        &files::as_argument(&problem.target),
-        &files::as_argument(source),
-    ]);
+    let command = command(&problem.target, source);
     ensure!(
         !problem.cases.is_empty(),
         "no test cases for {}: all are named after other problems; `{command}` uses them anyway",
@@ -50,21 +49,27 @@ fn narrow(problem: &mut Problem, share: &Share, source: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Pairs beside a source may be a few of its own, and the real tests lie here.
-fn mention_shared_tests(problem: &mut Problem, source: &Path) {
+/// Pairs beside a source may be a few of its own, with the real tests further up.
+fn refuse_two_readings(problem: &Problem, source: &Path) -> Result<()> {
+    let Some(folders) = problem::folders_above(source) else { return Ok(()) };
+    let scope = files::real_path(&problem.scope);
     let is_apart = |tests: &PathBuf| {
+        let tests = files::real_path(tests);
         problem.spec.directory().is_none()
-            && !files::real_path(&problem.scope).starts_with(files::real_path(tests))
-            && !files::real_path(tests).starts_with(files::real_path(&problem.scope))
+            && !scope.starts_with(&tests)
+            && !tests.starts_with(&scope)
     };
-    if let Some(tests) = problem::test_folder_in(Path::new("")).filter(is_apart) {
-        let remark = format!(
-            "{} is judged on the cases beside it, and not on those in {}",
+    let above = folders.iter().map(PathBuf::as_path).chain([Path::new("")]);
+    if let Some(tests) = above.flat_map(problem::test_folders_in).find(is_apart) {
+        bail!(
+            "{} has cases beside it, and there are others in {}: choose with `{}` or `{}`, or name both folders",
             source.display(),
-            tests.display()
+            tests.display(),
+            command(&problem.target, source),
+            command(&tests, source)
         );
-        remark_on(problem, remark);
     }
+    Ok(())
 }
 
 fn remark_on(problem: &mut Problem, remark: String) {
@@ -116,9 +121,17 @@ pub(super) fn load(
             owners.push(at);
             continue;
         }
-        key.1.iter().try_for_each(|share| narrow(&mut problem, share, source))?;
         if key.0 != default {
-            mention_shared_tests(&mut problem, source);
+            refuse_two_readings(&problem, source)?;
+        }
+        if let Some(share) = &key.1 {
+            narrow(&mut problem, share, source)?;
+        } else if let Some(glob) = share::narrower_filter(source, &problem, languages) {
+            console::note(&text::visible(format!(
+                "{} gets every case; if the others are for other problems, add --filter {}",
+                source.display(),
+                shell_words::quote(&glob)
+            )));
         }
         if problems.iter().any(|other: &Problem| other.name == problem.name) {
             problem.name = text::path(key.0.join(&problem.name));

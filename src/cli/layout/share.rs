@@ -1,8 +1,9 @@
 //! Tells a source's cases from other problems', in a folder that serves several.
 //!
-//! A case that is dropped by mistake could hide a failure, so in doubt a source gets them all.
+//! A case that is dropped by mistake could hide a failure. So a folder is shared out only if each of
+//! its cases is named after exactly one source that is present.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use crate::files;
@@ -23,9 +24,9 @@ fn stem_of(path: &Path) -> String {
     text::path(path.file_stem().unwrap_or_default())
 }
 
-/// What comes before and after `label`, if that is a word of a case's name. A number may follow it.
-fn around(case: &str, label: &str) -> Option<(String, String)> {
-    let (case, label) = (case.to_lowercase(), label.to_lowercase());
+/// Where `label` ends, if it is a word of a case's name. A number may follow it.
+fn end_of(label: &str, case: &str) -> Option<usize> {
+    let (case, label) = (case.to_ascii_lowercase(), label.to_ascii_lowercase());
     let ends_in_digit = label.ends_with(|c: char| c.is_ascii_digit());
     let is_number = label.bytes().all(|byte| byte.is_ascii_digit());
     case.match_indices(&label).find_map(|(at, _)| {
@@ -33,40 +34,30 @@ fn around(case: &str, label: &str) -> Option<(String, String)> {
         let goes_on = |c: char| c.is_alphabetic() || ends_in_digit && c.is_ascii_digit();
         let is_word = !before.ends_with(char::is_alphanumeric) && !after.starts_with(goes_on);
         // `1.in` is the first case, and not the case of `1.py`.
-        let is_placed = !is_number || !after.is_empty() && starts_a_name(before);
-        (is_word && is_placed).then(|| (before.into(), after.into()))
+        let starts_a_name = before.is_empty() || before.ends_with('/');
+        let is_placed = !is_number || starts_a_name && !after.is_empty();
+        (is_word && is_placed).then_some(at + label.len())
     })
 }
 
-fn starts_a_name(before: &str) -> bool {
-    before.is_empty() || before.ends_with('/')
-}
-
 fn is_named_after(case: &str, label: &str) -> bool {
-    around(case, label).is_some()
+    end_of(label, case).is_some()
 }
 
-/// What comes before a problem's letter in these names. The `a` of `edge_a` only counts cases.
-fn leads<'a>(names: &'a [&str], letter: &'a str) -> impl Iterator<Item = String> + 'a {
-    let found = names.iter().filter_map(|name| around(name, letter));
-    found.filter(|(before, after)| starts_a_name(before) || !after.is_empty()).map(|(lead, _)| lead)
+fn has_cases(label: &str, problem: &Problem) -> bool {
+    problem.cases.iter().any(|case| is_named_after(&case.name, label))
 }
 
-/// The other problems of a lettered contest, which need have no source yet.
-fn other_letters(label: &str, names: &[&str]) -> Vec<String> {
-    let own: HashSet<_> = leads(names, label).collect();
-    let mut letters: Vec<_> = ('a'..='p').map(String::from).collect();
-    letters.retain(|letter| {
-        !label[..1].eq_ignore_ascii_case(letter)
-            && leads(names, letter).any(|lead| own.is_empty() || own.contains(&lead))
-    });
-    // Without a case of its own to compare, `n_1` and `k_1` may well be this problem's.
-    let is_contest = !own.is_empty() || letters.len() > 1 && cover(&letters, names);
-    if is_contest { letters } else { Vec::new() }
+fn is_lettered(problem: &Problem) -> bool {
+    let letters: Vec<_> = ('a'..='p').map(String::from).collect();
+    problem.cases.iter().all(|case| letters.iter().any(|letter| is_named_after(&case.name, letter)))
 }
 
-fn cover(labels: &[String], names: &[&str]) -> bool {
-    names.iter().all(|name| labels.iter().any(|label| is_named_after(name, label)))
+/// What a source's cases would be named after: `A_slow.cpp` is for A.
+fn label_of(source: &Path, problem: &Problem) -> String {
+    let stem = stem_of(source);
+    let letter = stem.split(['_', '-', '.']).next().filter(|word| is_problem_letter(word));
+    letter.filter(|_| !has_cases(&stem, problem)).unwrap_or(&stem).to_owned()
 }
 
 pub(crate) fn sources_in(folder: &Path, languages: &Languages) -> Vec<PathBuf> {
@@ -80,23 +71,18 @@ pub(crate) fn sources_in(folder: &Path, languages: &Languages) -> Vec<PathBuf> {
         .collect()
 }
 
-/// The names that a source's problem may have, each with those of the other problems.
-fn candidates(source: &Path, languages: &Languages) -> Vec<(String, Vec<String>)> {
-    let (stem, folder) = (stem_of(source), source.parent().unwrap_or(Path::new("")));
-    let stems: Vec<_> = sources_in(folder, languages).iter().map(|path| stem_of(path)).collect();
-    // `A_slow.cpp` is for A.
-    let letter = stem.split(['_', '-', '.']).next().filter(|word| is_problem_letter(word));
-    let mut all = vec![(stem.clone(), stems.clone())];
-    all.extend(letter.map(|letter| (letter.to_owned(), stems)));
+/// A source's label with those of the sources beside it; then the same for each folder above it.
+fn labels(source: &Path, problem: &Problem, languages: &Languages) -> Vec<(String, Vec<String>)> {
+    let beside = sources_in(source.parent().unwrap_or(Path::new("")), languages);
+    let others = beside.iter().map(|other| label_of(other, problem)).collect();
+    let mut all = vec![(label_of(source, problem), others)];
     for folder in problem::folders_above(source).unwrap_or_default() {
-        let siblings =
-            files::children(&Path::new(".").join(&folder).with_file_name("")).unwrap_or_default();
-        let is_like_it = |sibling: &&PathBuf| {
-            sources_in(sibling, languages).iter().any(|other| stem_of(other) == stem)
-        };
-        let names = siblings.iter().filter(is_like_it).map(|sibling| files::file_name(sibling));
-        all.push((files::file_name(&folder), names.collect()));
+        let siblings = files::children(&folder.with_file_name("")).unwrap_or_default();
+        let started = siblings.iter().filter(|sibling| !sources_in(sibling, languages).is_empty());
+        all.push((files::file_name(&folder), started.map(|one| files::file_name(one)).collect()));
     }
+    // A source's own folder holds no other problem's cases by that folder's name.
+    all.retain(|(label, _)| problem.scope.iter().all(|part| part != label.as_str()));
     all
 }
 
@@ -109,37 +95,50 @@ pub(crate) struct Share {
 }
 
 impl Share {
-    fn by_label(label: &str, mut rivals: Vec<String>, problem: &Problem) -> Option<Self> {
-        let names: Vec<_> = problem.cases.iter().map(|case| case.name.as_str()).collect();
-        let has_cases = |label: &str| names.iter().any(|name| is_named_after(name, label));
-        let is_helper =
-            |name: &str| HELPERS.split(' ').any(|known| name.eq_ignore_ascii_case(known));
-        rivals.retain(|rival| {
-            !rival.eq_ignore_ascii_case(label) && !is_helper(rival) && has_cases(rival)
-        });
-        if is_problem_letter(label) {
-            rivals.extend(other_letters(label, &names));
-        } else if !has_cases(label) || !cover(&[&rivals[..], &[label.into()]].concat(), &names) {
-            // Among other cases, `greedy_1` is one that breaks `greedy.py`, and `dp.py` must pass it.
+    fn by_label(label: String, present: &[String], problem: &Problem) -> Option<Self> {
+        let owners: BTreeSet<_> = (present.iter().chain([&label]))
+            .map(|name| name.to_ascii_lowercase())
+            .filter(|name| HELPERS.split(' ').all(|helper| helper != name))
+            .filter(|name| has_cases(name, problem))
+            .collect();
+        let names = problem.cases.iter().map(|case| &case.name);
+        let has_one_owner =
+            |case: &String| owners.iter().filter(|owner| is_named_after(case, owner)).count() == 1;
+        let is_owner = owners.contains(&label.to_ascii_lowercase());
+        let is_shared = owners.len() > 1 && names.clone().all(has_one_owner);
+        // It gets no cases, which is an error, rather than failing those of a contest's other problems.
+        let lacks_cases =
+            !is_owner && !owners.is_empty() && is_problem_letter(&label) && is_lettered(problem);
+        if !is_shared && !lacks_cases {
             return None;
         }
-        let is_others = |name: &&str| {
-            let own = if is_named_after(name, label) { label.len() } else { 0 };
-            rivals.iter().any(|rival| rival.len() > own && is_named_after(name, rival))
-        };
-        let others: Vec<_> = names.iter().copied().filter(is_others).map(str::to_owned).collect();
-        (!others.is_empty()).then(|| Self { label: label.into(), others })
+        let others = names.filter(|case| !is_owner || !is_named_after(case, &label));
+        Some(Self { others: others.cloned().collect(), label })
     }
 
     pub(crate) fn of(source: &Path, problem: &Problem, languages: &Languages) -> Option<Self> {
         if problem.spec.directory().is_some() {
             return None;
         }
-        // A source's own folder holds no other problem's cases by that folder's name.
-        let is_inside = |label: &str| problem.scope.iter().any(|part| part == label);
-        let all = candidates(source, languages).into_iter().filter(|(label, _)| !is_inside(label));
-        let shares = all.filter_map(|(label, rivals)| Self::by_label(&label, rivals, problem));
+        let all = labels(source, problem, languages).into_iter();
+        let shares = all.filter_map(|(label, present)| Self::by_label(label, &present, problem));
         shares.min_by_key(|share| share.others.len() == problem.cases.len())
+    }
+
+    /// For naming a new case, which drops none: a contest's other problems need have no source yet.
+    pub(crate) fn for_adding(
+        source: &Path,
+        problem: &Problem,
+        languages: &Languages,
+    ) -> Option<Self> {
+        let names = problem.cases.iter().map(|case| &case.name);
+        let is_lettered = problem.spec.directory().is_none() && is_lettered(problem);
+        Self::of(source, problem, languages).or_else(|| {
+            let mut labels = labels(source, problem, languages).into_iter();
+            let (label, _) = labels.find(|(label, _)| is_lettered && is_problem_letter(label))?;
+            let others = names.filter(|case| !is_named_after(case, &label)).cloned().collect();
+            Some(Self { label, others })
+        })
     }
 
     pub(crate) fn apply(&self, problem: &mut Problem) {
@@ -148,10 +147,22 @@ impl Share {
     }
 }
 
-/// What the names of a source's new cases start with, in a folder of several problems.
-pub(crate) fn prefix_for(source: &Path, share: Option<&Share>) -> String {
-    let stem = Some(stem_of(source)).filter(|stem| is_problem_letter(stem));
-    share.map(|share| share.label.clone()).or(stem).map(|label| label + "_").unwrap_or_default()
+/// A glob for the cases that are named after a source's letter, if some are and some are not.
+pub(super) fn narrower_filter(
+    source: &Path,
+    problem: &Problem,
+    languages: &Languages,
+) -> Option<String> {
+    let Share { label, others } = Share::for_adding(source, problem, languages)?;
+    let starts: BTreeSet<_> = (problem.cases.iter())
+        .filter_map(|case| Some(globset::escape(&case.name[..end_of(&label, &case.name)?])))
+        .collect();
+    match &Vec::from_iter(starts)[..] {
+        _ if others.is_empty() => None,
+        [] => None,
+        [start] => Some(format!("{start}*")),
+        several => Some(format!("{{{}}}*", several.join(","))),
+    }
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ use globset::Glob;
 use super::Format;
 use crate::files;
 use crate::model::{LanguageChanges, LeftOut};
-use crate::problem::settings::OneOrMore;
+use crate::problem::settings::{MOST_GENERATED, OneOrMore};
 use crate::problem::{
     Example, ExpectedScore, Settings, Spec, above, expectation, name_of, pairs, tidy,
 };
@@ -28,6 +28,11 @@ fn read_manifest(path: &Path) -> Result<Settings> {
     for recipe in &settings.generate {
         recipe.check().with_context(|| format!("{place}: [[generate]] `{}`", recipe.name))?;
     }
+    let counts = settings.generate.iter().map(|recipe| u64::from(recipe.count.unwrap_or(1)));
+    ensure!(
+        counts.sum::<u64>() <= MOST_GENERATED.into(),
+        "{place}: the [[generate]] tables make more than {MOST_GENERATED} cases"
+    );
     for table in &mut settings.group {
         table
             .complete(&above(path))

@@ -12,6 +12,8 @@ use crate::problem::{Spec, pairs, tidy};
 
 /// In one package.
 pub(super) const MOST_CASES: usize = 1_000_000;
+/// A few lost cases are each `JE`. Many more mean that their stated number is wrong.
+const MOST_LOST: usize = 1_000;
 
 /// Folders whose inputs are examples or a program's own.
 const NOT_FOR_CASES: [&str; 9] = [
@@ -64,6 +66,16 @@ pub(crate) fn refuse_escaping_links(
             }
         }
     }
+    Ok(())
+}
+
+/// Refuses a `count` of cases far above the number that the package holds or can make.
+pub(super) fn check_count(count: usize, at_hand: usize) -> Result<()> {
+    ensure!(count <= MOST_CASES, "it has more than {MOST_CASES} tests");
+    ensure!(
+        count <= at_hand + MOST_LOST,
+        "it should have {count} tests, but has at most {at_hand}"
+    );
     Ok(())
 }
 

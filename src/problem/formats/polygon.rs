@@ -312,7 +312,8 @@ fn read(directory: &Path, content: &str) -> Result<Spec> {
     let count = number("test-count", text_of(testset, "test-count"))?
         .map_or(0, |count| count as usize)
         .max(tests.len());
-    ensure!(count <= package::MOST_CASES, "it has more than {} tests", package::MOST_CASES);
+    let at_hand = if count > tests.len() { files::files_below(directory)?.len() } else { 0 };
+    package::check_count(count, at_hand + tests.len())?;
     let case = |at: usize| {
         package
             .case(at + 1, tests.get(at).copied(), &spec)

@@ -2,7 +2,7 @@
 //! changed by a download get them back, so that they can import each other.
 
 use std::collections::hash_map::Entry;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
@@ -45,6 +45,8 @@ pub(super) struct Opener<'a> {
     copies: Option<Arc<TempDir>>,
     folders_made: usize,
     unpacked: Unpacked,
+    /// By the folder of an archive's copies: the files that could not be put there.
+    failures: HashMap<PathBuf, Vec<(PathBuf, Kind)>>,
 }
 
 fn names_in(path: &Path) -> impl Iterator<Item = String> {
@@ -94,8 +96,17 @@ impl<'a> Opener<'a> {
         stated: Option<&'a String>,
         cancel: &'a Cancel,
     ) -> Self {
-        let unpacked = Unpacked::default();
-        Self { problems, languages, stated, cancel, copies: None, folders_made: 0, unpacked }
+        let (unpacked, failures) = Default::default();
+        Self {
+            problems,
+            languages,
+            stated,
+            cancel,
+            copies: None,
+            folders_made: 0,
+            unpacked,
+            failures,
+        }
     }
 
     fn is_problem(&self, name: &str) -> bool {
@@ -114,7 +125,11 @@ impl<'a> Opener<'a> {
 
     fn unpack(&mut self, archive: &Place) -> Result<Place> {
         let path = self.new_folder()?;
-        problem::unpack_into(&archive.path, &path, &mut self.unpacked, self.cancel)?;
+        let failures = problem::unpack_into(&archive.path, &path, &mut self.unpacked, self.cancel)?;
+        let listed = failures.iter().filter_map(|(name, error)| {
+            Some((path.join(name), walk::kind_of_failure(name, error, self.languages)?))
+        });
+        self.failures.insert(path.clone(), listed.collect());
         Ok(Place { path, copies: self.copies.clone(), depth: archive.depth + 1, ..archive.clone() })
     }
 
@@ -195,7 +210,13 @@ impl<'a> Opener<'a> {
     }
 
     fn list(&mut self, folder: &Place) -> Result<Vec<(Place, Kind)>> {
-        let listed = walk::list(&folder.path, self.languages, self.stated, self.cancel)?;
+        let mut listed = walk::list(&folder.path, self.languages, self.stated, self.cancel)?;
+        let failures = self.failures.remove(&folder.path).unwrap_or_default();
+        // A folder only seems empty if its files could not be unpacked.
+        let filled: HashSet<_> = failures.iter().flat_map(|(path, _)| path.ancestors()).collect();
+        listed
+            .retain(|(path, kind)| !matches!(kind, Kind::EmptyFolder) || !filled.contains(&**path));
+        listed.extend(failures);
         let tags = self.tags(folder, listed.iter().map(|(path, _)| path));
         let (mut copies, is_lone) = (self.restore_names(&tags)?, listed.len() == 1);
         let mut found = Vec::new();
@@ -232,7 +253,8 @@ impl<'a> Opener<'a> {
     /// folder is no download.
     fn list_outputs(&mut self, folder: &Place) -> Result<Option<Vec<(Place, Kind)>>> {
         let children = files::children(&folder.path)?;
-        let tags = self.tags(folder, children.iter());
+        let failures = self.failures.remove(&folder.path).unwrap_or_default();
+        let tags = self.tags(folder, children.iter().chain(failures.iter().map(|(path, _)| path)));
         let (copies, mut found) = (self.restore_names(&tags)?, BTreeMap::new());
         for (child, kind) in walk::outputs(&children) {
             let mut place = folder.inner(child.strip_prefix(&folder.path)?, &kind, &tags);
@@ -248,6 +270,11 @@ impl<'a> Opener<'a> {
             found.entry(place.path.clone()).or_insert((place, kind));
         }
         let mut found: Vec<_> = found.into_values().collect();
+        for (path, _) in failures {
+            // Any file may be an output.
+            let kind = Kind::unopened("it is damaged, or its name is too long");
+            found.push((folder.inner(path.strip_prefix(&folder.path)?, &kind, &tags), kind));
+        }
         found.sort_by_cached_key(|(place, _)| natural_key(&text::path(&place.shown)));
         Ok((!tags.is_empty()).then_some(found))
     }

@@ -87,6 +87,26 @@ pub(super) fn kind_of_file(path: &Path, languages: &Languages, stated: Option<&S
     }
 }
 
+/// For a file of an archive that could not be unpacked. None if nobody handed it in.
+pub(super) fn kind_of_failure(
+    name: &Path,
+    cause: &anyhow::Error,
+    languages: &Languages,
+) -> Option<Kind> {
+    let is_code = |path: &Path| languages.of(path).is_some() || languages.is_companion(path);
+    let may_be_work = is_code(name)
+        || is_code(&name.with_extension(""))
+        || problem::is_archive(name)
+        || name.extension().is_none_or(|extension| extension == "txt");
+    if name.iter().any(|part| is_litter(part.as_encoded_bytes())) {
+        None
+    } else if may_be_work {
+        Some(Kind::unopened(&format!("{cause:#}")))
+    } else {
+        Some(Kind::Other("it is not a source, and cannot be unpacked"))
+    }
+}
+
 /// In natural order. `stated` is the language of `--language`.
 pub(super) fn list(
     folder: &Path,

@@ -17,6 +17,15 @@ fn a_new_case_is_named_like_its_neighbours() {
         ),
         ("t/1.in t/1.ans", "--name edge", "t/edge.in t/edge.ans"),
         ("t/input_1.txt t/output_1.txt", "--name edge", "t/input_edge.txt t/output_edge.txt"),
+        (
+            "t/input/input00.txt t/output/output00.txt",
+            "--name big",
+            "t/input/big.in t/output/big.out",
+        ),
+        ("t/1.dat t/1.ans", "--name big", "t/big.in t/big.ans"),
+        ("t/1.in t/1.out t/2.expected", "", "t/3.in t/3.out"),
+        ("t/1.in t/1.out t/2.OK t/3.res", "", "t/4.in t/4.out"),
+        ("t/input1.txt t/output1.txt t/answer2.txt", "", "t/input3.txt t/output3.txt"),
         ("t/problem.toml", "", "t/testdata/1.in t/testdata/1.out"),
         ("", "", "t/1.in t/1.out"),
     ];
@@ -53,7 +62,7 @@ fn a_reference_gives_the_answer_and_a_source_chooses_the_problem() {
 #[test]
 fn nothing_is_replaced_and_bad_requests_write_nothing() {
     let desk = Desk::with_sum();
-    desk.write("case", "4 5\n").write("t/lone.ans", "1\n");
+    desk.write("case", "4 5\n").write("t/lone.ans", "1\n").write("t/old.expected", "1\n");
     desk.write("p/problem.yaml", "name: P\n")
         .write("p/data/secret/1.in", "1\n")
         .write("p/data/secret/1.ans", "1\n");
@@ -61,6 +70,7 @@ fn nothing_is_replaced_and_bad_requests_write_nothing() {
     for (arguments, complaint) in [
         ("t --input case --name 1", "nothing is replaced"),
         ("t --input case --name lone", "nothing is replaced"),
+        ("t --input case --name old", "nothing is replaced"),
         ("t --input case --name ../up", "without a directory"),
         ("t --input case --name .quiet", "hidden"),
         ("t --input absent", "cannot read absent"),
@@ -81,4 +91,14 @@ fn a_new_case_does_not_continue_a_generated_series() {
     let desk = Desk::new();
     desk.judge("init --new sum").exits(0);
     desk.shell("echo 1 2 | $JUDGE add sum").exits(0).says("Added testdata/sum/sample/2.in");
+}
+
+#[test]
+fn an_input_that_is_too_large_is_refused_unread() {
+    let desk = Desk::with_sum();
+    std::fs::File::create(desk.path("huge")).unwrap().set_len(1100 << 20).unwrap();
+    // Reading it would take more than this.
+    let ran = desk.shell("ulimit -d 524288; $JUDGE add t --input huge");
+    ran.exits(2).says("huge: larger than");
+    assert_eq!(desk.snapshot("t").len(), 2);
 }

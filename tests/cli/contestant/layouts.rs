@@ -14,16 +14,22 @@ fn desk_with(cases: &[&str], sources: &[&str]) -> Desk {
 #[test]
 fn a_source_gets_its_own_cases() {
     needs!("python3");
-    let table: [(&[&str], &[&str], &str); 17] = [
+    let table: [(&[&str], &[&str], &str); 22] = [
         (&["A/1", "B/2", "C/3"], &["B/sol.py", "A/sol.py"], "2"),
         (&["A/test/1", "B/test/2"], &["B/src/main.py"], "test/2"),
         (&["tests/A/1", "tests/B/2"], &["B/sol.py", "A/sol.py"], "tests/B/2"),
-        (&["A_1", "A_2", "B_1"], &["A.py"], "A_1 A_2"),
-        (&["a1", "b1", "extra"], &["A_slow.py"], "a1 extra"),
+        (&["A_1", "A_2", "B_1"], &["A.py", "B.py"], "A_1 A_2"),
+        (&["a1", "b1"], &["A_slow.py", "b.py"], "a1"),
         (&["C1_1", "C2_1"], &["C1.py", "C2.py"], "C1_1"),
         (&["tests/apple/1", "tests/pear/1"], &["apple.py", "pear.py"], "tests/apple/1"),
-        (&["sample_A_1", "sample_B_1"], &["A.py"], "sample_A_1"),
+        (&["sample_A_1", "sample_B_1"], &["A.py", "B.py"], "sample_A_1"),
         (&["sample_A", "sample_B"], &["A.py", "B.py"], "sample_A"),
+        // No source that is present owns the rest.
+        (&["tests/a1", "tests/b1"], &["a.py"], "tests/a1 tests/b1"),
+        (&["tests/a/1", "tests/b/1"], &["a/sol.py"], "tests/a/1 tests/b/1"),
+        (&["a1", "b1", "c1"], &["a.py", "b.py"], "a1 b1 c1"),
+        (&["a1", "a2"], &["a.py", "a2.py"], "a1 a2"),
+        (&["a1", "a2"], &["a2.py", "a.py"], "a1 a2"),
         // One problem, whose names only happen to look like several.
         (&["1", "2", "3"], &["1.py", "2.py"], "1 2 3"),
         (&["t1", "t2"], &["a.py", "b.py"], "t1 t2"),
@@ -56,11 +62,23 @@ fn what_is_left_out_is_said_and_a_target_takes_it_all() {
 }
 
 #[test]
-fn tests_that_pairs_beside_the_source_displace_are_named() {
+fn subtasks_that_look_like_problems_are_all_judged_and_a_filter_is_suggested() {
+    needs!("python3");
+    let desk = desk_with(&["tests/a1", "tests/a2", "tests/b2"], &["a.py"]);
+    desk.pair("tests/b1", "1 2\n", "4\n");
+    desk.run("a.py").exits(1).cases_are("AC AC WA AC").says("--filter 'tests/a*'");
+    desk.run("a.py --filter 'tests/a*'").exits(0).cases_are("AC AC").omits("gets every case");
+}
+
+#[test]
+fn pairs_beside_the_source_do_not_displace_the_tests() {
     needs!("python3");
     let desk = desk_with(&["tests/1", "sols/mine"], &["sols/a.py"]);
-    let ran = desk.run("sols/a.py").says("and not on those in tests");
-    assert_eq!(ran.of_cases("name"), "mine");
+    desk.run("sols/a.py")
+        .exits(2)
+        .says("`judge run sols sols/a.py` or `judge run tests sols/a.py`");
+    let desk = desk_with(&["B/samples/1", "B/tests/2", "A/1"], &["B/sol.py"]);
+    desk.shell("cd A && $JUDGE run ../B/sol.py").exits(0).says("2/2");
 }
 
 #[test]

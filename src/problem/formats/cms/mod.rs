@@ -17,7 +17,8 @@ use crate::model::{self, Bytes, Constants, NamedFile, Protocol, WholeCheck};
 use crate::problem::expectation::{ANY, Example, Expectation};
 use crate::problem::spec::Making;
 use crate::problem::{
-    Case, CaseSetup, Generation, Spec, Task, TimeLimit, is_stray, name_of, plain_file_name, tidy,
+    Case, CaseSetup, Generation, Spec, Task, TimeLimit, is_stray, name_of, naming, plain_file_name,
+    tidy,
 };
 
 const MANIFESTS: [&str; 2] = ["task.yaml", "task.yaml.orig"];
@@ -157,7 +158,8 @@ fn count_by_files(directory: &Path) -> Result<usize> {
     let mut count = 0;
     for kind in ["input", "output"] {
         for path in files::children(&directory.join(kind))? {
-            let name = files::file_name(&path);
+            let plain = if naming::is_compressed(&path) { path.with_extension("") } else { path };
+            let name = files::file_name(&plain);
             let number = name
                 .strip_prefix(kind)
                 .and_then(|rest| rest.strip_suffix(".txt")?.parse::<usize>().ok());
@@ -175,7 +177,8 @@ fn cases(directory: &Path, manifest: &Table, plan: &Plan, spec: &Spec) -> Result
         (None, 0) => count_by_files(directory)?,
         (None, planned) => planned,
     };
-    ensure!(count <= package::MOST_CASES, "{manifest}: more than {} cases", package::MOST_CASES);
+    let at_hand = files::children(&directory.join("input"))?.len() + plan.steps.len();
+    package::check_count(count, at_hand).with_context(|| manifest.to_string())?;
     let generator = program(directory, &["gen"], &["generatore", "generator"])?;
     let mut subtask_numbers = plan
         .subtasks

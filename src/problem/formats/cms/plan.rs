@@ -6,6 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::files;
 use crate::model::{Bytes, scoring, text};
+use crate::problem::formats::package::MOST_CASES;
 
 pub(super) enum Step {
     /// The generator's arguments.
@@ -37,6 +38,11 @@ impl Plan {
         let mut plan = Self::default();
         for (line, number) in content.lines().zip(1..) {
             plan.take(line).with_context(|| format!("{}: line {number}", path.display()))?;
+            ensure!(
+                plan.steps.len() <= MOST_CASES,
+                "{}: more than {MOST_CASES} cases",
+                path.display()
+            );
         }
         Ok(plan)
     }

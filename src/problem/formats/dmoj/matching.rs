@@ -8,6 +8,7 @@ use regex_lite::{Regex, RegexBuilder};
 
 use crate::files;
 use crate::problem::formats::yaml::{Table, Value};
+use crate::problem::naming;
 
 /// The last number of a name is the case, and one just before it is the batch.
 const USUAL: &str = r".*?(?:(?:^|\W)(?P<batch>\d+)[^\d\s]+)?(?P<case>\d+)[^\d\s]*$";
@@ -34,6 +35,20 @@ fn pattern(patterns: &Table, key: &str) -> Result<Regex> {
         .with_context(|| format!("{patterns}: {key}"))
 }
 
+/// Every case needs its input. A checker may need no answers, but then no case has one.
+fn check_partners(items: &BTreeMap<Position, Item>) -> Result<()> {
+    let cases = || items.values().flat_map(|item| item.cases.values());
+    let has_answers = cases().flatten().any(|(role, _)| role == "out");
+    for files in cases() {
+        if let [(role, name)] = &files[..] {
+            let name = name.text().unwrap_or_default();
+            ensure!(role == "in", "{name} has no input in the archive");
+            ensure!(!has_answers, "{name} has no answer in the archive");
+        }
+    }
+    Ok(())
+}
+
 /// The list that `test_cases` would be, had it been written out.
 pub(super) fn items(manifest: &Table, archive: &Path) -> Result<Value> {
     let patterns = manifest.table("test_cases")?;
@@ -47,6 +62,7 @@ pub(super) fn items(manifest: &Table, archive: &Path) -> Result<Value> {
                 || lower.starts_with(role)
                 || lower.contains(&format!(".{role}"));
             let Some(parts) = pattern.captures(&name).filter(|_| has_role) else { continue };
+            ensure!(!naming::is_compressed(Path::new(&*name)), "{patterns}: {name} is compressed");
             let position = |group| {
                 let word = parts.name(group)?.as_str();
                 Some(word.parse().map_or(Position::Word(word.into()), Position::Number))
@@ -62,6 +78,9 @@ pub(super) fn items(manifest: &Table, archive: &Path) -> Result<Value> {
             );
             files.push((role.into(), Value::Scalar(name.into())));
         }
+    }
+    if manifest.get("generator").is_none() {
+        check_partners(&items).with_context(|| patterns.to_string())?;
     }
     let points = patterns.words("case_points")?;
     ensure!(

@@ -93,6 +93,17 @@ impl Reader<'_> {
             self.interactor.as_ref().or(checker.as_ref()).map(|program| program.template.clone());
         self.checker = checker;
         let (input, answer) = (self.file(case, "in")?, self.file(case, "out")?);
+        for (key, mistaken) in [("in", "input"), ("out", "output")] {
+            let is_mistaken = case.get(key).is_none() && case.get(mistaken).is_some();
+            ensure!(!is_mistaken, "{case}: expected the key `{key}`, found `{mistaken}`");
+        }
+        // An empty answer in its place would pass any program that prints nothing.
+        let has_own_judge = self.interactor.is_some() || self.checker.is_some();
+        ensure!(
+            answer.is_some() || has_own_judge || case.get("generator").is_some(),
+            "{case}: {} has no answer: expected an `out` file, a generator or a bridged checker",
+            case.text("in")?.unwrap_or("the case")
+        );
         let generator = if input.is_none() { self.generation(case)? } else { None };
         setup.making =
             generator.map(|generator| Making { generator: Some(generator), needs_answer: false });

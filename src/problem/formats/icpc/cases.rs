@@ -1,6 +1,6 @@
 //! A package's cases, each with the settings that it inherits from its groups.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -10,6 +10,7 @@ use super::package::MOST_CASES;
 use super::{Table, Value, entries, validator_flags};
 use crate::files;
 use crate::model::LeftOut;
+use crate::problem::lost::Loss;
 use crate::problem::{Case, CaseSetup, Probe, Spec, above, naming, pairs};
 
 const FOLDERS: [&str; 6] =
@@ -134,6 +135,14 @@ fn arguments_by_name(table: &Table, key: &str) -> Result<BTreeMap<String, Vec<St
     Ok(by_name)
 }
 
+fn loss_shown_by(path: &Path) -> Option<Loss> {
+    let ends_in = |path: &Path, wanted: &str| path.extension().is_some_and(|own| own == wanted);
+    if ends_in(path, "ans") && !path.is_dir() {
+        return Loss::of_answer(path, path.with_extension("in"));
+    }
+    Loss::of_compressed(path, |input| ends_in(input, "in"))
+}
+
 impl Search<'_> {
     fn set_checker(&self, setup: &mut CaseSetup, table: &Table, key: &str) -> Result<()> {
         if table.get(key).is_none() {
@@ -215,16 +224,21 @@ impl Search<'_> {
             }
         }
         let mut members = Vec::new();
+        let mut lost = HashSet::new();
         for path in listed {
+            if let Some(loss) = loss_shown_by(&path) {
+                if lost.insert(loss.input.clone()) {
+                    let Case { name, setup, .. } = self.case(loss.input.clone(), &setup)?;
+                    members.push(Entry::Case(Case { setup, ..loss.into_case(name) }));
+                }
+                continue;
+            }
             match path.extension().and_then(|extension| extension.to_str()) {
                 Some("files") => {}
                 own if path.is_dir() || own.is_none() && !path.exists() => {
                     members.extend(self.walk(&path, &setup)?.map(Entry::Folder))
                 }
                 Some("in") => members.push(Entry::Case(self.case(path, &setup)?)),
-                Some("ans") if !path.with_extension("in").exists() => {
-                    self.spec.left_out.push(LeftOut::new(&path, LeftOut::NO_INPUT))
-                }
                 _ if naming::is_input_name(&path)
                     || naming::hints_at_case(files::file_name(&path).as_bytes()) =>
                 {
@@ -256,6 +270,10 @@ impl Search<'_> {
                 continue;
             };
             for case in folder.cases().into_iter().map(|case| case.clone()) {
+                if let Some(fault) = case.fault {
+                    self.spec.faults.push(fault.into());
+                    continue;
+                }
                 let output = case.input.with_extension("out");
                 self.spec.probes.push(match *name {
                     "invalid_output" => Probe::InvalidOutput(case, output),
