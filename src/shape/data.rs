@@ -121,10 +121,16 @@ impl Data {
         self.rows(list) - 1
     }
 
+    /// Keeps the first rows of `list`, with all that lies in them.
     pub(super) fn truncate(&mut self, shape: &Shape, list: ListId, rows: usize) {
         self.tables[list].parents.truncate(rows);
         self.tables[list].forms.truncate(rows);
         shape.fields_of(list).for_each(|field| self.columns[field].truncate(rows));
+        for inner in list + 1..shape.lists.len() {
+            if shape.lists[inner].parent == list {
+                self.truncate(shape, inner, self.rows_in(inner, rows).start);
+            }
+        }
     }
 
     /// The rows of `list` that lie in one row of its parent.

@@ -5,6 +5,7 @@ use rand_chacha::rand_core::{Rng, SeedableRng};
 
 /// Only ChaCha's raw words are used: `rand`'s distributions may change between its releases, and
 /// generated test data must not.
+#[derive(Clone)]
 pub(crate) struct Random(ChaCha8Rng);
 
 impl Random {
@@ -14,6 +15,16 @@ impl Random {
         key[..8].copy_from_slice(&seed.to_le_bytes());
         key[8..16].copy_from_slice(&stream.to_le_bytes());
         Self(ChaCha8Rng::from_seed(key))
+    }
+
+    /// How many choices it has made.
+    pub(crate) fn drawn(&self) -> u128 {
+        self.0.get_word_pos()
+    }
+
+    /// Goes on as if it had made so many more choices.
+    pub(crate) fn skip(&mut self, choices: u128) {
+        self.0.set_word_pos(self.drawn() + choices);
     }
 
     pub(crate) fn below(&mut self, bound: usize) -> usize {

@@ -48,14 +48,17 @@ impl Maker<'_> {
         let allows_loops = !(are_apart || has(Rule::Simple) || has(Rule::Acyclic));
         let is_unordered = has(Rule::Simple) || has(Rule::Acyclic);
         let allows_repeats = !has(Rule::Simple) && !has(Rule::Distinct);
-        let mut seen: HashSet<_> = edges.iter().copied().collect();
+        let mut seen = HashSet::new();
+        if edges.len() < length && !allows_repeats {
+            seen.extend(edges.iter().copied());
+        }
         for _ in 0..30 * length {
             if edges.len() == length {
                 break;
             }
             let edge = (self.between(0, count - 1), self.between(0, count - 1));
             let key = if is_unordered { unordered(edge) } else { edge };
-            if (allows_loops || edge.0 != edge.1) && (seen.insert(key) || allows_repeats) {
+            if (allows_loops || edge.0 != edge.1) && (allows_repeats || seen.insert(key)) {
                 edges.push(if has(Rule::Acyclic) { key } else { edge });
             }
         }

@@ -3,13 +3,16 @@
 //!
 //! Users rebuild cases from seeds, so what a stated shape gives for a seed must never change.
 
+mod column;
 mod edges;
+mod rehearsal;
 mod values;
 
 use std::collections::HashSet;
 use std::ops::Range;
 
 use anyhow::{Result, bail};
+use column::Column;
 use values::Style;
 
 use super::data::{Data, Value};
@@ -22,14 +25,19 @@ pub(crate) const SMALL_SIZE: u32 = FULL_SIZE / 2;
 const ROOM: i128 = 2_000_000;
 const INPUT_ATTEMPTS: u32 = 60;
 const ROW_ATTEMPTS: u32 = 20;
-/// Failed rows in one attempt at an input, besides ten for each row that stays.
+/// Failed rows in one attempt at an input, besides some for each row that stays.
 const SPARE_FAILURES: i64 = 2000;
+const PATIENCE_PER_ROW: i64 = 10;
+/// The retries of nested lists multiply. Once so many values are wasted, a long row gets no retry.
+const MOST_WASTED: i128 = 4_000_000_000;
+const LONG_ROW: i128 = 1000;
 
 /// Columns that are settled before the rows of a list are made.
 type Planned = Vec<(FieldId, Vec<i128>)>;
 
 struct Maker<'a> {
     shape: &'a Shape,
+    columns: &'a [Column<'a>],
     random: &'a mut Random,
     data: Data,
     size: u32,
@@ -40,6 +48,9 @@ struct Maker<'a> {
     shuffles: bool,
     room: i128,
     patience: i64,
+    wasted: i128,
+    rehearses: bool,
+    is_rehearsal: bool,
 }
 
 /// Fields whose values no two rows may share, and the values so far.
@@ -48,14 +59,41 @@ struct Taken<'a>(&'a [FieldId], HashSet<Vec<Value>>);
 impl Shape {
     /// `size` is from 1 to [`FULL_SIZE`].
     pub(crate) fn generate(&self, random: &mut Random, size: u32) -> Result<Vec<u8>> {
-        let growth = (SMALL_SIZE..size).fold(SMALL_SIZE.into(), |reach: i128, _| reach * 8 / 5);
-        let (mut reach, mut cause) = (if size > SMALL_SIZE { growth } else { size.into() }, None);
+        // Only small inputs repeat values, which a rehearsal would have to make.
+        self.generate_within(ROOM, random, size, size > SMALL_SIZE)
+    }
+
+    pub(super) fn generate_within(
+        &self,
+        room: i128,
+        random: &mut Random,
+        size: u32,
+        rehearses: bool,
+    ) -> Result<Vec<u8>> {
+        let columns: Vec<_> = (0..self.fields.len()).map(|field| Column::of(self, field)).collect();
+        let mut reach = i128::from(size.min(SMALL_SIZE));
+        for _ in SMALL_SIZE..size {
+            reach = reach * 8 / 5;
+        }
+        let (mut cause, mut wasted) = (None, 0);
         for attempt in 0..INPUT_ATTEMPTS {
             let styles = self.fields.iter().map(|_| Style::pick(random, size)).collect();
-            let (data, shuffles) = (Data::new(self), random.percent(60));
-            let (room, patience) = (ROOM, SPARE_FAILURES);
-            let mut maker =
-                Maker { shape: self, random, data, size, reach, styles, shuffles, room, patience };
+            let shuffles = random.percent(60);
+            let mut maker = Maker {
+                shape: self,
+                columns: &columns,
+                random,
+                data: Data::new(self),
+                size,
+                reach,
+                styles,
+                shuffles,
+                room,
+                patience: SPARE_FAILURES,
+                wasted,
+                rehearses,
+                is_rehearsal: false,
+            };
             if maker.row(ROOT, &Vec::new(), 0, &mut []).is_some() {
                 self.mend(&mut maker.data);
                 let text = maker.data.text(self);
@@ -64,6 +102,7 @@ impl Shape {
                     Err(misfit) => cause = Some(format!(": in the last try, {}", misfit.cause())),
                 }
             }
+            wasted = maker.wasted;
             // Too little room for a large input, or too little freedom in a small one.
             reach = if reach > SMALL_SIZE.into() {
                 reach / 2
@@ -85,21 +124,21 @@ impl Maker<'_> {
         place: usize,
         taken: &mut [Taken],
     ) -> Option<()> {
-        let lengths: Vec<_> =
-            (list..self.shape.lists.len()).map(|list| self.data.rows(list)).collect();
-        let room = self.room;
+        let (rows, room) = (self.data.rows(list), self.room);
         for attempt in 0..ROW_ATTEMPTS {
-            if self.try_row(list, planned, place, attempt).is_some() && self.is_new(list, taken) {
-                self.patience += 10;
+            let may_fit = list != ROOT || !self.rehearses || self.rehearse(attempt).is_some();
+            if may_fit
+                && self.try_row(list, planned, place, attempt).is_some()
+                && self.is_new(list, taken)
+            {
+                self.patience += PATIENCE_PER_ROW;
                 return Some(());
             }
-            for (list, &length) in (list..).zip(&lengths) {
-                self.data.truncate(self.shape, list, length);
-            }
-            // A large input is not worth twenty tries at the same size.
-            self.patience -= 1 + (room - self.room) as i64;
-            self.room = room;
-            if self.patience < 0 {
+            self.data.truncate(self.shape, list, rows);
+            let lost = room - std::mem::replace(&mut self.room, room);
+            self.patience -= 1 + lost as i64;
+            self.wasted += lost;
+            if self.patience < 0 || self.wasted > MOST_WASTED && lost > LONG_ROW {
                 break;
             }
         }
@@ -179,7 +218,13 @@ impl Maker<'_> {
         }
         let first = self.data.rows(list);
         self.room -= length / 8;
-        (0..length as usize).try_for_each(|place| self.row(list, &planned, place, &mut taken))?;
+        for place in 0..length as usize {
+            if place == 1 && self.is_rehearsal && taken.is_empty() && self.is_steady(list, &planned)
+            {
+                return self.skip_rows(list, &planned, place, length as usize - 2);
+            }
+            self.row(list, &planned, place, &mut taken)?;
+        }
         let (rows, mut moves_rows) = (first..self.data.rows(list), true);
         for fact in facts {
             match fact.rule {
@@ -229,7 +274,9 @@ impl Maker<'_> {
     }
 
     fn shuffle<T>(&mut self, items: &mut [T]) {
-        (1..items.len()).for_each(|last| items.swap(last, self.random.below(last + 1)));
+        for last in 1..items.len() {
+            items.swap(last, self.random.below(last + 1));
+        }
     }
 
     fn between(&mut self, low: i128, high: i128) -> i128 {

@@ -6,7 +6,7 @@ use super::{Maker, SMALL_SIZE};
 use crate::shape::data::Value;
 use crate::shape::fact::Relation;
 use crate::shape::mend::nearest;
-use crate::shape::{FieldId, Rule, token};
+use crate::shape::{FieldId, Rule};
 use crate::solvers::{FULL_SIZE, Random};
 
 /// How one field's values are spread, throughout one input.
@@ -51,7 +51,7 @@ impl Style {
 impl Maker<'_> {
     /// Later attempts at a row spread wider, since the first did not fit.
     pub(super) fn value(&mut self, field: FieldId, row: usize, attempt: u32) -> Option<Value> {
-        let (shape, known) = (self.shape, &self.shape.fields[field]);
+        let (shape, known, column) = (self.shape, &self.shape.fields[field], &self.columns[field]);
         let style = match (attempt, self.styles[field]) {
             (0..2, style) => style,
             (2..6, Style::Tiny | Style::Small | Style::Same) => Style::Small,
@@ -60,31 +60,33 @@ impl Maker<'_> {
         let previous =
             self.data.columns[field][..row].last().filter(|value| **value != Value::Absent);
         let previous = previous.filter(|_| style == Style::Same).cloned();
-        let bounds = shape.bounds_of(field);
-        let range =
-            self.data.row(shape, known.list, row).range(bounds.iter().copied(), known.decimals());
+        let range = column.range(self.data.row(shape, known.list, row));
         if range.is_empty() {
             return None;
         }
         let value = match self.listed_value(field, row).or(previous) {
             Some(value) => value,
             None if known.is_word() => self.word(field, &range, style)?,
-            None if shape.is_size(field) => Value::Number(self.count(field, &range)),
+            None if column.is_size => Value::Number(self.count(field, &range)),
             None => {
                 let number = self.number(&range, known.decimals(), style);
                 Value::Number(self.with_parity(field, number, &range))
             }
         };
         let (size, here) = (value.size()?, self.data.row(shape, known.list, row));
-        let mut differences = bounds.iter().filter(|bound| bound.relation == Relation::Differs);
+        let mut differences =
+            column.bounds.iter().filter(|bound| bound.relation == Relation::Differs);
         let differs = differences.all(|bound| bound.limit.value(&here, known.decimals()) != size);
-        let is_early = |rule: &Rule| matches!(rule, Rule::After(other) if value <= self.data.columns[*other][row]);
-        (differs && range.contains(&size) && !shape.rules_of(field).any(is_early)).then_some(value)
+        let is_early = column.rules.iter().any(|rule| match rule {
+            Rule::After(other) => value <= self.data.columns[*other][row],
+            _ => false,
+        });
+        (differs && range.contains(&size) && !is_early).then_some(value)
     }
 
     fn listed_value(&mut self, field: FieldId, row: usize) -> Option<Value> {
         let shape = self.shape;
-        shape.rules_of(field).find_map(|rule| match rule {
+        self.columns[field].rules.iter().find_map(|rule| match rule {
             Rule::OneOf(words) | Rule::Like(words) => {
                 Some(Value::Word(self.random.pick(words).clone()))
             }
@@ -102,9 +104,9 @@ impl Maker<'_> {
     }
 
     fn with_parity(&self, field: FieldId, number: i128, range: &RangeInclusive<i128>) -> i128 {
-        let is_even =
-            self.shape.has(&[field], &Rule::Even) || self.shape.has(&[field], &Rule::Balanced);
-        let is_wrong = if number % 2 == 0 { self.shape.has(&[field], &Rule::Odd) } else { is_even };
+        let column = &self.columns[field];
+        let is_even = column.has(&Rule::Even) || column.has(&Rule::Balanced);
+        let is_wrong = if number % 2 == 0 { column.has(&Rule::Odd) } else { is_even };
         match is_wrong {
             true if number < *range.end() => number + 1,
             true => number - 1,
@@ -114,11 +116,8 @@ impl Maker<'_> {
 
     fn count(&mut self, field: FieldId, range: &RangeInclusive<i128>) -> i128 {
         let low = if *range.start() == i128::MIN { 1.min(*range.end()) } else { *range.start() };
-        // What says how many tests there are multiplies all else.
-        let holds_blocks = self.shape.lists.iter().enumerate().any(|(inner, list)| {
-            self.shape.is_of_lines(inner) && self.shape.is_counted_by(list.parent, field)
-        });
-        let reach = if holds_blocks { 1 + self.reach.isqrt() } else { self.reach };
+        let reach =
+            if self.columns[field].counts_blocks { 1 + self.reach.isqrt() } else { self.reach };
         let high = low.saturating_add(reach).min(*range.end());
         let count = if self.size == FULL_SIZE && self.random.percent(90) {
             high
@@ -129,17 +128,7 @@ impl Maker<'_> {
     }
 
     fn number(&mut self, range: &RangeInclusive<i128>, decimals: u32, style: Style) -> i128 {
-        let one = 10_i128.pow(decimals);
-        let low = if *range.start() == i128::MIN {
-            one.min(range.end().saturating_sub(9 * one))
-        } else {
-            *range.start()
-        };
-        let high = if *range.end() == i128::MAX {
-            low.max(0).saturating_add(99 * one)
-        } else {
-            *range.end()
-        };
+        let (low, high) = finite(range, decimals);
         // Reals are whole where there is room, so that they tie and read well.
         let step = (0..=decimals)
             .rev()
@@ -181,38 +170,29 @@ impl Maker<'_> {
         lengths: &RangeInclusive<i128>,
         style: Style,
     ) -> Option<Value> {
-        let shape = self.shape;
+        let column = &self.columns[field];
         let length = self.count(field, &(1.max(*lengths.start())..=*lengths.end()));
         if !(1..=self.room).contains(&length) {
             return None;
         }
-        let mut letters =
-            shape.fields[field].alphabet().map_or_else(|| (b'a'..=b'z').collect(), <[u8]>::to_vec);
-        letters.sort_by_key(|&letter| token::plainness(letter));
-        let is_unique = |letter| {
-            [Rule::Once(letter), Rule::OnceInAll(letter)]
-                .iter()
-                .any(|rule| shape.has(&[field], rule))
-        };
-        letters.retain(|&letter| letter.is_ascii() && !is_unique(letter));
-        let is_balanced = shape.has(&[field], &Rule::Balanced);
+        let is_balanced = column.has(&Rule::Balanced);
         let kinds = match style {
-            Style::Tiny => 2,
-            Style::Small => 4,
-            _ => letters.len(),
+            Style::Tiny if !is_balanced => 2,
+            Style::Small if !is_balanced => 4,
+            _ => usize::MAX,
         };
-        letters.truncate(if is_balanced { letters.len() } else { kinds });
+        let letters = &column.letters[..kinds.min(column.letters.len())];
         let (first, last) = (*letters.first()?, *letters.last()?);
         let mut letter = |_| match style {
             Style::Extremes if self.random.percent(80) => first,
             Style::Highest if self.random.percent(80) => last,
-            _ => *self.random.pick(&letters),
+            _ => *self.random.pick(letters),
         };
         let mut word: Vec<_> = (0..length).map(&mut letter).collect();
         if is_balanced {
             balance(&mut word);
         }
-        for rule in shape.rules_of(field) {
+        for rule in &column.rules {
             if let Rule::Once(letter) = rule {
                 word[self.random.below(length as usize)] = *letter;
             }
@@ -238,6 +218,19 @@ impl Maker<'_> {
             !self.shape.has(&[field], &Rule::OnceInAll(std::mem::replace(&mut word[at], letter)));
         *value = Value::Word(word.into());
         is_free.then_some(())
+    }
+}
+
+/// The ends of a range, with modest ones where it has none.
+pub(super) fn finite(range: &RangeInclusive<i128>, decimals: u32) -> (i128, i128) {
+    let one = 10_i128.pow(decimals);
+    let low = match *range.start() {
+        i128::MIN => one.min(range.end().saturating_sub(9 * one)),
+        low => low,
+    };
+    match *range.end() {
+        i128::MAX => (low, low.max(0).saturating_add(99 * one)),
+        high => (low, high),
     }
 }
 
