@@ -72,8 +72,10 @@ fn parts<const N: usize>(bytes: &[u8]) -> [&[u8]; N] {
 
 /// Whatever a step gives, the shape accepts.
 fn take_steps(shape: &Shape, input: &[u8]) {
-    let Some(draft) = Method::Shape(shape).draft(input) else { return };
-    for steps in (0..).map_while(|pass| draft.steps(pass, Effort::ALL[1])) {
+    let method = Method::Shape(shape);
+    let Some(draft) = method.draft(input) else { return };
+    for pass in method.passes() {
+        let steps = draft.steps(pass, Effort::MODERATE);
         for simpler in steps.iter().take(8).filter_map(|step| step()) {
             assert!(shape.read(&simpler).is_ok());
         }

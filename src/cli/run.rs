@@ -292,7 +292,7 @@ fn judge(
     if let Some(baseline) = baseline {
         baseline.mark(&mut report, selection.name_filter(&problems)?);
     }
-    super::hunt::shrink::suggest(&mut report, &plan);
+    crate::stress::suggest_shrinking(&mut report, &plan);
     report.elapsed_ms = Some(started.elapsed().as_micros() as f64 / 1e3);
     session.into_iter().for_each(|session| session.remember(&report));
     let is_one_source =

@@ -25,9 +25,9 @@ use std::sync::Arc;
 use expr::Expr;
 use fact::{Fact, Rule};
 pub(crate) use generate::SMALL_SIZE;
-pub(crate) use infer::{has_layout, infer};
+pub(crate) use infer::{has_layout, infer, infer_until};
 pub(crate) use read::Misfit;
-pub(crate) use shrink::{Effort, Method, simplicity};
+pub(crate) use shrink::{Effort, Method, Step, simplicity};
 
 use crate::model::Bytes;
 

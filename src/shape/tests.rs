@@ -60,11 +60,49 @@ fn a_shape_accepts_what_it_generates() {
     }
 }
 
+/// With little room, most tries fail, as they do for many tests of a large size.
+#[test]
+fn a_rehearsal_never_changes_what_a_seed_gives() {
+    let in_many_tests = |text: &&str| {
+        let (layout, facts) = text.split_once("where\n").unwrap();
+        let layout: String = layout.lines().map(|line| format!("  {line}\n")).collect();
+        format!("tests\ntests times:\n{layout}where\n1 <= tests <= 40\n{facts}")
+    };
+    let ranges = "n q\nq lines: l r\nwhere\n1 <= n, q <= 200\n1 <= l <= r <= n\n";
+    for text in SHAPES.iter().chain([&ranges]).map(in_many_tests) {
+        let shape: Shape = text.parse().unwrap();
+        for (seed, size) in [(1, 28), (2, 31)] {
+            let [rehearsed, plain] = [true, false].map(|rehearses| {
+                shape.generate_within(400, &mut Random::new(seed, 0), size, rehearses).ok()
+            });
+            assert_eq!(rehearsed, plain, "{shape}");
+        }
+    }
+}
+
+#[test]
+fn inference_gives_no_shape_once_its_time_is_over() {
+    let shape: Shape = SHAPES[5].parse().unwrap();
+    let inputs = [1, 2].map(|seed| generated(&shape, seed, 9));
+    let inputs = [&inputs[0][..], &inputs[1]];
+    let asked = std::cell::Cell::new(0);
+    let infer_within = |questions: usize| {
+        asked.set(0);
+        infer_until(&inputs, &|| asked.replace(asked.get() + 1) >= questions)
+    };
+    assert!(infer_within(usize::MAX).is_some());
+    let all = asked.get();
+    for questions in (0..8).map(|power| all.saturating_sub(1 << power)).chain([0]) {
+        assert_eq!(infer_within(questions), None, "{questions} of {all}");
+    }
+}
+
 /// The steps of every pass that give an input.
 fn simpler(shape: &Shape, input: &[u8]) -> Vec<Vec<u8>> {
-    let draft = Method::Shape(shape).draft(input).unwrap();
-    let passes = (0..).map_while(|pass| draft.steps(pass, Effort::ALL[1]));
-    passes.flatten().filter_map(|step| step()).collect()
+    let method = Method::Shape(shape);
+    let draft = method.draft(input).unwrap();
+    let steps = method.passes().into_iter().flat_map(|pass| draft.steps(pass, Effort::MODERATE));
+    steps.filter_map(|step| step()).collect()
 }
 
 #[test]

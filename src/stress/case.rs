@@ -4,14 +4,15 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::lab::{Kind, Lab, Miss};
+use super::lab::Lab;
 use super::oracle::{NO_ORACLE, accepted};
-use super::reduce::Reducer;
-use super::{Failure, Finding, Origin, Outcome, Reduction, Request, shapes};
+use super::reduce::{FoundIn, reduce};
+use super::{Failure, Finding, Origin, Outcome, Reduction, Request, Validity, shapes};
 use crate::execute::{Data, Runner, Trial};
 use crate::model::{Bytes, CaseResult, Verdict};
 use crate::problem::{Case, Problem, Task, TimeLimit};
-use crate::run::{Assignment, Jury, Prepared};
+use crate::report::Report;
+use crate::run::{Assignment, Plan, Prepared, SourceCode, Submission};
 use crate::shape::{self, LARGEST_INPUT};
 
 /// `judge run` suggests shrinking only a larger input.
@@ -19,11 +20,28 @@ const WORTH_SHRINKING: u64 = 20;
 /// Of the smallest cases, for `judge run` to see whether they have a shape.
 const GLANCE: Bytes = Bytes::kib(16);
 
-const NO_SHAPE: &str = "no shape explains the inputs, and no validator can tell a valid one: \
-    state the shape with --shape FILE or in problem.toml, or give --validator SOURCE";
+/// Gives the first failing run the command that shrinks it, if it is someone's own and that would work.
+pub(crate) fn suggest_shrinking(report: &mut Report, plan: &Plan) {
+    let mut runs = report.runs.iter_mut().zip(&plan.runs);
+    let Some((run, planned)) = runs.find(|(run, _)| run.new_failures().next().is_some()) else {
+        return;
+    };
+    let source = match &planned.submission {
+        Submission::Source(SourceCode { path, original: None, .. }) => Some(path),
+        Submission::Command(_) => None,
+        _ => return,
+    };
+    let problem = &plan.problems[planned.problem];
+    if let Some(place) = run.case_to_shrink()
+        && let Some((case, _)) = plan.share(problem).nth(place)
+        && can_shrink(problem, source, case, run.cases[place].verdict)
+    {
+        run.suggest_shrinking(place);
+    }
+}
 
 /// Whether `judge shrink` is likely to work on a source's failure. It builds and runs nothing.
-pub(crate) fn can_shrink(
+fn can_shrink(
     problem: &Problem,
     source: Option<&std::path::PathBuf>,
     case: &Case,
@@ -102,42 +120,25 @@ fn shrink(
     runner: Runner,
     case: &Case,
     mut first: Failure,
-) -> Result<Finding> {
-    let (engine, referee, spec) = (request.engine, &prepared.referee, &request.problem.spec);
-    let mut lab = Lab::new(request, referee, Jury::without_generators(engine, referee)?, runner)?;
+) -> Result<Outcome> {
+    let spec = &request.problem.spec;
+    let mut lab = Lab::new(request, &prepared.referee, runner)?;
     lab.setup = spec.setup_of(case);
     if let Some(objection) = lab.jury.objection(&Trial::of(spec, case))? {
         bail!("{}", objection.message);
     }
-    let is_validated = lab.is_validated();
     lab.is_reference_slow = spec.task.has_plain_answers() && !lab.check_reference(case)?;
-    lab.find_oracle(request, prepared, std::slice::from_ref(case), !is_validated)?;
+    lab.find_oracle(request, prepared, std::slice::from_ref(case), !lab.is_validated())?;
     ensure!(
-        lab.can_rule() || !Kind::of(&first.result).needs_answers(),
+        lab.can_rule() || first.result.verdict != Verdict::Wa,
         "{} gets WA on {}, but {NO_ORACLE}",
         request.submission.name(),
         case.name
     );
     if !lab.is_reference_slow {
-        match lab.answer(&first.input) {
-            Ok((_, time)) => first.answer_time = time,
-            Err(Miss::Unanswered(error)) => return Err(error),
-            Err(_) => {}
-        }
+        (_, first.answer_time) = lab.answer(&first.input)?;
     }
-    let activity = engine.begin("shrinking", None);
-    let shape = match spec.inputs {
-        Some(_) => None,
-        None => shapes::shape_with(request, &[&first.input])?,
-    };
-    ensure!(shape.is_some() || lab.jury.can_validate(), NO_SHAPE);
-    let mut reducer = Reducer::new(lab, first, request.shrink_time);
-    match spec.inputs {
-        Some(_) => reducer.take_built_in_steps()?,
-        None => reducer.take_structural_steps(shape.as_deref(), request.seed)?,
-    }
-    drop(activity);
-    Ok(reducer.finish(shape.as_deref().filter(|_| !is_validated)))
+    reduce(request, lab, first, FoundIn::Case(case))
 }
 
 pub(crate) fn shrink_case(request: &Request) -> Result<Outcome> {
@@ -152,13 +153,13 @@ pub(crate) fn shrink_case(request: &Request) -> Result<Outcome> {
         "outputs that are handed in cannot be shrunk: give the program that makes them"
     );
     let mut found = scan(request, &prepared)?;
-    // No derived limit is below its step.
-    if let TimeLimit::Derived { step, .. } = problem.spec.time_limit
-        && found
-            .failure
-            .as_ref()
-            .map_or(found.slowest > step, |(_, result)| result.verdict == Verdict::Tle)
-    {
+    // Only a timeout or a slow run needs the true limit, and no derived limit is below its step.
+    let needs_true_limit = match (problem.spec.time_limit, &found.failure) {
+        (TimeLimit::Derived { .. }, Some((_, result))) => result.verdict == Verdict::Tle,
+        (TimeLimit::Derived { step, .. }, None) => found.slowest > step,
+        _ => false,
+    };
+    if needs_true_limit {
         prepared = engine.prepare(problem)?;
         runner = request.runner(&prepared)?.ok().context("the submission no longer builds")?;
         found = scan(request, &prepared)?;
@@ -169,20 +170,22 @@ pub(crate) fn shrink_case(request: &Request) -> Result<Outcome> {
             "it fails no case, but {} of them have no answer; `judge gen --reference SOURCE` writes those",
             found.unchecked
         );
-        return Ok(Outcome::Passed((problem.cases.len() - found.unchecked) as u64, None));
+        let tried = (problem.cases.len() - found.unchecked) as u64;
+        return Ok(Outcome::Passed { tried, inferred_shape: None });
     };
     ensure!(!case.is_static(), "{} looks at the source, and has no input to shrink", case.name);
     let failure = as_failure(problem, case, result)?;
-    let finding = match failure.result.verdict {
-        Verdict::Tle => Finding {
-            first_size: failure.input.len(),
-            failure,
-            reduction: Reduction::DoesNotApply,
-            inferred_shape: None,
-            is_partly_validated: false,
-            chosen_reference: None,
-        },
-        _ => shrink(request, &prepared, runner, case, failure)?,
-    };
-    Ok(Outcome::Failed(Origin::Case(case.name.clone()), finding.into()))
+    if failure.result.verdict != Verdict::Tle {
+        return shrink(request, &prepared, runner, case, failure);
+    }
+    Ok(Outcome::Failed(Box::new(Finding {
+        origin: Origin::Case(case.name.clone()),
+        first_size: failure.input.len(),
+        failure,
+        reduction: Reduction::DoesNotApply,
+        validity: Validity::Stated,
+        inferred_shape: None,
+        is_partly_validated: false,
+        chosen_reference: None,
+    })))
 }

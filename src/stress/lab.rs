@@ -4,8 +4,10 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use anyhow::{Error, anyhow};
+use anyhow::anyhow;
 
+use super::driver::{Miss, Predicate};
+use super::oracle::PATIENCE;
 use super::{Failure, Request, validators};
 use crate::execute::{Data, LimitedProgram, Referee, Runner, Trial};
 use crate::model::{CaseResult, Crash, Limits, Verdict};
@@ -27,39 +29,27 @@ pub(super) struct Lab<'a> {
     pub has_empty_answers: bool,
     pub chosen_reference: Option<PathBuf>,
     pub is_reference_slow: bool,
+    /// While shrinking, only a failure of this kind counts.
+    wanted: Option<Kind>,
+    /// The submission's own limit. A small input gets less.
+    time_limit: Duration,
     validating: MeanTime,
     running: MeanTime,
     /// An input has made a program hang or break, which can cost any time.
     has_stumbled: AtomicBool,
 }
 
-/// Why an input shows nothing.
-pub(super) enum Miss {
-    /// Or it fails in another way than is wanted.
-    Passed,
-    /// A validator or the witness is against it.
-    Invalid(Error),
-    /// The reference did not end cleanly.
-    Unanswered(Error),
-    /// Judge could not do its job.
-    Trouble(Error),
-}
-
 /// What a smaller failure must have in common with the first.
 #[derive(PartialEq)]
-pub(super) struct Kind {
+struct Kind {
     verdict: Verdict,
     crash: Option<Crash>,
 }
 
 impl Kind {
-    pub(super) fn of(result: &CaseResult) -> Self {
+    fn of(result: &CaseResult) -> Self {
         let crash = result.evidence.as_ref().and_then(|evidence| evidence.crash.clone());
         Self { verdict: result.verdict, crash }
-    }
-
-    pub(super) fn needs_answers(&self) -> bool {
-        self.verdict == Verdict::Wa
     }
 }
 
@@ -79,10 +69,14 @@ impl<'a> Lab<'a> {
     pub(super) fn new(
         request: &Request<'a>,
         referee: &'a Referee<'a>,
-        mut jury: Jury<'a>,
         runner: Runner,
     ) -> anyhow::Result<Self> {
+        let mut jury = Jury::without_generators(request.engine, referee)?;
         jury.validators = validators::usable(request, referee)?;
+        let time_limit = match &runner {
+            Runner::Program(limited) => limited.limits.time,
+            _ => PATIENCE,
+        };
         Ok(Self {
             engine: request.engine,
             referee,
@@ -93,6 +87,8 @@ impl<'a> Lab<'a> {
             has_empty_answers: false,
             chosen_reference: None,
             is_reference_slow: false,
+            wanted: None,
+            time_limit,
             validating: MeanTime::default(),
             running: MeanTime::default(),
             has_stumbled: AtomicBool::new(false),
@@ -132,7 +128,12 @@ impl<'a> Lab<'a> {
             self.jury.reference.as_ref().map(|reference| self.with_time(reference, time));
     }
 
-    pub(super) fn limit_submission(&mut self, time: Duration) {
+    /// From now on, only a failure like this one counts.
+    pub(super) fn insist_on(&mut self, result: &CaseResult) {
+        self.wanted = Some(Kind::of(result));
+    }
+
+    fn limit_submission(&mut self, time: Duration) {
         // A checked build has more room than it was asked for, and would gain it again.
         if let Runner::Program(limited) = &self.runner
             && !limited.program.is_checked()
@@ -142,43 +143,48 @@ impl<'a> Lab<'a> {
     }
 
     fn validate(&self, input: &[u8]) -> Result<(), Miss> {
-        match self.validating.of(|| self.jury.objection(&self.trial(input, None))) {
-            Ok(None) => Ok(()),
-            Ok(Some(objection)) if objection.is_refusal => {
-                Err(Miss::Invalid(anyhow!(objection.message)))
-            }
-            Ok(Some(objection)) => Err(Miss::Trouble(anyhow!(objection.message))),
-            Err(error) => Err(Miss::Trouble(error)),
+        let objection = self.validating.of(|| self.jury.objection(&self.trial(input, None)));
+        match objection.map_err(Miss::Trouble)? {
+            Some(objection) => Err(Miss::Unusable(anyhow!(objection.message))),
+            None => Ok(()),
         }
     }
 
-    pub(super) fn answer(&self, input: &[u8]) -> Result<(Option<Vec<u8>>, Duration), Miss> {
+    /// The answer, if anything gives one, and how long it took.
+    pub(super) fn answer(&self, input: &[u8]) -> anyhow::Result<(Option<Vec<u8>>, Duration)> {
         let start = Instant::now();
         let answer = self.jury.can_answer().then(|| self.jury.answer_to(&self.trial(input, None)));
-        Ok((answer.transpose().map_err(Miss::Unanswered)?, start.elapsed()))
+        Ok((answer.transpose()?, start.elapsed()))
     }
 
-    fn run(&self, input: Vec<u8>, wanted: Option<&Kind>) -> Result<Failure, Miss> {
+    /// A checker or an interactor that breaks is at fault only if the input is known to be valid.
+    fn blame_for(&self, error: anyhow::Error, input: &[u8]) -> Miss {
+        match self.validate(input) {
+            Err(miss) => miss,
+            Ok(()) if self.is_validated() => Miss::Trouble(error),
+            Ok(()) => Miss::Unusable(error),
+        }
+    }
+
+    fn run(&self, input: Vec<u8>) -> Result<Failure, Miss> {
         // A crash shows without an answer, so most inputs never reach the reference.
-        let is_crash = wanted.is_some_and(|kind| !kind.needs_answers());
-        let (mut answer, mut answer_time) =
-            if is_crash { Default::default() } else { self.answer(&input)? };
-        let result = self.engine.judge_trial(
-            self.referee,
-            &self.runner,
-            &self.trial(&input, answer.as_deref()),
-        );
+        let is_crash = self.wanted.as_ref().is_some_and(|kind| kind.verdict != Verdict::Wa);
+        let (mut answer, mut answer_time) = (None, Duration::ZERO);
+        if !is_crash {
+            (answer, answer_time) = self.answer(&input).map_err(Miss::Unusable)?;
+        }
+        let trial = self.trial(&input, answer.as_deref());
+        let result = self.engine.judge_trial(self.referee, &self.runner, &trial);
         self.has_stumbled.fetch_or(result.verdict == Verdict::Tle, Relaxed);
         if result.verdict == Verdict::Je {
-            return Err(Miss::Trouble(anyhow!(result.message.unwrap_or_default())));
+            return Err(self.blame_for(anyhow!(result.message.unwrap_or_default()), &input));
         }
-        if !result.verdict.blames_submission()
-            || wanted.is_some_and(|kind| *kind != Kind::of(&result))
-        {
+        let is_wanted = self.wanted.as_ref().is_none_or(|kind| *kind == Kind::of(&result));
+        if !result.verdict.blames_submission() || !is_wanted {
             return Err(Miss::Passed);
         }
         if is_crash && (!self.is_reference_slow || input.len() <= QUICKLY_ANSWERED) {
-            (answer, answer_time) = self.answer(&input)?;
+            (answer, answer_time) = self.answer(&input).map_err(Miss::Unusable)?;
         }
         Ok(Failure { input, answer, result, answer_time })
     }
@@ -188,38 +194,57 @@ impl<'a> Lab<'a> {
         let trial = self.trial(&failure.input, failure.answer.as_deref());
         let must_pass = |who: &str, result: CaseResult| match result.verdict {
             Verdict::Ac | Verdict::Unchecked => Ok(()),
-            verdict => Err(Miss::Invalid(anyhow!(
+            verdict => Err(Miss::Unusable(anyhow!(
                 "{who} gets {verdict} too: {}",
                 result.message.unwrap_or_default()
             ))),
         };
-        if let Some(answer) = failure.answer.as_ref().filter(|_| !self.referee.checkers.is_empty())
+        if let Some(answer) = &failure.answer
+            && !self.referee.checkers.is_empty()
         {
-            must_pass(
-                "the reference",
-                self.referee.judge_output(&trial, &mut &answer[..]).map_err(Miss::Trouble)?,
-            )?;
+            let ruling = self.referee.judge_output(&trial, &mut &answer[..]);
+            let ruling = ruling.map_err(|error| self.blame_for(error, &failure.input))?;
+            must_pass("the reference", ruling)?;
         }
-        let witnessed = self.witness.as_ref().map(|witness| self.referee.judge(witness, &trial));
-        witnessed.map_or(Ok(()), |result| must_pass("an accepted submission", result))
+        match &self.witness {
+            Some(witness) => {
+                must_pass("an accepted submission", self.referee.judge(witness, &trial))
+            }
+            None => Ok(()),
+        }
     }
+}
 
-    /// The failure on `input`, which is of the `wanted` kind if one is given.
-    pub(super) fn attempt(&self, input: Vec<u8>, wanted: Option<&Kind>) -> Result<Failure, Miss> {
+impl Predicate for Lab<'_> {
+    type Hit = Failure;
+
+    fn test(&self, input: Vec<u8>) -> Result<Failure, Miss> {
         self.engine.tell(Event::Stepped);
         // Both must agree, so the quicker is asked first. In a search, the order decides which error
         // is met, and must not depend on times.
         let is_quicker = self.validating.0.load(Relaxed) <= self.running.0.load(Relaxed);
-        let validates_first = wanted.is_some() && (is_quicker || self.has_stumbled.load(Relaxed));
+        let validates_first =
+            self.wanted.is_some() && (is_quicker || self.has_stumbled.load(Relaxed));
         if validates_first {
             self.validate(&input)?;
         }
-        let failure = self.running.of(|| self.run(input, wanted)).inspect_err(|miss| {
+        let failure = self.running.of(|| self.run(input)).inspect_err(|miss| {
             self.has_stumbled.fetch_or(!matches!(miss, Miss::Passed), Relaxed);
         })?;
         if !validates_first {
             self.validate(&failure.input)?;
         }
-        self.confirm(&failure).map(|()| failure)
+        self.confirm(&failure)?;
+        Ok(failure)
+    }
+
+    /// An input that sends a program into a loop must not cost a whole time limit.
+    fn expect_like(&mut self, failure: Option<&Failure>) {
+        let ample = |time: Duration| 4 * time + Duration::from_millis(400);
+        if let Some(failure) = failure {
+            self.limit_submission(ample(failure.result.usage.cpu).min(self.time_limit));
+        }
+        let answered = failure.filter(|one| one.answer.is_some() && !self.is_reference_slow);
+        self.limit_reference(answered.map_or(PATIENCE, |failure| ample(failure.answer_time)));
     }
 }

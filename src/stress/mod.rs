@@ -1,28 +1,37 @@
-//! Finds an input that a submission fails, among generated ones or the problem's cases, and makes it
-//! as small as it can.
+//! Finds an input that a submission fails, and makes it as small as it can.
 //!
-//! A [`Lab`] judges inputs that have no answer file, and vouches for each failure. `search` and `case`
-//! find the first failure, and `reduce` shrinks it.
+//! [`stress`] finds the first failure among generated inputs, and [`shrink_case`] among the problem's
+//! cases. Both hand it to `reduce`, and return an [`Outcome`]. The searching and the shrinking are the
+//! work of `driver`, and its predicate is a `Lab`, which runs the programs.
 
 mod case;
+mod driver;
+mod finding;
+mod generated;
+mod generator;
 mod lab;
 mod oracle;
 mod reduce;
-mod search;
+mod save;
 mod shapes;
+mod subject;
+mod summary;
 mod validators;
 
-use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-pub(crate) use case::{can_shrink, shrink_case};
-pub(crate) use search::{Bounds, stress};
+pub(crate) use case::{shrink_case, suggest_shrinking};
+pub(crate) use finding::{Failure, Finding, Origin, Outcome, Reduction, ReferenceFault, Validity};
+pub(crate) use generated::{Bounds, stress};
+pub(crate) use save::{CaseFiles, Saved};
 pub(crate) use shapes::shape_of_all;
+pub(crate) use subject::problem_to_test;
+pub(crate) use summary::Summary;
 
 use crate::execute::{Runner, Trial};
-use crate::model::{CaseResult, Diagnosis};
+use crate::model::Diagnosis;
 use crate::problem::{Case, Problem};
 use crate::program::Unbuilt;
 use crate::run::{Assignment, Engine, Prepared, Submission, Suspect};
@@ -35,59 +44,6 @@ pub(crate) struct Request<'a> {
     seed: u64,
     shrink_time: Duration,
     by_size: OnceLock<Vec<Case>>,
-}
-
-pub(crate) struct Failure {
-    pub input: Vec<u8>,
-    pub answer: Option<Vec<u8>>,
-    pub result: CaseResult,
-    /// How long the answer took.
-    answer_time: Duration,
-}
-
-/// How a failure came to its size.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Reduction {
-    Finished,
-    /// A generated input fails the same way, and became smaller than the first.
-    Replaced,
-    /// Time ran out, or an interrupt came.
-    CutShort,
-    /// A smaller input would only hide a slow method.
-    DoesNotApply,
-}
-
-pub(crate) struct Finding {
-    pub failure: Failure,
-    /// The size of the first failing input.
-    pub first_size: usize,
-    pub reduction: Reduction,
-    /// The shape that it was kept to, if that is a guess and the validators cannot vouch for it.
-    pub inferred_shape: Option<String>,
-    /// Some of the validators have seen it, and others could not be used.
-    pub is_partly_validated: bool,
-    /// The example that gave the answers, if judge chose one.
-    pub chosen_reference: Option<PathBuf>,
-}
-
-/// What a search or a run of the cases came to.
-pub(crate) enum Outcome {
-    CompileError(String),
-    /// On so many inputs, which had this shape if it is a guess.
-    Passed(u64, Option<String>),
-    /// The inputs tried until then, or the case that failed.
-    Failed(Origin, Box<Finding>),
-    /// It passes so many inputs, and fails one that only a doubtful fact rules out.
-    Doubtful {
-        passed: u64,
-        finding: Box<Finding>,
-        broken_fact: String,
-    },
-}
-
-pub(crate) enum Origin {
-    Inputs(u64),
-    Case(String),
 }
 
 impl<'a> Request<'a> {
@@ -117,7 +73,9 @@ impl<'a> Request<'a> {
     }
 
     /// Reruns a failure in a checked build.
-    pub(crate) fn diagnose(&self, origin: &Origin, failure: &Failure) -> Result<Diagnosis> {
+    pub(crate) fn diagnose(&self, finding: &Finding) -> Result<Diagnosis> {
+        self.engine.cancel().check()?;
+        let Finding { origin, failure, .. } = finding;
         let (prepared, spec) = (self.engine.prepare_loosely(self.problem)?, &self.problem.spec);
         let mut trial = Trial::generated(spec, &failure.input, failure.answer.as_deref());
         if let Origin::Case(name) = origin

@@ -6,15 +6,15 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use super::Request;
 use super::lab::Lab;
 use super::shapes::size_of;
+use super::{Failure, ReferenceFault, Request};
 use crate::execute::{Data, LimitedProgram, Runner, Trial};
 use crate::files;
-use crate::model::{Bytes, Family, Verdict, text};
+use crate::model::{Bytes, Family, Limits, Verdict, text};
 use crate::problem::{Case, Example, Problem};
 use crate::program::Languages;
-use crate::run::{Assignment, Prepared, Submission};
+use crate::run::{Assignment, Prepared, SourceCode, Submission, Suspect};
 
 /// So many of the smallest cases try a reference.
 const TRIED_CASES: usize = 3;
@@ -65,6 +65,37 @@ impl Lab<'_> {
             result.message.unwrap_or_default()
         );
         Ok(result.verdict == Verdict::Ac)
+    }
+
+    /// Reruns the reference in its checked build, if it gave the failure's answer.
+    pub(super) fn fault_of_reference(&self, failure: &Failure) -> Result<Option<ReferenceFault>> {
+        let (Some(reference), Some(_)) = (&self.jury.reference, &failure.answer) else {
+            return Ok(None);
+        };
+        let (spec, path) = (self.referee.spec, &reference.program.path);
+        let mut examples = spec.examples().unwrap_or_default().iter();
+        let submission = match examples.find(|example| example.path == *path) {
+            Some(example) if self.chosen_reference.is_some() => Submission::of_example(example),
+            _ => Submission::Source(SourceCode { path: path.clone(), ..SourceCode::default() }),
+        };
+        let suspect = Suspect {
+            referee: self.referee,
+            submission: &submission,
+            trial: self.trial(&failure.input, failure.answer.as_deref()),
+            // It ended cleanly, and its answer is what is in doubt.
+            verdict: Verdict::Wa,
+            limits: Limits {
+                time: spec.helper_limits.time.max(spec.limits.time),
+                ..reference.limits
+            },
+        };
+        let diagnosis = self.engine.diagnose(&[suspect])?.remove(0);
+        let is_at_fault = diagnosis.cause().is_some();
+        Ok(is_at_fault.then(|| ReferenceFault {
+            reference: path.clone(),
+            input: failure.input.clone(),
+            diagnosis,
+        }))
     }
 
     /// The CPU time of `runner` on `cases`, if it passes them.
@@ -129,13 +160,9 @@ impl Lab<'_> {
                 );
             }
         }
-        if let lacking @ 1.. = wanted.saturating_sub(chosen.len()) {
-            chosen.extend(
-                self.ranked(request, prepared, &others)?
-                    .into_iter()
-                    .filter_map(with_failing)
-                    .take(lacking),
-            );
+        if chosen.len() < wanted {
+            let passing = self.ranked(request, prepared, &others)?.into_iter();
+            chosen.extend(passing.filter_map(with_failing).take(wanted - chosen.len()));
         }
         chosen.sort_by_key(|(slowness, _)| *slowness);
         let programs = chosen.into_iter().filter_map(|(_, runner)| match runner {
@@ -145,22 +172,30 @@ impl Lab<'_> {
         Ok(programs.take(wanted).collect())
     }
 
-    /// Whether the checker accepts the problem's answers as outputs when it is given no answer.
+    /// Whether the checker rules the same with and without an answer. It must accept each case's
+    /// answer as the output. One that only compares would then accept anything, so it also gets an empty
+    /// output and the next case's answer.
     fn judges_without_answers(&self, request: &Request) -> Result<bool> {
         let (spec, cases) = (self.referee.spec, small_cases(request, CHECKED_CASES));
-        let accepts = |case: &Case| {
-            let trial = Trial::of(spec, case);
-            let mut output = trial.answer?.open(spec.raw).ok()?;
-            let blind = Trial { answer: Some(Data::Generated(b"")), ..trial };
-            Some(self.referee.judge_output(&blind, &mut output).ok()?.verdict)
+        if self.referee.checkers.is_empty() || cases.is_empty() {
+            return Ok(false);
+        }
+        let accepts = |trial: &Trial, output: Option<Data>| {
+            let mut output = output.and_then(|output| output.open(spec.raw).ok());
+            let ruling =
+                output.as_mut().and_then(|output| self.referee.judge_output(trial, output).ok());
+            ruling.is_some_and(|ruling| ruling.verdict == Verdict::Ac)
         };
-        Ok(!self.referee.checkers.is_empty()
-            && !cases.is_empty()
-            && self
-                .engine
-                .map("trying the checker", &cases, accepts)?
-                .iter()
-                .all(|verdict| *verdict == Some(Verdict::Ac)))
+        let needs_no_answer = |&(case, next): &(&Case, &Case)| {
+            let (sighted, nothing) = (Trial::of(spec, case), Some(Data::Generated(b"")));
+            let blind = Trial { answer: nothing, ..sighted };
+            let is_fooled_by = |output| accepts(&blind, output) && !accepts(&sighted, output);
+            accepts(&blind, sighted.answer)
+                && !is_fooled_by(nothing)
+                && !is_fooled_by(Trial::of(spec, next).answer)
+        };
+        let pairs: Vec<_> = cases.iter().zip(cases.iter().cycle().skip(1)).collect();
+        Ok(!self.engine.map("trying the checker", &pairs, needs_no_answer)?.contains(&false))
     }
 
     /// A new input has no answer file, so an interactor that reads one would reject anything.

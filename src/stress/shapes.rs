@@ -54,9 +54,11 @@ pub(super) fn inputs(
 }
 
 /// The stated shape, or one that explains the problem's smaller cases and `more`.
+/// Inference gives up once `is_over` says so.
 pub(super) fn shape_with<'a>(
     request: &Request<'a>,
     more: &[&[u8]],
+    is_over: &dyn Fn() -> bool,
 ) -> Result<Option<Cow<'a, Shape>>> {
     let problem = request.problem;
     if let Some(stated) = &problem.spec.shape {
@@ -64,7 +66,7 @@ pub(super) fn shape_with<'a>(
     }
     let (inputs, _) = inputs(problem, request.smallest_cases(), QUICK_READING)?;
     let all: Vec<_> = inputs.iter().map(Vec::as_slice).chain(more.iter().copied()).collect();
-    let shape = shape::infer(&all);
+    let shape = shape::infer_until(&all, is_over);
     log::debug!(
         "the shape of {}: {:?}",
         text::count(all.len(), "input"),

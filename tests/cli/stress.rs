@@ -1,5 +1,6 @@
 //! `judge stress`, and the strength of the bundled data against the mistakes in `tests/mistakes`.
 
+mod findings;
 mod shapes;
 mod shrinking;
 mod structures;
@@ -145,10 +146,11 @@ fn a_generator_and_a_reference_serve_any_problem() {
 #[test]
 fn a_finding_survives_trouble_with_later_inputs() {
     let desk = Desk::new();
+    // Only the eleventh input is shorter than 500.
     desk.script("g", "echo $((1000 / $1))").script("wrong", "echo no");
     desk.script("fussy", "read n; [ $n -gt 400 ] && echo $n").script("fine", "read n; echo $n");
     for flags in ["--reference fussy", "--reference fine --validator fussy"] {
-        desk.judge(&format!("stress wrong --generator g {flags} --seed 1 --max-inputs 9 --max-time 600 --save f --force"))
+        desk.judge(&format!("stress wrong --generator g {flags} --seed 1 --max-inputs 11 --max-time 600 --save f --force"))
             .exits(1)
             .says("some smaller inputs could not be tried");
         assert_eq!(desk.read("f.in"), "500\n");

@@ -4,7 +4,8 @@ use crate::console::{self, GOOD, STRONG, paint, style_of};
 use crate::model::{Diagnosis, Verdict, text};
 use crate::problem::Spec;
 use crate::report;
-use crate::stress::{Failure, Finding, Origin, Outcome, Reduction};
+use crate::shape::Shape;
+use crate::stress::{Failure, Finding, Origin, Outcome, Reduction, Saved};
 
 const SHOWN_LINES: usize = 60;
 
@@ -30,14 +31,14 @@ fn failure(
     )
 }
 
-fn shape(introduction: &str, shape: Option<&String>) -> String {
-    let quoted = |shape: &String| console::quoted(&text::visible_lines(shape));
-    shape
-        .map(|shape| format!("{introduction}; --shape FILE corrects it:\n{}", quoted(shape)))
-        .unwrap_or_default()
+fn shape(introduction: &str, shape: Option<&Shape>) -> String {
+    let Some(shape) = shape else { return String::new() };
+    let quoted = console::quoted(&text::visible_lines(&shape.to_string()));
+    format!("{introduction}; --shape FILE corrects it:\n{quoted}")
 }
 
-fn story(origin: &Origin, finding: &Finding) -> String {
+fn story(finding: &Finding) -> String {
+    let origin = &finding.origin;
     let (first, last) = (finding.first_size, finding.failure.input.len());
     let found = match origin {
         Origin::Inputs(tried) => format!("Found after {}", text::count(*tried as usize, "input")),
@@ -73,8 +74,9 @@ fn story(origin: &Origin, finding: &Finding) -> String {
 
 /// `noun` is what was tried.
 pub(super) fn outcome(outcome: &Outcome, spec: &Spec, noun: &str) -> String {
-    let passed = |count: &u64| {
-        format!("{} in {}.\n", paint(GOOD.bold(), "No failure"), text::count(*count as usize, noun))
+    let passed = |count: &u64, kind: &str| {
+        let count = text::count(*count as usize, noun);
+        format!("{} in {count}{kind}.\n", paint(GOOD.bold(), "No failure"))
     };
     match outcome {
         Outcome::CompileError(message) => {
@@ -84,13 +86,13 @@ pub(super) fn outcome(outcome: &Outcome, spec: &Spec, noun: &str) -> String {
                 console::quoted(&text::visible_lines(message))
             )
         }
-        Outcome::Passed(count, guess) => {
+        Outcome::Passed { tried, inferred_shape } => {
             shape(
                 "The inputs had this shape, whose bounds come from the cases and not from the statement",
-                guess.as_ref(),
-            ) + &passed(count)
+                inferred_shape.as_ref(),
+            ) + &passed(tried, "")
         }
-        Outcome::Failed(origin, finding) => {
+        Outcome::Failed(finding) => {
             let unseen = if finding.is_partly_validated { "Not every" } else { "No" };
             let guess = &format!(
                 "{unseen} validator has seen this input. It has this shape, which was inferred"
@@ -102,7 +104,7 @@ pub(super) fn outcome(outcome: &Outcome, spec: &Spec, noun: &str) -> String {
             };
             failure(&finding.failure, spec, most_lines)
                 + &shape(guess, finding.inferred_shape.as_ref())
-                + &story(origin, finding)
+                + &story(finding)
         }
         Outcome::Doubtful { passed: count, finding, broken_fact } => {
             let guess = "That is part of this shape, which was inferred from the cases";
@@ -112,10 +114,26 @@ pub(super) fn outcome(outcome: &Outcome, spec: &Spec, noun: &str) -> String {
                 paint(STRONG, "Check the statement."),
                 text::visible(broken_fact),
                 shape(guess, finding.inferred_shape.as_ref()),
-                passed(count).replace(".\n", " of that shape.\n"),
+                passed(count, " of that shape"),
             )
         }
+        Outcome::ReferenceAtFault(fault) => format!(
+            "{} {} goes wrong on this input, so its answer proves nothing.\n  input:\n{}{}",
+            paint(STRONG, "The reference is at fault."),
+            text::visible(text::path(&fault.reference)),
+            console::quoted(&text::head(&fault.input, SHOWN_LINES).unwrap_or_default()),
+            diagnosis(&fault.diagnosis),
+        ),
     }
+}
+
+pub(super) fn saved(saved: &Saved) -> String {
+    let name = |path| text::visible(text::path(path));
+    let written = [&saved.input].into_iter().chain(&saved.answer);
+    let written = written.map(|path| format!("Saved {}\n", name(path)));
+    let removed =
+        saved.removed.iter().map(|path| format!("Removed the old answer {}\n", name(path)));
+    written.chain(removed).collect()
 }
 
 pub(super) fn diagnosis(diagnosis: &Diagnosis) -> String {

@@ -1,16 +1,14 @@
-//! `judge stress` and `judge shrink`: the flags that they share, and their way from paths to a finding.
+//! `judge stress` and `judge shrink`: the flags that they share, and what they print.
 
 mod describe;
-mod saving;
 pub(super) mod shrink;
 pub(super) mod stress;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use clap::Args;
-use saving::SaveFlags;
 
 use super::diagnosis::DiagnosisFlags;
 use super::flags::{MachineFlags, Repeatable};
@@ -19,10 +17,10 @@ use crate::console::{self, Stream};
 use crate::files;
 use crate::model::{Cancel, Status, text};
 use crate::problem::settings::{Settings, parse_seconds};
-use crate::problem::{self, Problem, Selection};
+use crate::problem::{Problem, Selection};
 use crate::program::Languages;
-use crate::run::{Engine, Submission};
-use crate::stress::{Finding, Outcome, Request};
+use crate::run::Submission;
+use crate::stress::{CaseFiles, Finding, Outcome, Request, Summary, problem_to_test};
 
 #[derive(Args)]
 struct Subject {
@@ -45,8 +43,15 @@ struct ShrinkTime {
 struct SharedFlags {
     #[command(flatten)]
     time: Repeatable<ShrinkTime>,
-    #[command(flatten)]
-    saving: SaveFlags,
+    /// Write the failing case as PATH.in and PATH.out
+    #[arg(long, value_name = "PATH")]
+    save: Option<PathBuf>,
+    /// Let --save replace a case
+    #[arg(long, requires = "save")]
+    force: bool,
+    /// Write the result for programs; `-` is standard output
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
     #[command(flatten)]
     diagnosis: Repeatable<DiagnosisFlags>,
     #[command(flatten)]
@@ -82,56 +87,12 @@ impl Hunt<'_> {
         ];
         words.extend(shared.into_iter().flatten().chain(&self.words).cloned());
         // An unpacked example is gone by then.
-        let reference = finding.and_then(|finding| finding.chosen_reference.as_ref());
-        let reference = reference.filter(|_| problem.unpacked.is_none());
-        words.extend(
-            reference.iter().flat_map(|path| ["--reference".to_owned(), files::as_argument(path)]),
-        );
-        format!("Repeat: {}\n", text::visible(shell_words::join(words)))
-    }
-
-    fn problem(
-        &self,
-        engine: &Engine,
-        mut targets: Vec<PathBuf>,
-        sources: &[PathBuf],
-        languages: &Languages,
-    ) -> Result<Problem> {
-        let is_here = problem::is_problem(".".as_ref());
-        let makes_inputs =
-            self.selection.flags.generator.is_some() || self.selection.flags.shape.is_some();
-        let mut nowhere = None;
-        if targets.is_empty() && is_here {
-            targets.push(".".into());
-        } else if targets.is_empty() && makes_inputs && self.selection.allows_no_cases {
-            let directory = nowhere.insert(std::sync::Arc::new(files::private_directory()?));
-            targets.push(directory.path().join("the problem"));
-            std::fs::create_dir(&targets[0])?;
+        if problem.unpacked.is_none()
+            && let Some(reference) = finding.and_then(|finding| finding.chosen_reference.as_ref())
+        {
+            words.extend(["--reference".to_owned(), files::as_argument(reference)]);
         }
-        let mut problems = if targets.is_empty() {
-            let has_cases = |source: &PathBuf| {
-                problem::target_beside(source).is_some() || problem::holds_cases(".".as_ref())
-            };
-            let instead = if self.selection.allows_no_cases {
-                ", or --generator and --reference"
-            } else {
-                ""
-            };
-            ensure!(sources.iter().any(has_cases), "expected a problem to test on{instead}");
-            layout::load(engine, sources, languages, &self.selection)?.problems
-        } else {
-            engine.load(&targets, &self.selection)?
-        };
-        match (problems.pop(), problems.len()) {
-            (Some(mut problem), 0) => {
-                problem.unpacked = nowhere.or(problem.unpacked);
-                Ok(problem)
-            }
-            (last, more) => bail!(
-                "expected one problem to test on, found {}",
-                more + usize::from(last.is_some())
-            ),
-        }
+        shell_words::join(words)
     }
 
     fn execute(
@@ -139,56 +100,91 @@ impl Hunt<'_> {
         cancel: &Cancel,
         find: impl FnOnce(&Request) -> Result<Outcome>,
     ) -> Result<Status> {
-        let (languages, flags) = (Languages::load()?, self.flags);
-        let (targets, sources) = paths::split(&self.subject.paths, &languages);
+        let (languages, flags, selection) = (&Languages::load()?, self.flags, &self.selection);
+        let (targets, sources) = &paths::split(&self.subject.paths, languages);
         ensure!(
             sources.len() + usize::from(self.subject.command.is_some()) == 1,
             "expected one source file, or --command, to test; a brute force goes after --reference"
         );
-        let saved_paths = flags.saving.paths()?;
+        let case_files = flags.save.as_ref().map(|name| CaseFiles::new(name, flags.force));
+        let case_files = case_files.transpose()?;
+        if let Some(path) = flags.json.as_deref().filter(|path| !is_stdout(path)) {
+            Summary::check_destination(path, case_files.as_ref())?;
+        }
         let engine = &flags.machine.engine(cancel)?;
-        let problem = &self.problem(engine, targets, &sources, &languages)?;
+        let load_beside = || Ok(layout::load(engine, sources, languages, selection)?.problems);
+        let problem = &problem_to_test(engine, targets, sources, selection, load_beside)?;
         let mut submission = match &self.subject.command {
-            Some(command) => super::run::own_command(command, flags.machine.mode(), &languages)?,
+            Some(command) => super::run::own_command(command, flags.machine.mode(), languages)?,
             None => Submission::named(sources[0].clone(), &problem.spec),
         };
-        flags
-            .diagnosis
-            .flags
-            .apply_to(&mut submission)
-            .inspect(|remark| console::note(&text::visible(remark)));
+        if let Some(remark) = flags.diagnosis.flags.apply_to(&mut submission) {
+            console::note(&text::visible(remark));
+        }
         let shrink_time = flags.time.flags.shrink_time;
         let request = Request::new(engine, problem, &submission, self.seed, shrink_time);
         let outcome = find(&request)?;
+        self.deliver(&request, problem, &outcome, case_files.as_ref())?;
+        Ok(match outcome {
+            Outcome::Passed { .. } | Outcome::Doubtful { .. } => Status::Passed,
+            Outcome::CompileError(_) | Outcome::Failed(_) => Status::Failed,
+            Outcome::ReferenceAtFault(_) => Status::Trouble,
+        })
+    }
 
-        let _saving = files::Saving::begin();
-        let shown = describe::outcome(&outcome, &problem.spec, self.noun);
-        let (origin, finding) = match &outcome {
-            Outcome::CompileError(_) => return Stream::Out.print(&shown).map(|()| Status::Failed),
-            Outcome::Failed(origin, finding) => (origin, finding),
-            Outcome::Passed(..) | Outcome::Doubtful { .. } => {
-                let repeat =
-                    self.selection.allows_no_cases.then(|| self.repeat_command(problem, None));
-                return Stream::Out
-                    .print(&(shown + &repeat.unwrap_or_default()))
-                    .map(|()| Status::Passed);
-            }
+    /// Saves, prints and diagnoses. What fails among these does not keep the others from happening.
+    fn deliver(
+        &self,
+        request: &Request,
+        problem: &Problem,
+        outcome: &Outcome,
+        case_files: Option<&CaseFiles>,
+    ) -> Result<()> {
+        let (json, finding) = (self.flags.json.as_deref(), outcome.finding());
+        let people = if json.is_some_and(is_stdout) { Stream::Err } else { Stream::Out };
+        let saving = files::Saving::begin();
+        let saved = case_files.zip(finding).map(|(files, finding)| files.save(&finding.failure));
+        let saved = saved.transpose();
+        let saved_files = saved.as_ref().ok().and_then(Option::as_ref);
+        let repeat = self.repeat_command(problem, finding);
+        let mut shown = describe::outcome(outcome, &problem.spec, self.noun);
+        let is_worth_repeating = match outcome {
+            Outcome::CompileError(_) => false,
+            Outcome::Passed { .. } => self.selection.allows_no_cases,
+            _ => true,
         };
-        // Saved and shown even if the other fails.
-        let saved = flags.saving.save(&finding.failure, saved_paths.as_ref());
-        Stream::Out.print(
-            &(shown
-                + &self.repeat_command(problem, Some(finding))
-                + saved.as_deref().unwrap_or_default()),
-        )?;
-        saved?;
-        drop(_saving);
-        if flags.diagnosis.flags.wants_rerun(self.subject.command.is_none(), false)
-            && !cancel.is_requested()
-        {
-            Stream::Out
-                .print(&describe::diagnosis(&request.diagnose(origin, &finding.failure)?))?;
+        if is_worth_repeating {
+            shown += &format!("Repeat: {}\n", text::visible(&repeat));
         }
-        Ok(Status::Failed)
+        shown.extend(saved_files.map(describe::saved));
+        let printed = people.print(&shown);
+        drop(saving);
+
+        let wants_rerun =
+            self.flags.diagnosis.flags.wants_rerun(self.subject.command.is_none(), false);
+        let diagnosis = finding.filter(|_| wants_rerun).map(|finding| request.diagnose(finding));
+        let diagnosis = diagnosis.transpose();
+        let cause = diagnosis.as_ref().ok().and_then(Option::as_ref);
+        if let Some(path) = json {
+            write_json(path, &Summary::new(outcome, saved_files, cause, self.seed, &repeat))?;
+        }
+        if let Some(cause) = cause {
+            people.print(&describe::diagnosis(cause))?;
+        }
+        printed.and(saved).and(diagnosis).map(drop)
+    }
+}
+
+fn is_stdout(path: &Path) -> bool {
+    path == Path::new("-") || path == Path::new("/dev/stdout")
+}
+
+fn write_json(path: &Path, summary: &Summary) -> Result<()> {
+    let json = serde_json::to_string_pretty(summary)? + "\n";
+    if is_stdout(path) {
+        // Standard output is often a CI log, where `##[` starts a command. JSON can escape it.
+        Stream::Out.print_commands(&json.replace("##", "#\\u0023"))
+    } else {
+        files::replace_with(path, |out| Ok(out.write_all(json.as_bytes())?))
     }
 }

@@ -1,4 +1,4 @@
-//! `judge shrink`, and the line of `judge run` that suggests it.
+//! `judge shrink`.
 
 use anyhow::Result;
 use clap::Args;
@@ -8,8 +8,6 @@ use super::{Hunt, SharedFlags, Subject};
 use crate::cli::flags::{AnswerFlags, Repeatable};
 use crate::model::{Cancel, Status};
 use crate::problem::Selection;
-use crate::report::Report;
-use crate::run::{Plan, SourceCode, Submission};
 use crate::stress;
 
 #[derive(Args)]
@@ -47,26 +45,4 @@ pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> 
         noun: "case",
     };
     hunt.execute(cancel, stress::shrink_case)
-}
-
-/// Gives the first failing run the command that shrinks it, if it is someone's own and that would work.
-pub(crate) fn suggest(report: &mut Report, plan: &Plan) {
-    let mut runs = report.runs.iter_mut().zip(&plan.runs);
-    let Some((run, planned)) = runs.find(|(run, _)| run.new_failures().next().is_some()) else {
-        return;
-    };
-    let source = match &planned.submission {
-        Submission::Source(SourceCode { path, original: None, .. }) => Some(path),
-        Submission::Command(_) => None,
-        _ => return,
-    };
-    let (problem, Some(place)) = (&plan.problems[planned.problem], run.case_to_shrink()) else {
-        return;
-    };
-    let case = plan.share(problem).nth(place);
-    if case.is_some_and(|(case, _)| {
-        stress::can_shrink(problem, source, case, run.cases[place].verdict)
-    }) {
-        run.suggest_shrinking(place);
-    }
 }

@@ -3,14 +3,14 @@
 use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::Args;
 
 use super::{Hunt, SharedFlags, Subject};
 use crate::cli::flags::{JuryFlags, Repeatable};
 use crate::model::{Cancel, Status};
 use crate::problem::settings::parse_seconds;
-use crate::stress::{self, Bounds, Outcome};
+use crate::stress::{self, Bounds};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -50,12 +50,6 @@ pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> 
         noun: "input",
     };
     let BoundFlags { max_time, max_inputs } = bounds.flags;
-    hunt.execute(cancel, |request| {
-        let outcome = stress::stress(
-            request,
-            Bounds { inputs: max_inputs.unwrap_or(u64::MAX), time: max_time },
-        )?;
-        ensure!(!matches!(outcome, Outcome::Passed(0, _)), "no input was tried within --max-time");
-        Ok(outcome)
-    })
+    let bounds = Bounds { inputs: max_inputs.unwrap_or(u64::MAX), time: max_time };
+    hunt.execute(cancel, |request| stress::stress(request, bounds))
 }

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::pattern::{sloping_counts, usual_counts};
-use super::survivors;
+use super::{Corpus, survivors};
 use crate::shape::fact::Relation;
 use crate::shape::read::Sink;
 use crate::shape::{Fact, FieldId, Kind, Part, ROOT, Shape, token};
@@ -103,7 +103,7 @@ fn is_alone_on_line(shape: &Shape, field: FieldId) -> bool {
 }
 
 /// Also adds the lengths of words, since only a length tells a row of digits from a number.
-pub(super) fn settle(shape: &mut Shape, inputs: &[&[u8]]) -> Option<()> {
+pub(super) fn settle(shape: &mut Shape, inputs: &Corpus) -> Option<()> {
     let none = Tokens {
         count: 0,
         longest: 0,
@@ -112,7 +112,8 @@ pub(super) fn settle(shape: &mut Shape, inputs: &[&[u8]]) -> Option<()> {
         letters: [0; 256],
     };
     let mut seen = vec![none; shape.fields.len()];
-    inputs.iter().try_for_each(|input| shape.walk(input, &mut seen)).ok()?;
+    inputs.texts().try_for_each(|input| shape.walk(input, &mut seen)).ok()?;
+    inputs.go_on()?;
     let mut perhaps_numbers = Vec::new();
     for (field, seen) in seen.iter().enumerate() {
         let is_digits = seen.found(0..=u8::MAX).all(|letter| letter.is_ascii_digit());
@@ -144,7 +145,7 @@ pub(super) fn settle(shape: &mut Shape, inputs: &[&[u8]]) -> Option<()> {
     // Few words fit a product by chance too often, and so does a time of day fit any count of 5.
     found.retain(|(fact, _)| {
         let (seen, Some(length)) = (&seen[fact.fields[0]], fact.rule.exact()) else { return false };
-        let is_shown = seen.count > 2 && (inputs.len() > 1 || length.mentions_place());
+        let is_shown = seen.count > 2 && (inputs.texts.len() > 1 || length.mentions_place());
         let is_time =
             seen.letters[usize::from(b':')] >= seen.count && seen.found(b'0'..=b'9').count() > 0;
         (is_shown || length.shifted_field().is_some()) && !is_time

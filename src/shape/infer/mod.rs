@@ -27,38 +27,65 @@ const RETRIES: usize = 5;
 const THOROUGH_WORK: usize = 30_000_000;
 const QUICK_WORK: usize = 300_000;
 
+/// The inputs that a shape must explain, the shortest first.
+struct Corpus<'a> {
+    texts: &'a [&'a [u8]],
+    /// Once it says so, every step ends early, and its result means nothing.
+    is_over: &'a dyn Fn() -> bool,
+}
+
+impl Corpus<'_> {
+    fn texts(&self) -> impl Iterator<Item = &[u8]> {
+        self.texts.iter().copied().take_while(|_| !(self.is_over)())
+    }
+
+    fn go_on(&self) -> Option<()> {
+        (!(self.is_over)()).then_some(())
+    }
+}
+
 /// The simplest shape that accepts all of `inputs`, unless none explains them.
 pub(crate) fn infer(inputs: &[&[u8]]) -> Option<Shape> {
-    let mut inputs = inputs.to_vec();
-    inputs.sort_by_key(|input| (input.len(), *input));
-    inputs.dedup();
-    let mut shape = layout(&inputs, THOROUGH_WORK)?;
-    kinds::settle(&mut shape, &inputs)?;
-    let tallies = ranges::tally(&shape, &inputs);
-    relations::add(&mut shape, &inputs, &tallies);
+    infer_until(inputs, &|| false)
+}
+
+/// As [`infer`], but there is no shape either if `is_over` says so on the way.
+pub(crate) fn infer_until(inputs: &[&[u8]], is_over: &dyn Fn() -> bool) -> Option<Shape> {
+    let mut texts = inputs.to_vec();
+    texts.sort_by_key(|input| (input.len(), *input));
+    texts.dedup();
+    let inputs = &Corpus { texts: &texts, is_over };
+    let mut shape = layout(inputs, THOROUGH_WORK)?;
+    kinds::settle(&mut shape, inputs)?;
+    let tallies = ranges::tally(&shape, inputs);
+    inputs.go_on()?;
+    relations::add(&mut shape, inputs, &tallies);
     ranges::add(&mut shape, &tallies);
-    properties::add(&mut shape, &inputs, &tallies);
+    properties::add(&mut shape, inputs, &tallies);
+    inputs.go_on()?;
     names::give(&mut shape);
     Some(shape)
 }
 
 /// A quick look at whether the smallest of `inputs`, which come first, are laid out alike.
 pub(crate) fn has_layout(inputs: &[Vec<u8>]) -> bool {
-    let smallest: Vec<_> = inputs.iter().take(SMALLEST).map(Vec::as_slice).collect();
-    smallest.is_empty() || layout(&smallest, QUICK_WORK).is_some()
+    let texts: Vec<_> = inputs.iter().take(SMALLEST).map(Vec::as_slice).collect();
+    texts.is_empty() || layout(&Corpus { texts: &texts, is_over: &|| false }, QUICK_WORK).is_some()
 }
 
-fn layout(inputs: &[&[u8]], most_work: usize) -> Option<Shape> {
+fn layout(corpus: &Corpus, most_work: usize) -> Option<Shape> {
+    let inputs = corpus.texts;
     let (smallest, rest) = inputs.split_at(inputs.len().min(SMALLEST));
     let spread = rest.iter().rev().step_by(rest.len().div_ceil(SPREAD).max(1));
     let mut chosen: Vec<_> = smallest.iter().chain(spread).copied().collect();
     chosen.retain(|input| input.len() <= LARGEST_SAMPLE.max(inputs[1.min(inputs.len() - 1)].len()));
     for _ in 0..=RETRIES {
+        corpus.go_on()?;
         let samples = Sample::all(&chosen);
-        let shape = build::shape(&search::simplest(&samples, most_work)?, &samples)?;
-        match inputs.iter().find(|input| shape.walk(input, &mut kinds::Ignored).is_err()) {
+        let shape = build::shape(&search::simplest(&samples, most_work, corpus)?, &samples)?;
+        match corpus.texts().find(|input| shape.walk(input, &mut kinds::Ignored).is_err()) {
             None => return Some(shape),
-            Some(misfit) if chosen.contains(misfit) => break,
+            Some(misfit) if chosen.contains(&misfit) => break,
             Some(misfit) => chosen.push(misfit),
         }
     }
@@ -66,14 +93,14 @@ fn layout(inputs: &[&[u8]], most_work: usize) -> Option<Shape> {
 }
 
 /// One at a time, since tables are far larger than their text.
-fn tables<'a>(shape: &'a Shape, inputs: &'a [&[u8]]) -> impl Iterator<Item = Data> {
-    inputs.iter().filter_map(|input| shape.tabulate(input).ok())
+fn tables<'a>(shape: &'a Shape, inputs: &'a Corpus) -> impl Iterator<Item = Data> {
+    inputs.texts().filter_map(|input| shape.tabulate(input).ok())
 }
 
 /// Those of `guesses` that hold in every input, each with the sum of its `weight` in them.
 fn survivors(
     shape: &Shape,
-    inputs: &[&[u8]],
+    inputs: &Corpus,
     guesses: Vec<Fact>,
     weight: impl Fn(&Data, &Fact) -> f64,
 ) -> Vec<(Fact, f64)> {
@@ -82,8 +109,13 @@ fn survivors(
     while !alive.is_empty()
         && let Some(data) = tables.next()
     {
-        alive.retain(|(guess, _)| shape.breach(&data, guess).is_none());
-        alive.iter_mut().for_each(|(guess, sum)| *sum += weight(&data, guess));
+        alive.retain_mut(|(guess, sum)| {
+            let holds = inputs.go_on().is_some() && shape.breach(&data, guess).is_none();
+            if holds {
+                *sum += weight(&data, guess);
+            }
+            holds
+        });
     }
-    alive
+    if inputs.go_on().is_some() { alive } else { Vec::new() }
 }

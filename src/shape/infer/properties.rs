@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::ranges::{MANY_INPUTS, Tally};
-use super::{survivors, tables};
+use super::{Corpus, survivors, tables};
 use crate::shape::data::{Data, Value};
 use crate::shape::fact::Relation;
 use crate::shape::{Expr, Fact, FieldId, Kind, ROOT, Rule, Shape, Word, token};
@@ -183,7 +183,7 @@ fn doubt(shape: &Shape, fact: &Fact, evidence: f64, tally: &Tally) -> Option<boo
 }
 
 /// One word of each outline, for words such as times and fractions.
-fn examples(shape: &Shape, inputs: &[&[u8]], field: FieldId, tally: &Tally) -> Option<Vec<Word>> {
+fn examples(shape: &Shape, inputs: &Corpus, field: FieldId, tally: &Tally) -> Option<Vec<Word>> {
     let letters = shape.fields[field].alphabet()?;
     let is_grid =
         shape.rules_of(field).any(|rule| rule.exact().is_some_and(|length| !length.is_constant()));
@@ -205,7 +205,7 @@ fn examples(shape: &Shape, inputs: &[&[u8]], field: FieldId, tally: &Tally) -> O
     Some(examples)
 }
 
-pub(super) fn add(shape: &mut Shape, inputs: &[&[u8]], tallies: &[Tally]) {
+pub(super) fn add(shape: &mut Shape, inputs: &Corpus, tallies: &[Tally]) {
     let guesses = tallies
         .iter()
         .enumerate()

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::tables;
+use super::{Corpus, tables};
 use crate::shape::data::Value;
 use crate::shape::fact::Relation;
 use crate::shape::{Expr, Fact, FieldId, Part, ROOT, Rule, Shape};
@@ -31,7 +31,7 @@ impl Tally {
     }
 }
 
-pub(super) fn tally(shape: &Shape, inputs: &[&[u8]]) -> Vec<Tally> {
+pub(super) fn tally(shape: &Shape, inputs: &Corpus) -> Vec<Tally> {
     let none = Tally {
         count: 0,
         inputs: 0,

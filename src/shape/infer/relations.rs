@@ -2,7 +2,7 @@
 
 use super::kinds::numbers_before;
 use super::ranges::{MANY_INPUTS, Tally};
-use super::survivors;
+use super::{Corpus, survivors};
 use crate::shape::data::Data;
 use crate::shape::expr::Operator;
 use crate::shape::fact::Relation::{self, Above, AtLeast, AtMost, Below, Differs, Equal};
@@ -238,7 +238,7 @@ impl Findings<'_> {
     }
 }
 
-pub(super) fn add(shape: &mut Shape, inputs: &[&[u8]], tallies: &[Tally]) {
+pub(super) fn add(shape: &mut Shape, inputs: &Corpus, tallies: &[Tally]) {
     let fields = || (0..tallies.len()).filter(|&field| tallies[field].count > 0);
     let guesses = fields().flat_map(|field| guesses(shape, field)).collect();
     let held = survivors(shape, inputs, guesses, |data, fact| closeness(shape, data, fact));

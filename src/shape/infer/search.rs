@@ -6,6 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 
+use super::Corpus;
 use super::pattern::{Context, Layout, usual_counts};
 use super::sample::{HEAD, Line, Sample};
 use super::skeleton::{Fit, MOST_STEPS, Step, closes, visible_lines};
@@ -249,7 +250,7 @@ fn open_repeats(steps: &[Step]) -> Vec<usize> {
 }
 
 /// `most_work` is in lines followed. It is counted, not timed, so that the result is the same everywhere.
-pub(super) fn simplest(samples: &[Sample], most_work: usize) -> Option<Vec<Step>> {
+pub(super) fn simplest(samples: &[Sample], most_work: usize, corpus: &Corpus) -> Option<Vec<Step>> {
     samples.iter().any(|sample| !sample.lines.is_empty()).then_some(())?;
     let sentinels = sentinels(samples);
     let mut search = Search {
@@ -273,6 +274,7 @@ pub(super) fn simplest(samples: &[Sample], most_work: usize) -> Option<Vec<Step>
         *rivals += 1;
         if *rivals <= RIVALS {
             for more in search.continuations(guess, &open) {
+                corpus.go_on()?;
                 search.consider([&steps[..], &more].concat());
             }
         }

@@ -9,8 +9,8 @@ use crate::shape::{Expr, FieldId, Length, ListId, Rule, Shape};
 const MOST_MARKS: usize = 20_000_000;
 
 /// Each has owners, the rows that it occurs in, and so many things in each.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Dimension {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Dimension {
     /// All that a field counts or bounds: rows, columns, vertices.
     Size(FieldId),
     /// The rows of a list without a count.

@@ -11,9 +11,12 @@ mod sizes;
 mod values;
 mod words;
 
+use marks::Dimension;
+
 use super::data::Data;
 use super::{Shape, token};
 
+/// Above it, passes that only change values wait for a greater effort.
 const DEAR_SIZE: usize = 2 << 10;
 
 /// It makes a simpler input, unless that would not be valid.
@@ -24,7 +27,13 @@ pub(crate) type Step<'a> = Box<dyn Fn() -> Option<Vec<u8>> + Sync + 'a>;
 pub(crate) struct Effort(usize);
 
 impl Effort {
-    pub(crate) const ALL: [Self; 4] = [Self(4), Self(16), Self(64), Self(2048)];
+    pub(crate) const LEAST: Self = Self(4);
+    pub(crate) const MODERATE: Self = Self(16);
+    const GREATEST: Self = Self(2048);
+
+    pub(crate) fn greater(self) -> Option<Self> {
+        [Self::MODERATE, Self(64), Self::GREATEST].into_iter().find(|effort| *effort > self)
+    }
 
     /// Each piece of `size` things, as its place and the number of pieces: halves, then quarters.
     fn pieces(self, size: usize) -> impl Iterator<Item = Piece> {
@@ -34,6 +43,10 @@ impl Effort {
         counts.flat_map(move |count| {
             (0..count.min(size)).rev().map(move |place| Piece { place, count: count.min(size) })
         })
+    }
+
+    fn ranges(self, size: usize) -> impl Iterator<Item = std::ops::Range<usize>> {
+        self.pieces(size).map(move |piece| piece.of(size))
     }
 }
 
@@ -57,6 +70,32 @@ pub(crate) enum Method<'a> {
     LinesAndTokens,
 }
 
+/// One kind of step.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Pass {
+    /// A few rows of every list.
+    Excerpts,
+    Cuts(Dimension),
+    /// Fewer and larger values, for an overflow.
+    Concentrations,
+    Rescalings,
+    Renamings,
+    Flattenings,
+    Respellings,
+    Lowerings,
+    /// One for an input without a shape.
+    Plain(plain::Pass),
+}
+
+impl Pass {
+    /// A step that changes values takes a run on the whole input, and seldom gains much.
+    pub(crate) fn is_worthwhile(self, effort: Effort, size: usize) -> bool {
+        matches!(self, Self::Excerpts | Self::Cuts(_) | Self::Plain(_))
+            || effort > Effort::LEAST
+            || size <= DEAR_SIZE
+    }
+}
+
 /// An input, taken apart.
 pub(crate) enum Draft<'a> {
     Shaped(Shaped<'a>),
@@ -66,7 +105,6 @@ pub(crate) enum Draft<'a> {
 pub(crate) struct Shaped<'a> {
     shape: &'a Shape,
     data: Data,
-    size: usize,
 }
 
 /// Shorter is simpler, and then plainer characters further to the front.
@@ -75,37 +113,45 @@ pub(crate) fn simplicity(text: &[u8]) -> impl Ord + use<> {
 }
 
 impl<'a> Method<'a> {
+    /// Those that gain most come first.
+    pub(crate) fn passes(self) -> Vec<Pass> {
+        let Self::Shape(shape) = self else { return plain::Pass::ALL.map(Pass::Plain).into() };
+        let mut passes = vec![Pass::Excerpts];
+        passes.extend(shape.dimensions().into_iter().map(Pass::Cuts));
+        passes.extend([
+            Pass::Concentrations,
+            Pass::Rescalings,
+            Pass::Renamings,
+            Pass::Flattenings,
+            Pass::Respellings,
+            Pass::Lowerings,
+        ]);
+        passes
+    }
+
     pub(crate) fn draft(self, text: &[u8]) -> Option<Draft<'a>> {
         Some(match self {
-            Self::Shape(shape) => {
-                Draft::Shaped(Shaped { shape, data: shape.read(text).ok()?, size: text.len() })
-            }
+            Self::Shape(shape) => Draft::Shaped(Shaped { shape, data: shape.read(text).ok()? }),
             Self::LinesAndTokens => Draft::Plain(plain::Lines::new(text)),
         })
     }
 }
 
 impl Draft<'_> {
-    /// The steps of one pass. Passes are numbered from 0, and after the last there is `None`.
-    pub(crate) fn steps(&self, pass: usize, effort: Effort) -> Option<Vec<Step<'_>>> {
-        let shaped = match self {
-            Self::Plain(lines) => return lines.steps(pass, effort),
-            Self::Shaped(shaped) => shaped,
-        };
-        let dimensions = shaped.shape.dimensions();
-        Some(match pass.checked_sub(dimensions.len() + 1) {
-            None if pass == 0 => shaped.excerpts(effort),
-            None => shaped.cuts(dimensions[pass - 1], effort),
-            // Each of these takes a run on the whole input, and seldom gains much.
-            Some(_) if effort == Effort::ALL[0] && shaped.size > DEAR_SIZE => return None,
-            Some(0) => shaped.concentrations(effort),
-            Some(1) => shaped.rescalings(),
-            Some(2) => shaped.renamings(),
-            Some(3) => shaped.flattenings(effort),
-            Some(4) => shaped.respellings(effort),
-            Some(5) => shaped.lowerings(effort),
-            Some(_) => return None,
-        })
+    /// A pass of another method has none.
+    pub(crate) fn steps(&self, pass: Pass, effort: Effort) -> Vec<Step<'_>> {
+        match (self, pass) {
+            (Self::Shaped(shaped), Pass::Excerpts) => shaped.excerpts(effort),
+            (Self::Shaped(shaped), Pass::Cuts(dimension)) => shaped.cuts(dimension, effort),
+            (Self::Shaped(shaped), Pass::Concentrations) => shaped.concentrations(effort),
+            (Self::Shaped(shaped), Pass::Rescalings) => shaped.rescalings(),
+            (Self::Shaped(shaped), Pass::Renamings) => shaped.renamings(),
+            (Self::Shaped(shaped), Pass::Flattenings) => shaped.flattenings(effort),
+            (Self::Shaped(shaped), Pass::Respellings) => shaped.respellings(effort),
+            (Self::Shaped(shaped), Pass::Lowerings) => shaped.lowerings(effort),
+            (Self::Plain(lines), Pass::Plain(pass)) => lines.steps(pass, effort),
+            (Self::Shaped(_), Pass::Plain(_)) | (Self::Plain(_), _) => Vec::new(),
+        }
     }
 }
 

@@ -11,6 +11,18 @@ const COUNTS: usize = 4;
 
 pub(crate) struct Lines(Vec<Vec<u8>>);
 
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Pass {
+    Lines,
+    Tokens,
+    Letters,
+    Numbers,
+}
+
+impl Pass {
+    pub(super) const ALL: [Self; 4] = [Self::Lines, Self::Tokens, Self::Letters, Self::Numbers];
+}
+
 /// A token by its line and its place in it, and its value.
 type Number = (usize, usize, i128);
 
@@ -72,68 +84,82 @@ impl Lines {
         steps
     }
 
-    pub(super) fn steps(&self, pass: usize, effort: Effort) -> Option<Vec<Step<'_>>> {
-        let mut steps = Vec::new();
-        let width = |line: usize| token::tokens(&self.0[line]).count();
-        let mut longest = Vec::from_iter(0..self.0.len());
-        longest.sort_by_key(|&line| std::cmp::Reverse(self.0[line].len()));
-        longest.truncate(effort.0);
-        match pass {
-            0 => {
-                // The first line is kept apart, since it mostly holds the counts.
-                let body = self.0.len().saturating_sub(1);
-                let pieces = effort
-                    .pieces(body)
-                    .map(|piece| piece.of(body))
-                    .map(|lines| lines.start + 1..lines.end + 1);
-                let runs = (2..=3)
-                    .filter(|_| body <= effort.0)
-                    .flat_map(|run| (run..=body).map(move |end| end + 1 - run..end + 1));
-                for lines in pieces.chain(runs).chain((body > 0).then_some(0..1)) {
-                    let mut dropped = vec![lines.len(), 1, lines.clone().map(width).sum()];
-                    dropped.dedup();
-                    steps.extend(self.droppings(lines.start, &dropped, move |all| {
-                        drop(all.drain(lines.clone()))
-                    }));
-                }
+    fn width(&self, line: usize) -> usize {
+        token::tokens(&self.0[line]).count()
+    }
+
+    fn longest(&self, effort: Effort) -> impl Iterator<Item = usize> {
+        let mut lines = Vec::from_iter(0..self.0.len());
+        lines.sort_by_key(|&line| std::cmp::Reverse(self.0[line].len()));
+        lines.into_iter().take(effort.0)
+    }
+
+    fn without_lines(&self, effort: Effort) -> Vec<Step<'_>> {
+        // The first line is kept apart, since it mostly holds the counts.
+        let body = self.0.len().saturating_sub(1);
+        let mut ranges: Vec<_> =
+            effort.ranges(body).map(|own| own.start + 1..own.end + 1).collect();
+        if body <= effort.0 {
+            for run in 2..=3 {
+                ranges.extend((run..=body).map(|last| last + 1 - run..last + 1));
             }
-            1 => {
-                for line in longest.into_iter().filter(|&line| width(line) > 1) {
-                    for places in effort.pieces(width(line)).map(|piece| piece.of(width(line))) {
-                        steps.extend(self.droppings(line, &[places.len()], move |all| {
-                            let kept = token::tokens(&all[line])
-                                .enumerate()
-                                .filter(|(at, _)| !places.contains(at));
-                            all[line] =
-                                kept.map(|(_, token)| token).collect::<Vec<_>>().join(&b' ');
-                        }));
-                    }
-                }
-            }
-            2 => {
-                for line in longest.into_iter().filter(|&line| self.numbers(line).next().is_none())
-                {
-                    for places in
-                        effort.pieces(self.0[line].len()).map(|piece| piece.of(self.0[line].len()))
-                    {
-                        steps.extend(self.droppings(line, &[places.len()], move |all| {
-                            let end = places.end.min(all[line].len());
-                            all[line].drain(places.start.min(end)..end);
-                        }));
-                    }
-                }
-            }
-            3 => {
-                for (line, place, old) in
-                    (0..self.0.len()).flat_map(|line| self.numbers(line)).take(effort.0)
-                {
-                    let lower =
-                        |new| self.step(move |all| all[line] = with_token(&all[line], place, new));
-                    steps.extend(ladder(old, 1).into_iter().map(lower));
-                }
-            }
-            _ => return None,
         }
-        Some(steps)
+        ranges.extend((body > 0).then_some(0..1));
+        let mut steps = Vec::new();
+        for lines in ranges {
+            let tokens = lines.clone().map(|line| self.width(line)).sum();
+            let mut dropped = vec![lines.len(), 1, tokens];
+            dropped.dedup();
+            steps.extend(self.droppings(lines.start, &dropped, move |all| {
+                all.drain(lines.clone());
+            }));
+        }
+        steps
+    }
+
+    fn without_tokens(&self, effort: Effort) -> Vec<Step<'_>> {
+        let mut steps = Vec::new();
+        for line in self.longest(effort).filter(|&line| self.width(line) > 1) {
+            for places in effort.ranges(self.width(line)) {
+                steps.extend(self.droppings(line, &[places.len()], move |all| {
+                    let mut tokens: Vec<_> = token::tokens(&all[line]).collect();
+                    tokens.drain(places.clone());
+                    all[line] = tokens.join(&b' ');
+                }));
+            }
+        }
+        steps
+    }
+
+    fn without_letters(&self, effort: Effort) -> Vec<Step<'_>> {
+        let mut steps = Vec::new();
+        for line in self.longest(effort).filter(|&line| self.numbers(line).next().is_none()) {
+            for places in effort.ranges(self.0[line].len()) {
+                steps.extend(self.droppings(line, &[places.len()], move |all| {
+                    all[line].drain(places.clone());
+                }));
+            }
+        }
+        steps
+    }
+
+    fn with_lower_numbers(&self, effort: Effort) -> Vec<Step<'_>> {
+        let numbers = (0..self.0.len()).flat_map(|line| self.numbers(line));
+        let mut steps = Vec::new();
+        for (line, place, old) in numbers.take(effort.0) {
+            for new in ladder(old, 1) {
+                steps.push(self.step(move |all| all[line] = with_token(&all[line], place, new)));
+            }
+        }
+        steps
+    }
+
+    pub(super) fn steps(&self, pass: Pass, effort: Effort) -> Vec<Step<'_>> {
+        match pass {
+            Pass::Lines => self.without_lines(effort),
+            Pass::Tokens => self.without_tokens(effort),
+            Pass::Letters => self.without_letters(effort),
+            Pass::Numbers => self.with_lower_numbers(effort),
+        }
     }
 }

@@ -107,7 +107,7 @@ impl Shaped<'_> {
             for parity in (0..2).filter(|_| size > 3) {
                 add(only, &|| Box::new(move |place, _| place % 2 == parity));
             }
-            for last in (1..size).filter(|_| size <= PAIRED && effort == Effort::ALL[3]) {
+            for last in (1..size).filter(|_| size <= PAIRED && effort == Effort::GREATEST) {
                 (0..last).for_each(|first| {
                     add(only, &|| Box::new(move |place, _| place == first || place == last))
                 });

@@ -179,7 +179,7 @@ impl Shaped<'_> {
                 && numbers(&self.data, &[field]).any(|number| number.abs() >= large)
         };
         let large: Vec<_> = self.shape.free_numbers().into_iter().filter(is_large).collect();
-        if large.is_empty() || effort == Effort::ALL[0] {
+        if large.is_empty() || effort == Effort::LEAST {
             return Vec::new();
         }
         let step = |length| {

@@ -1,15 +1,11 @@
 //! What `judge shrink` takes for a reference and for a valid input, and what it says.
 
-use std::process::Stdio;
-
-use rustix::process::{Pid, Signal, kill_process};
-
 use crate::support::{Desk, Ran, needs};
 
 const READ: &str = r#"static int a[3000]; int n; scanf("%d", &n); for (int i = 0; i < n; i++) scanf("%d", a + i);"#;
 
 /// Prints the largest number. `wrong.c` overlooks those above 900.
-fn maximum(folder: &str, ending: &str) -> Desk {
+pub(super) fn maximum(folder: &str, ending: &str) -> Desk {
     let desk = Desk::new();
     let large: Vec<_> = (0..2000).map(|place| (1 + place * 7919 % 997).to_string()).collect();
     for (name, input, answer) in [
@@ -182,28 +178,35 @@ fn without_a_shape_lines_and_tokens_go_under_the_validator() {
 }
 
 #[test]
-fn time_and_an_interrupt_leave_the_best_so_far() {
-    needs!("gcc");
+fn an_interrupt_leaves_the_best_so_far() {
     let desk = maximum("t", "out");
-    desk.judge("shrink t wrong.c --reference right.c --shrink-time 0.001")
-        .exits(1)
+    // It fails from 100 numbers on. On the second such input below the case, it interrupts judge.
+    let here = desk.path("").display().to_string();
+    let body = format!(
+        "read n; [ $n -lt 100 ] && exit; [ $n = 2000 ] && exit 3; cd '{here}'
+        [ -e first ] && kill -INT $(cat judge.pid) && sleep 60
+        echo $n > first; exit 3"
+    );
+    desk.script("crash", &body);
+    let shrink = format!("shrink t -c '{here}/crash' --filter secret/large -j1 --save found");
+    desk.shell(&format!("echo $$ > judge.pid; exec \"$JUDGE\" {shrink}"))
+        .exits(130)
+        .says("reduced from")
         .says("cut short");
-    // Only inputs of at least 1,000 numbers fail, and a sleep holds up those below 1,500.
-    let slow = "int m = 0; if (n >= 1000 && n < 1500) usleep(300000); if (n >= 1000) abort();";
-    desk.write("crash.c", desk.read("right.c").replace("int m = 0;", slow));
-    let mut command = desk.command("judge shrink t crash.c --save found");
-    let mut child = command
-        .env("JUDGE_LOG", "debug")
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
-    let mut log = std::io::BufRead::lines(std::io::BufReader::new(child.stderr.take().unwrap()));
-    assert!(log.any(|line| line.unwrap().contains(", step ")));
-    kill_process(Pid::from_child(&child), Signal::INT).unwrap();
-    log.for_each(drop);
-    Ran::from(child.wait_with_output().unwrap()).exits(130).says("reduced from").says("cut short");
-    assert!(desk.read("found.in").starts_with("1000\n"));
+    assert!(desk.read("found.in").starts_with(&desk.read("first")));
+}
+
+#[test]
+fn the_time_for_shrinking_covers_inference() {
+    let desk = Desk::new();
+    // No machine infers the shape of a megabyte within the shortest time.
+    let edges: String = (2..=100_000).map(|vertex| format!("{} {vertex}\n", vertex / 2)).collect();
+    desk.pair("t/tree", format!("100000\n{edges}"), "").script("crash", "exit 3");
+    desk.judge_with(&[("JUDGE_LOG", "debug")], "shrink t crash --shrink-time 0.001 --save found")
+        .exits(1)
+        .says("the shape of 2 inputs: None")
+        .says("cut short");
+    assert!(desk.read("found.in") == desk.read("t/tree.in"));
 }
 
 #[test]

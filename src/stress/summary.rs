@@ -1,0 +1,136 @@
+//! An outcome as `--json` gives it.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use serde::Serialize;
+
+use super::{CaseFiles, Finding, Origin, Outcome, Reduction, Saved, Validity};
+use crate::model::{Bytes, Diagnosis, Verdict, text};
+use crate::shape::Shape;
+use crate::{files, problem};
+
+/// A longer input or answer is only in the saved files.
+const LONGEST_TEXT: usize = 64 << 10;
+
+/// Every field is always written, as `null` where it does not apply.
+#[derive(Default, Serialize)]
+pub(crate) struct Summary<'a> {
+    found: bool,
+    verdict: Option<Verdict>,
+    message: Option<&'a str>,
+    validity: Option<Validity>,
+    input: Option<&'a str>,
+    answer: Option<&'a str>,
+    input_file: Option<String>,
+    answer_file: Option<String>,
+    input_bytes: Option<usize>,
+    first_input_bytes: Option<usize>,
+    reduction: Option<Reduction>,
+    case: Option<&'a str>,
+    tried: Option<u64>,
+    inferred_shape: Option<String>,
+    broken_fact: Option<&'a str>,
+    faulty_reference: Option<String>,
+    diagnosis: Option<String>,
+    seed: u64,
+    repeat: &'a str,
+}
+
+fn if_short(bytes: &[u8]) -> Option<&str> {
+    str::from_utf8(bytes).ok().filter(|text| text.len() <= LONGEST_TEXT)
+}
+
+impl<'a> Summary<'a> {
+    fn of_finding(finding: &'a Finding) -> Self {
+        let failure = &finding.failure;
+        let (case, tried) = match &finding.origin {
+            Origin::Case(name) => (Some(name.as_str()), None),
+            Origin::Inputs(tried) => (None, Some(*tried)),
+        };
+        Self {
+            verdict: Some(failure.result.verdict),
+            message: failure.result.message.as_deref(),
+            validity: Some(finding.validity),
+            input: if_short(&failure.input),
+            answer: failure.answer.as_deref().and_then(if_short),
+            input_bytes: Some(failure.input.len()),
+            first_input_bytes: Some(finding.first_size),
+            reduction: Some(finding.reduction),
+            case,
+            tried,
+            inferred_shape: finding.inferred_shape.as_ref().map(Shape::to_string),
+            ..Self::default()
+        }
+    }
+
+    fn of_outcome(outcome: &'a Outcome) -> Self {
+        match outcome {
+            Outcome::CompileError(message) => {
+                Self { verdict: Some(Verdict::Ce), message: Some(message), ..Self::default() }
+            }
+            Outcome::Passed { tried, inferred_shape } => Self {
+                tried: Some(*tried),
+                inferred_shape: inferred_shape.as_ref().map(Shape::to_string),
+                ..Self::default()
+            },
+            Outcome::Failed(finding) => Self { found: true, ..Self::of_finding(finding) },
+            Outcome::Doubtful { passed, finding, broken_fact } => Self {
+                verdict: None,
+                validity: None,
+                tried: Some(*passed),
+                broken_fact: Some(broken_fact),
+                ..Self::of_finding(finding)
+            },
+            Outcome::ReferenceAtFault(fault) => Self {
+                input: if_short(&fault.input),
+                input_bytes: Some(fault.input.len()),
+                faulty_reference: Some(text::path(&fault.reference)),
+                diagnosis: fault.diagnosis.text(),
+                ..Self::default()
+            },
+        }
+    }
+
+    /// `diagnosis` is the submission's, and `repeat` is the command that gives this outcome again.
+    pub(crate) fn new(
+        outcome: &'a Outcome,
+        saved: Option<&Saved>,
+        diagnosis: Option<&Diagnosis>,
+        seed: u64,
+        repeat: &'a str,
+    ) -> Self {
+        let summary = Self::of_outcome(outcome);
+        Self {
+            input_file: saved.map(|saved| text::path(&saved.input)),
+            answer_file: saved.and_then(|saved| saved.answer.as_ref()).map(text::path),
+            diagnosis: diagnosis.and_then(Diagnosis::text).or(summary.diagnosis),
+            seed,
+            repeat,
+            ..summary
+        }
+    }
+
+    /// A summary may replace only an empty file or another summary, and is never part of a case.
+    pub(crate) fn check_destination(path: &Path, case: Option<&CaseFiles>) -> Result<()> {
+        files::check_writable(path)?;
+        if files::is_stream(path) {
+            return Ok(());
+        }
+        let is_test_data = case
+            .is_some_and(|case| files::real_path(&case.answer) == files::real_path(path))
+            || problem::is_input_name(path)
+            || problem::is_in_a_pair(&std::path::absolute(path)?);
+        ensure!(!is_test_data, "--json {}: that would be test data", path.display());
+        let old = files::start_of(path, Bytes::mib(16));
+        let fields =
+            |json: serde_json::Value| Some(Vec::from_iter(json.as_object()?.keys().cloned()));
+        let own_fields = fields(serde_json::to_value(Self::default())?);
+        ensure!(
+            old.is_empty() || serde_json::from_slice(&old).ok().and_then(fields) == own_fields,
+            "--json {}: it holds something else than the result of a search, and is not replaced",
+            path.display()
+        );
+        Ok(())
+    }
+}
