@@ -115,10 +115,10 @@ fn clean(bytes: &[u8]) {
 
 fn compare(bytes: &[u8]) {
     let [answer, output] = parts(bytes);
-    for layout in [Layout::Lines, Layout::Tokens, Layout::Exact] {
+    for layout in [Layout::Unstated, Layout::Lines, Layout::Tokens, Layout::Trimmed, Layout::Exact] {
         for (ignore_case, tolerance) in [(false, None), (true, Tolerance::either(1e-6).ok())] {
             let rules = Comparison { layout, ignore_case, tolerance };
-            let mismatch = check::compare(&mut &*answer, &mut &*output, rules).unwrap();
+            let mismatch = check::compare(|| Ok(answer), &mut &*output, rules).unwrap();
             assert!(check::matches(answer, answer, rules));
             if layout == Layout::Exact && !ignore_case {
                 assert_eq!(mismatch.is_none(), answer == output);

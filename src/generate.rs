@@ -104,8 +104,8 @@ impl Writer<'_> {
         let answer = self.jury.answer(Data::File(&case.input))?;
         let path = case.answer.clone().map_or_else(|| self.answer_path(&case.input), Ok)?;
         let is_same = |path: &Path| {
-            let mut saved = Data::File(path).open(self.problem.spec.raw)?;
-            Ok(check::compare(&mut saved, &mut &answer[..], self.problem.spec.setup.comparison)?
+            let saved = || Data::File(path).open(self.problem.spec.raw);
+            Ok(check::compare(saved, &mut &answer[..], self.problem.spec.setup.comparison)?
                 .is_none())
         };
         Ok(vec![self.put(path, &answer, is_same)?])

@@ -4,6 +4,8 @@ use std::io::{self, Read};
 
 use bstr::ByteSlice;
 
+use super::spacing::Gap;
+
 /// Longer tokens are compared as text, even under a tolerance.
 pub(crate) const LONGEST_NUMBER: usize = 8 << 10;
 const FIRST_SIZE: usize = 1 << 10;
@@ -85,14 +87,13 @@ impl<'a> Cursor<'a> {
         self.at += length;
     }
 
-    /// Returns whether a line break was among them.
-    pub(crate) fn pass_spaces(&mut self) -> io::Result<bool> {
-        let mut has_break = false;
+    /// Returns all of the gap, given the part that is behind the cursor.
+    pub(super) fn pass_spaces(&mut self, mut gap: Gap) -> io::Result<Gap> {
         while let Some(byte) = self.peek()?.filter(|&byte| is_space(byte)) {
-            has_break |= is_line_break(byte);
+            gap.push(byte);
             self.advance(1);
         }
-        Ok(has_break)
+        Ok(gap)
     }
 
     /// The token that began `behind` bytes ago, if it is short enough to be a number.

@@ -35,7 +35,7 @@ fn lines(side: &Surroundings, layout: Layout, context: usize) -> (Vec<Line<'_>>,
         };
         let is_cut = skipped > 0 || (start == 0 && side.origin.column > 0);
         let is_last = side.is_whole && end == side.text.len();
-        if layout == Layout::Exact || !whole.trim_ascii().is_empty() {
+        if matches!(layout, Layout::Exact | Layout::Trimmed) || !whole.trim_ascii().is_empty() {
             let line = Line { number, text: &whole[skipped..], is_cut, is_last };
             if is_before { before.push(line) } else { after.push(line) }
         }

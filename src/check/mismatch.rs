@@ -91,6 +91,27 @@ impl Mismatch {
                 wanted = "the end of the line".into();
                 expected.at = last_token_end(&expected);
             }
+            Difference::BlankLines => {
+                for (side, thing) in [(&mut expected, &mut wanted), (&mut actual, &mut got)] {
+                    *thing += &format!(" on line {}", side.place(side.at).line + 1);
+                    // The diff starts at the blank lines.
+                    let gap = last_token_end(side);
+                    let line_end = side.text[gap..side.at].find_byte(b'\n').filter(|_| gap > 0);
+                    side.at = gap + line_end.map_or(0, |end| end + 1);
+                }
+            }
+            Difference::Indent => {
+                let columns = [&expected, &actual].map(|side| side.place(side.at).column + 1);
+                if columns[0] == columns[1] {
+                    got += " after other white space";
+                } else {
+                    wanted += &format!(" in column {}", columns[0]);
+                    got += &format!(" in column {}", columns[1]);
+                }
+                if rules.layout == Layout::Columns {
+                    got += " (columns count, since the answer is laid out with spaces; --compare lines ignores them)";
+                }
+            }
         }
         let place = actual.place(offset);
         let position = (place.line + 1, place.column + 1);

@@ -5,30 +5,37 @@ mod diff;
 mod mismatch;
 mod number;
 pub(crate) mod protocol;
+mod spacing;
 #[cfg(test)]
 mod tests;
 pub(crate) mod whole;
 
 use std::io::{self, Read};
 
-use cursor::{Cursor, LONGEST_NUMBER, is_line_break, is_space};
+use anyhow::Result;
+use cursor::{Cursor, LONGEST_NUMBER, is_space};
 pub(crate) use mismatch::Mismatch;
+use spacing::Gap;
 
 use crate::model::{Comparison, Layout};
 
-/// Reads both streams to their ends. Memory use does not depend on their length.
-pub(crate) fn compare(
-    expected: &mut dyn Read,
+/// Reads both streams to their ends. Memory use does not depend on their length. The answer is
+/// opened a second time only if the spacing differs, and may count.
+pub(crate) fn compare<R: Read>(
+    open_answer: impl Fn() -> Result<R>,
     actual: &mut dyn Read,
     rules: Comparison,
-) -> io::Result<Option<Mismatch>> {
-    let mut walk = Walk::new(expected, actual, rules);
-    let difference = walk.first_difference()?;
-    difference.map(|kind| Mismatch::describe(kind, walk.expected, walk.actual, rules)).transpose()
+) -> Result<Option<Mismatch>> {
+    let mut expected = open_answer()?;
+    let mut walk = Walk::new(&mut expected, actual, rules);
+    let is_drawing = || Ok(spacing::is_drawing(open_answer()?)?);
+    let Some(difference) = walk.first_difference(&is_drawing)? else { return Ok(None) };
+    Ok(Some(Mismatch::describe(difference, walk.expected, walk.actual, walk.rules)?))
 }
 
-pub(crate) fn matches(mut expected: &[u8], mut actual: &[u8], rules: Comparison) -> bool {
-    matches!(Walk::new(&mut expected, &mut actual, rules).first_difference(), Ok(None))
+pub(crate) fn matches(expected: &[u8], mut actual: &[u8], rules: Comparison) -> bool {
+    let (mut unread, is_drawing) = (expected, || Ok(spacing::is_drawing(expected)?));
+    matches!(Walk::new(&mut unread, &mut actual, rules).first_difference(&is_drawing), Ok(None))
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -38,6 +45,10 @@ enum Difference {
     /// The output has a line break before this token, and the answer has none.
     EarlyBreak,
     MissingBreak,
+    /// The cursors are at tokens with different numbers of blank lines before them.
+    BlankLines,
+    /// The cursors are at tokens with different white space before them on their lines.
+    Indent,
 }
 
 /// Two cursors that have matched so far.
@@ -46,8 +57,8 @@ struct Walk<'a> {
     actual: Cursor<'a>,
     rules: Comparison,
     has_seen_token: bool,
-    /// Whether the white space since the last token has a line break.
-    has_break: bool,
+    /// The white space since the last token.
+    gap: Gap,
     /// How much of the current token is behind the cursors.
     token_length: usize,
 }
@@ -64,12 +75,19 @@ fn is_in_token(byte: Option<u8>) -> bool {
 }
 
 impl<'a> Walk<'a> {
-    fn new(expected: &'a mut dyn Read, actual: &'a mut dyn Read, rules: Comparison) -> Self {
-        let (expected, actual) = (Cursor::new(expected), Cursor::new(actual));
-        Self { expected, actual, rules, has_seen_token: false, has_break: false, token_length: 0 }
+    fn new(expected: &'a mut dyn Read, actual: &'a mut dyn Read, mut rules: Comparison) -> Self {
+        // Numbers that are only close may have any width, and so any padding.
+        if rules.layout == Layout::Unstated && rules.tolerance.is_some() {
+            rules.layout = Layout::Lines;
+        }
+        let (expected, actual, gap) = (Cursor::new(expected), Cursor::new(actual), Gap::default());
+        Self { expected, actual, rules, has_seen_token: false, gap, token_length: 0 }
     }
 
-    fn first_difference(&mut self) -> io::Result<Option<Difference>> {
+    fn first_difference(
+        &mut self,
+        is_drawing: &dyn Fn() -> Result<bool>,
+    ) -> Result<Option<Difference>> {
         loop {
             self.pass_equal_bytes()?;
             let next = [self.expected.peek()?, self.actual.peek()?];
@@ -81,21 +99,40 @@ impl<'a> Walk<'a> {
                     return Ok(Some(Difference::Text));
                 }
                 self.token_length = 0;
-                let wants_break = self.expected.pass_spaces()? || self.has_break;
-                let has_break = self.actual.pass_spaces()? || self.has_break;
-                let counts_lines = self.rules.layout == Layout::Lines && self.has_seen_token;
+                let wanted = self.expected.pass_spaces(self.gap)?;
+                let got = self.actual.pass_spaces(self.gap)?;
                 match (self.expected.peek()?, self.actual.peek()?) {
                     (None, None) => return Ok(None),
                     (None, _) | (_, None) => return Ok(Some(Difference::Text)),
-                    _ if !counts_lines || wants_break == has_break => {}
-                    _ if has_break => return Ok(Some(Difference::EarlyBreak)),
-                    _ => return Ok(Some(Difference::MissingBreak)),
+                    _ => {}
+                }
+                if self.rules.layout == Layout::Unstated && wanted.indent != got.indent {
+                    self.rules.layout = if is_drawing()? { Layout::Columns } else { Layout::Lines };
+                }
+                if let Some(difference) = self.difference_of_gaps(wanted, got) {
+                    return Ok(Some(difference));
                 }
             }
             if !self.pass_token()? {
                 return Ok(Some(Difference::Text));
             }
-            (self.has_seen_token, self.has_break, self.token_length) = (true, false, 0);
+            (self.has_seen_token, self.gap, self.token_length) = (true, Gap::default(), 0);
+        }
+    }
+
+    /// Of two gaps that are followed by tokens.
+    fn difference_of_gaps(&self, wanted: Gap, got: Gap) -> Option<Difference> {
+        let layout = self.rules.layout;
+        if layout == Layout::Tokens {
+            None
+        } else if self.has_seen_token && wanted.has_break != got.has_break {
+            Some(if got.has_break { Difference::EarlyBreak } else { Difference::MissingBreak })
+        } else if layout == Layout::Trimmed && wanted.line_feeds != got.line_feeds {
+            Some(Difference::BlankLines)
+        } else if matches!(layout, Layout::Trimmed | Layout::Columns) {
+            (wanted.indent != got.indent).then_some(Difference::Indent)
+        } else {
+            None
         }
     }
 
@@ -108,9 +145,10 @@ impl<'a> Walk<'a> {
             }
             let spaces = equal.iter().rev().take_while(|&&byte| is_space(byte)).count();
             let (text, gap) = equal.split_at(equal.len() - spaces);
-            self.has_seen_token |= !text.is_empty();
-            self.has_break =
-                gap.iter().any(|&byte| is_line_break(byte)) || (text.is_empty() && self.has_break);
+            if !text.is_empty() {
+                (self.has_seen_token, self.gap) = (true, Gap::default());
+            }
+            gap.iter().for_each(|&byte| self.gap.push(byte));
             let last = equal.iter().rev().take(LONGEST_NUMBER + 1);
             let partial = last.take_while(|&&byte| !is_space(byte)).count();
             self.token_length =

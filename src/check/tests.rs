@@ -6,9 +6,11 @@ use crate::solvers::Random;
 
 const LINES: Comparison = Comparison { layout: Layout::Lines, ignore_case: false, tolerance: None };
 const EXACT: Comparison = Comparison { layout: Layout::Exact, ..LINES };
+const TRIMMED: Comparison = Comparison { layout: Layout::Trimmed, ..LINES };
+const UNSTATED: Comparison = Comparison { layout: Layout::Unstated, ..LINES };
 
 fn mismatch(expected: &str, actual: &str, rules: Comparison) -> Mismatch {
-    compare(&mut expected.as_bytes(), &mut actual.as_bytes(), rules).unwrap().unwrap()
+    compare(|| Ok(expected.as_bytes()), &mut actual.as_bytes(), rules).unwrap().unwrap()
 }
 
 /// Hands out a few bytes at a time, as a pipe may.
@@ -23,22 +25,28 @@ impl Read for Trickle<'_> {
 
 /// The rules, applied to whole texts.
 fn matches_literally(expected: &[u8], actual: &[u8], rules: Comparison) -> bool {
+    let is_drawn = |line: &&[u8]| {
+        let line = [b" ", line.trim_ascii_end()].concat();
+        line.windows(2).any(|pair| pair.iter().all(|&byte| is_space(byte)))
+    };
+    let is_drawing = expected.lines().filter(is_drawn).count() >= 2;
+    let layout = match rules.layout {
+        Layout::Unstated if is_drawing && rules.tolerance.is_none() => Layout::Columns,
+        Layout::Unstated => Layout::Lines,
+        stated => stated,
+    };
     let pieces = |text: &[u8]| -> Vec<Vec<u8>> {
-        let runs: Vec<_> = text.chunk_by(|&a, &b| is_space(a) == is_space(b)).collect();
-        let is_kept = |&(index, run): &(usize, &&[u8])| match rules.layout {
-            _ if !is_space(run[0]) => true,
-            Layout::Exact => true,
-            Layout::Tokens => false,
-            Layout::Lines => {
-                run.find_byteset("\r\n").is_some() && index > 0 && index + 1 < runs.len()
-            }
+        let lines = text.trim_ascii_end().lines().map(<[u8]>::trim_ascii_end);
+        let filled = lines.clone().filter(|line| !line.is_empty());
+        let plain = match layout {
+            Layout::Exact => text.to_vec(),
+            Layout::Trimmed => bstr::join("\n", lines),
+            Layout::Columns => bstr::join("\n", filled),
+            Layout::Tokens => bstr::join(" ", text.fields()),
+            _ => bstr::join("\n", filled.map(|line| bstr::join(" ", line.fields()))),
         };
-        let plain = |run: &[u8]| match is_space(run[0]) && rules.layout == Layout::Lines {
-            true => b"\n".to_vec(),
-            false if rules.ignore_case => run.to_ascii_lowercase(),
-            false => run.to_vec(),
-        };
-        runs.iter().enumerate().filter(is_kept).map(|(_, run)| plain(run)).collect()
+        let plain = if rules.ignore_case { plain.to_ascii_lowercase() } else { plain };
+        plain.chunk_by(|&a, &b| is_space(a) == is_space(b)).map(<[u8]>::to_vec).collect()
     };
     let (expected, actual) = (pieces(expected), pieces(actual));
     expected.len() == actual.len()
@@ -53,7 +61,7 @@ fn streaming_agrees_with_the_rules_applied_to_whole_texts() {
     let mut random = Random::new(7, 0);
     let mut accepted = 0;
     for _ in 0..40_000 {
-        let expected: Vec<_> = (0..random.below(9)).map(|_| *random.pick(&PIECES)).collect();
+        let expected: Vec<_> = (0..random.below(14)).map(|_| *random.pick(&PIECES)).collect();
         let mut actual = expected.clone();
         for _ in 0..random.below(3) {
             let at = random.below(actual.len() + 1);
@@ -61,13 +69,13 @@ fn streaming_agrees_with_the_rules_applied_to_whole_texts() {
             actual.splice(at..end, random.percent(70).then(|| *random.pick(&PIECES)));
         }
         let rules = Comparison {
-            layout: *random.pick(&[Layout::Lines, Layout::Tokens, Layout::Exact]),
+            layout: *random.pick(&[Layout::Unstated, Layout::Lines, Layout::Tokens, Layout::Trimmed, Layout::Exact]),
             ignore_case: random.percent(50),
             tolerance: random.percent(50).then(|| Tolerance::either(0.05).unwrap()),
         };
         let (expected, actual) = (expected.concat().into_bytes(), actual.concat().into_bytes());
         let mut output = Trickle(&actual, 1 + random.below(4));
-        let found = compare(&mut &expected[..], &mut output, rules).unwrap();
+        let found = compare(|| Ok(&expected[..]), &mut output, rules).unwrap();
         let context = (expected.as_bstr(), actual.as_bstr(), rules);
         assert_eq!(found.is_none(), matches_literally(&expected, &actual, rules), "{context:?}");
         accepted += usize::from(found.is_none());
@@ -99,6 +107,9 @@ fn messages_name_the_place_and_both_sides() {
         ("1", "1\n2\n", LINES, "line 2, column 1: expected the end of the output, got 2"),
         ("1\n", "", LINES, "line 1, column 1: expected 1, got no output"),
         ("1\n", "1 \r\n", EXACT, "line 1, column 2: expected a line break, got a space"),
+        ("a  b\n", "a b\n", TRIMMED, "line 1, column 3: expected b in column 4, got b in column 3"),
+        ("a b\n", "a\tb\n", TRIMMED, "line 1, column 3: expected b, got b after other white space"),
+        ("a\n\nb", "a\nb", TRIMMED, "line 2, column 1: expected b on line 3, got b on line 2"),
         ("1\n", "1", EXACT, "line 1, column 2: expected a line break, got the end of the output"),
     ] {
         assert_eq!(mismatch(expected, actual, rules).message, message);
@@ -106,8 +117,17 @@ fn messages_name_the_place_and_both_sides() {
 }
 
 #[test]
+fn a_drawing_is_known_however_late_it_begins() {
+    let answer = format!("a  b\n{}  c\n", "1 2\n".repeat(200_000));
+    let found = mismatch(&answer, &answer.replacen("  ", " ", 1), UNSTATED);
+    assert_eq!(found.position, (1, 3));
+    assert!(found.diff.starts_with("- 1 | a  b\n+ 1 | a b\n"), "{}", found.diff);
+}
+
+#[test]
 fn diffs_show_what_cannot_be_seen() {
     assert_eq!(mismatch("1 2\n", "1 2 \r\n", EXACT).diff, "- 1 | 1 2\n+ 1 | 1 2 \\r");
     assert_eq!(mismatch("1\n", "1 ", EXACT).diff, "- 1 | 1\n+ 1 | 1· (no final line break)");
+    assert_eq!(mismatch("a\n\nb\n", "a\nb\n", TRIMMED).diff, "  1 | a\n- 2 | \n  2 | b");
     assert_eq!(mismatch("a\nb\nc\n", "a\nc\n", LINES).diff, "  1 | a\n- 2 | b\n  2 | c");
 }

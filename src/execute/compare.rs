@@ -70,7 +70,7 @@ impl Referee<'_> {
         }
         let (rules, mut output) =
             (trial.setup.comparison, Remembering { source: output, start: Vec::new() });
-        let mismatch = check::compare(&mut answer.open(self.spec.raw)?, &mut output, rules)
+        let mismatch = check::compare(|| answer.open(self.spec.raw), &mut output, rules)
             .with_context(cannot)?;
         let Some(mut mismatch) = mismatch else { return Ok(CaseResult::new(Verdict::Ac)) };
         let mut expected = Vec::new();
@@ -116,7 +116,7 @@ impl Referee<'_> {
         ) {
             for layout in [Layout::Exact, Layout::Lines] {
                 let rules = Comparison { layout, ..Comparison::default() };
-                mismatch = check::compare(&mut &expected[..], &mut &got[..], rules)?.or(mismatch);
+                mismatch = check::compare(|| Ok(&expected[..]), &mut &got[..], rules)?.or(mismatch);
             }
         }
         let mut result = mismatch.map_or_else(

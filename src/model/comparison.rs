@@ -8,12 +8,22 @@ use serde::{Deserialize, Serialize};
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Layout {
     /// The same tokens on each non-blank line
-    #[default]
     Lines,
     /// The same tokens, however they are spread over lines
     Tokens,
+    /// The same lines, apart from white space at their ends and blank lines at the end
+    Trimmed,
     /// The same bytes
     Exact,
+    /// `Columns` if the answer is a drawing, and otherwise `Lines`.
+    #[default]
+    #[value(skip)]
+    #[serde(skip_deserializing)]
+    Unstated,
+    /// As `Lines`, and each token has the same white space before it on its line.
+    #[value(skip)]
+    #[serde(skip_deserializing)]
+    Columns,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]

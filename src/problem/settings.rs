@@ -43,7 +43,7 @@ pub(crate) struct Settings {
     #[arg(long, value_name = "MIB", value_parser = parse_mebibytes)]
     #[serde(deserialize_with = "mebibytes")]
     pub output_limit: Option<Bytes>,
-    /// What must be equal [default: lines]
+    /// What must be equal [default: lines, and in a drawing the columns too]
     #[arg(long, value_name = "HOW")]
     pub compare: Option<Layout>,
     /// Accept numbers within this absolute or relative error

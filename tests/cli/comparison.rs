@@ -14,6 +14,13 @@ fn each_mode_accepts_and_rejects_what_it_should() {
         (b"1 2\n", "1 2\r\n", "--compare exact --raw", "WA"),
         (b"1\n2\n", "1 2\n", "", "WA"),
         (b"1\n2\n", "1 2\n", "--compare tokens", "AC"),
+        (b" 1  2 \r\n\n", " 1  2\n", "--compare trimmed", "AC"),
+        (b"1  2\n", " 1  2\n", "--compare trimmed", "WA"),
+        (b"1\n\n2\n", "1\n2\n", "--compare trimmed", "WA"),
+        (b"1 2\n3\n", " 1  2\n3  \n  \n", "", "AC"),
+        (b"1 2\n3\n", "1  2\n 3\n", "", "WA"),
+        (b"1  2 \r\n\n 3", "1  2\n 3\n", "", "AC"),
+        (b"1.50\n2.50\n", " 1.5\n 2.5\n", "--tolerance 1e-6", "AC"),
         (b"", "0\n", "", "WA"),
         (b"yes", "YES", "", "WA"),
         (b"yes", "YES", "--ignore-case", "AC"),
@@ -34,6 +41,20 @@ fn each_mode_accepts_and_rejects_what_it_should() {
             "{output:?} {flags}"
         );
     }
+}
+
+#[test]
+fn columns_count_in_a_drawing_unless_a_setting_or_a_package_says_otherwise() {
+    let desk = Desk::new();
+    desk.pair("t/1", "#\n# #\n", "  #\n#   #\n");
+    let wrong = desk.run("t -c cat").cases_are("WA");
+    wrong.says("expected # in column 3, got # in column 1").says("--compare lines");
+    desk.run("t -c cat --compare lines").cases_are("AC");
+    desk.write("t/problem.toml", "compare = 'lines'").run("t -c cat").cases_are("AC");
+    desk.write("t/problem.toml", "compare = 'trimmed'").run("t -c cat").cases_are("WA");
+    desk.remove("t/problem.toml");
+    desk.write("t/init.yml", "test_cases:\n- {in: 1.in, out: 1.out, points: 1}\n");
+    desk.run("t -c cat").cases_are("AC");
 }
 
 #[test]

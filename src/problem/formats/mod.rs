@@ -9,6 +9,7 @@ mod polygon;
 mod yaml;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 pub(crate) use native::MANIFEST;
@@ -16,7 +17,7 @@ pub(crate) use package::is_header;
 pub(super) use package::refuse_escaping_links;
 
 use super::Spec;
-use crate::model::LeftOut;
+use crate::model::{Layout, LeftOut};
 
 /// If a directory has the manifests of several, the first is read.
 const FORMATS: &[Format] =
@@ -62,6 +63,16 @@ pub(crate) fn judge_of_unread_manifest(path: &Path) -> Option<&'static str> {
     UNREAD.iter().find(|(name, _)| path.ends_with(name)).map(|(_, judge)| *judge)
 }
 
+/// No other judge has a rule for drawings.
+fn ignore_columns(spec: &mut Spec) {
+    let of_cases = spec.listed.iter_mut().flatten().filter_map(|case| case.setup.as_mut());
+    for setup in of_cases.chain([&mut spec.setup]) {
+        if setup.comparison.layout == Layout::Unstated {
+            Arc::make_mut(setup).comparison.layout = Layout::Lines;
+        }
+    }
+}
+
 /// A package's links may lead into the folders `links_into`, besides the package itself.
 pub(super) fn open(directory: &Path, links_into: &[PathBuf]) -> Result<Spec> {
     let format =
@@ -71,6 +82,9 @@ pub(super) fn open(directory: &Path, links_into: &[PathBuf]) -> Result<Spec> {
         package::refuse_escaping_links(directory, links_into, format.unread)?;
     }
     let mut spec = (format.open)(directory)?;
+    if format.is_package {
+        ignore_columns(&mut spec);
+    }
     for other in FORMATS.iter().filter(|other| other.name != format.name) {
         for path in
             other.manifests.iter().map(|name| directory.join(name)).filter(|path| path.exists())

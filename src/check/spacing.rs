@@ -1,0 +1,69 @@
+//! The white space between tokens, and whether an answer draws with it.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::io::{self, BufRead, BufReader, Read};
+
+use super::cursor::{is_line_break, is_space};
+
+/// A single line that is indented or padded is more likely careless than a picture.
+const LINES_OF_A_DRAWING: usize = 2;
+
+/// A run of white space, in constant memory.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Gap {
+    pub has_break: bool,
+    pub line_feeds: u64,
+    pub indent: Indent,
+}
+
+/// The part of a gap after its last line break.
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
+pub(super) struct Indent {
+    width: u64,
+    /// A hash of its tabs and the like, and of their places.
+    others: u64,
+}
+
+impl Gap {
+    pub(super) fn push(&mut self, byte: u8) {
+        if is_line_break(byte) {
+            self.has_break = true;
+            self.line_feeds += u64::from(byte == b'\n');
+            self.indent = Indent::default();
+            return;
+        }
+        self.indent.width += 1;
+        if byte != b' ' {
+            let hasher = BuildHasherDefault::<DefaultHasher>::default();
+            self.indent.others = hasher.hash_one((self.indent, byte));
+        }
+    }
+}
+
+/// Whether several lines place a token with leading or repeated white space.
+pub(super) fn is_drawing(answer: impl Read) -> io::Result<bool> {
+    let mut answer = BufReader::with_capacity(64 << 10, answer);
+    let (mut drawn_lines, mut is_line_counted) = (0, false);
+    // The start of a line counts as one blank, so that one more makes an indent.
+    let mut blanks = 1_u8;
+    loop {
+        let block = answer.fill_buf()?;
+        if block.is_empty() {
+            return Ok(false);
+        }
+        for &byte in block {
+            if is_line_break(byte) {
+                (blanks, is_line_counted) = (1, false);
+            } else if is_space(byte) {
+                blanks = blanks.saturating_add(1);
+            } else if std::mem::take(&mut blanks) > 1 && !is_line_counted {
+                (drawn_lines, is_line_counted) = (drawn_lines + 1, true);
+                if drawn_lines == LINES_OF_A_DRAWING {
+                    return Ok(true);
+                }
+            }
+        }
+        let length = block.len();
+        answer.consume(length);
+    }
+}
