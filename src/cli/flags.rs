@@ -8,11 +8,10 @@ use clap::parser::ValueSource;
 use clap::{ArgMatches, Args, Command, FromArgMatches};
 
 use super::grading::GradingFlags;
-use super::progress;
-use super::protected::Protected;
+use super::{progress, protected};
 use crate::files;
 use crate::model::{Bytes, Cancel};
-use crate::problem::{self, Selection, Settings};
+use crate::problem::{self, Problem, Selection, Settings};
 use crate::report::{Format, Outputs};
 use crate::run::{Engine, Event, Reuse};
 use crate::sandbox::Mode;
@@ -199,9 +198,8 @@ pub(crate) struct ReportFlags {
 }
 
 impl ReportFlags {
-    /// Only another JSON report may replace the baseline.
-    pub(super) fn outputs(&self, mut protected: Protected) -> Result<Outputs> {
-        protected.read.extend(self.baseline.clone());
+    /// `read` are the reports that the command reads, beside the baseline.
+    pub(super) fn outputs(&self, problems: &[Problem], read: &[PathBuf]) -> Result<Outputs> {
         let named = [
             (Format::Json, &self.json),
             (Format::Junit, &self.junit),
@@ -213,7 +211,8 @@ impl ReportFlags {
         let files: Vec<_> =
             named.into_iter().filter_map(|(format, path)| Some((format, path.clone()?))).collect();
         let grading = self.class.grading(files.iter().map(|(_, path)| path))?;
-        Outputs::new(files, self.verbose, |format, path| protected.what_is(format, path))?
+        files.iter().try_for_each(|(_, path)| protected::check(path, problems))?;
+        Outputs::new(files, &[read, self.baseline.as_slice()].concat(), self.verbose)?
             .graded(grading, self.class.feedback.clone())
     }
 }

@@ -6,10 +6,8 @@ use anyhow::Result;
 use clap::Args;
 
 use super::flags::ReportFlags;
-use super::protected::Protected;
 use crate::files::Saving;
 use crate::model::Status;
-use crate::program::Languages;
 use crate::report::{self, baseline::Baseline};
 
 #[derive(Args)]
@@ -22,10 +20,7 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn execute(arguments: &Arguments) -> Result<Status> {
-    let languages = &Languages::load()?;
-    let protected =
-        Protected { languages, problems: &[], named: Vec::new(), read: arguments.files.clone() };
-    let outputs = arguments.reports.outputs(protected)?;
+    let outputs = arguments.reports.outputs(&[], &arguments.files)?;
     let parts = arguments.files.iter().map(|path| Ok((path.clone(), report::read(path)?)));
     let mut whole = report::merge(parts.collect::<Result<_>>()?)?;
     if let Some(path) = &arguments.reports.baseline {

@@ -11,7 +11,6 @@ use super::diagnosis::{self, DiagnosisFlags};
 use super::flags::{MachineFlags, Repeatable, ReportFlags, ReuseFlags, targets_or_default};
 use super::layout::{self, Layout};
 use super::paths;
-use super::protected::{Protected, files_in_command};
 use super::watch::{self, Session};
 use crate::files::{Saving, real_path};
 use crate::model::{Cancel, LeftOut, Shard, Status};
@@ -186,18 +185,7 @@ fn gather(arguments: &Arguments, engine: &Engine, selection: &Selection) -> Resu
         }
         None => layout::entries_of(&mut problems, &request, &languages, engine, selection)?,
     };
-    let mut named: Vec<_> =
-        arguments.command.iter().flat_map(|command| files_in_command(command)).collect();
-    named.extend(runs.iter().map(|run| PathBuf::from(run.submission.name())));
-    named.extend(
-        left_out
-            .iter()
-            .filter(|file| file.contestant.is_some())
-            .map(|file| PathBuf::from(&file.path)),
-    );
-    let protected =
-        Protected { languages: &languages, problems: &problems, named, read: Vec::new() };
-    let outputs = arguments.reports.outputs(protected)?;
+    let outputs = arguments.reports.outputs(&problems, &[])?;
 
     let has_sources = !sources.is_empty() || !arguments.submission.is_empty();
     runs.extend(arguments.common_runs(has_sources, &problems, &languages)?);

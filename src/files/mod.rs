@@ -7,7 +7,7 @@ mod settings;
 
 use std::fs::File;
 use std::io::{Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 pub(crate) use atomic::{Saving, append, check_writable, create, is_stream, replace, replace_with};
@@ -34,6 +34,14 @@ pub(crate) fn cannot_write(path: &Path) -> String {
 pub(crate) fn as_argument(path: &Path) -> String {
     let word = path.display().to_string();
     if word.starts_with('-') { format!("./{word}") } else { word }
+}
+
+/// The files that a command may be naming, also inside quotes or after `=`.
+pub(crate) fn named_in_command(command: &str) -> Vec<PathBuf> {
+    let words = shell_words::split(command).unwrap_or_default();
+    let parts = command.split(|c: char| c.is_whitespace() || "\"'=<>|;&()".contains(c));
+    let names = words.iter().map(String::as_str).chain(parts);
+    names.map(PathBuf::from).filter(|path| path.is_file()).collect()
 }
 
 pub(crate) fn open(path: &Path) -> Result<File> {

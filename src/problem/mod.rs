@@ -20,7 +20,7 @@ use std::path::Path;
 pub(crate) use archive::{Unpacked, is_archive, open_whole as unpack_whole, unpack_into};
 pub(crate) use beside::{alone, folders_above, holds_cases, target_beside, test_folders_in};
 pub(crate) use expectation::{Example, Expectation, ExpectedScore};
-pub(crate) use formats::{MANIFEST, is_header, is_manifest, is_problem, judge_of_unread_manifest};
+pub(crate) use formats::{MANIFEST, is_header, is_manifest, is_problem};
 pub(crate) use groups::GroupTable;
 pub(crate) use locate::default_target;
 pub(crate) use naming::{answer_path, answers_beside, is_input_name, is_stray, is_test_file_name};

@@ -15,6 +15,7 @@ mod markdown;
 mod merge;
 mod model;
 mod people;
+mod seal;
 mod standings;
 mod summary;
 mod terminal;
@@ -23,8 +24,7 @@ mod texts;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
-use bstr::ByteSlice;
+use anyhow::{Context, Result, ensure};
 pub(crate) use class::{Attempt, Grading, Roster};
 use class::{Class, feedback, gradebook};
 pub(crate) use details::terminal_sections;
@@ -32,10 +32,11 @@ pub(crate) use diagnosis::terminal_diagnosis;
 pub(crate) use json::read;
 pub(crate) use merge::merge;
 pub(crate) use model::{Case, Report};
+use seal::Place;
 
 use crate::console::{self, Stream};
 use crate::files;
-use crate::model::{Bytes, Status, text};
+use crate::model::{Status, text};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Format {
@@ -50,6 +51,8 @@ pub(crate) enum Format {
 /// Where a report goes.
 pub(crate) struct Outputs {
     files: Vec<(Format, PathBuf)>,
+    /// The real paths of the reports that the command reads.
+    read: Vec<PathBuf>,
     is_verbose: bool,
     /// People have seen all but the diagnoses.
     is_announced: bool,
@@ -60,6 +63,12 @@ pub(crate) struct Outputs {
 
 fn is_stdout(path: &Path) -> bool {
     path == Path::new("-") || path == Path::new("/dev/stdout")
+}
+
+/// Every command of a step adds to the one summary.
+fn is_step_summary(path: &Path) -> bool {
+    std::env::var_os("GITHUB_STEP_SUMMARY")
+        .is_some_and(|summary| files::real_path(summary.as_ref()) == files::real_path(path))
 }
 
 impl Format {
@@ -80,19 +89,16 @@ impl Format {
         Ok(String::from_utf8(bytes)?)
     }
 
-    /// The kind of report that a file holds, if it holds one.
-    pub(crate) fn of_file(path: &Path) -> Option<Self> {
-        let start = files::clean_bytes(files::start_of(path, Bytes::kib(4)));
-        let (start, has) = (start.trim_ascii_start(), |text: &str| start.contains_str(text));
-        let kinds = [
-            (Self::Json, start.starts_with(b"{") && (has("\"format\"") || has("\"runs\""))),
-            (Self::Junit, start.starts_with(b"<") && has("<testsuite")),
-            (Self::Html, start.starts_with(b"<") && has("<title>judge: ")),
-            (Self::Markdown, start.starts_with(b"## judge: ")),
-            (Self::Csv, start.starts_with(b"problem,submission,")),
-            (Self::Gradebook, start.starts_with(b"contestant,") && has(",total,notes,")),
-        ];
-        kinds.into_iter().find_map(|(format, is_this)| is_this.then_some(format))
+    fn kind(self) -> seal::Kind {
+        let (name, place) = match self {
+            Self::Json => ("JSON report", Place::WhiteSpace),
+            Self::Junit => ("JUnit report", Place::Comment),
+            Self::Html => ("HTML report", Place::Comment),
+            Self::Markdown => ("Markdown report", Place::Comment),
+            Self::Csv => ("CSV report", Place::Outside),
+            Self::Gradebook => ("gradebook", Place::Outside),
+        };
+        seal::Kind { name, place }
     }
 
     /// Writes to a pipe, a device or standard output, any of which may block.
@@ -110,42 +116,32 @@ impl Format {
         console::unless_closed(out.write_all(content.as_bytes()).and_then(|()| out.flush()))
             .context("cannot write to standard output")
     }
-
-    fn save(self, report: &Report, grading: &Grading, path: &Path) -> Result<()> {
-        // Every command of a step adds to the one summary.
-        let summary = std::env::var_os("GITHUB_STEP_SUMMARY")
-            .and_then(|path| Path::new(&path).canonicalize().ok());
-        if summary.is_some() && summary == path.canonicalize().ok() {
-            let gap = if path.metadata().is_ok_and(|meta| meta.len() > 0) { "\n" } else { "" };
-            return files::append(
-                path,
-                format!("{gap}{}", self.render(report, grading)?).as_bytes(),
-            );
-        }
-        files::replace_with(path, |out| self.write(report, grading, out))
-    }
 }
 
 impl Outputs {
-    /// Checks every path now, so that no judging is lost to a typing error. `protection` says what
-    /// a file is if a report must not replace it, as when `--json` is taken for a switch.
+    /// Checks every path now, so that no judging is lost to a typing error or an edited file.
     pub(crate) fn new(
         files: Vec<(Format, PathBuf)>,
+        read: &[PathBuf],
         is_verbose: bool,
-        protection: impl Fn(Format, &Path) -> Option<&'static str>,
     ) -> Result<Self> {
         ensure!(
             files.iter().filter(|(_, path)| is_stdout(path)).count() <= 1,
             "only one report can go to standard output"
         );
+        let outputs = Self {
+            files,
+            read: read.iter().map(|path| files::real_path(path)).collect(),
+            is_verbose,
+            is_announced: false,
+            grading: Grading::default(),
+            feedback: None,
+        };
         let mut seen = Vec::new();
-        for (format, path) in files.iter().filter(|(_, path)| !is_stdout(path)) {
+        for (format, path) in outputs.files.iter().filter(|(_, path)| !is_stdout(path)) {
             files::check_writable(path)?;
-            if let Some(what) = protection(*format, path) {
-                bail!(
-                    "{}: a report may not replace {what}; each report flag takes its own file name",
-                    path.display()
-                );
+            if !files::is_stream(path) && !is_step_summary(path) {
+                outputs.check_replaceable(*format, path)?;
             }
             let real = files::real_path(path);
             ensure!(
@@ -155,13 +151,22 @@ impl Outputs {
             );
             seen.push(real);
         }
-        Ok(Self {
-            files,
-            is_verbose,
-            is_announced: false,
-            grading: Grading::default(),
-            feedback: None,
-        })
+        Ok(outputs)
+    }
+
+    fn check_replaceable(&self, format: Format, path: &Path) -> Result<()> {
+        format.kind().check(path, self.read.contains(&files::real_path(path)))
+    }
+
+    fn save(&self, format: Format, report: &Report, path: &Path) -> Result<()> {
+        if is_step_summary(path) {
+            let gap = if path.metadata().is_ok_and(|meta| meta.len() > 0) { "\n" } else { "" };
+            let content = format.render(report, &self.grading)?;
+            return files::append(path, format!("{gap}{content}").as_bytes());
+        }
+        // It may have been edited while judging went on.
+        self.check_replaceable(format, path)?;
+        format.kind().write(path, |out| format.write(report, &self.grading, out))
     }
 
     pub(crate) fn graded(self, grading: Grading, feedback: Option<PathBuf>) -> Result<Self> {
@@ -221,7 +226,7 @@ impl Outputs {
                 if is_stdout(path) || files::is_stream(path) {
                     unsent.push((format, path, format.render(&report, &self.grading)));
                 } else {
-                    note(format.save(&report, &self.grading, path));
+                    note(self.save(*format, &report, path));
                 }
             }
         }

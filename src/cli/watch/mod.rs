@@ -12,9 +12,9 @@ use anyhow::Result;
 use changes::{Changes, Kind};
 
 use super::flags::MachineFlags;
-use super::protected::files_in_command;
 use super::{progress, signals};
 use crate::console::{self, FAINT, Stream, paint};
+use crate::files;
 use crate::model::{Cancel, Status, text};
 use crate::problem::{self, MANIFEST, Problem};
 use crate::program::{Languages, config_path};
@@ -66,7 +66,7 @@ impl Session {
             }
         }
         for path in
-            engine.sources_read(plan).iter().chain(&files_in_command(command.unwrap_or_default()))
+            engine.sources_read(plan).iter().chain(&files::named_in_command(command.unwrap_or_default()))
         {
             if path.is_dir() {
                 self.changes.add_tree(path, Kind::Sources)

@@ -17,9 +17,11 @@ use crate::model::{Bytes, Verdict, text};
 use crate::problem::is_sample_name;
 use crate::report::html::line_class;
 use crate::report::model::{Case, Report, Run, Sample};
+use crate::report::seal::{Kind, Place};
 
 /// Near the start of every page.
 const MARK: &str = r#"<meta name="generator" content="judge feedback">"#;
+const PAGE: Kind = Kind { name: "feedback page", place: Place::Comment };
 const MOST_LISTED: usize = 50;
 /// In bytes. A file's name may have 255.
 const LONGEST_NAME: usize = 160;
@@ -165,10 +167,13 @@ pub(crate) fn check_folder(folder: &Path) -> Result<()> {
         "{}: --feedback takes a directory, and this is a file",
         existing.display()
     );
-    tempfile::tempfile_in(existing).map(drop).with_context(|| files::cannot_write(folder))
+    tempfile::tempfile_in(existing).with_context(|| files::cannot_write(folder))?;
+    // Whose pages will be written is not known yet, so none may have been edited.
+    let mut pages = files::children(folder)?.into_iter().filter(|path| is_page(path));
+    pages.try_for_each(|path| PAGE.check(&path, false))
 }
 
-/// Replaces nothing but earlier pages. Returns those of them that belong to nobody in this class.
+/// Replaces nothing but unedited pages. Returns the earlier pages that belong to nobody in this class.
 pub(crate) fn write(
     report: &Report,
     class: &Class,
@@ -178,12 +183,18 @@ pub(crate) fn write(
     let (mut earlier, others): (Vec<_>, Vec<_>) =
         files::children(folder)?.into_iter().partition(|path| is_page(path));
     let mut taken = others.iter().map(|path| files::file_name(path).to_lowercase()).collect();
-    let mut written = HashSet::new();
+    let (mut written, mut refusal) = (HashSet::new(), Ok(()));
+    std::fs::create_dir_all(folder).with_context(|| files::cannot_write(folder))?;
     for student in &class.students {
         let path = folder.join(file_name(&student.name, &mut taken));
-        files::replace(&path, page(report, student, grading)?.as_bytes())?;
+        let content = page(report, student, grading)?;
+        // A page that was edited while judging went on does not cost the others theirs.
+        match PAGE.check(&path, false) {
+            Ok(()) => PAGE.write(&path, |out| Ok(out.write_all(content.as_bytes())?))?,
+            refused => refusal = refused,
+        }
         written.insert(path);
     }
     earlier.retain(|path| !written.contains(path));
-    Ok(earlier)
+    refusal.map(|()| earlier)
 }
