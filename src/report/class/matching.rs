@@ -69,7 +69,8 @@ impl Sign {
         }
     }
 
-    fn of_person(self, person: &Person, everyone: &[Person]) -> Vec<String> {
+    /// `prefixes` counts the people whose names start with some text and a hyphen.
+    fn of_person(self, person: &Person, prefixes: &HashMap<&str, usize>) -> Vec<String> {
         let (name, id) = parts(person);
         match self {
             Self::CanvasId => canvas_id(person).map(str::to_owned).into_iter().collect(),
@@ -79,9 +80,8 @@ impl Sign {
             Self::PartOfName => {
                 // Unlike a double name's first half, a team is shared.
                 let is_prefix = |end: &usize| {
-                    let sharing =
-                        everyone.iter().filter(|one| one.name.starts_with(&name[..=*end]));
-                    name[..*end].ends_with(|c: char| c.is_ascii_digit()) || sharing.count() > 1
+                    let prefix = &name[..*end];
+                    prefix.ends_with(|c: char| c.is_ascii_digit()) || prefixes[prefix] > 1
                 };
                 let ends = name.match_indices('-').map(|(end, _)| end).filter(is_prefix);
                 name.split('/').chain(ends.map(|end| &name[end + 1..])).map(folded).collect()
@@ -129,29 +129,37 @@ pub(super) fn of(entries: &[Entry], people: &[Person]) -> Vec<Match> {
     let mut found = vec![None; entries.len()];
     let mut fitting = vec![BTreeSet::new(); entries.len()];
     let mut is_placed = vec![false; people.len()];
+    let mut prefixes = HashMap::new();
+    for name in people.iter().map(|person| person.name) {
+        for (end, _) in name.match_indices('-') {
+            *prefixes.entry(&name[..end]).or_default() += 1;
+        }
+    }
     for sign in Sign::ALL {
+        // People are indexed rather than lines, which have many more keys.
         let mut by_key = HashMap::<_, Vec<_>>::new();
-        for (at, entry) in entries.iter().enumerate().filter(|(at, _)| found[*at].is_none()) {
-            for key in sign.of_entry(entry).into_iter().filter(|key| !key.is_empty()) {
+        for (at, person) in people.iter().enumerate().filter(|(at, _)| !is_placed[*at]) {
+            for key in sign.of_person(person, &prefixes).into_iter().filter(|key| !key.is_empty()) {
                 by_key.entry(key).or_default().push(at);
             }
         }
-        let (mut claims, mut claimants) = (Vec::new(), vec![0; entries.len()]);
-        for (at, person) in people.iter().enumerate().filter(|(at, _)| !is_placed[*at]) {
-            let is_possible = |line: &usize| {
-                let ids = entries[*line].canvas_id.as_deref().zip(canvas_id(person));
+        if by_key.is_empty() {
+            continue;
+        }
+        let (mut claims, mut lines_of_person) = (Vec::new(), vec![0; people.len()]);
+        for (line, entry) in entries.iter().enumerate().filter(|(line, _)| found[*line].is_none()) {
+            let is_possible = |at: &usize| {
+                let ids = entry.canvas_id.as_deref().zip(canvas_id(&people[*at]));
                 ids.is_none_or(|(one, other)| one == other)
             };
-            let keys = sign.of_person(person, people);
-            let lines = keys.iter().filter_map(|key| by_key.get(key)).flatten().copied();
-            let lines: BTreeSet<_> = lines.filter(is_possible).collect();
-            for &line in &lines {
-                claimants[line] += 1;
-                fitting[line].insert(at);
-            }
-            claims.extend(lines.first().filter(|_| lines.len() == 1).map(|&line| (line, at)));
+            let keys = sign.of_entry(entry);
+            let fit = keys.iter().filter_map(|key| by_key.get(key)).flatten().copied();
+            let fit: BTreeSet<_> = fit.filter(is_possible).collect();
+            fit.iter().for_each(|&at| lines_of_person[at] += 1);
+            claims.extend(fit.first().filter(|_| fit.len() == 1).map(|&at| (line, at)));
+            fitting[line].extend(fit);
         }
-        for (line, person) in claims.into_iter().filter(|(line, _)| claimants[*line] == 1) {
+        for (line, person) in claims.into_iter().filter(|(_, at)| lines_of_person[*at] == 1) {
             (found[line], is_placed[person]) = (Some(person), true);
         }
     }

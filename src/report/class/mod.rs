@@ -7,7 +7,7 @@ pub(super) mod gradebook;
 mod matching;
 mod roster;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 pub(crate) use grade::Attempt;
 use grade::Grade;
@@ -17,6 +17,9 @@ use super::model::Report;
 use super::people::{self, Person};
 use crate::model::scoring::rounded;
 use crate::model::text;
+
+/// Of the people who are not on the roster. Each hint is a search of all absentees.
+const MOST_HINTS: usize = 20;
 
 /// What the flags say about grading.
 #[derive(Default)]
@@ -65,9 +68,11 @@ fn make_names_distinct(students: &mut [Student]) {
     let mut seen = HashSet::new();
     let names = students.iter().map(|student| student.name.clone());
     let shared: HashSet<_> = names.filter(|name| !seen.insert(name.clone())).collect();
+    let mut unused_numbers = HashMap::new();
     for student in students.iter_mut().filter(|student| shared.contains(&student.name)) {
         let marks = student.id.map(str::to_owned).into_iter();
-        let marks = marks.chain((1..).map(|number: u32| number.to_string()));
+        let numbers = unused_numbers.entry(student.name.clone()).or_insert(1_u32..);
+        let marks = marks.chain(numbers.map(|number| number.to_string()));
         let mut names = marks.map(|mark| format!("{} ({mark})", student.name));
         student.name = names.find(|name| seen.insert(name.clone())).unwrap_or_default();
     }
@@ -117,8 +122,9 @@ impl<'a> Class<'a> {
         }
         let absent = students.iter().filter(|student| student.work.name.is_empty());
         let absent: Vec<_> = absent.map(|student| student.name.to_lowercase()).collect();
-        for work in people.into_iter().flatten() {
+        for (count, work) in people.into_iter().flatten().enumerate() {
             if let Some(roster) = &grading.roster {
+                let absent = if count < MOST_HINTS { &absent[..] } else { &[] };
                 let hint = text::suggestion(work.name, absent.iter().map(String::as_str));
                 warnings.push(format!("{} is not on the roster {}{hint}", work.name, roster.name));
             }

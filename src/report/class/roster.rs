@@ -1,5 +1,6 @@
 //! Reads the list of a class, as a spreadsheet or a learning system saves it.
 
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -9,6 +10,12 @@ use crate::files;
 use crate::model::{Bytes, text};
 
 const LARGEST: Bytes = Bytes::mib(16);
+const MOST_ROWS: usize = 200_000;
+/// As many as a spreadsheet has.
+const MOST_COLUMNS: usize = 16_384;
+/// Without headings, a person's names and numbers are among the first cells that are filled.
+const MOST_UNNAMED_CELLS: usize = 8;
+const LONGEST_CELL: usize = 500;
 const LONGEST_TITLE: usize = 10;
 
 // Headings, as `folded` leaves them. The earlier a name's heading, the sooner it is shown.
@@ -39,11 +46,12 @@ pub(super) struct Entry {
     pub canvas_id: Option<String>,
 }
 
-struct Headings(Vec<String>);
+/// The first column of each heading.
+struct Headings(HashMap<String, usize>);
 
 impl Headings {
-    fn of(row: Option<&Vec<String>>) -> Self {
-        Self(row.into_iter().flatten().map(|cell| folded(cell)).collect())
+    fn of(row: &[String]) -> Self {
+        Self(row.iter().enumerate().rev().map(|(at, cell)| (folded(cell), at)).collect())
     }
 
     fn count_known(&self) -> usize {
@@ -52,13 +60,13 @@ impl Headings {
 
     /// The cells of `row` that are not blank and have one of the headings, in the list's order.
     fn cells(&self, row: &[String], list: &str) -> Vec<String> {
-        let place = |word| self.0.iter().position(|heading| heading == word);
+        let place = |word| self.0.get(word).copied();
         let cells = list.split(' ').filter_map(place).filter_map(|at| row.get(at));
         cells.filter(|cell| !cell.is_empty()).cloned().collect()
     }
 
     fn has(&self, list: &str) -> bool {
-        list.split(' ').any(|word| self.0.iter().any(|heading| heading == word))
+        list.split(' ').any(|word| self.0.contains_key(word))
     }
 
     fn entry(&self, row: &[String]) -> Option<Entry> {
@@ -86,7 +94,7 @@ impl Headings {
 }
 
 fn without_headings(row: &[String], has_two_part_names: bool) -> Option<Entry> {
-    let cells = row.iter().filter(|cell| !cell.is_empty()).cloned();
+    let cells = row.iter().filter(|cell| !cell.is_empty()).take(MOST_UNNAMED_CELLS).cloned();
     let (ids, aliases): (Vec<_>, Vec<_>) =
         cells.partition(|cell| cell.bytes().all(|byte| byte.is_ascii_digit()));
     if has_two_part_names {
@@ -108,7 +116,8 @@ fn starts_with_two_names(row: &[String]) -> bool {
     words.take(2).filter(is_name).count() == 2
 }
 
-fn rows(text: &str) -> Result<Vec<Vec<String>>> {
+/// Those that have text, one at a time.
+fn rows(text: &str) -> impl Iterator<Item = Result<Vec<String>>> {
     let stated = text.strip_prefix("sep=").and_then(|rest| rest.split_once('\n'));
     let text = stated.map_or(text, |(_, rest)| rest);
     let first = text.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
@@ -118,27 +127,32 @@ fn rows(text: &str) -> Result<Vec<Vec<String>>> {
     let delimiter = stated.and_then(|(mark, _)| mark.bytes().next()).or(found).unwrap_or(b',');
     let mut reader = csv::ReaderBuilder::new();
     let reader = reader.delimiter(delimiter).has_headers(false).flexible(true);
-    let mut rows = Vec::new();
-    for record in reader.from_reader(text.as_bytes()).records() {
+    let are_quotes_paired = text.bytes().filter(|&byte| byte == b'"').count() % 2 == 0;
+    let cells = move |record: csv::Result<csv::StringRecord>| {
         let record = record?;
         let line = record.position().map_or(0, csv::Position::line);
-        let quotes = || text.bytes().filter(|&byte| byte == b'"').count();
-        let has_break = record.iter().any(|cell| cell.contains('\n'));
-        ensure!(!has_break || quotes() % 2 == 0, "line {line}: a quotation mark is not closed");
-        let tidy =
-            |cell: &str| text::clipped(Vec::from_iter(cell.split_whitespace()).join(" "), 500);
-        let row: Vec<_> = record.iter().map(tidy).collect();
-        let has_text = row.iter().any(|cell| cell.contains(char::is_alphanumeric));
-        rows.extend(has_text.then_some(row));
-    }
-    Ok(rows)
+        ensure!(record.len() <= MOST_COLUMNS, "line {line}: more than {MOST_COLUMNS} columns");
+        let has_break = record.as_slice().contains('\n');
+        ensure!(!has_break || are_quotes_paired, "line {line}: a quotation mark is not closed");
+        let tidy = |cell: &str| {
+            let words = cell.split_whitespace().take(LONGEST_CELL);
+            text::clipped(Vec::from_iter(words).join(" "), LONGEST_CELL)
+        };
+        let has_text = record.as_slice().contains(char::is_alphanumeric);
+        Ok(has_text.then(|| record.iter().map(tidy).collect()))
+    };
+    reader.from_reader(text.as_bytes()).into_records().map(cells).filter_map(Result::transpose)
+}
+
+fn headings(text: &str) -> Headings {
+    Headings::of(&rows(text).next().and_then(Result::ok).unwrap_or_default())
 }
 
 /// The lines above the one that is most like headings, and the rest.
 fn split_title(text: &str) -> (&str, &str) {
     let (mut start, mut best) = (0, (0, 0));
     for line in text.split_inclusive('\n').take(LONGEST_TITLE + 1) {
-        let known = Headings::of(rows(line).unwrap_or_default().first()).count_known();
+        let known = headings(line).count_known();
         if known > best.0 {
             best = (known, start);
         }
@@ -156,17 +170,21 @@ fn entries(bytes: Vec<u8>) -> Result<(Vec<Entry>, bool)> {
         .unwrap_or_else(|error| encoding_rs::WINDOWS_1252.decode(error.as_bytes()).0.into_owned());
     let (title, table) = split_title(&text);
     // Blank lines keep the numbers of the others.
-    let rows = rows(&("\n".repeat(title.lines().count()) + table))?;
-    let headings = Headings::of(rows.first());
+    let table = "\n".repeat(title.lines().count()) + table;
+    let mut has_two_part_names = true;
+    for (count, row) in rows(&table).enumerate() {
+        ensure!(count <= MOST_ROWS, "it has more than the {MOST_ROWS} rows that a roster may have");
+        has_two_part_names &= starts_with_two_names(&row?);
+    }
+    let (headings, rows) = (headings(&table), rows(&table).flatten());
     let mut entries: Vec<_> = if headings.count_known() > 0 {
-        rows[1..].iter().filter_map(|row| headings.entry(row)).collect()
+        rows.skip(1).filter_map(|row| headings.entry(&row)).collect()
     } else {
-        let has_two_part_names = rows.iter().all(|row| starts_with_two_names(row));
-        rows.iter().filter_map(|row| without_headings(row, has_two_part_names)).collect()
+        rows.filter_map(|row| without_headings(&row, has_two_part_names)).collect()
     };
     ensure!(!entries.is_empty(), "it names nobody");
     // Without an id, two equal rows may well be two people.
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     entries.retain(|entry| entry.ids.is_empty() || seen.insert(entry.clone()));
     Ok((entries, title.contains(char::is_alphanumeric)))
 }
@@ -206,5 +224,12 @@ mod tests {
             let names: Vec<_> = read.iter().map(|entry| &entry.name).collect();
             assert_eq!(names, ["José Núñez", "Bo Li"], "{}", saved.escape_ascii());
         }
+    }
+
+    #[test]
+    fn a_list_beyond_any_class_is_refused() {
+        let refusal = |text: String| entries(text.into_bytes()).err().unwrap().to_string();
+        assert!(refusal("a\n".repeat(8_000_000)).contains("more than the 200000 rows"));
+        assert_eq!(refusal("a,".repeat(20_000)), "line 1: more than 16384 columns");
     }
 }

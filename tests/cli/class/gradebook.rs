@@ -184,3 +184,12 @@ fn bare_folders_that_the_entries_are_named_after_are_problems() {
     assert_eq!(grades(&desk), ["ana|0|100|100", "bo|0|100|100"]);
     desk.judge("run lab -s e").exits(1).says("although entries are named after lab/sum");
 }
+
+#[test]
+fn a_long_roster_of_equal_names_gives_each_a_row() {
+    let desk = course();
+    desk.write("r.csv", "Bo Li\n".repeat(30_000));
+    desk.judge("run problems/sum -c cat --roster r.csv --gradebook g.csv").exits(1);
+    let names = desk.columns("g.csv", &["contestant"]);
+    assert_eq!(names[29_998..], ["Bo Li (29999)", "Bo Li (30000)", "cat"]);
+}
