@@ -115,7 +115,8 @@ fn clean(bytes: &[u8]) {
 
 fn compare(bytes: &[u8]) {
     let [answer, output] = parts(bytes);
-    for layout in [Layout::Unstated, Layout::Lines, Layout::Tokens, Layout::Trimmed, Layout::Exact] {
+    for layout in [Layout::Unstated, Layout::Lines, Layout::Tokens, Layout::Trimmed, Layout::Exact]
+    {
         for (ignore_case, tolerance) in [(false, None), (true, Tolerance::either(1e-6).ok())] {
             let rules = Comparison { layout, ignore_case, tolerance };
             let mismatch = check::compare(|| Ok(answer), &mut &*output, rules).unwrap();

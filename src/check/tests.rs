@@ -69,7 +69,13 @@ fn streaming_agrees_with_the_rules_applied_to_whole_texts() {
             actual.splice(at..end, random.percent(70).then(|| *random.pick(&PIECES)));
         }
         let rules = Comparison {
-            layout: *random.pick(&[Layout::Unstated, Layout::Lines, Layout::Tokens, Layout::Trimmed, Layout::Exact]),
+            layout: *random.pick(&[
+                Layout::Unstated,
+                Layout::Lines,
+                Layout::Tokens,
+                Layout::Trimmed,
+                Layout::Exact,
+            ]),
             ignore_case: random.percent(50),
             tolerance: random.percent(50).then(|| Tolerance::either(0.05).unwrap()),
         };

@@ -28,6 +28,8 @@ pub(crate) struct Builder {
     pub languages: Languages,
     pub(super) cache: Cache,
     toolchains: Memo<Result<Toolchain, Unbuilt>>,
+    /// The state of each folder of installed packages that has been looked at.
+    pub(super) packages: Memo<blake3::Hash>,
     pub(super) warm_hook: OnceLock<Option<PathBuf>>,
 }
 
@@ -54,6 +56,7 @@ impl Builder {
             languages,
             cache,
             toolchains: Memo::default(),
+            packages: Memo::default(),
             warm_hook: OnceLock::new(),
         })
     }

@@ -71,19 +71,27 @@ fn is_solution(text: &[u8], language: &Language, source: &Source) -> bool {
     has(pattern, &code) || method.is_some_and(|method| code.contains(method))
 }
 
+/// Where a source's imports start from, the nearest first.
+pub(super) fn starting_folders(source: &Source) -> Vec<PathBuf> {
+    let own = source.path.parent().unwrap_or(Path::new("")).to_owned();
+    if source.role == Role::Helper {
+        // One `testlib.h` usually serves several programs.
+        [own.clone(), own.join("..")].into_iter().chain(source.rules.home.clone()).collect()
+    } else if is_in_problem(source) && source.rules.examples_stand_alone {
+        Vec::new()
+    } else {
+        vec![own]
+    }
+}
+
+fn is_in_problem(source: &Source) -> bool {
+    source.rules.home.as_ref().is_some_and(|home| source.path.starts_with(home))
+}
+
 impl<'a> Search<'a> {
     fn new(source: &'a Source, language: &'a Language) -> Self {
-        let own = source.path.parent().unwrap_or(Path::new("")).to_owned();
-        let home = source.rules.home.as_ref();
-        let is_problems = home.is_some_and(|home| source.path.starts_with(home));
-        let mut folders = vec![own.clone()];
-        if source.role == Role::Helper {
-            // One `testlib.h` usually serves several programs.
-            folders.push(own.join(".."));
-            folders.extend(home.cloned());
-        } else if is_problems && source.rules.examples_stand_alone {
-            folders.clear();
-        }
+        let (folders, home) = (starting_folders(source), source.rules.home.as_ref());
+        let is_problems = is_in_problem(source);
         // What the user named may reach anywhere. What others wrote stays where it was given.
         let mut bounds = Vec::new();
         if is_problems || !source.rivals.is_empty() {

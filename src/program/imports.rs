@@ -1,9 +1,12 @@
 //! Reads a source's imports, and says which files each could mean.
 
+mod reach;
+
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
+pub(crate) use reach::Reach;
 
 use super::Language;
 use super::patterns::{self, C_COMMENTS};

@@ -1,5 +1,7 @@
 //! What of this machine a program depends on beside its sources: its toolchain and its libraries.
 
+mod packages;
+
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -31,6 +33,8 @@ pub(super) struct Provenance {
     inputs: Option<[u8; 32]>,
     surroundings: Arc<Surroundings>,
     own_folders: Vec<PathBuf>,
+    /// It runs on its language's tool or runtime, which may load any installed package.
+    has_runtime: bool,
 }
 
 /// The state of the tools and libraries that some sources need, which is checked without starting any.
@@ -49,8 +53,8 @@ fn own_folders(language: &Language) -> Vec<PathBuf> {
         .collect()
 }
 
-/// Every file of the user's libraries counts. Installed packages are far too many for that, and
-/// count by their folders, which change when one is added, replaced or removed.
+/// Every file of the user's libraries counts. Installed packages count here by their folders,
+/// which change when one is added, replaced or removed.
 fn add_run_time_inputs(inputs: &mut Inputs, surroundings: &Surroundings, own: &[PathBuf]) {
     surroundings.search_path.iter().chain(own).for_each(|library| inputs.add_tree(library));
     SYSTEM_MARKS.iter().chain(&PACKAGE_LISTS).for_each(|mark| inputs.add_file(mark));
@@ -74,25 +78,28 @@ impl Provenance {
             inputs: build.inputs.digest,
             surroundings: plan.surroundings.clone(),
             own_folders: own_folders(&plan.bundle.language),
+            has_runtime: packages::has_runtime(&plan.bundle.language),
         }
     }
 }
 
-impl Program {
+impl Builder {
     /// For each program, a hash that changes whenever what it does could. `None` if there is no
     /// telling, as for a command or with a library of too many files.
-    pub(crate) fn states(programs: &[&Self]) -> Vec<Option<blake3::Hash>> {
+    pub(crate) fn states(&self, programs: &[&Program]) -> Vec<Option<blake3::Hash>> {
         // Many programs have the same surroundings.
         let mut surveys = HashMap::new();
-        let mut state_of = |program: &Self| {
-            let Provenance { key, inputs, surroundings, own_folders } =
+        let mut state_of = |program: &Program| {
+            let Provenance { key, inputs, surroundings, own_folders, has_runtime } =
                 program.provenance.as_ref()?;
-            let survey = *surveys.entry(Arc::as_ptr(surroundings)).or_insert_with(|| {
-                let mut read = Inputs::default();
-                add_run_time_inputs(&mut read, surroundings, own_folders);
-                read.state()
-            });
-            Some(blake3::keyed_hash(key.as_bytes(), [(*inputs)?, survey?].as_flattened()))
+            let (libraries, packages) =
+                *surveys.entry(Arc::as_ptr(surroundings)).or_insert_with(|| {
+                    let mut read = Inputs::default();
+                    add_run_time_inputs(&mut read, surroundings, own_folders);
+                    (read.state(), self.state_of_packages(&surroundings.toolchains, *has_runtime))
+                });
+            let parts = [(*inputs)?, libraries?, packages.into()];
+            Some(blake3::keyed_hash(key.as_bytes(), parts.as_flattened()))
         };
         programs.iter().map(|program| state_of(program)).collect()
     }

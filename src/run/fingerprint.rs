@@ -148,8 +148,13 @@ impl Engine {
         }
         for PlannedRun { problem, submission, contestant } in runs {
             let source = submission.source(&problems[*problem].spec);
-            let contents = source.map(|source| self.digest_of_source(&source));
+            let contents = source.map(|source| (self.digest_of_source(&source), source.checks));
             parts.push(digest(&(problem, submission.name(), contents, contestant))?);
+        }
+        let reach = plan.reach()?;
+        for file in reach.found.iter().chain(&reach.code_of_libraries()) {
+            let content = files::content_hash(&file.path, false).ok().map(Digest::from);
+            parts.push(digest(&(file.name.as_os_str(), content))?);
         }
         Ok(blake3::Hash::from(digest(&parts)?).to_hex()[..16].to_owned())
     }
@@ -174,6 +179,13 @@ impl Engine {
         digest(&("time limit", spec, cases, self.digest_of_helpers(spec)?, timed, here))
     }
 
+    fn states(&self, programs: &[&Program]) -> Vec<Option<blake3::Hash>> {
+        match self.builder() {
+            Ok(builder) => self.pool.install(|| builder.states(programs)),
+            Err(_) => vec![None; programs.len()],
+        }
+    }
+
     /// Of a problem without its cases, and of the programs that are to work on them.
     fn key_of_setting(&self, prepared: &Prepared, others: &[&Program]) -> Option<Digest> {
         // Limits are the assignment's, and a case that a validator refuses is never looked up.
@@ -183,7 +195,7 @@ impl Engine {
         let own = checkers.iter().chain(task.interactor()).chain(static_validator);
         let programs: Vec<_> = own.chain(others.iter().copied()).collect();
         let mut states = Vec::new();
-        for (program, state) in programs.iter().zip(Program::states(&programs)) {
+        for (program, state) in programs.iter().zip(self.states(&programs)) {
             // A case's setup picks a checker or a validator's arguments by name.
             states.push((files::file_name(&program.path), Digest::from(state?)));
         }
@@ -203,7 +215,7 @@ impl Engine {
                 _ => None,
             })
             .collect();
-        let mut states = Program::states(&programs).into_iter();
+        let mut states = self.states(&programs).into_iter();
         let mut keys = Vec::new();
         for together in
             runs.chunk_by(|(one, _), (other, _)| std::ptr::eq(one.prepared, other.prepared))

@@ -47,6 +47,7 @@ impl<'a> Hashes<'a> {
         }
         let key = digest(&(std::path::absolute(path).ok()?.as_os_str(), &stamp)).ok()?;
         if let Some(hash) = self.known().and_then(|mut known| known.get(&key)) {
+            log::debug!("{}: its hash is remembered", path.display());
             return Some(hash);
         }
         let hash = read()?;

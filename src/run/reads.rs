@@ -1,29 +1,36 @@
-//! The sources that a plan's builds read.
+//! The files that a plan's programs are made of.
 
 use std::path::PathBuf;
 
-use super::{Engine, Plan};
-use crate::program::{Role, Source};
+use anyhow::Result;
 
-impl Engine {
-    /// Those of the submissions and of the problems' own programs, with what they import.
-    pub(crate) fn sources_read(&self, plan: &Plan) -> Vec<PathBuf> {
+use super::{Plan, Submission};
+use crate::files;
+use crate::program::imports::Reach;
+use crate::program::{Languages, Role, Source};
+
+impl Plan<'_> {
+    /// Of the submissions, the sources that a command names, and the problems' own programs.
+    pub(crate) fn reach(&self) -> Result<Reach> {
+        let languages = Languages::load()?;
+        let mut in_commands: Vec<(PathBuf, _)> = Vec::new();
         let mut sources = Vec::new();
-        for run in &plan.runs {
-            sources.extend(run.submission.source(&plan.problems[run.problem].spec));
+        for run in &self.runs {
+            let spec = &self.problems[run.problem].spec;
+            sources.extend(run.submission.source(spec));
+            if matches!(run.submission, Submission::Command(_)) {
+                let named = files::named_in_command(&run.submission.name()).into_iter();
+                let named = named.filter(|path| languages.of(path).is_some());
+                in_commands.extend(named.map(|path| (path, &spec.build)));
+            }
         }
-        for spec in plan.problems.iter().map(|problem| &problem.spec) {
+        for (path, rules) in &in_commands {
+            sources.push(Source::new(path, rules, Role::Submission));
+        }
+        for spec in self.problems.iter().map(|problem| &problem.spec) {
             let own = spec.helpers().chain(&spec.generator).chain(&spec.reference);
             sources.extend(own.map(|path| Source::new(path, &spec.build, Role::Helper)));
         }
-        let mut read: Vec<_> = sources.iter().map(|source| source.path.to_owned()).collect();
-        if !sources.is_empty()
-            && let Ok(builder) = self.builder()
-        {
-            read.extend(
-                sources.iter().filter_map(|one| builder.contents(one)).flat_map(|all| all.files),
-            );
-        }
-        read
+        Ok(Reach::of(&sources, &languages))
     }
 }

@@ -48,7 +48,7 @@ impl Session {
         }
     }
 
-    pub(super) fn watch(&mut self, plan: &Plan, engine: &Engine, command: Option<&str>) {
+    pub(super) fn watch(&mut self, plan: &Plan, command: Option<&str>) -> Result<()> {
         for problem in plan.problems.iter().filter(|problem| problem.unpacked.is_none()) {
             let spec = &problem.spec;
             self.changes.add_tree(&problem.scope, Kind::Cases);
@@ -65,16 +65,13 @@ impl Session {
                     .for_each(|path| self.changes.add_file(path));
             }
         }
-        for path in
-            engine.sources_read(plan).iter().chain(&files::named_in_command(command.unwrap_or_default()))
-        {
-            if path.is_dir() {
-                self.changes.add_tree(path, Kind::Sources)
-            } else {
-                self.changes.add_file(path)
-            }
+        let (reach, named) = (plan.reach()?, files::named_in_command(command.unwrap_or_default()));
+        reach.directories.iter().for_each(|folder| self.changes.add_tree(folder, Kind::Sources));
+        for path in reach.sought.iter().chain(&named).filter(|path| !path.is_dir()) {
+            self.changes.add_file(path);
         }
         self.changes.set_open(false);
+        Ok(())
     }
 
     pub(super) fn remember(&mut self, report: &Report) {

@@ -1,6 +1,7 @@
 //! `--reuse`, and the cached time limit: what has not changed is not run, and all else is.
 
 mod limit;
+mod shards;
 mod verify;
 
 use serde_json::Value;
@@ -76,14 +77,21 @@ fn a_large_file_counts_by_its_content_though_its_size_and_time_stay() {
     let desk = desk();
     let padded = |start: &str| format!("{start}\n{}", "0\n".repeat(50_000));
     desk.write("t/1.in", padded("1 2"));
-    // Only the hash of a file that has settled is remembered.
-    std::thread::sleep(std::time::Duration::from_millis(2100));
     marked(reusing(&desk, "t a.py"), "---");
+    // Only the hash of a file that has settled is remembered, and that time cannot be set.
+    let cache = desk.path("cache").display().to_string();
+    let logged = [("XDG_CACHE_HOME", &*cache), ("JUDGE_LOG", "debug")];
+    let is_remembered = |_| {
+        let ran = desk.judge_with(&logged, "run t a.py -t 20 --reuse");
+        ran.stderr.contains("1.in: its hash is remembered")
+    };
+    assert!((0..2000).any(is_remembered));
     marked(reusing(&desk, "t a.py"), "rrr");
     desk.write("other", padded("7 2"));
     desk.shell("touch -r t/1.in other && cat other > t/1.in && touch -r other t/1.in").exits(0);
-    std::thread::sleep(std::time::Duration::from_millis(2100));
     marked(reusing(&desk, "t a.py"), "-rr").cases_are("WA AC AC");
+    assert!((0..2000).any(is_remembered));
+    marked(reusing(&desk, "t a.py"), "rrr").cases_are("WA AC AC");
 }
 
 #[test]
@@ -148,6 +156,8 @@ fn libraries_installed_packages_and_the_toolchain_count() {
     with_user_site("rrr");
     desk.write(&format!("{}/deep/k.py", site.trim()), "k = 0");
     with_user_site("---").runs_are("AC");
+    desk.write(&format!("{}/deep/k.py", site.trim()), "k = 1");
+    with_user_site("---").runs_are("WA");
 
     desk.write("a.py", SUM_PY).script("tools/python", "exec python3 \"$@\"");
     let tool = desk.path("tools/python");
@@ -160,6 +170,21 @@ fn libraries_installed_packages_and_the_toolchain_count() {
     marked(reusing(&desk, "t a.own"), "---");
     marked(reusing(&desk, "t a.own"), "rrr").cases_are("AC WA WA");
     marked(reusing(desk.script("tools/python", "echo 4"), "t a.own"), "---").cases_are("WA AC WA");
+}
+
+#[test]
+fn an_edit_deep_inside_any_runtimes_packages_counts() {
+    let desk = desk();
+    let (tool, package) = (desk.path("own/bin/tongue2"), "own/lib/tongue2.1/site/deep/k");
+    let table = format!(
+        "[languages.own]\nextensions = ['own']\ntools = ['{}']\nprocesses = true\nrun = ['{{tool}}']",
+        tool.display()
+    );
+    desk.write(".config/judge/config.toml", table).write("a.own", "").write(package, "3");
+    desk.script("own/bin/tongue2", &format!("cat '{}'", desk.path(package).display()));
+    marked(reusing(&desk, "t a.own"), "---");
+    marked(reusing(&desk, "t a.own"), "rrr").cases_are("AC WA WA");
+    marked(reusing(desk.write(package, "4"), "t a.own"), "---").cases_are("WA AC WA");
 }
 
 #[test]

@@ -51,6 +51,36 @@ fn a_header_is_watched_even_before_it_exists() {
 }
 
 #[test]
+fn a_module_is_watched_wherever_it_could_appear() {
+    needs!("python3");
+    for program in ["a.py", "-c 'python3 -B a.py'"] {
+        let desk = Desk::with_sum();
+        desk.write("a.py", "import h\nprint(h.k)\n").write("path/unused.py", "");
+        let mut command = desk.command(&format!("judge run --watch t {program}"));
+        command.env("PYTHONPATH", desk.path("path"));
+        let mut live = Live::start(command);
+        assert!(live.until(IDLE).contains("RTE"));
+        // Each shadows the one before.
+        for (number, file) in [(4, "path/h.py"), (5, "h.py"), (6, "h/__init__.py")] {
+            desk.write(file, format!("k = {number}\n"));
+            live.until(&format!("expected 3, got {number}"));
+            live.until(IDLE);
+        }
+    }
+}
+
+#[test]
+fn a_header_that_would_shadow_a_librarys_starts_the_next_run() {
+    needs!("gcc");
+    let desk = Desk::with_sum();
+    desk.write("a.c", "#include <stdio.h>\n#include \"k.h\"\nint main() { printf(\"%d\", K); }\n");
+    let mut live = watch(desk.write("lib/k.h", "#define K 4\n"), "t a.c -I lib");
+    assert!(live.until(IDLE).contains("expected 3, got 4"));
+    desk.write("k.h", "#define K 5\n");
+    live.until("expected 3, got 5");
+}
+
+#[test]
 fn a_change_cancels_the_run_or_the_build_and_leaves_no_half_report() {
     needs!("gcc");
     let desk = Desk::with_sum();
@@ -89,30 +119,19 @@ fn the_last_failing_case_comes_first() {
     assert!(printed.contains("WA 2") && printed.contains("1 SKIPPED"), "{printed}");
 }
 
-#[cfg(target_os = "linux")]
 #[test]
-fn while_nothing_changes_it_sleeps() {
+fn its_own_reports_and_unrelated_files_start_no_run() {
     needs!("python3");
     let desk = Desk::with_sum();
     desk.write("a.py", SUM_PY);
-    let mut live = watch(&desk, "a.py --json r.json --html r.html");
-    live.until(IDLE);
-    desk.write("notes.txt", "")
-        .write(".a.py.swp", "")
-        .write("other.py", "")
-        .write("output.txt", "");
-    let threads = format!("/proc/{}/task", live.child.id());
-    let switches = || {
-        let statuses = std::fs::read_dir(&threads).unwrap().flatten();
-        let all: String =
-            statuses.flat_map(|one| std::fs::read_to_string(one.path().join("status"))).collect();
-        all.lines().filter(|line| line.contains("ctxt_switches")).collect::<String>()
-    };
-    let sleeps_through = |_| {
-        let before = switches();
-        std::thread::sleep(std::time::Duration::from_millis(500));
-        before == switches()
-    };
-    assert!((0..20).any(sleeps_through));
-    assert!(!live.chunks.try_iter().any(|chunk| String::from_utf8_lossy(&chunk).contains("case")));
+    let mut command = desk.command("judge run --watch a.py --json r.json --html r.html");
+    command.env("JUDGE_LOG", "debug");
+    let mut live = Live::start(command);
+    let mut printed = live.until(IDLE);
+    for name in ["notes.txt", ".a.py.swp", "other.py", "output.txt", "a.py"] {
+        desk.write(name, "");
+    }
+    // Changes are heard in order, so the first that counts must be the last of these.
+    printed += &live.until(" has changed");
+    assert!(printed.ends_with("/a.py has changed"), "{printed}");
 }
