@@ -48,6 +48,15 @@ impl Loss {
 }
 
 impl Case {
+    /// Gives a case that a package lists a fault, if its input is neither there nor to be made.
+    pub(super) fn check_presence(&mut self) {
+        let making = self.setup.as_ref().and_then(|setup| setup.making.as_ref());
+        let is_made = making.is_some_and(|making| making.generator.is_some());
+        if self.fault.is_none() && !is_made && is_absent(&self.input) {
+            self.fault = Some(format!("{} is missing", self.input.display()).into());
+        }
+    }
+
     pub(crate) fn is_lost(&self) -> bool {
         self.fault.is_some() && is_absent(&self.input)
     }

@@ -258,6 +258,7 @@ fn select(located: Located, selection: &Selection) -> Result<Problem> {
             }
         }
         problem.cases = listed.iter().filter(is_meant).cloned().collect();
+        problem.cases.iter_mut().for_each(Case::check_presence);
     } else if problem.scope.exists() && problem.refusal.is_none() {
         ensure!(
             !is_moved || problem.scope.is_dir(),
@@ -280,6 +281,10 @@ fn select(located: Located, selection: &Selection) -> Result<Problem> {
         for file in &mut problem.left_out {
             let Ok(inside) = Path::new(&file.path).strip_prefix(root.path()) else { continue };
             file.path = text::path(problem.target.join(inside.iter().skip(1).collect::<PathBuf>()));
+        }
+        let copy = text::path(root.path().join(problem.target.file_stem().unwrap_or_default()));
+        for fault in problem.cases.iter_mut().filter_map(|case| case.fault.as_mut()) {
+            *fault = fault.replace(&copy, &text::path(&problem.target)).into();
         }
     }
     Ok(problem)

@@ -154,6 +154,16 @@ fn a_package_does_not_pass_without_one_of_its_inputs() {
 }
 
 #[test]
+fn handed_in_outputs_do_not_hide_a_loss_and_an_archive_is_named_as_given() {
+    let desk = Desk::new();
+    desk.write("p/task.yaml", "output_only: true").write("p/output/output0.txt", "1");
+    desk.write("mine/output_000.txt", "1");
+    assert_lost(desk.run("p mine"), "p/input/input0.txt is missing");
+    desk.zip("t.zip", &[("1.in", "a"), ("1.out", "a"), ("2.out", "a")]);
+    assert_lost(desk.run("t.zip -c cat"), " t.zip/2.out has no input");
+}
+
+#[test]
 fn a_dmoj_case_without_its_input_or_answer_is_refused() {
     for (names, listing, cause) in [
         ("p.1.in p.1.ans", "", "p.1.in has no answer"),
