@@ -167,13 +167,13 @@ fn bare_folders_that_the_entries_are_named_after_are_problems() {
             "x\n",
             "x\n",
         );
-        desk.write(&format!("{course}/9.out"), "");
+        desk.write(&format!("{course}/my.out"), "");
     }
     desk.write("e/ana/sum.py", SUM_PY).write("e/ana/echo.py", ECHO_PY);
     desk.judge("run problems -s e --gradebook g.csv")
         .exits(0)
         .says("read as 2 problems")
-        .says("9.out");
+        .says("my.out");
     assert_eq!(grades(&desk), ["ana|100|100|200"]);
     // One program for each folder may be a setter's, for the groups of one problem.
     desk.judge("run lab -s e").exits(1).omits("read as");
