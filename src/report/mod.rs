@@ -15,6 +15,7 @@ mod markdown;
 mod merge;
 mod model;
 mod people;
+mod result_file;
 mod seal;
 mod standings;
 mod summary;
@@ -32,6 +33,7 @@ pub(crate) use diagnosis::terminal_diagnosis;
 pub(crate) use json::read;
 pub(crate) use merge::merge;
 pub(crate) use model::{Case, Report};
+pub(crate) use result_file::ResultFile;
 use seal::Place;
 
 use crate::console::{self, Stream};

@@ -10,7 +10,7 @@ use crate::{files, problem};
 /// Where a failure will be saved.
 pub(crate) struct CaseFiles {
     input: PathBuf,
-    pub(super) answer: PathBuf,
+    answer: PathBuf,
     may_replace: bool,
 }
 

@@ -1,14 +1,10 @@
 //! An outcome as `--json` gives it.
 
-use std::path::Path;
-
-use anyhow::{Result, ensure};
 use serde::Serialize;
 
-use super::{CaseFiles, Finding, Origin, Outcome, Reduction, Saved, Validity};
-use crate::model::{Bytes, Diagnosis, Verdict, text};
+use super::{Finding, Origin, Outcome, Reduction, Saved, Validity};
+use crate::model::{Diagnosis, Verdict, text};
 use crate::shape::Shape;
-use crate::{files, problem};
 
 /// A longer input or answer is only in the saved files.
 const LONGEST_TEXT: usize = 64 << 10;
@@ -109,28 +105,5 @@ impl<'a> Summary<'a> {
             repeat,
             ..summary
         }
-    }
-
-    /// A summary may replace only an empty file or another summary, and is never part of a case.
-    pub(crate) fn check_destination(path: &Path, case: Option<&CaseFiles>) -> Result<()> {
-        files::check_writable(path)?;
-        if files::is_stream(path) {
-            return Ok(());
-        }
-        let is_test_data = case
-            .is_some_and(|case| files::real_path(&case.answer) == files::real_path(path))
-            || problem::is_input_name(path)
-            || problem::is_in_a_pair(&std::path::absolute(path)?);
-        ensure!(!is_test_data, "--json {}: that would be test data", path.display());
-        let old = files::start_of(path, Bytes::mib(16));
-        let fields =
-            |json: serde_json::Value| Some(Vec::from_iter(json.as_object()?.keys().cloned()));
-        let own_fields = fields(serde_json::to_value(Self::default())?);
-        ensure!(
-            old.is_empty() || serde_json::from_slice(&old).ok().and_then(fields) == own_fields,
-            "--json {}: it holds something else than the result of a search, and is not replaced",
-            path.display()
-        );
-        Ok(())
     }
 }

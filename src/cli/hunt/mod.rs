@@ -4,7 +4,7 @@ mod describe;
 pub(super) mod shrink;
 pub(super) mod stress;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
@@ -12,13 +12,14 @@ use clap::Args;
 
 use super::diagnosis::DiagnosisFlags;
 use super::flags::{MachineFlags, Repeatable};
-use super::{layout, paths};
+use super::{layout, paths, protected};
 use crate::console::{self, Stream};
 use crate::files;
 use crate::model::{Cancel, Status, text};
 use crate::problem::settings::{Settings, parse_seconds};
 use crate::problem::{Problem, Selection};
 use crate::program::Languages;
+use crate::report::ResultFile;
 use crate::run::Submission;
 use crate::stress::{CaseFiles, Finding, Outcome, Request, Summary, problem_to_test};
 
@@ -108,12 +109,14 @@ impl Hunt<'_> {
         );
         let case_files = flags.save.as_ref().map(|name| CaseFiles::new(name, flags.force));
         let case_files = case_files.transpose()?;
-        if let Some(path) = flags.json.as_deref().filter(|path| !is_stdout(path)) {
-            Summary::check_destination(path, case_files.as_ref())?;
-        }
+        let json = flags.json.as_ref().map(|path| ResultFile::new(path, "result of a search"));
+        let json = json.transpose()?;
         let engine = &flags.machine.engine(cancel)?;
         let load_beside = || Ok(layout::load(engine, sources, languages, selection)?.problems);
         let problem = &problem_to_test(engine, targets, sources, selection, load_beside)?;
+        if let Some(path) = &flags.json {
+            protected::check(path, std::slice::from_ref(problem))?;
+        }
         let mut submission = match &self.subject.command {
             Some(command) => super::run::own_command(command, flags.machine.mode(), languages)?,
             None => Submission::named(sources[0].clone(), &problem.spec),
@@ -124,7 +127,7 @@ impl Hunt<'_> {
         let shrink_time = flags.time.flags.shrink_time;
         let request = Request::new(engine, problem, &submission, self.seed, shrink_time);
         let outcome = find(&request)?;
-        self.deliver(&request, problem, &outcome, case_files.as_ref())?;
+        self.deliver(&request, problem, &outcome, case_files, json)?;
         Ok(match outcome {
             Outcome::Passed { .. } | Outcome::Doubtful { .. } => Status::Passed,
             Outcome::CompileError(_) | Outcome::Failed(_) => Status::Failed,
@@ -138,10 +141,11 @@ impl Hunt<'_> {
         request: &Request,
         problem: &Problem,
         outcome: &Outcome,
-        case_files: Option<&CaseFiles>,
+        case_files: Option<CaseFiles>,
+        json: Option<ResultFile>,
     ) -> Result<()> {
-        let (json, finding) = (self.flags.json.as_deref(), outcome.finding());
-        let people = if json.is_some_and(is_stdout) { Stream::Err } else { Stream::Out };
+        let finding = outcome.finding();
+        let people = json.as_ref().map_or(Stream::Out, ResultFile::stream_for_people);
         let saving = files::Saving::begin();
         let saved = case_files.zip(finding).map(|(files, finding)| files.save(&finding.failure));
         let saved = saved.transpose();
@@ -165,26 +169,13 @@ impl Hunt<'_> {
         let diagnosis = finding.filter(|_| wants_rerun).map(|finding| request.diagnose(finding));
         let diagnosis = diagnosis.transpose();
         let cause = diagnosis.as_ref().ok().and_then(Option::as_ref);
-        if let Some(path) = json {
-            write_json(path, &Summary::new(outcome, saved_files, cause, self.seed, &repeat))?;
-        }
+        let summary = Summary::new(outcome, saved_files, cause, self.seed, &repeat);
+        let written = json.map_or(Ok(()), |json| json.write(&summary));
         if let Some(cause) = cause {
             people.print(&describe::diagnosis(cause))?;
         }
-        printed.and(saved).and(diagnosis).map(drop)
-    }
-}
-
-fn is_stdout(path: &Path) -> bool {
-    path == Path::new("-") || path == Path::new("/dev/stdout")
-}
-
-fn write_json(path: &Path, summary: &Summary) -> Result<()> {
-    let json = serde_json::to_string_pretty(summary)? + "\n";
-    if is_stdout(path) {
-        // Standard output is often a CI log, where `##[` starts a command. JSON can escape it.
-        Stream::Out.print_commands(&json.replace("##", "#\\u0023"))
-    } else {
-        files::replace_with(path, |out| Ok(out.write_all(json.as_bytes())?))
+        saved?;
+        diagnosis?;
+        printed.and(written)
     }
 }
