@@ -12,12 +12,16 @@ impl Engine {
     pub(crate) fn first_hit<T: Send>(
         &self,
         indices: Range<u64>,
+        most_workers: usize,
         deadline: Instant,
         attempt: impl Fn(u64) -> Option<T> + Sync,
     ) -> (Option<T>, u64) {
         let (next, end) = (AtomicU64::new(indices.start), AtomicU64::new(indices.end));
         let missed = AtomicU64::new(0);
-        let found = self.pool.broadcast(|_| {
+        let found = self.pool.broadcast(|worker| {
+            if worker.index() >= most_workers {
+                return None;
+            }
             while Instant::now() < deadline && !self.cancel().is_requested() {
                 let index = next.fetch_add(1, Relaxed);
                 if index >= end.load(Relaxed) {

@@ -11,6 +11,9 @@ use super::{Miss, Predicate, Source, find};
 use crate::run::Engine;
 use crate::shape::Step;
 
+/// The bytes of input that all workers together may take apart. That needs many times the memory.
+const AT_ONCE: usize = 16 << 20;
+
 /// Which of two hits is better.
 pub(in crate::stress) trait Score<Hit>: Sync {
     /// What the input alone tells. An input that is not promising is never tested.
@@ -40,6 +43,8 @@ pub(in crate::stress) struct Climber<'a, P: Predicate> {
 struct Steps<'a> {
     steps: &'a [Step<'a>],
     are_valid: bool,
+    /// Of the input that they start from.
+    size: usize,
 }
 
 impl Source for Steps<'_> {
@@ -49,6 +54,10 @@ impl Source for Steps<'_> {
 
     fn is_vouched_for(&self) -> bool {
         self.are_valid
+    }
+
+    fn most_at_once(&self) -> usize {
+        1 + AT_ONCE / (1 + self.size)
     }
 }
 
@@ -141,7 +150,7 @@ impl<'a, P: Predicate> Climber<'a, P> {
             && let Some(parsed) = parse(self.best.as_ref())
         {
             let (steps, size) = (steps_from(&parsed), self.size());
-            let source = Steps { steps: &steps, are_valid };
+            let source = Steps { steps: &steps, are_valid, size };
             let Some(index) = self.advance(score, &source, start..steps.len() as u64) else {
                 break;
             };

@@ -44,6 +44,11 @@ pub(super) trait Source: Sync {
         false
     }
 
+    /// How many of its inputs there is memory for.
+    fn most_at_once(&self) -> usize {
+        usize::MAX
+    }
+
     /// Adds where an input came from to an error about it.
     fn locate(&self, error: Error, _index: u64) -> Error {
         error
@@ -86,7 +91,7 @@ pub(super) fn find<Hit: Send>(
     test: impl Fn(Vec<u8>) -> Result<Hit, Miss> + Sync,
 ) -> Search<Hit> {
     let unusable = Mutex::new((0, None::<Unusable>));
-    let (end, tried) = engine.first_hit(indices, deadline, |index| {
+    let (end, tried) = engine.first_hit(indices, source.most_at_once(), deadline, |index| {
         let input = source.input(index);
         let start = input.as_ref().ok().and_then(|input| text::head(input, SHOWN_LINES));
         match input.and_then(&test) {

@@ -1,5 +1,6 @@
 //! The driver on predicates that are plain functions.
 
+use std::collections::HashSet;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
@@ -107,6 +108,22 @@ fn a_climb_reaches_the_best_score_that_the_predicate_allows() {
         }) {}
         assert_eq!(climber.best, b"20 20");
     }
+}
+
+#[test]
+fn the_steps_from_a_large_input_are_made_by_one_worker() {
+    let (engine, workers) = (engine(8), Mutex::new(HashSet::new()));
+    let mut climber = Climber::new(&engine, Holds(|_: &[u64]| true), vec![b'1'; 20 << 20], AMPLE);
+    let note_worker = || {
+        workers.lock().unwrap().insert(std::thread::current().id());
+        std::thread::yield_now();
+        None
+    };
+    let parse = |_: &[u8]| Some(&note_worker);
+    climber.climb(&Gain::Known, false, parse, |step| {
+        (0..200).map(|_| Box::new(step) as Step).collect()
+    });
+    assert_eq!(workers.lock().unwrap().len(), 1);
 }
 
 #[test]
