@@ -80,6 +80,18 @@ fn a_rehearsal_never_changes_what_a_seed_gives() {
     }
 }
 
+/// Hundreds of tries run out of room first. Users have these bytes already.
+#[test]
+fn many_tests_of_the_largest_size_keep_their_bytes() {
+    let arrays =
+        "t\nt times:\n  n\n  a[n]\nwhere\n1 <= t <= 10^4\n1 <= n <= 2*10^5\n1 <= a <= 10^9\n";
+    let nested = "until the end:\n  until the end: a\n";
+    for (text, hash) in [(arrays, "5f35ed583e38fd97"), (nested, "9d4f852b8de4b44f")] {
+        let input = generated(&text.parse().unwrap(), 1, FULL_SIZE);
+        assert_eq!(&blake3::hash(&input).to_hex()[..16], hash, "{text}");
+    }
+}
+
 #[test]
 fn inference_gives_no_shape_once_its_time_is_over() {
     let shape: Shape = SHAPES[5].parse().unwrap();

@@ -53,8 +53,12 @@ struct Maker<'a> {
     is_rehearsal: bool,
 }
 
-/// Fields whose values no two rows may share, and the values so far.
-struct Taken<'a>(&'a [FieldId], HashSet<Vec<Value>>);
+/// Fields whose values no two rows may share, and the values so far. The first field's stands apart,
+/// so that a single field needs no allocation.
+struct Taken<'a> {
+    fields: &'a [FieldId],
+    seen: HashSet<(Value, Vec<Value>)>,
+}
 
 impl Shape {
     /// `size` is from 1 to [`FULL_SIZE`].
@@ -145,18 +149,18 @@ impl Maker<'_> {
         None
     }
 
+    /// Whether the latest row of `list` repeats nothing that is taken. If so, its values are taken too.
     fn is_new(&self, list: ListId, taken: &mut [Taken]) -> bool {
-        let key = |fields: &[FieldId]| -> Vec<_> {
-            fields
-                .iter()
-                .map(|&field| self.data.columns[field][self.data.rows(list) - 1].clone())
-                .collect()
-        };
-        let is_new = taken.iter().all(|Taken(fields, seen)| !seen.contains(&key(fields)));
-        for Taken(fields, seen) in taken.iter_mut().filter(|_| is_new) {
-            seen.extend(Some(key(fields)).filter(|key| key[0] != Value::Absent));
+        let Some((Taken { fields, seen }, others)) = taken.split_first_mut() else { return true };
+        let value = |field: &FieldId| self.data.columns[*field][self.data.rows(list) - 1].clone();
+        let key = (value(&fields[0]), fields[1..].iter().map(value).collect());
+        if key.0 == Value::Absent {
+            self.is_new(list, others)
+        } else if others.is_empty() {
+            seen.insert(key)
+        } else {
+            !seen.contains(&key) && self.is_new(list, others) && seen.insert(key)
         }
-        is_new
     }
 
     fn try_row(
@@ -206,7 +210,7 @@ impl Maker<'_> {
                     planned.push((fact.fields[0], self.permutation(fact.fields[0], length)))
                 }
                 Rule::Distinct | Rule::Sorted { is_strict: true, .. } => {
-                    taken.push(Taken(&fact.fields, HashSet::new()))
+                    taken.push(Taken { fields: &fact.fields, seen: HashSet::new() })
                 }
                 _ if fact.rule.is_of_graph() => {
                     let (from, to) =
