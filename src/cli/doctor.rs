@@ -70,11 +70,16 @@ pub(crate) fn execute(cancel: &Cancel) -> Result<Status> {
     let stack = sandbox::stack_ceiling().map_or("as large as the memory limit".into(), |most| {
         format!("at most {most} (ulimit -Hs)")
     });
+    let addresses = match sandbox::can_fix_addresses() {
+        true => "the same in every run".into(),
+        false => paint(DOUBTFUL, "random, since this system does not let judge fix them"),
+    };
     let places = [
         ("configuration", shown(program::config_path())),
         ("build cache", for_programs(program::cache_location())),
         ("scratch", for_programs(Some(std::env::temp_dir()))),
         ("stack", stack),
+        ("addresses", addresses),
     ];
     let sections = [
         ("Toolchains", toolchains),

@@ -234,6 +234,9 @@ fn judge(
     let Work { mut problems, mut runs, left_out, mut outputs } =
         gather(arguments, engine, &selection)?;
     session.iter().for_each(|session| session.put_failures_first(&mut problems));
+    if !arguments.submission.is_empty() || arguments.reports.class.feedback.is_some() {
+        engine.admit_entries()?;
+    }
     let mut remarks: Vec<_> = runs
         .iter_mut()
         .filter_map(|run| arguments.diagnosis.apply_to(&mut run.submission))

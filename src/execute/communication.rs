@@ -4,64 +4,84 @@
 //! needs to see the other's files.
 
 use std::fs::{self, File};
-use std::io::Read;
-use std::os::unix::fs::OpenOptionsExt;
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::io;
+use std::path::Path;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
-use super::checker::Desk;
+use super::checker::{Desk, Papers};
 use super::helper::{LONGEST_MESSAGE, through_shell};
+use super::interactive::SILENCE;
 use super::verdict::Order;
 use super::{LimitedProgram, Observed, Referee, Trial};
 use crate::model::Verdict;
 use crate::program::Program;
-use crate::sandbox::{self, Outcome, Running};
+use crate::sandbox::{Cell, Job, NamedPipe, Outcome, Running};
 
 const POLL: Duration = Duration::from_millis(2);
-const TO_MANAGER: &str = "to_manager";
-const FROM_MANAGER: &str = "from_manager";
+/// In the order of the manager's arguments. Older tasks use each pipe the other way round.
+const PIPES: [&str; 2] = ["to_manager", "from_manager"];
 
-/// Stands in for a side that has ended: wakes whoever waits to open a pipe, and empties `unread`.
-fn release(unread: &Path, unwritten: &Path) {
-    let open = |path: &Path, writes: bool| {
-        File::options().read(!writes).write(writes).custom_flags(libc::O_NONBLOCK).open(path)
-    };
-    let _ = open(unread, false).and_then(|mut pipe| pipe.read(&mut [0; 64 << 10]));
-    let _ = open(unwritten, true);
+/// The manager and the copies, while they run.
+struct Talk<'c, 'a> {
+    manager: Running<'c, 'a>,
+    copies: Vec<Running<'c, 'a>>,
+    /// Two for each copy.
+    pipes: Vec<[NamedPipe; 2]>,
+    printed: Vec<u8>,
+    buffer: Vec<u8>,
 }
 
-/// Runs until all have ended. Returns what the manager printed, and whether it ended first.
-fn supervise(
-    manager: &mut Running,
-    copies: &mut [Running],
-    pipes: &[[PathBuf; 2]],
-) -> Result<(Vec<u8>, bool)> {
-    let (mut printed, mut buffer, mut ended_first) = (Vec::new(), vec![0; 64 << 10], None);
-    while manager.exit().is_none() || copies.iter().any(|copy| copy.exit().is_none()) {
-        let length = manager.step(&mut buffer, Duration::ZERO)?;
-        printed.extend(buffer[..length].iter().take(LONGEST_MESSAGE as usize - printed.len()));
+impl Talk<'_, '_> {
+    /// Takes what the programs have to report, or waits a moment if there is nothing.
+    fn step(&mut self) -> Result<()> {
+        let length = self.manager.step(&mut self.buffer, Duration::ZERO)?;
+        let room = LONGEST_MESSAGE as usize - self.printed.len();
+        self.printed.extend(&self.buffer[..length.min(room)]);
         let mut is_busy = length > 0;
-        for (copy, [to_manager, from_manager]) in copies.iter_mut().zip(pipes) {
-            is_busy |= copy.step(&mut buffer, Duration::ZERO)? > 0;
-            if manager.has_ended() {
-                release(to_manager, from_manager);
-            } else if copy.has_ended() {
-                release(from_manager, to_manager);
-            }
-        }
-        let has_failed = |copy: &Running| {
-            copy.exit().is_some_and(|exit| exit.stop.is_some() || !exit.ending.is_success())
-        };
-        if manager.has_ended() || copies.iter().any(has_failed) {
-            ended_first.get_or_insert(manager.has_ended() && !copies.iter().any(has_failed));
+        for copy in &mut self.copies {
+            is_busy |= copy.step(&mut self.buffer, Duration::ZERO)? > 0;
         }
         if !is_busy {
             std::thread::sleep(POLL);
         }
+        Ok(())
     }
-    Ok((printed, ended_first == Some(true)))
+
+    /// Runs until all have ended. Returns the manager's outcome with its words, and the copies'.
+    fn finish(mut self) -> Result<(Outcome, Vec<u8>, Vec<Outcome>)> {
+        while self.copies.iter().chain([&self.manager]).any(|side| side.exit().is_none()) {
+            self.step()?;
+            for (copy, pipes) in self.copies.iter().zip(&mut self.pipes) {
+                for pipe in pipes {
+                    pipe.tend(self.manager.has_ended() || copy.has_ended())?;
+                }
+            }
+        }
+        let copies = self.copies.into_iter().map(Running::finish).collect::<Result<_>>()?;
+        Ok((self.manager.finish()?, self.printed, copies))
+    }
+
+    /// With endless pipes no failure can cause another. Returns whether the submission fails even
+    /// so, and leaves the manager waiting for it.
+    fn leaves_manager_waiting(mut self, submission: &LimitedProgram) -> Result<bool> {
+        let mut quiet_since = Instant::now();
+        while !self.manager.has_ended() {
+            self.step()?;
+            let exits: Vec<_> = self.copies.iter().filter_map(Running::exit).collect();
+            let has_failed = exits.iter().any(|&exit| !submission.execution(exit).is_clean());
+            let is_over = has_failed || exits.len() == self.copies.len();
+            match is_over.then(|| self.manager.is_blocked_on_input()).flatten() {
+                Some(is_reading) if is_reading || quiet_since.elapsed() > SILENCE => {
+                    return Ok(has_failed);
+                }
+                Some(_) => {}
+                None => quiet_since = Instant::now(),
+            }
+        }
+        Ok(false)
+    }
 }
 
 /// One outcome for all copies: that of the first to fail, with the time of all.
@@ -77,67 +97,92 @@ fn together(mut outcomes: Vec<Outcome>, submission: &LimitedProgram) -> Option<O
     Some(outcome)
 }
 
-impl Referee<'_> {
-    pub(super) fn communicate(
+/// A communication task on one case.
+pub(super) struct Communication<'t> {
+    pub manager: &'t Program,
+    pub processes: usize,
+    /// The copies get the pipes' names, rather than having them as their standard streams.
+    pub uses_fifos: bool,
+    pub submission: &'t LimitedProgram,
+    pub trial: &'t Trial<'t>,
+}
+
+impl Communication<'_> {
+    fn job_of_copy(&self, index: usize, cell: &Cell) -> Result<Job> {
+        let mut job = self.submission.job_for(self.trial, cell)?.into_owned();
+        let [writes, reads] = PIPES.map(|name| cell.scratch().join(name));
+        if self.uses_fifos {
+            job.argv.extend([reads.clone().into(), writes.clone().into()]);
+        }
+        if self.processes > 1 {
+            job.argv.push(index.to_string().into());
+        }
+        // A copy also waits while the others work.
+        job.deadline *= self.processes as u32;
+        if self.uses_fifos {
+            return Ok(job);
+        }
+        let [reads, writes] =
+            [reads, writes].map(|path| shell_words::quote(&path.to_string_lossy()).into_owned());
+        Ok(through_shell(job, format!("exec \"$@\" < {reads} > {writes}")))
+    }
+
+    /// Starts all the programs. Those that still run when `follow` returns are ended.
+    fn start<T>(
         &self,
-        (manager, processes, uses_fifos): (&Program, usize, bool),
-        submission: &LimitedProgram,
-        trial: &Trial,
-    ) -> Result<Observed> {
-        let Desk { cell: mut manager_cell, papers } = self.open_desk(trial)?;
+        referee: &Referee,
+        new_pipe: fn(&Path) -> io::Result<NamedPipe>,
+        follow: impl FnOnce(Talk, &Papers) -> Result<T>,
+    ) -> Result<T> {
+        let Desk { cell: mut manager_cell, papers } = referee.open_desk(self.trial)?;
         fs::hard_link(&papers.input, manager_cell.scratch().join("input.txt"))?;
         let (mut cells, mut jobs, mut pipes) = (Vec::new(), Vec::new(), Vec::new());
-        for index in 0..processes {
-            let cell = self.sandbox.cell(submission.program.confinement())?;
-            let names = [TO_MANAGER, FROM_MANAGER]
-                .map(|name| manager_cell.scratch().join(format!("{name}{index}")));
-            for (pipe, name) in names.iter().zip([TO_MANAGER, FROM_MANAGER]) {
-                sandbox::make_fifo(pipe)
-                    .and_then(|()| fs::hard_link(pipe, cell.scratch().join(name)))
-                    .context("cannot make a named pipe")?;
-            }
-            let mut job = submission.job_for(trial, &cell)?.into_owned();
-            let [reads, writes] = [FROM_MANAGER, TO_MANAGER].map(|name| cell.scratch().join(name));
-            job.argv.extend([&reads, &writes].into_iter().filter(|_| uses_fifos).map(Into::into));
-            job.argv.extend((processes > 1).then(|| index.to_string().into()));
-            // A copy also waits while the others work.
-            job.deadline *= processes as u32;
-            let [reads, writes] = [reads, writes]
-                .map(|path| shell_words::quote(&path.to_string_lossy()).into_owned());
-            jobs.push(if uses_fifos {
-                job
-            } else {
-                through_shell(job, format!("exec \"$@\" < {reads} > {writes}"))
+        let mut arguments = Vec::new();
+        for index in 0..self.processes {
+            let cell = referee.sandbox.cell(self.submission.program.confinement())?;
+            let [one, other] = PIPES.map(|name| {
+                let path = manager_cell.scratch().join(format!("{name}{index}"));
+                let pipe = new_pipe(&path).context("cannot make a named pipe")?;
+                fs::hard_link(&path, cell.scratch().join(name))?;
+                arguments.push(path.into());
+                anyhow::Ok(pipe)
             });
+            pipes.push([one?, other?]);
+            jobs.push(self.job_of_copy(index, &cell)?);
             cells.push(cell);
-            pipes.push(names);
         }
-        let job = self.helper_job(
-            manager,
-            pipes.iter().flatten().map(Into::into).collect(),
-            &manager_cell,
-        )?;
+        let job = referee.helper_job(self.manager, arguments, &manager_cell)?;
         // A submission that leaves early must not kill the manager.
         let mut job = through_shell(job, "trap '' PIPE; exec \"$@\"".into());
         job.deadline += jobs[0].deadline * 2;
 
         let manager_id = manager_cell.id();
-        let mut managing =
+        let manager =
             manager_cell.start_beside(Some(cells[0].id()), &job, File::open(&papers.input)?)?;
         let mut copies = Vec::new();
         for (cell, job) in cells.iter_mut().zip(&jobs) {
             copies.push(cell.start_beside(Some(manager_id), job, File::open("/dev/null")?)?);
         }
-        let (printed, ended_first) = supervise(&mut managing, &mut copies, &pipes)?;
-        let outcomes = copies.into_iter().map(Running::finish).collect::<Result<_>>()?;
-        let outcome = together(outcomes, submission).context("no copy of the submission ran")?;
-        let ruling = self.ruling("manager", manager, (&managing.finish()?, &printed), &papers);
-        // As in CMS, a submission's failure outweighs a rejection. It also explains the manager's
-        // own failure if it came first, since managers seldom expect their pipes to end.
-        let order = match ended_first && ruling.verdict == Verdict::Je {
-            true => Order::InteractorFirst,
-            false => Order::SubmissionFirst { has_rejecting_status: true },
-        };
+        let buffer = vec![0; 64 << 10];
+        follow(Talk { manager, copies, pipes, printed: Vec::new(), buffer }, &papers)
+    }
+
+    pub(super) fn run(&self, referee: &Referee) -> Result<Observed> {
+        let submission = self.submission;
+        let (outcome, ruling) = self.start(referee, NamedPipe::new, |talk, papers| {
+            let (manager, printed, copies) = talk.finish()?;
+            let outcome = together(copies, submission).context("no copy of the submission ran")?;
+            Ok((outcome, referee.ruling("manager", self.manager, (&manager, &printed), papers)))
+        })?;
+        // As in CMS, a submission's failure outweighs a rejection.
+        let mut order = Order::SubmissionFirst { has_rejecting_status: true };
+        // Either side's crash can cause the other's, and which is seen first is chance.
+        if ruling.verdict == Verdict::Je && !submission.execution_of(&outcome).is_clean() {
+            let follow = |talk: Talk, _: &Papers| talk.leaves_manager_waiting(submission);
+            if !self.start(referee, NamedPipe::endless, follow)? {
+                order = Order::InteractorFirst;
+            }
+        }
         Ok(Observed { order, ..Observed::new(outcome, Some(ruling)) })
     }
 }

@@ -25,7 +25,7 @@ const SUBMISSION: &str = "submission";
 const POLL: Duration = Duration::from_millis(50);
 const QUICK_POLL: Duration = Duration::from_millis(1);
 /// An interactor that does nothing for this long is taken to be waiting for input.
-const SILENCE: Duration = Duration::from_secs(1);
+pub(super) const SILENCE: Duration = Duration::from_secs(1);
 
 struct Conversation<'r, 'c, 'a> {
     submission: &'r mut Running<'c, 'a>,

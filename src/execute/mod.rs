@@ -19,6 +19,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow, bail};
 pub(crate) use batch::LimitedProgram;
+use communication::Communication;
 use data::Input;
 pub(crate) use data::{Data, Trial};
 pub(crate) use helper::{Objection, PRINTED_ANSWER, PRINTED_INPUT};
@@ -29,7 +30,7 @@ use verdict::{Facts, Order, Terms};
 use crate::model::{Bytes, CaseResult, Diagnosis, Usage, Verdict, text};
 use crate::problem::{Spec, Task};
 use crate::program::Program;
-use crate::sandbox::{Outcome, Sandbox};
+use crate::sandbox::{Excuse, Outcome, Sandbox};
 use crate::solvers::Solver;
 
 /// An input or a drawing is shown only up to this many lines.
@@ -155,11 +156,12 @@ impl Referee<'_> {
             Task::MultiPass { most_passes, interactor } => {
                 self.run_passes((*most_passes, interactor.as_ref()), submission, &input, trial)?
             }
-            Task::Communication { manager, processes, uses_fifos } => {
-                self.communicate((manager, *processes, *uses_fifos), submission, trial)?
+            &Task::Communication { ref manager, processes, uses_fifos } => {
+                Communication { manager, processes, uses_fifos, submission, trial }.run(self)?
             }
         };
-        let (execution, excuse) = (submission.execution_of(&outcome), outcome.excuse.as_deref());
+        let excuse = outcome.excuse.as_ref().map(Excuse::to_string);
+        let (execution, excuse) = (submission.execution_of(&outcome), excuse.as_deref());
         let facts = Facts { execution, ruling, order, excuse, terms: self.terms(trial) };
         let mut result =
             verdict::decide(facts, |verdict| self.fault_in_data(&input, trial, verdict));

@@ -135,7 +135,7 @@ impl LimitedProgram {
             self.execution_of(outcome).failure().filter(|_| outcome.stop != Some(Stop::Cancelled));
         let mut result = match (failure, &outcome.excuse) {
             (None, _) => CaseResult::new(Verdict::Ac),
-            (Some(_), Some(excuse)) => CaseResult::because(Verdict::Je, excuse),
+            (Some(_), Some(excuse)) => CaseResult::because(Verdict::Je, excuse.to_string()),
             // The sanitizer's report is on the screen, and the diagnosis follows.
             (Some((verdict, message)), None) if self.program.is_slowed_by_checks() => {
                 CaseResult::because(verdict, message)

@@ -33,6 +33,10 @@ pub(crate) struct BuildRules {
     pub code_limit: Option<Bytes>,
     /// The languages that submissions may use, if not all.
     pub allowed_languages: Option<Vec<String>>,
+    /// The package's own judge does. What a program finds in unset memory depends on it.
+    pub links_statically: bool,
+    /// What the package's own judge defines for C and C++.
+    pub macros: Vec<&'static str>,
     /// A source's language is told as the ICPC format tells it.
     pub has_icpc_languages: bool,
     /// The files beside one of the problem's own submissions are other submissions.
@@ -74,6 +78,8 @@ impl Default for BuildRules {
             constants: Constants::default(),
             code_limit: None,
             allowed_languages: None,
+            links_statically: false,
+            macros: Vec::new(),
             has_icpc_languages: false,
             examples_stand_alone: false,
             language: None,

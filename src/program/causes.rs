@@ -48,10 +48,13 @@ pub(super) fn denied_file(said: &[u8]) -> Option<String> {
         .captures_iter(&line)
         .last()
         .map(|found| found[1].to_owned());
-    Some(format!(
-        "the sandbox denied access to {}; -I DIR lets it read a library, and --sandbox off allows all",
-        path.map_or("a file".into(), |path| text::clipped(path, LONGEST_CAUSE))
-    ))
+    Some(denied_access(&path.map_or("a file".into(), |path| text::clipped(path, LONGEST_CAUSE))))
+}
+
+fn denied_access(path: &str) -> String {
+    format!(
+        "the sandbox denied access to {path}; -I DIR lets it read a library, and --sandbox off allows all"
+    )
 }
 
 impl Program {
@@ -98,12 +101,20 @@ impl Program {
         let needed_network = !outcome.ending.is_success()
             && (outcome.stderr.is_empty()
                 || ["ocket", "not implemented", "ENOSYS", ".net."].into_iter().any(says));
-        let denied =
-            outcome.clues.denied.filter(|&denial| denial != Denial::Network || needed_network);
+        let denied = outcome.clues.denied.as_ref().filter(|denial| match denial {
+            Denial::Process | Denial::SharedMemory => true,
+            Denial::Network => needed_network,
+            // Other runtimes try such things unasked, and report the failures that matter.
+            Denial::Call(_) | Denial::Reading(_) | Denial::Writing(_) => self.fails_silently,
+        });
+        let shown = |path| text::clipped(text::path(path), LONGEST_CAUSE);
         let what = match denied {
             Some(Denial::Process) => "starting a process",
             Some(Denial::Network) => "using the network",
             Some(Denial::SharedMemory) => "shared memory",
+            Some(Denial::Call(name)) => &format!("the system call {name}"),
+            Some(Denial::Reading(path)) => return Some(denied_access(&shown(path))),
+            Some(Denial::Writing(path)) => &format!("writing to {}", shown(path)),
             None if says("annot fork") => "starting a process",
             None if says("Function not implemented") => "a system call",
             None => return denied_file(last_words(outcome)),

@@ -121,6 +121,8 @@ pub(crate) struct Program {
     withheld: Option<String>,
     confinement: Confinement,
     is_confined: bool,
+    /// It has no runtime that says why a call failed.
+    fails_silently: bool,
     inspects_itself: bool,
     /// These two have the placeholders for limits still in them.
     argv: Vec<String>,
@@ -187,6 +189,7 @@ impl Program {
                 Role::Submission => Confinement::Threads,
             },
             is_confined: surroundings.is_confined,
+            fails_silently: matches!(language.family, Family::C | Family::Cpp | Family::Executable),
             inspects_itself: !is_native || plan.is_sanitized() || bundle.mentions("/proc/"),
             argv: placeholders.command(&language.run),
             environment: placeholders.environment(),

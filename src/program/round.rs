@@ -99,7 +99,10 @@ impl<'a> Round<'a> {
             examine_executable(&mut bundle)?;
         }
         let plan_in = |language: &Language| -> Result<_, Unbuilt> {
-            let language = language.with_checks(source.checks);
+            let mut language = language.with_checks(source.checks);
+            if !source.rules.links_statically {
+                language.static_flags.clear();
+            }
             let surroundings = self.surroundings(&language, &languages, &source.rules.libraries)?;
             let bundle = Bundle { language, ..bundle.clone() };
             let plan = Plan::new(bundle, surroundings, source.rules.limits);

@@ -31,6 +31,9 @@ fn has_constants(file: &Path, rules: &BuildRules) -> bool {
 impl Bundle {
     pub(super) fn apply_problem(&mut self, source: &Source) -> Result<(), Unbuilt> {
         let rules = source.rules;
+        if matches!(self.language.family, Family::C | Family::Cpp) {
+            self.language.flags.extend(rules.macros.iter().map(|name| format!("-D{name}")));
+        }
         if source.role == Role::Submission {
             self.check_is_allowed(rules)?;
             self.add_included(source)?;

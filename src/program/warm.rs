@@ -11,8 +11,11 @@ use crate::files;
 use crate::model::Family;
 use crate::sandbox::{WARM_HOOK, Warmth};
 
-/// What shows that forks share hash seeds and addresses, or shows the hook's own traces.
-const TELLING: &str = r"\b(?:hash|id)\(|/proc/|\bgc\.get_|\b(?:settrace|setprofile|addaudithook|_ncallbacks|__cached__)\b";
+/// What shows a fork's addresses, the moments at which it collects garbage, or the hook's traces.
+const TELLING: &str = r"\b(?:hash|id)\(|/proc/|\bgc\.get_|\b(?:__del__|weakref|getallocatedblocks|settrace|setprofile|addaudithook|_ncallbacks|__cached__)\b";
+/// A set orders objects by their addresses. These two find a source that may have such a set.
+const OBJECTS: &str = r"\bclass\s+\w|\bobject\(";
+const SETS: &str = r"set\b|\{[^:}]+[{}]";
 
 /// Why a Python program must start cold, if it must.
 fn obstacle(plan: &Plan, program: &Program, build: &Path) -> Option<&'static str> {
@@ -30,11 +33,10 @@ fn obstacle(plan: &Plan, program: &Program, build: &Path) -> Option<&'static str
     if search_path.is_some_and(|list| list.split(':').map(Path::new).any(is_programs_own)) {
         return Some("the interpreter could import its files while starting");
     }
-    let telling = patterns::get(TELLING);
-    let mut sources = bundle.files.iter().filter(|(name, _)| bundle.originals.contains_key(*name));
-    sources
-        .any(|(_, text)| telling.is_match(&text.to_str_lossy()))
-        .then_some("it could tell the difference")
+    let sources = bundle.files.iter().filter(|(name, _)| bundle.originals.contains_key(*name));
+    let texts: Vec<_> = sources.map(|(_, text)| text.to_str_lossy()).collect();
+    let has = |pattern| texts.iter().any(|text| patterns::has(pattern, text));
+    (has(TELLING) || has(OBJECTS) && has(SETS)).then_some("it could tell the difference")
 }
 
 impl Builder {

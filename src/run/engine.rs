@@ -87,6 +87,10 @@ impl Engine {
         self.sandbox.start_cold();
     }
 
+    pub(crate) fn admit_entries(&self) -> Result<()> {
+        self.sandbox.admit_entries()
+    }
+
     pub(crate) fn cancel(&self) -> &Cancel {
         &self.sandbox.cancel
     }

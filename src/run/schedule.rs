@@ -277,7 +277,8 @@ impl Engine {
         self.tell(Event::Judged { submission: &queued.name, case: &case.name, result });
     }
 
-    /// Programs that run side by side slow each other, so a narrow miss is tried again alone.
+    /// Programs that run side by side take time and memory from each other. So a narrow miss of the
+    /// time limit is tried again alone, and so is a case that the machine had no memory for.
     pub(crate) fn judge_trial(
         &self,
         referee: &Referee,
@@ -287,12 +288,15 @@ impl Engine {
         let Runner::Program(limited) = runner else { return referee.judge(runner, trial) };
         let has_company = self.pool.current_num_threads() > 1
             || self.builder_in_use().is_some_and(Builder::is_precompiling);
+        let earlier_kills = self.sandbox.memory_kills();
         let shared = self.machine.read().unwrap_or_else(PoisonError::into_inner);
         let result = referee.judge(runner, trial);
         drop(shared);
         let is_narrow = result.verdict == Verdict::Tle
             && Job::misses_narrowly(result.usage.cpu, limited.limits.time);
-        if !is_narrow || !has_company {
+        let lacked_memory =
+            result.verdict == Verdict::Je && self.sandbox.memory_kills() > earlier_kills;
+        if !(is_narrow && has_company || lacked_memory) {
             return result;
         }
         let _alone = self.machine.write().unwrap_or_else(PoisonError::into_inner);

@@ -15,7 +15,7 @@ use rustix::fs::Dir;
 use super::job::Account;
 use super::warmth::Start;
 use super::wire::{self, Partners};
-use super::{Confinement, Job, Running, Sandbox, host, launcher, os, watch};
+use super::{Confinement, Job, Running, Sandbox, launcher, os, watch};
 use crate::files;
 
 pub(super) struct Parts {
@@ -33,7 +33,6 @@ pub(super) struct Parts {
 impl Parts {
     pub(super) fn start(confinement: Confinement) -> Result<Self> {
         os::check_system()?;
-        host::note_earlier_kills();
         let folder = files::private_directory()
             .context("cannot make a scratch directory (TMPDIR says where)")?;
         let scratch = folder.path().canonicalize()?;

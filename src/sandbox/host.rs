@@ -2,11 +2,11 @@
 //! What breaks for that is not a program's fault.
 
 use std::path::Path;
-use std::sync::OnceLock;
+use std::time::{Duration, Instant};
 
 use bstr::ByteSlice;
 
-use super::{Ending, Outcome};
+use super::{Ending, Excuse, Outcome};
 use crate::model::Bytes;
 
 /// A file system may refuse a write while a few blocks are left.
@@ -14,17 +14,33 @@ const NO_ROOM: Bytes = Bytes::kib(64);
 /// How a shell reports a child that was killed.
 const KILLED: Ending = Ending::Status(128 + libc::SIGKILL);
 
-static EARLIER_KILLS: OnceLock<Option<u64>> = OnceLock::new();
+/// Counting before each of many short runs would slow them.
+const RECOUNT_AFTER: Duration = Duration::from_millis(100);
 
 /// How many processes Linux has killed for lack of memory, in the machine or in any container.
-fn kills_for_memory() -> Option<u64> {
-    let counters = std::fs::read_to_string("/proc/vmstat").ok()?;
-    counters.lines().find_map(|line| line.strip_prefix("oom_kill ")?.parse().ok())
+pub(super) struct MemoryKills {
+    total: Option<u64>,
+    counted: Instant,
 }
 
-/// Must be called before a program starts.
-pub(super) fn note_earlier_kills() {
-    EARLIER_KILLS.get_or_init(kills_for_memory);
+impl MemoryKills {
+    pub(super) fn count() -> Self {
+        let counters = std::fs::read_to_string("/proc/vmstat").unwrap_or_default();
+        let total = counters.lines().find_map(|line| line.strip_prefix("oom_kill ")?.parse().ok());
+        Self { total, counted: Instant::now() }
+    }
+
+    pub(super) fn begin_run(&mut self) {
+        if self.counted.elapsed() > RECOUNT_AFTER {
+            *self = Self::count();
+        }
+    }
+
+    /// Since the run began.
+    pub(super) fn have_risen(&mut self) -> bool {
+        let earlier = std::mem::replace(self, Self::count());
+        self.total > earlier.total
+    }
 }
 
 /// To find a user without `HOME`, the C library would load this machine's plug-ins for other sources
@@ -50,13 +66,12 @@ fn room_in(folder: &Path) -> Option<Bytes> {
     Some(Bytes(if has_inodes { blocks.saturating_mul(disk.f_frsize) } else { 0 }))
 }
 
-fn full_disk(scratch: &Path) -> String {
-    let folder = scratch.parent().unwrap_or(scratch).display();
-    format!("the disk of {folder} filled up (TMPDIR says where programs write)")
+fn full_disk(scratch: &Path) -> Excuse {
+    Excuse::FullDisk(scratch.parent().unwrap_or(scratch).to_owned())
 }
 
 /// Why a file that a program has just written to `scratch` may have been cut short.
-pub(crate) fn lack_of_room(scratch: &Path) -> Option<String> {
+pub(crate) fn lack_of_room(scratch: &Path) -> Option<Excuse> {
     (room_in(scratch)? < NO_ROOM).then(|| full_disk(scratch))
 }
 
@@ -77,11 +92,11 @@ pub(super) fn excuse(
     said: &[u8],
     scratch: &Path,
     files: Bytes,
-) -> Option<String> {
+) -> Option<Excuse> {
     let was_killed = [Ending::Signal(libc::SIGKILL), KILLED].contains(&outcome.ending)
         || ["killed", "sigkill"].iter().any(|mark| said.contains_str(mark));
-    if was_killed && EARLIER_KILLS.get().is_some_and(|&earlier| kills_for_memory() > earlier) {
-        return Some("this machine or container ran out of memory (a lower -j needs less)".into());
+    if was_killed && outcome.clues.saw_memory_kill {
+        return Some(Excuse::OutOfMemory);
     }
     let lacked_room = said.contains_str("no space left on device") && room_in(scratch)? <= files;
     lacked_room.then(|| full_disk(scratch))

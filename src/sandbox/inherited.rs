@@ -1,6 +1,7 @@
 //! Resource limits that judge inherited and cannot lift. What they break is not a program's fault.
 
-use std::path::Path;
+use std::fmt;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use bstr::ByteSlice;
@@ -76,9 +77,32 @@ pub(crate) fn loosen_own_limits() {
     }
 }
 
+/// What of this machine may have made a program fail.
+pub(crate) enum Excuse {
+    OutOfMemory,
+    /// The folder that holds the scratch directories.
+    FullDisk(PathBuf),
+    InheritedLimit(Shortfall),
+}
+
+impl fmt::Display for Excuse {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::OutOfMemory => {
+                f.write_str("this machine or container ran out of memory (a lower -j needs less)")
+            }
+            Self::FullDisk(folder) => {
+                let folder = folder.display();
+                write!(f, "the disk of {folder} filled up (TMPDIR says where programs write)")
+            }
+            Self::InheritedLimit(shortfall) => f.write_str(&shortfall.describe()),
+        }
+    }
+}
+
 /// A hard limit that is tighter than a job needs.
 #[derive(Clone, Copy)]
-enum Shortfall {
+pub(crate) enum Shortfall {
     AddressSpace(Bytes),
     Data(Bytes),
     Stack(Bytes),
@@ -171,7 +195,7 @@ impl Needs {
         outcome: &Outcome,
         printed: &[u8],
         scratch: &Path,
-    ) -> Option<String> {
+    ) -> Option<Excuse> {
         let is_kernels = matches!(outcome.ending, Ending::Signal(libc::SIGXFSZ | libc::SIGXCPU));
         let broke_own_limit = match outcome.stop {
             None => outcome.usage.cpu > self.time || outcome.usage.memory > Some(self.memory),
@@ -184,7 +208,7 @@ impl Needs {
         let said = [printed, &outcome.stderr].concat().to_ascii_lowercase();
         let mut shortfalls = self.shortfalls().into_iter();
         let shortfall = shortfalls.find(|limit| limit.may_have_caused(outcome, &said, self));
-        host::excuse(outcome, &said, scratch, self.file).or(shortfall.map(Shortfall::describe))
+        host::excuse(outcome, &said, scratch, self.file).or(shortfall.map(Excuse::InheritedLimit))
     }
 }
 
@@ -194,7 +218,7 @@ pub(crate) fn excuse_of_tool(
     outcome: &Outcome,
     printed: &[u8],
     scratch: &Path,
-) -> Option<String> {
+) -> Option<Excuse> {
     Needs::of(job).excuse(outcome, printed, scratch)
 }
 

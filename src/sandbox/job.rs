@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::fmt;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -141,11 +142,15 @@ pub(crate) enum Stop {
 }
 
 /// Something that a program tried and the sandbox refused.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Denial {
     Process,
     Network,
     SharedMemory,
+    /// A system call, by its name.
+    Call(String),
+    Reading(PathBuf),
+    Writing(PathBuf),
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -156,12 +161,14 @@ pub(crate) struct Exit {
 }
 
 /// All that a launcher says of a run.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub(super) struct Account {
     pub exit: Exit,
     /// The last one.
     pub denied: Option<Denial>,
     /// Standard input is a file, and it was not read.
     pub ignored_input: bool,
+    /// It failed, and Linux killed some process for lack of memory while it ran.
+    pub saw_memory_kill: bool,
     pub start: Start,
 }

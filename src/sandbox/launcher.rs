@@ -3,7 +3,6 @@
 //! It is separate from judge because a child's peak memory starts at its parent's, and because the
 //! system call filter is costly to install and can be inherited.
 
-use std::ffi::OsString;
 use std::io::{self, Read};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
@@ -100,7 +99,7 @@ fn obey(
     tick: Duration,
     scratch: &Path,
 ) -> Result<()> {
-    let mut job = None;
+    let (mut job, mut memory_kills) = (None, host::MemoryKills::count());
     loop {
         let (Order::Start { length, partners }, streams) = wire::receive_order(socket)? else {
             continue;
@@ -117,6 +116,7 @@ fn obey(
             }
             let streams = received(streams)?;
             let is_warm = job.warmth.is_some() && spawner.warm_up(job, scratch, &streams);
+            memory_kills.begin_run();
             let started = Instant::now();
             let (pid, start_up) = match is_warm.then(|| spawner.spawn_warm(&streams)).flatten() {
                 Some((pid, start_up)) => (pid, Some(start_up)),
@@ -129,9 +129,10 @@ fn obey(
                 account.start = warmth::charge(&mut account.exit, start_up, job);
             }
             let ignored_input = input.is_some_and(|input| rustix::fs::tell(input) == Ok(0));
-            Ok::<_, anyhow::Error>(Account { ignored_input, ..account })
+            let saw_memory_kill = !account.exit.ending.is_success() && memory_kills.have_risen();
+            Ok::<_, anyhow::Error>(Account { ignored_input, saw_memory_kill, ..account })
         };
-        wire::send_reply(socket, run().map_err(|error| format!("{error:#}")))?;
+        wire::send_reply(socket, &run().map_err(|error| format!("{error:#}")))?;
     }
 }
 
@@ -175,17 +176,6 @@ pub(super) fn directory(job: &Job, scratch: &Path) -> Option<PathBuf> {
     let mut directory = scratch.to_owned();
     directory.extend(&job.subdirectory);
     (!job.stays_here).then_some(directory)
-}
-
-pub(super) fn environment(job: &Job, scratch: &Path) -> Vec<OsString> {
-    let entry = |name: OsString, value: OsString| [name, value].join("=".as_ref());
-    match &job.environment {
-        None => std::env::vars_os().map(|(name, value)| entry(name, value)).collect(),
-        Some(given) => {
-            let homes = ["HOME", "TMPDIR"].map(|name| entry(name.into(), scratch.into()));
-            given.iter().cloned().chain(homes).collect()
-        }
-    }
 }
 
 /// Each thread reserves a whole stack, and the kernel refuses one that is larger than this.
@@ -308,6 +298,7 @@ impl Child<'_> {
             exit: Exit { ending, stop, usage: watch.complete(usage) },
             denied,
             ignored_input: false,
+            saw_memory_kill: false,
             start: Start::Cold,
         })
     }

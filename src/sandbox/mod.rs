@@ -7,12 +7,14 @@
 
 pub(crate) mod background;
 mod cell;
+mod environment;
 mod grants;
 mod host;
 mod inherited;
 pub(crate) mod interrupt;
 mod job;
 mod launcher;
+mod named_pipe;
 pub(crate) mod relay;
 mod running;
 mod warmth;
@@ -28,18 +30,19 @@ mod os;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Result, ensure};
 pub(crate) use cell::Cell;
 pub(crate) use host::{avoid_name_service_plugins, forbids_programs, lack_of_room};
 pub(crate) use inherited::{
-    excuse_of_tool, inherited_shortfalls, loosen_own_limits, stack_ceiling,
+    Excuse, excuse_of_tool, inherited_shortfalls, loosen_own_limits, stack_ceiling,
 };
 pub(crate) use job::{Confinement, Denial, Ending, Exit, Job, Stop};
 pub(crate) use launcher::serve_if_asked;
-pub(crate) use os::{check_system, own_executable, sealed_file};
+pub(crate) use named_pipe::NamedPipe;
+pub(crate) use os::{can_fix_addresses, check_system, own_executable, sealed_file};
 pub(crate) use running::{Outcome, Running, pipe};
 pub(crate) use warmth::{WARM_HOOK, Warmth};
 
@@ -50,9 +53,11 @@ const MOST_OPEN_FILES: u64 = 512;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Mode {
-    /// Use what the kernel offers, and say what is missing
+    /// Use what the kernel offers, and say what is missing; refuse entries if it cannot hide files
     #[default]
     Auto,
+    /// The same, but run other people's programs whatever is missing
+    Partial,
     /// Refuse to run programs unless everything is enforced
     Required,
     /// Limit programs without confining them
@@ -79,21 +84,12 @@ pub(crate) fn guards() -> [Guard; 6] {
     .map(|(against, enforced_by)| Guard { against, enforced_by })
 }
 
-pub(crate) fn make_fifo(path: &Path) -> std::io::Result<()> {
-    use std::os::unix::ffi::OsStrExt;
-    let path = std::ffi::CString::new(path.as_os_str().as_bytes())?;
-    // SAFETY: `path` is a terminated string that outlives the call. rustix has this on Linux only.
-    match unsafe { libc::mkfifo(path.as_ptr(), 0o600) } {
-        0 => Ok(()),
-        _ => Err(std::io::Error::last_os_error()),
-    }
-}
-
 pub(crate) struct Sandbox {
     mode: Mode,
     /// Stops every running program.
     pub cancel: Cancel,
     starts_warm: AtomicBool,
+    memory_kills: AtomicUsize,
     secrets: Mutex<Secrets>,
     spare: Mutex<Vec<cell::Parts>>,
 }
@@ -112,6 +108,7 @@ impl Sandbox {
             mode,
             cancel,
             starts_warm: cfg!(confines).into(),
+            memory_kills: AtomicUsize::new(0),
             secrets: Mutex::default(),
             spare: Mutex::default(),
         }
@@ -145,6 +142,21 @@ impl Sandbox {
         self.mode != Mode::Off && os::enforcers().0.is_some()
     }
 
+    /// Other people's programs must not be able to read the answers, unless the user allows it.
+    pub(crate) fn admit_entries(&self) -> Result<()> {
+        ensure!(
+            self.mode != Mode::Auto || self.confines_files(),
+            "this system cannot hide files from programs, so an entry could read the answers and \
+             your own files (see `judge doctor`); to run them anyway, give --sandbox partial"
+        );
+        Ok(())
+    }
+
+    /// How many programs have been killed so far because the machine ran out of memory.
+    pub(crate) fn memory_kills(&self) -> usize {
+        self.memory_kills.load(Relaxed)
+    }
+
     /// A line on what this machine cannot enforce, or an error if all of it is required.
     pub(crate) fn shortfall(&self) -> Result<Option<String>> {
         if self.mode == Mode::Off {
@@ -153,7 +165,7 @@ impl Sandbox {
         let open = guards().into_iter().filter(|guard| guard.enforced_by.is_none());
         let open = open.map(|guard| guard.against).collect::<Vec<_>>().join(", ");
         let line = format!("the sandbox is not enforced here against {open} (see `judge doctor`)");
-        ensure!(open.is_empty() || self.mode == Mode::Auto, "--sandbox required, but {line}");
+        ensure!(open.is_empty() || self.mode != Mode::Required, "--sandbox required, but {line}");
         Ok((!open.is_empty()).then_some(line))
     }
 

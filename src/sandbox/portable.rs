@@ -15,7 +15,7 @@ use rustix::process::{Pid, Signal, kill_process, kill_process_group, setrlimit};
 
 use super::watch::Sample;
 use super::wire::Partners;
-use super::{Confinement, Denial, Job, launcher};
+use super::{Confinement, Denial, Job, environment, launcher};
 use crate::model::{Bytes, Usage};
 
 /// Seconds. It only backs up `ps`, since on macOS it is a signal that a program can ignore.
@@ -23,6 +23,10 @@ pub(crate) const CPU_BACKSTOP_SLACK: u64 = 1;
 
 pub(crate) fn enforcers() -> (Option<&'static str>, Option<&'static str>) {
     (None, None)
+}
+
+pub(crate) fn can_fix_addresses() -> bool {
+    false
 }
 
 pub(crate) fn check_system() -> Result<()> {
@@ -79,7 +83,7 @@ impl Spawner {
         let mut command = Command::new(&job.argv[0]);
         command.args(&job.argv[1..]).env_clear().process_group(0);
         command.stdin(stdin.try_clone()?).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
-        for entry in launcher::environment(job, scratch) {
+        for entry in environment::of(job, scratch) {
             if let Some((name, value)) = entry.as_bytes().split_once_str("=") {
                 command.env(name.to_os_str_lossy(), value.to_os_str_lossy());
             }

@@ -2,6 +2,7 @@
 
 use std::io::{self, PipeReader, PipeWriter, Read};
 use std::os::fd::{AsFd, BorrowedFd};
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -9,7 +10,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use super::inherited::Needs;
 use super::job::Account;
-use super::{Cell, Denial, Ending, Exit, Job, Stop, os};
+use super::{Cell, Denial, Ending, Excuse, Exit, Job, Stop, os};
 use crate::model::{Bytes, Usage};
 
 /// Of standard error, this much of the start and this much of the end are kept.
@@ -26,7 +27,7 @@ pub(crate) struct Outcome {
     pub usage: Usage,
     pub stderr: Vec<u8>,
     /// What of this machine may have made the program fail, if it did.
-    pub excuse: Option<String>,
+    pub excuse: Option<Excuse>,
     pub clues: Clues,
 }
 
@@ -36,6 +37,7 @@ pub(crate) struct Clues {
     pub denied: Option<Denial>,
     /// Standard input is a file, and it was not read.
     pub ignored_input: bool,
+    pub(super) saw_memory_kill: bool,
     /// The files that it left, if it printed nothing.
     pub files_instead: Vec<String>,
 }
@@ -168,9 +170,11 @@ impl<'c, 'a> Running<'c, 'a> {
         let [ended, output, errors] =
             sources.map(|source| source.and_then(|_| events.next()).unwrap_or(PollFlags::empty()));
         if !ended.is_empty() {
-            let Account { exit, denied, ignored_input, .. } = self.cell.receive_exit()?;
+            let Account { exit, denied, ignored_input, saw_memory_kill, .. } =
+                self.cell.receive_exit()?;
             self.exit = Some(exit);
-            self.clues = Clues { denied, ignored_input, files_instead: Vec::new() };
+            self.clues =
+                Clues { denied, ignored_input, saw_memory_kill, files_instead: Vec::new() };
         }
         let stderr_length = self.take_stderr(errors)?;
         let length = take(&mut self.stdout, output, buffer)?;
@@ -221,6 +225,9 @@ impl<'c, 'a> Running<'c, 'a> {
                 let mut outcome =
                     Outcome { ending, stop, usage, stderr: self.kept_stderr, excuse: None, clues };
                 outcome.excuse = self.needs.excuse(&outcome, b"", self.cell.location());
+                if matches!(outcome.excuse, Some(Excuse::OutOfMemory)) {
+                    self.cell.sandbox.memory_kills.fetch_add(1, Relaxed);
+                }
                 return Ok(outcome);
             }
             discarded.resize(PIPE_SIZE as usize, 0);

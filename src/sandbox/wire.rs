@@ -94,14 +94,20 @@ pub(crate) fn receive_job(socket: &UnixStream, length: usize) -> io::Result<Job>
     receive(socket, &mut vec![0; length])
 }
 
-pub(super) fn send_reply(mut socket: &UnixStream, mut reply: Reply) -> io::Result<()> {
-    if let Err(reason) = &mut reply {
-        let fits = (0..=REPLY_SIZE - 8).rfind(|&length| reason.is_char_boundary(length));
-        reason.truncate(fits.unwrap_or(0));
-    }
-    socket.write_all(&encode::<REPLY_SIZE>(&reply)?)
+/// Most replies fit into one short message. The rest of a longer one follows it.
+pub(super) fn send_reply(mut socket: &UnixStream, reply: &Reply) -> io::Result<()> {
+    let body = postcard::to_stdvec(reply).map_err(io::Error::other)?;
+    let mut message = [&body.len().to_ne_bytes()[..], &body].concat();
+    message.resize(message.len().max(REPLY_SIZE), 0);
+    socket.write_all(&message)
 }
 
-pub(super) fn receive_reply(socket: &UnixStream) -> io::Result<Reply> {
-    receive(socket, &mut [0; REPLY_SIZE])
+pub(super) fn receive_reply(mut socket: &UnixStream) -> io::Result<Reply> {
+    let mut start = [0; REPLY_SIZE];
+    socket.read_exact(&mut start)?;
+    let (length, body) = start.split_first_chunk().ok_or(io::ErrorKind::InvalidData)?;
+    let mut body = body.to_vec();
+    let rest = usize::from_ne_bytes(*length).saturating_sub(body.len());
+    socket.take(rest as u64).read_to_end(&mut body)?;
+    postcard::from_bytes(&body).map_err(io::Error::other)
 }

@@ -99,7 +99,9 @@ fn linking_falls_back_to_dynamic_where_static_fails() {
     needs!("gcc");
     let desk = Desk::with_sum();
     desk.write(".config/judge/config.toml", "[languages.c]\nstatic-flags = ['-lno-such-library']");
-    desk.c("a.c", SUM_C).run("t a.c").exits(0);
+    desk.write("p/problem.yaml", "name: a\nlimits: {time_limit: 2}");
+    desk.write("p/data/secret/1.in", "1 2\n").write("p/data/secret/1.ans", "3\n");
+    desk.c("a.c", SUM_C).run("p a.c").exits(0);
 }
 
 #[test]

@@ -99,6 +99,21 @@ fn the_network_cannot_be_used() {
 }
 
 #[test]
+fn entries_are_refused_where_files_cannot_be_hidden_until_the_user_allows_it() {
+    needs!("gcc");
+    let desk = Desk::with_sum();
+    desk.c("entries/ana.c", SUM_C);
+    let judge = |arguments: &str| desk.judge_with(&[("JUDGE_LANDLOCK_ABI", "0")], arguments);
+    for strangers in ["-s entries", "entries/ana.c --feedback out"] {
+        judge(&format!("run t {strangers}")).exits(2).says("--sandbox partial").omits("AC");
+        for mode in ["partial", "off"] {
+            judge(&format!("run t {strangers} --sandbox {mode}")).exits(0);
+        }
+    }
+    judge("run t entries/ana.c").exits(0).says("not enforced");
+}
+
+#[test]
 fn other_processes_cannot_be_signalled_limited_or_started() {
     let desk = confined_desk!(SECCOMP);
     let mut bystander = desk.command("sleep 120").spawn().unwrap();

@@ -29,14 +29,20 @@ fn after(desk: &Desk, mounts: &str, arguments: &str) -> Ran {
 fn a_kill_for_the_machines_lack_of_memory_is_not_held_against_a_program() {
     let desk = staged_desk!();
     let counter = "echo oom_kill 7 > vmstat; mount --bind vmstat /proc/vmstat";
-    let counted = format!("echo oom_kill 8 > {}", desk.path("vmstat").display());
+    let vmstat = desk.path("vmstat").display().to_string();
+    let counted = format!("read name kills < {vmstat}; echo oom_kill $((kills + 1)) > {vmstat}");
     desk.script("victim", &format!("{counted}; kill -9 $$"))
+        .script("once", &format!("mkdir tried || exec echo 3; {counted}; kill -9 $$"))
         .script("bystander", &format!("{counted}; exit 1"))
-        .script("suicide", "kill -9 $$");
+        .script("suicide", "kill -9 $$")
+        .script("later", &format!("mkdir first || kill -9 $$; {counted}; echo 3"));
     let run = |arguments| after(&desk, counter, &format!("run t {arguments} --json -"));
     run("-c ./victim").exits(2).cases_are("JE").says("container ran out of memory");
+    run("-c ./once").exits(0);
     run("-c ./bystander").exits(1).cases_are("RTE");
     run("-c ./suicide").exits(1).cases_are("RTE");
+    desk.pair("t/2", "", "3");
+    run("-c ./later -j1").exits(1).cases_are("AC RTE");
 
     let complaint = "gcc: fatal error: Killed signal terminated program cc1";
     desk.script("bin/driver", &format!("{counted}; echo '{complaint}' >&2; exit 1"));

@@ -26,6 +26,7 @@ mod processes;
 mod properties;
 mod readme;
 mod regressions;
+mod repeating;
 mod reports;
 mod scores;
 mod snapshots;

@@ -97,13 +97,10 @@ const PROBES: &[(&str, &str)] = &[
         "deep",
         "import sys, threading\nsys.setrecursionlimit(10**6)\nthreading.stack_size(1 << 26)\ndef f(n): return n and 1 + f(n - 1)\nthreading.Thread(target=lambda: print(f(30000))).start()",
     ),
-    ("destructor", "class A:\n    __slots__ = ()\n    def __del__(self): print('freed')\na = A()"),
     ("unflushed", "out = open(1, 'w')\nout.write('kept')"),
+    ("frozen", "import gc\nout = open(1, 'w')\ngc.freeze()\nout.write('kept')"),
+    ("strings", "print(*set('one two three four five six seven'.split()))"),
     ("generator", "def g():\n    try: yield\n    finally: print('closed')\nit = g()\nnext(it)"),
-    (
-        "weak",
-        "import sys, weakref\nclass A: pass\na = A()\nsys.r = weakref.ref(a, lambda _, say=print: say('gone'))",
-    ),
     (
         "replaced",
         "import io, sys\nsys.stdout = io.TextIOWrapper(sys.stdout.buffer)\nprint('wrapped')",
@@ -282,6 +279,8 @@ fn it_starts_cold_by_itself_where_a_fork_would_differ() {
     needs!("python3");
     let desk = desk_with_sums();
     desk.write("sum.py", SUM_PY).write("hashes.py", format!("hash('a')\n{SUM_PY}"));
+    desk.write("nodes.py", format!("class Node: pass\n{{Node(), Node()}}\n{SUM_PY}"));
+    desk.write("freed.py", format!("class A:\n    def __del__(self): pass\n{SUM_PY}"));
     desk.write("noisy/sitecustomize.py", "import sys\nprint('hello', file=sys.stderr)");
     desk.write("holding/sitecustomize.py", "held = open(__file__)");
     desk.write(
@@ -291,6 +290,8 @@ fn it_starts_cold_by_itself_where_a_fork_would_differ() {
     desk.write("bare/ctypes.py", "raise ImportError");
     for arguments in [
         "hashes.py",
+        "nodes.py",
+        "freed.py",
         "sum.py -I noisy",
         "sum.py -I holding",
         "sum.py -I threaded",

@@ -133,6 +133,7 @@ impl Package<'_> {
             })
             .transpose()
         };
+        spec.build.links_statically = true;
         (spec.build.files.input, spec.build.files.output) =
             (named("input-file")?, named("output-file")?);
         if judging.attribute("run-count").is_some_and(|count| count != "1") {

@@ -18,11 +18,17 @@ use crate::sandbox::Denial;
 
 /// Where the C library keeps named semaphores.
 const SEMAPHORES: &[u8] = b"/dev/shm/";
+/// Where programs make their temporary files if they do not heed `TMPDIR`.
+const SHARED_FOLDERS: [&str; 2] = ["/tmp", "/var/tmp"];
+/// Runtimes look into these unasked, and do without what they are denied.
+const KERNEL_FOLDERS: [&str; 3] = ["/dev", "/proc", "/sys"];
 const PAGE: u64 = 4096;
 
 enum Answer {
     Proceed,
-    Succeed,
+    /// Landlock decides, and denies this unless the job may read the file.
+    LeaveToLandlock(Denial),
+    Return(i64),
     Fail(c_int),
     Deny(Denial),
     Give(File),
@@ -53,13 +59,6 @@ impl Call {
         Some(std::ffi::OsStr::from_bytes(&bytes[..end]).into())
     }
 
-    fn names_semaphore(&self, index: usize) -> bool {
-        let Some(path) = self.path(index) else { return false };
-        // An older glibc, such as 2.31, first makes one under six random characters.
-        let name = path.as_os_str().as_bytes().strip_prefix(SEMAPHORES);
-        name.is_some_and(|name| name.starts_with(b"sem.") || name.len() == 6)
-    }
-
     /// A descriptor of the caller's, or its directory, as the launcher can name it.
     fn handle(&self, descriptor: c_int) -> PathBuf {
         match descriptor {
@@ -69,18 +68,74 @@ impl Call {
     }
 }
 
-fn open(path: &Path, flags: c_int) -> io::Result<File> {
-    let is_writable = flags == libc::O_TMPFILE;
-    File::options().read(true).write(is_writable).mode(0o600).custom_flags(flags).open(path)
+fn is_semaphore(path: &Path) -> bool {
+    // An older glibc, such as 2.31, first makes one under six random characters.
+    let name = path.as_os_str().as_bytes().strip_prefix(SEMAPHORES);
+    name.is_some_and(|name| name.starts_with(b"sem.") || name.len() == 6)
 }
 
-/// `tmpfile` and `sem_open` insist on shared directories. They get a nameless scratch file.
-fn open_privately(call: &Call, path: usize, scratch: &Path) -> Answer {
-    let is_temporary = call.int(path + 1) & libc::O_TMPFILE == libc::O_TMPFILE;
-    if !is_temporary && !call.names_semaphore(path) {
-        return Answer::Proceed;
+/// The scratch file that stands in for a file of a shared folder.
+fn stand_in(path: &Path, scratch: &Path) -> Option<PathBuf> {
+    let is_shared = SHARED_FOLDERS.map(Path::new).contains(&path.parent()?);
+    let name = [".shared-".as_ref(), path.file_name()?].join("".as_ref());
+    is_shared.then(|| scratch.join(name))
+}
+
+fn open(path: &Path, flags: c_int) -> io::Result<File> {
+    let access = flags & libc::O_ACCMODE;
+    let mut options = File::options();
+    options.read(access != libc::O_WRONLY).write(access != libc::O_RDONLY);
+    options.mode(0o600).custom_flags(flags).open(path)
+}
+
+/// `tmpfile`, `mkstemp` and `sem_open` insist on shared folders, and get scratch files instead.
+/// The call's argument at `index` is the path, which starts from `folder`.
+fn answer_open(call: &Call, folder: c_int, index: usize, scratch: &Path) -> Option<Answer> {
+    let (path, flags) = (call.path(index), call.int(index + 1));
+    if flags & libc::O_TMPFILE == libc::O_TMPFILE || path.as_deref().is_some_and(is_semaphore) {
+        return open(scratch, libc::O_TMPFILE | libc::O_RDWR).ok().map(Answer::Give);
     }
-    open(scratch, libc::O_TMPFILE).map_or(Answer::Proceed, Answer::Give)
+    let path = path?;
+    // With the second flag, the broker would not be asked when the file is opened again.
+    let is_fresh = flags & (libc::O_EXCL | libc::O_CLOEXEC) == libc::O_EXCL;
+    if let Some(own) = stand_in(&path, scratch).filter(|own| is_fresh || own.is_file()) {
+        if flags & libc::O_EXCL != 0 && own.exists() {
+            return Some(Answer::Fail(libc::EEXIST));
+        }
+        // With that flag the launcher would be asking itself.
+        return Some(match open(&own, flags & !libc::O_EXCL | libc::O_NOFOLLOW) {
+            Ok(file) => Answer::Give(file),
+            Err(error) => Answer::Fail(error.raw_os_error()?),
+        });
+    }
+    if KERNEL_FOLDERS.iter().any(|folder| path.starts_with(folder)) {
+        return None;
+    }
+    let path = call.handle(folder).join(path);
+    let real = match path.canonicalize() {
+        Ok(real) => real,
+        Err(_) if flags & libc::O_CREAT == 0 => return None,
+        Err(_) => path.parent()?.canonicalize().ok()?.join(path.file_name()?),
+    };
+    let only_reads = flags & (libc::O_ACCMODE | libc::O_CREAT) == libc::O_RDONLY;
+    let denial = if only_reads { Denial::Reading } else { Denial::Writing };
+    let is_reportable = !real.starts_with(scratch) && real.to_str().is_some();
+    is_reportable.then(|| Answer::LeaveToLandlock(denial(real)))
+}
+
+fn answer_unlink(path: Option<PathBuf>, scratch: &Path) -> Option<Answer> {
+    let path = path?;
+    // The launcher cannot answer its own call to remove a file, but it can rename one.
+    let is_done = is_semaphore(&path)
+        || std::fs::rename(stand_in(&path, scratch)?, scratch.join(".removed")).is_ok();
+    is_done.then_some(Answer::Return(0))
+}
+
+/// Rust's hash tables get the same keys, and so the same order, in every run.
+fn give_hash_keys(call: &Call) -> Option<Answer> {
+    let memory = File::options().write(true).open(format!("/proc/{}/mem", call.thread)).ok()?;
+    memory.write_all_at(&filter::HASH_KEYS, call.arguments[0]).ok()?;
+    Some(Answer::Return(filter::HASH_KEYS.len() as i64))
 }
 
 /// Lets a signal through if it can only reach what the launcher started.
@@ -139,8 +194,10 @@ impl Broker {
         let answer = if is_own { Answer::Proceed } else { decide(&call) };
         let mut reply = libc::seccomp_notif_resp { id: call.id, val: 0, error: 0, flags: 0 };
         match &answer {
-            Answer::Proceed => reply.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32,
-            Answer::Succeed => {}
+            Answer::Proceed | Answer::LeaveToLandlock(_) => {
+                reply.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32
+            }
+            Answer::Return(value) => reply.val = *value,
             Answer::Fail(error) => reply.error = -error,
             Answer::Deny(_) => reply.error = -libc::ENOSYS,
             Answer::Give(file) => match self.give(&call, file) {
@@ -149,38 +206,51 @@ impl Broker {
             },
         }
         let _ = self.control(libc::SECCOMP_IOCTL_NOTIF_SEND, &mut reply);
-        if let Answer::Deny(denial) = answer { Some(denial) } else { None }
+        match answer {
+            Answer::Deny(denial) | Answer::LeaveToLandlock(denial) => Some(denial),
+            _ => None,
+        }
     }
 
     fn decide(&self, call: &Call, scratch: &Path) -> Answer {
-        let succeeds_on_semaphore =
-            |path| if call.names_semaphore(path) { Answer::Succeed } else { Answer::Proceed };
+        let or_proceed = |answer: Option<Answer>| answer.unwrap_or(Answer::Proceed);
+        let link = |index| match call.path(index) {
+            Some(path) if is_semaphore(&path) => Answer::Return(0),
+            _ => Answer::Proceed,
+        };
         let at = |folder, path| Some(call.handle(folder).join(call.path(path)?));
         match call.number {
             libc::SYS_clone => Answer::Deny(Denial::Process),
             libc::SYS_socket => Answer::Deny(Denial::Network),
             libc::SYS_mmap | libc::SYS_shmget => Answer::Deny(Denial::SharedMemory),
             libc::SYS_kill | libc::SYS_tkill | libc::SYS_tgkill => signal(call),
-            libc::SYS_openat => open_privately(call, 1, scratch),
-            libc::SYS_linkat | libc::SYS_unlinkat => succeeds_on_semaphore(1),
+            libc::SYS_openat => or_proceed(answer_open(call, call.int(0), 1, scratch)),
+            libc::SYS_linkat => link(1),
+            libc::SYS_unlinkat => or_proceed(answer_unlink(call.path(1), scratch)),
+            libc::SYS_getrandom => or_proceed(give_hash_keys(call)),
             libc::SYS_fchmod => self.set_mode(Some(call.handle(call.int(0))), call.int(1), scratch),
             libc::SYS_fchmodat => self.set_mode(at(call.int(0), 1), call.int(2), scratch),
             #[cfg(target_arch = "x86_64")]
             libc::SYS_fork | libc::SYS_vfork => Answer::Deny(Denial::Process),
             #[cfg(target_arch = "x86_64")]
-            libc::SYS_open => open_privately(call, 0, scratch),
+            libc::SYS_open => or_proceed(answer_open(call, libc::AT_FDCWD, 0, scratch)),
             #[cfg(target_arch = "x86_64")]
-            libc::SYS_link | libc::SYS_unlink => succeeds_on_semaphore(0),
+            libc::SYS_link => link(0),
+            #[cfg(target_arch = "x86_64")]
+            libc::SYS_unlink => or_proceed(answer_unlink(call.path(0), scratch)),
             #[cfg(target_arch = "x86_64")]
             libc::SYS_chmod => self.set_mode(at(libc::AT_FDCWD, 0), call.int(1), scratch),
-            _ => Answer::Fail(libc::ENOSYS),
+            number => match filter::NAMED.iter().find(|(named, _)| *named == number) {
+                Some(&(_, name)) => Answer::Deny(Denial::Call(name.into())),
+                None => Answer::Fail(libc::ENOSYS),
+            },
         }
     }
 
     /// Changes a regular scratch file, and only pretends for anything else.
     fn set_mode(&self, path: Option<PathBuf>, mode: c_int, scratch: &Path) -> Answer {
         let Some(file) = path.and_then(|path| open(&path, libc::O_PATH).ok()) else {
-            return Answer::Succeed;
+            return Answer::Return(0);
         };
         // The handle is checked and changed, so the program cannot swap the file in between.
         let handle = format!("/proc/self/fd/{}", file.as_raw_fd());
@@ -189,7 +259,7 @@ impl Broker {
             // Judge must still be able to read what a program leaves.
             filter::set_mode(&handle, mode as u32 & 0o777 | 0o600, self.password);
         }
-        Answer::Succeed
+        Answer::Return(0)
     }
 
     fn give(&self, call: &Call, file: &File) -> io::Result<c_int> {

@@ -73,8 +73,27 @@ const CHANGES_MODE: &[c_long] = &[
 #[rustfmt::skip]
 const IGNORED: &[c_long] = &[
     SYS_utimensat, SYS_fchown, SYS_fchownat, SYS_sched_setscheduler, SYS_sched_setparam,
-    SYS_sched_setaffinity,
+    SYS_sched_setaffinity, SYS_mlock, SYS_munlock, SYS_mlockall, SYS_munlockall,
+    SYS_sync, SYS_syncfs, SYS_readahead,
 ];
+#[cfg(target_arch = "x86_64")]
+const IGNORED_HERE: &[c_long] = &[SYS_utime, SYS_utimes, SYS_futimesat, SYS_chown, SYS_lchown];
+#[cfg(not(target_arch = "x86_64"))]
+const IGNORED_HERE: &[c_long] = &[];
+/// Ordinary programs do make these calls, and their authors are told by name that they are denied.
+pub(super) const NAMED: &[(c_long, &str)] = &[
+    (SYS_inotify_init1, "inotify_init1"),
+    (SYS_memfd_create, "memfd_create"),
+    (SYS_mknodat, "mknodat"),
+    (SYS_mq_open, "mq_open"),
+    (SYS_msgget, "msgget"),
+    (SYS_semget, "semget"),
+    (SYS_setpriority, "setpriority"),
+    (SYS_truncate, "truncate"),
+    (SYS_vmsplice, "vmsplice"),
+];
+/// What Rust's standard library asks for, once in each thread, as the keys of its hash tables.
+pub(super) const HASH_KEYS: [u8; 16] = [0; 16];
 /// Programs do without these if the file system lacks them, but not if the kernel does.
 const UNSUPPORTED: &[c_long] = &[
     SYS_fallocate,
@@ -167,9 +186,18 @@ fn password_test(index: u8, test: SeccompCmpOp, password: u64) -> Result<Seccomp
     )?])?)
 }
 
+/// The first versions of Landlock would let it empty any of the user's files.
+fn allows_truncate(landlock: i32) -> bool {
+    landlock >= ruleset::CONTROLS_TRUNCATION
+}
+
 /// The calls that the kernel carries out without asking anyone.
 fn allowed(confinement: Confinement, landlock: i32, password: u64) -> Result<Rules> {
-    let mut rules = always(&[ALLOWED, ALLOWED_HERE, CHANGES_MODE, IGNORED, UNSUPPORTED].concat());
+    let pretended = [CHANGES_MODE, IGNORED, IGNORED_HERE, UNSUPPORTED].concat();
+    let mut rules = always(&[ALLOWED, ALLOWED_HERE, &pretended].concat());
+    if allows_truncate(landlock) {
+        rules.extend(always(&[SYS_truncate]));
+    }
     if confinement != Confinement::Threads {
         rules.extend(always(FORKS));
     }
@@ -226,8 +254,10 @@ fn allowed(confinement: Confinement, landlock: i32, password: u64) -> Result<Rul
 }
 
 /// The calls that the broker always denies. It is asked only so that the denial can be reported.
-fn reported(confinement: Confinement) -> Result<Rules> {
-    let mut rules = always(&[SYS_shmget]);
+fn reported(confinement: Confinement, landlock: i32) -> Result<Rules> {
+    let mut calls: Vec<_> = NAMED.iter().map(|&(call, _)| call).chain([SYS_shmget]).collect();
+    calls.retain(|&call| call != SYS_truncate || !allows_truncate(landlock));
+    let mut rules = always(&calls);
     rules.insert(SYS_socket as _, one_of(0, &[AF_INET, AF_INET6])?);
     let shared = MAP_SHARED | MAP_ANONYMOUS;
     rules.insert(SYS_mmap as _, vec![masked(3, shared, shared)?]);
@@ -239,13 +269,20 @@ fn reported(confinement: Confinement) -> Result<Rules> {
 
 /// The calls that the broker decides, or carries out itself.
 fn brokered(confinement: Confinement, landlock: i32, password: u64) -> Result<Rules> {
-    let mut rules = reported(confinement)?;
+    let mut rules = reported(confinement, landlock)?;
     rules.extend(always(LINKS));
     for &(call, flags) in OPENS {
         let fresh = masked(flags, O_ACCMODE | O_CREAT | O_EXCL, O_RDWR | O_CREAT | O_EXCL)?;
         let nameless = O_TMPFILE | O_EXCL;
-        rules.insert(call as _, vec![fresh, masked(flags, nameless, nameless)?]);
+        let mut asked = vec![fresh, masked(flags, nameless, nameless)?];
+        if confinement == Confinement::Threads {
+            // A C program's own opens. The loader's and the launcher's all have this flag.
+            asked.push(masked(flags, O_CLOEXEC, 0)?);
+        }
+        rules.insert(call as _, asked);
     }
+    let for_hash_keys = [(1, Eq, HASH_KEYS.len() as c_int), (2, Eq, GRND_INSECURE as c_int)];
+    rules.insert(SYS_getrandom as _, vec![rule(&for_hash_keys)?]);
     if confinement == Confinement::Threads {
         let no_thread =
             SeccompCondition::new(0, SeccompCmpArgLen::Dword, MaskedEq(CLONE_THREAD as u64), 0)?;
@@ -293,13 +330,13 @@ pub(crate) fn install(
     password: u64,
 ) -> Result<Option<OwnedFd>> {
     let mut allowed = allowed(confinement, landlock, password)?;
-    let mut ignored = always(IGNORED);
+    let mut ignored = always(&[IGNORED, IGNORED_HERE].concat());
     // Kernels with Landlock have all that the broker uses.
     let listener =
         if landlock > 0 { listen(brokered(confinement, landlock, password)?)? } else { None };
     if listener.is_some() {
         // An error from any filter outranks asking, so these must pass the list.
-        for (call, when) in reported(confinement)? {
+        for (call, when) in reported(confinement, landlock)? {
             allowed.entry(call).or_default().extend(when);
         }
         if confinement == Confinement::Threads {

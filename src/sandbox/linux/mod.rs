@@ -16,6 +16,7 @@ use std::path::PathBuf;
 
 pub(crate) use processes::is_blocked_on_input;
 use rustix::fs::{MemfdFlags, SealFlags, fcntl_add_seals, memfd_create};
+use rustix::thread::{CapabilitiesSecureBits, set_capabilities_secure_bits};
 pub(super) use spawn::Spawner;
 
 /// Seconds. The kernel's CPU limit only backs up the sampling.
@@ -24,6 +25,25 @@ pub(crate) const CPU_BACKSTOP_SLACK: u64 = 3;
 /// The names of what confines files, and of what filters system calls, if this kernel has them.
 pub(crate) fn enforcers() -> (Option<&'static str>, Option<&'static str>) {
     ((ruleset::version() > 0).then_some("Landlock"), filter::is_available().then_some("seccomp"))
+}
+
+/// Gives all that this thread starts the same addresses in every run. Returns whether it could,
+/// since Docker's default profile forbids it.
+fn fix_addresses() -> bool {
+    const ASK: libc::c_ulong = 0xffff_ffff;
+    // SAFETY: the call takes no pointer.
+    unsafe { libc::personality((libc::personality(ASK) | libc::ADDR_NO_RANDOMIZE) as _) >= 0 }
+}
+
+/// Otherwise each program that root starts seems to gain rights, and gets random addresses for it.
+fn give_up_being_root() -> bool {
+    !rustix::process::geteuid().is_root()
+        || set_capabilities_secure_bits(CapabilitiesSecureBits::NO_ROOT).is_ok()
+}
+
+pub(crate) fn can_fix_addresses() -> bool {
+    // Both settings end with the thread.
+    std::thread::spawn(|| fix_addresses() && give_up_being_root()).join().unwrap_or(false)
 }
 
 /// Programs are measured through `/proc`. One of another PID namespace would give other processes' figures.

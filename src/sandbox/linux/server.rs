@@ -17,6 +17,7 @@ use rustix::process::{Pid, WaitOptions, waitpid};
 use super::broker::Broker;
 use super::processes;
 use crate::model::{Bytes, Usage};
+use crate::sandbox::Denial;
 
 /// An interpreter that is silent for longer is given up on.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -135,7 +136,7 @@ impl Line<'_> {
             if let Some(broker) = self.broker.filter(|_| is_asked) {
                 if may_fork {
                     broker.serve_forking(self.scratch);
-                } else if broker.serve(self.scratch).is_some() {
+                } else if !matches!(broker.serve(self.scratch), None | Some(Denial::Reading(_))) {
                     return Err(io::ErrorKind::PermissionDenied.into());
                 }
             }

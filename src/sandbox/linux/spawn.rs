@@ -17,7 +17,7 @@ use super::{filter, processes, ruleset};
 use crate::model::Bytes;
 use crate::sandbox::watch::Sample;
 use crate::sandbox::wire::Partners;
-use crate::sandbox::{Confinement, Denial, Job, MOST_OPEN_FILES, launcher};
+use crate::sandbox::{Confinement, Denial, Job, MOST_OPEN_FILES, environment, launcher};
 
 /// Each run that inspects itself leaves a rule behind, which later runs would pay for copying.
 const RUNS_PER_RULESET: u32 = 32;
@@ -73,6 +73,9 @@ struct Launch<'a> {
 impl Spawner {
     pub(crate) fn new(confinement: Confinement) -> Result<Self> {
         process::set_child_subreaper(Some(process::getpid()))?;
+        super::fix_addresses();
+        // The first hash table asks for random keys, and the launcher cannot answer its own call.
+        let _ = std::hash::RandomState::new();
         let is_confined = confinement != Confinement::None;
         let mut password = [0; 8];
         io::Read::read_exact(&mut std::fs::File::open("/dev/urandom")?, &mut password)?;
@@ -91,6 +94,7 @@ impl Spawner {
             let most = Some(ceiling.min(MOST_OPEN_FILES));
             process::setrlimit(Resource::Nofile, Rlimit { current: most, maximum: most })?;
             set_no_new_privs(true)?;
+            super::give_up_being_root();
             let none = CapabilitySet::empty();
             set_capabilities(
                 None,
@@ -125,7 +129,7 @@ impl Spawner {
             self.is_filtered && self.landlock < ruleset::CONTROLS_SIGNALS && !brokers_signals;
         Ok(Prepared {
             argv: CStrings::new(job.argv.clone())?,
-            environment: CStrings::new(launcher::environment(job, scratch))?,
+            environment: CStrings::new(environment::of(job, scratch))?,
             directory: directory.transpose()?,
             limits: launcher::resource_limits(job),
             ruleset: ruleset.transpose()?,
@@ -188,7 +192,13 @@ impl Spawner {
     }
 
     pub(crate) fn answer_call(&self, scratch: &Path) -> Option<Denial> {
-        self.broker.as_ref()?.serve(scratch)
+        let denial = self.broker.as_ref()?.serve(scratch)?;
+        let readable = &self.prepared.as_ref()?.job.readable;
+        let is_granted = |path: &PathBuf| readable.iter().any(|granted| path.starts_with(granted));
+        match denial {
+            Denial::Reading(path) if is_granted(&path) => None,
+            denial => Some(denial),
+        }
     }
 
     /// Lets the launcher remove files, for which it has to ask like its programs.

@@ -17,7 +17,7 @@ use crate::sandbox::{Job, Warmth};
 
 /// For fewer runs of a program, an interpreter that waits does not pay.
 const COLD_RUNS: u32 = 3;
-/// Forks share the seed of `hash`, so a program that depends on it must meet many interpreters.
+/// The CPU time of forking adds up in the interpreter, which has the program's own limit.
 const FORKS_PER_SERVER: u32 = 64;
 const MOST_SERVERS: usize = 8;
 const MOST_CANDIDATES: usize = 32;

@@ -39,6 +39,43 @@ print(sum(multiprocessing.pool.ThreadPool(2).map(int, input().split())))",
 }
 
 #[test]
+fn a_file_made_in_tmp_is_the_programs_own() {
+    let desk = confined_desk!();
+    desk.c(
+        "a.c",
+        r#"char name[] = "/tmp/judge-test-XXXXXX"; write(mkstemp(name), "3", 1); fputs(name, stderr);
+        if (fgetc(fopen(name, "r")) != '3' || unlink(name) || fopen(name, "r")) return 1;
+        strcpy(name, "/tmp/judge-test-XXXXXX"); mkstemp(name); puts(access(name, F_OK) ? "3" : "it is shared");"#,
+    );
+    passes_on_every_kernel(&desk, "t a.c");
+}
+
+#[test]
+fn a_program_may_truncate_its_own_files_and_make_harmless_calls() {
+    let desk = confined_desk!();
+    let harmless = "mlockall(MCL_CURRENT) || utimes(\"x\", 0) || chown(\"x\", -1, -1)";
+    desk.c(
+        "a.c",
+        &format!(
+            "write(creat(\"x\", 0600), \"34\", 2); if (truncate(\"x\", 1) || {harmless}) return 1;
+            char text[9] = \"\"; read(open(\"x\", O_RDONLY), text, 8); puts(text);"
+        ),
+    );
+    let ran = desk.run("t a.c");
+    // The first versions of Landlock could not keep it from emptying other files.
+    assert!(ran.status == Some(0) || ran.stdout.contains("system call truncate"), "{}", ran.all());
+    desk.judge_with(&[("JUDGE_LANDLOCK_ABI", "2")], "run t a.c").says("system call truncate");
+    assert_denied(&desk, &format!("truncate({:?}, 0)", desk.path("t/1.out")), true);
+}
+
+#[test]
+fn an_executable_with_a_sanitizer_runs() {
+    let desk = confined_desk!();
+    desk.c("a.c", SUM_C).shell("gcc -w -fsanitize=address a.c -o a").exits(0);
+    desk.run("t ./a").exits(0);
+}
+
+#[test]
 fn an_ordinary_user_gets_semaphores_too() {
     let desk = confined_desk!();
     desk.write("a.c", "#include <fcntl.h>\n#include <semaphore.h>\n#include <stdio.h>
@@ -71,6 +108,8 @@ fn a_denial_is_named_with_the_way_to_allow_it() {
             "*(char *) mmap(0, 1, PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0) = 1;",
             "shared memory",
         ),
+        ("return memfd_create(\"m\", 0) < 0;", "the system call memfd_create"),
+        ("fputs(\"3\", fopen(\"/var/judge-test\", \"w\"));", "writing to /var/judge-test"),
     ];
     for (attempt, what) in attempts {
         desk.c("a.c", attempt)
@@ -79,8 +118,12 @@ fn a_denial_is_named_with_the_way_to_allow_it() {
             .says(&format!("the sandbox denied {what}; --sandbox off"));
     }
     let notes = desk.write("notes.txt", "").path("notes.txt");
-    desk.c("a.c", &format!("fopen({notes:?}, \"r\"); perror({notes:?}); return 1;"));
-    desk.run("t a.c").says(&format!("the sandbox denied access to {}", notes.display()));
+    desk.c("a.c", &format!("fgetc(fopen({notes:?}, \"r\"));"));
+    desk.write("a.sh", format!("cat {notes:?}"));
+    for source in ["a.c", "a.sh"] {
+        let ran = desk.run(&format!("t {source}"));
+        ran.says(&format!("the sandbox denied access to {}", notes.display()));
+    }
 }
 
 #[test]

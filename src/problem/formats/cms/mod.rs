@@ -103,6 +103,8 @@ fn read_programs(directory: &Path, manifest: &Table, spec: &mut Spec) -> Result<
         (spec.task, spec.checkers) =
             (Task::Communication { manager, processes, uses_fifos }, Vec::new());
     }
+    spec.build.links_statically = true;
+    spec.build.macros = vec!["EVAL"];
     spec.build.graders = package::with_headers(graders)?;
     spec.build.graded_name = manifest.text("name")?.map_or(name_of(directory), str::to_owned);
     plain_file_name(&spec.build.graded_name).with_context(|| format!("{manifest}: name"))?;

@@ -116,6 +116,7 @@ fn open(directory: &Path) -> Result<Spec> {
     spec.build.allowed_languages = manifest.words("languages")?.filter(|names| names != &["all"]);
     spec.build.constants = constants(&manifest)?;
     spec.build.has_icpc_languages = true;
+    spec.build.links_statically = true;
     spec.build.included = Some(directory.join("include"));
     let ini = Ini::read(directory)?;
     limits::apply(&manifest, &ini, directory, is_legacy, &mut spec)?;
