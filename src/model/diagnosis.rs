@@ -9,6 +9,8 @@ pub(crate) enum Checks {
     /// Without the checks that can make a program quadratic.
     Light,
     Full,
+    /// Only for uses of variables that were never set, in C and C++.
+    Unset,
     /// All checks, and `LOCAL` is defined.
     Debug,
 }
@@ -23,7 +25,7 @@ pub(crate) struct Diagnosis {
     /// The faults in judge's own words, with no value that the program printed.
     pub discreet_faults: String,
     pub is_stack_overflow: bool,
-    /// Why a rerun may have missed the cause, or what its passing suggests.
+    /// Without a fault: that none was found, and why the cause may have been missed.
     pub remark: String,
 }
 

@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 
 use super::bundle::Bundle;
 use super::plan::Plan;
+use super::toolchain::Toolchain;
 use super::{Language, Program, Source};
 use crate::files;
 use crate::model::{Bytes, Checks, Family, Limits};
@@ -21,6 +22,12 @@ const SLOW_CHECK: &str = "-D_GLIBCXX_DEBUG";
 const ASAN_OPTIONS: &str = "handle_abort=1:handle_sigill=1:print_legend=0:quarantine_size_mb=32:\
     detect_stack_use_after_return=0:malloc_context_size=0:stack_trace_format='    #%n %S'";
 const UBSAN_OPTIONS: &str = "print_stacktrace=1:stack_trace_format='    #%n %S'";
+/// The program that watches for unset values, and the flags that make a compiler call it.
+const UNSET_WATCH: &str = include_str!("drivers/judge_unset.c");
+const UNSET_FLAGS: &str = "-w -O0 -g1 -fsanitize=address -ftrivial-auto-var-init=pattern";
+const UNSET_FLAGS_OF_GCC: &str =
+    "-ftrapv -fsanitize-coverage=trace-cmp --param=asan-instrumentation-with-call-threshold=0";
+const UNSET_FLAGS_OF_CLANG: &str = "-fsanitize-coverage=func,trace-loads,trace-pc-guard";
 /// How many times its time and its memory a sanitized program gets.
 pub(crate) const SLOWDOWN: u32 = 5;
 const GROWTH: u64 = 3;
@@ -33,16 +40,35 @@ pub(super) struct Checked {
     pub folder: PathBuf,
     /// The author's files: each one's name in the build, and where it came from.
     pub own_files: Vec<(PathBuf, PathBuf)>,
+    pub checks: Checks,
     is_slowed: bool,
 }
 
 impl Language {
+    /// Fills new memory with the byte that the watch looks for, which each compiler chooses itself.
+    pub(super) fn watch_for_unset(&mut self, is_clang: bool) {
+        let (own_flags, byte) =
+            if is_clang { (UNSET_FLAGS_OF_CLANG, 0xAA) } else { (UNSET_FLAGS_OF_GCC, 0xFE) };
+        let name = format!("judge_unset.{}", if self.family == Family::C { "c" } else { "cpp" });
+        let flags = [UNSET_FLAGS, own_flags, &name];
+        self.flags.extend(flags.iter().flat_map(|words| words.split(' ')).map(String::from));
+        self.files.insert(name, UNSET_WATCH.into());
+        let options = self.environment.entry("ASAN_OPTIONS".into()).or_default();
+        *options += &format!(":malloc_fill_byte={byte}:max_malloc_fill_size={}", 64 << 20);
+        // A header for these flags would push more useful ones out of the cache.
+        self.precompile.clear();
+    }
+
     pub(super) fn with_checks(&self, checks: Checks) -> Self {
         let mut checked = self.clone();
         if checks == Checks::None {
             return checked;
         }
-        let wanted = |flag: &&String| checks != Checks::Light || *flag != SLOW_CHECK;
+        let wanted = |flag: &&String| match checks {
+            Checks::Unset => false,
+            Checks::Light => *flag != SLOW_CHECK,
+            _ => true,
+        };
         checked.flags.extend(self.check_flags.iter().filter(wanted).cloned());
         let mut set = |name: &str, value: &str| {
             let options = checked.environment.entry(name.into()).or_default();
@@ -89,6 +115,7 @@ impl Checked {
         let Language { family, check_flags, is_checked, .. } = &bundle.language;
         is_checked.then(|| Self {
             family: *family,
+            checks: source.checks,
             folder: folder.to_owned(),
             own_files: own.map(|(name, original)| (name.clone(), original.clone())).collect(),
             is_slowed: check_flags.iter().any(|flag| flag.starts_with("-fsanitize=")),
@@ -100,10 +127,15 @@ impl Checked {
     }
 }
 
+impl Toolchain {
+    pub(super) fn is_clang(&self) -> bool {
+        files::file_name(&files::real_path(&self.tool)).contains("clang")
+    }
+}
+
 impl Plan {
     pub(super) fn is_clang(&self) -> bool {
-        let tool = files::real_path(&self.surroundings.toolchains[0].tool);
-        files::file_name(&tool).contains("clang")
+        self.surroundings.toolchains[0].is_clang()
     }
 
     /// Clang's sanitizers start a program to find the line of an address. GCC's do it themselves.
@@ -117,8 +149,8 @@ impl Program {
         self.checked.is_some()
     }
 
-    pub(crate) fn has_lighter_checks(&self) -> bool {
-        self.checked.as_ref().is_some_and(|checked| checked.family == Family::Cpp)
+    pub(crate) fn checked_family(&self) -> Option<Family> {
+        self.checked.as_ref().map(|checked| checked.family)
     }
 
     /// Whether its checks cost so much that its time and memory say nothing of the plain build's.

@@ -17,7 +17,7 @@ use super::memo::Memo;
 use super::plan::Plan;
 use super::shelf::{Build, Built};
 use super::{Builder, Language, Languages, Role, Source, Unbuilt, executable};
-use crate::model::{Family, Limits};
+use crate::model::{Checks, Family, Limits};
 use crate::sandbox::Cell;
 
 pub(super) struct Round<'a> {
@@ -100,6 +100,9 @@ impl<'a> Round<'a> {
         }
         let plan_in = |language: &Language| -> Result<_, Unbuilt> {
             let mut language = language.with_checks(source.checks);
+            if source.checks == Checks::Unset {
+                language.watch_for_unset(self.builder.toolchain(&language)?.is_clang());
+            }
             if !source.rules.links_statically {
                 language.static_flags.clear();
             }

@@ -104,6 +104,72 @@ fn each_mistake_in_c_is_put_into_words_and_keeps_its_verdict() {
     }
 }
 
+/// Each is the third line of a program that has read `a` and `b`, and prints something else than 3.
+const UNSET: [(&str, &str); 7] = [
+    ("counters", "int h[100]; h[a]++; printf(\"%d\", h[a] | 4);"),
+    ("sum", "int s; for (int i = 0; i < b; i++) s += i; printf(\"%d\", s | 4);"),
+    ("flag", "int found; if (a > 5) found = 1; if (found) b = 7; printf(\"%d\", b);"),
+    ("wide", "long long p; p *= b; printf(\"%lld\", p | 4);"),
+    ("heap", "int *p = (int *) malloc(400); printf(\"%d\", p[b] | 4);"),
+    ("letters", "char w[20]; w[0] = 'x'; printf(\"%d\", w[a] | 4);"),
+    ("unended", "char w[20]; w[0] = 'x'; printf(\"%.99s\", w);"),
+];
+
+fn unset_uses_are_named(desk: &Desk, extension: &str, table: &[(&str, &str)]) {
+    let start =
+        "#include <stdio.h>\n#include <stdlib.h>\nint main() { int a, b; scanf(\"%d %d\", &a, &b);";
+    for (name, body) in table {
+        desk.write(&format!("s/{name}.{extension}"), format!("{start}\n{body}\n}}\n"));
+    }
+    let report = desk.run("t -s s --diagnose").exits(1).json();
+    assert_eq!(report["runs"].as_array().unwrap().len(), table.len());
+    for run in report["runs"].as_array().unwrap() {
+        let evidence = &run["cases"][0]["evidence"];
+        let place = format!("{}:4: ", run["submission"].as_str().unwrap());
+        let first = evidence["diagnosis"].as_str().unwrap().lines().next().unwrap();
+        assert!(first.starts_with(&place) && first.contains("unset"), "{run}");
+        let discreet = evidence["discreet_diagnosis"].as_str().unwrap();
+        assert!(discreet.contains("never given a value"), "{run}");
+    }
+}
+
+#[test]
+fn the_first_use_of_an_unset_variable_is_named_with_its_line() {
+    needs!("gcc", "g++");
+    let desk = Desk::with_sum();
+    if desk.shell("gcc -ftrivial-auto-var-init=pattern -E -x c /dev/null").status != Some(0) {
+        needs!("GCC 12");
+    }
+    unset_uses_are_named(&desk, "c", &UNSET);
+    let member = "struct P { int x; P() {} }; P *p = new P; printf(\"%d\", p->x | 4);";
+    unset_uses_are_named(desk.remove("s"), "cpp", &[UNSET[0], ("member", member)]);
+}
+
+#[test]
+fn clangs_checked_build_finds_unset_variables_too() {
+    needs!("clang", "llvm-symbolizer");
+    let desk = Desk::with_sum();
+    desk.write(".config/judge/config.toml", "[languages.c]\ntools = ['clang']");
+    unset_uses_are_named(&desk, "c", &[UNSET[0], UNSET[2], UNSET[4]]);
+}
+
+#[test]
+fn a_diagnosis_that_finds_nothing_says_so() {
+    needs!("gcc", "python3");
+    let desk = Desk::with_sum();
+    // Unset memory that is only copied or overwritten is no fault.
+    let tidy = "struct { int x; char c; } p, q; int h[9]; p.x = h[argc] = -2; q = p; printf(\"%d\", q.x + h[1]);";
+    desk.c("a.c", tidy).write("a.py", "print(4)");
+    for (submission, words) in [
+        ("a.c", "the checked build found no fault"),
+        ("a.py", "the checked build found no fault"),
+        ("-c true", "there is no checked build"),
+    ] {
+        let found = diagnosis(&desk.run(&format!("t {submission} --diagnose")).cases_are("WA"));
+        assert!(found.starts_with(words), "{found}");
+    }
+}
+
 #[test]
 fn an_endless_recursion_is_told_from_a_lack_of_memory() {
     needs!("gcc");
@@ -210,7 +276,7 @@ fn the_rerun_is_confined() {
         ),
     );
     assert!(diagnosis(&desk.run("t a.c --diagnose")).contains("signed integer overflow"));
-    assert_eq!(diagnosis(&desk.run("t a.c --diagnose --sandbox off")), "");
+    assert!(diagnosis(&desk.run("t a.c --diagnose --sandbox off")).contains("found no fault"));
 }
 
 #[test]

@@ -11,7 +11,7 @@ use places::Place;
 
 use super::checked::Checked;
 use super::{Program, patterns};
-use crate::model::{Diagnosis, Family, Verdict, text};
+use crate::model::{Checks, Diagnosis, Family, Verdict, text};
 use crate::sandbox::Outcome;
 
 const MOST_FAULTS: usize = 3;
@@ -22,7 +22,8 @@ const LONGEST_LINE: usize = 200;
 const STACK_OVERFLOW: &str = "stack overflow: the recursion is endless or too deep";
 
 /// A pattern for a message, and judge's own words for it. The first that matches counts.
-const KINDS: [(&str, &str); 10] = [
+const KINDS: [(&str, &str); 11] = [
+    ("never given a value$|^unset memory", "use of a variable that was never given a value"),
     ("(?i)stack ?overflow|recursion|stack level", "stack overflow"),
     ("(?i)index|out.of.(?:range|bounds)|the (?:start|end) of|range check", "index out of range"),
     ("(?i)(?:divi|modulo|remainder).*zero|/ by zero|ZeroDivision", "division by zero"),
@@ -134,7 +135,9 @@ impl Program {
         let checked = self.checked.as_ref()?;
         let said = outcome.stderr.to_str_lossy();
         let mut faults = Vec::new();
-        if matches!(checked.family, Family::C | Family::Cpp) {
+        if checked.checks == Checks::Unset {
+            faults.extend(sanitizers::unset_use(checked, &said, self.thrown(&said)));
+        } else if matches!(checked.family, Family::C | Family::Cpp) {
             faults = sanitizers::findings(checked, &said, self.thrown(&said));
         } else if verdict.is_failure() {
             faults.extend(self.traced_error(checked, &said));

@@ -9,6 +9,8 @@ use crate::program::patterns;
 const CRASH_MARKS: [&str; 2] =
     ["AddressSanitizer:DEADLYSIGNAL", "================================="];
 const UNDEFINED: &str = ": runtime error: ";
+/// What `judge_unset.c` prints before its trace.
+const UNSET_MARK: &str = "\njudge: a value that was never set\n";
 const LIBRARY_CHECK: &str = "\nIn function:\n";
 
 pub(super) fn before_crash(said: &str) -> &str {
@@ -115,6 +117,23 @@ fn undefined_behaviour<'a>(checked: &'a Checked, said: &str) -> Vec<Finding<'a>>
         found.push(Finding { message, places });
     }
     found
+}
+
+/// Only a program that passed the other checks gets this build, so unset memory explains any crash.
+pub(super) fn unset_use<'a>(
+    checked: &'a Checked,
+    said: &str,
+    thrown: Option<String>,
+) -> Option<Finding<'a>> {
+    if let Some((_, trace)) = said.rsplit_once(UNSET_MARK) {
+        let message = "it uses a variable or an element that is unset: it was never given a value";
+        return Some(Finding {
+            message: message.into(),
+            places: checked.places_in(&frames(trace)),
+        });
+    }
+    let crash = crash(checked, said, thrown).filter(|crash| crash.message != STACK_OVERFLOW)?;
+    Some(Finding { message: format!("unset memory leads to this: {}", crash.message), ..crash })
 }
 
 /// The crash comes first. If its line has undefined behaviour too, that says more.
