@@ -38,7 +38,8 @@ pub(crate) fn refuse_escaping_links(
     for root in allowed.iter().map(PathBuf::as_path).chain([directory]) {
         roots.push(root.canonicalize().with_context(|| files::cannot_read(root))?);
     }
-    let (mut pending, mut walked) = (vec![directory.to_owned()], vec![directory.canonicalize()?]);
+    let mut pending = vec![directory.to_owned()];
+    let mut walked = HashSet::from([directory.canonicalize()?]);
     while let Some(folder) = pending.pop() {
         for entry in WalkDir::new(&folder) {
             let entry = entry.with_context(|| files::cannot_read(directory))?;
@@ -60,8 +61,8 @@ pub(crate) fn refuse_escaping_links(
                 path.display(),
                 shell_words::quote(&real.parent().unwrap_or(&real).to_string_lossy())
             );
-            if !walked.iter().any(|done| real.starts_with(done)) {
-                walked.push(real.clone());
+            if !real.ancestors().any(|above| walked.contains(above)) {
+                walked.insert(real.clone());
                 pending.push(real);
             }
         }

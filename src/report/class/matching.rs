@@ -21,8 +21,9 @@ pub(super) fn folded(name: &str) -> String {
 
 /// Canvas writes `Ana Smith` as `smithana`, and a roster may write `Smith, Ana`.
 fn rotations(name: &str) -> Vec<String> {
-    let words: Vec<_> = name.split([' ', ',']).filter(|word| !word.is_empty()).take(12).collect();
-    (0..words.len()).map(|at| folded(&[&words[at..], &words[..at]].concat().concat())).collect()
+    let words = name.split([' ', ',']).filter(|word| !word.is_empty());
+    let words: Vec<_> = words.take(12).map(folded).collect();
+    (0..words.len()).map(|at| words[at..].concat() + &words[..at].concat()).collect()
 }
 
 /// The name without the id that tells namesakes apart, and the id.
