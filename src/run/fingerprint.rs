@@ -151,11 +151,7 @@ impl Engine {
             let contents = source.map(|source| (self.digest_of_source(&source), source.checks));
             parts.push(digest(&(problem, submission.name(), contents, contestant))?);
         }
-        let reach = plan.reach()?;
-        for file in reach.found.iter().chain(&reach.code_of_libraries()) {
-            let content = files::content_hash(&file.path, false).ok().map(Digest::from);
-            parts.push(digest(&(file.name.as_os_str(), content))?);
-        }
+        parts.push(plan.reach()?.hash().into());
         Ok(blake3::Hash::from(digest(&parts)?).to_hex()[..16].to_owned())
     }
 

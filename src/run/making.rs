@@ -10,6 +10,7 @@ use super::{Engine, Jury};
 use crate::execute::{PRINTED_ANSWER, PRINTED_INPUT, Referee, Trial};
 use crate::files;
 use crate::problem::{Case, Generation, Problem, Spec};
+use crate::program::imports::Reach;
 use crate::program::{Role, Source};
 
 fn generation_of(case: &Case) -> Option<&Generation> {
@@ -55,9 +56,12 @@ fn take_generated(case: &mut Case, generation: &Generation, folder: &Path) -> Re
 }
 
 impl Engine {
+    /// Of a source and the libraries that it may import.
     fn source_hash(&self, spec: &Spec, path: &Path, role: Role) -> Result<blake3::Hash> {
-        let contents = self.builder()?.contents(&Source::new(path, &spec.build, role));
-        Ok(contents.with_context(|| files::cannot_read(path))?.hash)
+        let (builder, source) = (self.builder()?, Source::new(path, &spec.build, role));
+        let own = builder.contents(&source).with_context(|| files::cannot_read(path))?.hash;
+        let imported = Reach::of(&[source], &builder.languages).hash();
+        Ok(blake3::keyed_hash(own.as_bytes(), imported.as_bytes()))
     }
 
     /// The folder of each command's files, or why there is none.

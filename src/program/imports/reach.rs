@@ -15,15 +15,15 @@ use crate::program::{Language, Languages, Source, companions, libraries};
 const COMPILED: [&str; 3] = ["jar", "class", "rlib"];
 
 /// A file, and a name for it that is the same on every machine.
-pub(crate) struct NamedPath {
-    pub name: PathBuf,
-    pub path: PathBuf,
+struct NamedPath {
+    name: PathBuf,
+    path: PathBuf,
 }
 
 #[derive(Default)]
 pub(crate) struct Reach {
     /// The sources and all that they import. The order does not depend on where they lie.
-    pub found: Vec<NamedPath>,
+    found: Vec<NamedPath>,
     /// The sources, and every place where an import may be looked for, whether or not a file is there.
     pub sought: BTreeSet<PathBuf>,
     /// The sources that are whole directories.
@@ -114,9 +114,19 @@ impl Reach {
         }
     }
 
+    /// Of all the code that the sources' builds may read. It is the same on every machine.
+    pub(crate) fn hash(&self) -> blake3::Hash {
+        let mut hasher = blake3::Hasher::new();
+        for NamedPath { name, path } in self.found.iter().chain(&self.code_of_libraries()) {
+            let content = files::content_hash(path, false).ok();
+            hasher.update(format!("{name:?} {content:?};").as_bytes());
+        }
+        hasher.finalize()
+    }
+
     /// All code in the stated libraries, since a macro can compute the name of an import. Other
     /// files are left out: a library may be the folder that reports and logs are written to.
-    pub(crate) fn code_of_libraries(&self) -> Vec<NamedPath> {
+    fn code_of_libraries(&self) -> Vec<NamedPath> {
         let is_shown = |entry: &walkdir::DirEntry| {
             entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
         };

@@ -188,6 +188,18 @@ fn an_edit_deep_inside_any_runtimes_packages_counts() {
 }
 
 #[test]
+fn a_packages_generated_cases_are_made_again_when_their_library_changes() {
+    needs!("python3");
+    let desk = Desk::new();
+    desk.write("p/init.yml", "generator: gen.py\ntest_cases:\n- {points: 1}\n");
+    desk.write("p/gen.py", "import sys, k\nprint(1, 2)\nprint(k.answer, file=sys.stderr)\n");
+    for (answer, verdict) in [(3, "AC"), (4, "WA")] {
+        desk.write("lib/k.py", format!("answer = {answer}"));
+        judge(&desk, "run p -c 'echo 3' -I lib --json -").cases_are(verdict);
+    }
+}
+
+#[test]
 fn a_judge_error_and_a_time_near_the_limit_run_again() {
     needs!("python3", "gcc");
     let desk = desk();
