@@ -26,7 +26,7 @@ fn points_are_the_problems_own_or_shares_of_100_also_from_shards() {
     let direct = desk.read("g.csv");
     for shard in 1..=2 {
         desk.judge(&format!(
-            "run problems -s e.zip --shard {shard}/2 --json {shard}.json --gradebook g.csv"
+            "run problems -s e.zip --diagnose --shard {shard}/2 --json {shard}.json --gradebook g.csv"
         ));
         assert_eq!(grades(&desk), ["ana|||0|", "bo|0||0|"]);
     }
