@@ -91,7 +91,10 @@ fn stated_shape(bytes: &[u8]) {
 
 fn inferred_shape(bytes: &[u8]) {
     let inputs: Vec<_> = bytes.split_str("\n%%\n").collect();
-    let Some(shape) = shape::infer(&inputs) else { return };
+    // Few of these inputs have a shape, and a whole search for one takes a second.
+    let steps = std::cell::Cell::new(0);
+    let is_over = || steps.replace(steps.get() + 1) > 500;
+    let Some(shape) = shape::infer_until(&inputs, &is_over) else { return };
     let read_back: Shape = shape.to_string().parse().expect("a printed shape can be read");
     assert!(inputs.iter().all(|input| read_back.read(input).is_ok()));
     take_steps(&shape, inputs[0]);

@@ -154,6 +154,17 @@ fn inference_finds_the_layout_and_the_properties_of_generated_inputs() {
     }
 }
 
+#[test]
+fn a_line_of_text_may_have_tabs_but_none_is_generated() {
+    for input in [&b" a b\n c\td\n e  f\n"[..], b" \xc7@\n\t\x00\x001 2 33\n\n%", b" a b\nc\td\n"] {
+        let read_back: Shape = infer(&[input]).unwrap().to_string().parse().unwrap();
+        assert_fits(&read_back, input);
+    }
+    let with =
+        |letters| format!("s\nwhere\ns is made of \"{letters}\"\n").parse::<Shape>().unwrap();
+    assert_eq!(generated(&with("ab \\x09"), 1, 20), generated(&with("ab "), 1, 20));
+}
+
 fn damage(text: &mut Vec<u8>, random: &mut Random, bytes: &[u8]) {
     for _ in 0..=random.below(3) {
         let at = random.below(text.len().max(1)).min(text.len());

@@ -31,6 +31,7 @@ impl<'a> Column<'a> {
         letters.sort_by_key(|&letter| token::plainness(letter));
         letters.retain(|&letter| {
             letter.is_ascii()
+                && (letter == b' ' || !letter.is_ascii_whitespace())
                 && !rules.contains(&&Rule::Once(letter))
                 && !rules.contains(&&Rule::OnceInAll(letter))
         });

@@ -63,6 +63,10 @@ impl Tokens {
                 alphabet.extend(class);
             }
         }
+        // A word with a tab in it is the rest of its line, and a space is what says so.
+        if alphabet.iter().any(u8::is_ascii_whitespace) {
+            alphabet.push(b' ');
+        }
         alphabet.sort_unstable();
         alphabet.dedup();
         alphabet

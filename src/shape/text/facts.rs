@@ -177,7 +177,9 @@ impl Shape {
         }
         if line.take("made of") {
             let mut letters = letters_of(&line.quoted()?);
-            letters.retain(|letter| *letter == b' ' || !letter.is_ascii_whitespace());
+            // Only a word that is the rest of its line can hold white space.
+            let is_line = letters.contains(&b' ');
+            letters.retain(|&letter| letter != b'\n' && (is_line || !letter.is_ascii_whitespace()));
             if letters.is_empty() {
                 return Err(line.error_at(line.next - 1, "expected some characters".into()));
             }
