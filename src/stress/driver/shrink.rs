@@ -44,9 +44,7 @@ impl<P: Predicate> Climber<'_, P> {
     /// By the steps that a bundled problem has for its own inputs.
     pub(in crate::stress) fn shrink_built_in(&mut self, inputs: &dyn Inputs) {
         let parse = |input: &[u8]| Some(inputs.parse(input).ok()?.simpler());
-        while self.climb(&Gain::Known, true, parse, |simpler| simpler.iter().map(step_to).collect())
-        {
-        }
+        while self.climb(&Gain::Known, true, parse, |simpler| steps_to(simpler)) {}
     }
 
     /// Each pass once. It ends early when the input has halved, since coarse steps may work again.
@@ -113,6 +111,7 @@ impl<P: Predicate> Climber<'_, P> {
     }
 }
 
-fn step_to(input: &String) -> Step<'_> {
-    Box::new(move || Some(input.clone().into_bytes()))
+fn steps_to<'a>(inputs: &'a [String]) -> Vec<Step<'a>> {
+    let step_to = |input: &'a String| Box::new(move || Some(input.clone().into_bytes())) as Step;
+    inputs.iter().map(step_to).collect()
 }
