@@ -1,6 +1,6 @@
 //! Drops a piece. A well, margins included, is an array of rows that are tested with one `&` each.
 
-use super::{FULL_ROW, HEIGHT, Piece, Set, WIDTH};
+use super::{FULL_ROW, HEIGHT, Set, WIDTH};
 
 /// Empty rows above the board, where the piece starts.
 pub(crate) const SKY: usize = 4;
@@ -17,29 +17,44 @@ pub(crate) struct Landing {
     pub row: usize,
 }
 
+type Well = [u16; SKY + HEIGHT + 4];
+
+/// The row where a piece comes to rest, and how many rows are then complete.
+fn rest(mut well: Well, [a, b, c, d]: [u16; 4]) -> (usize, usize) {
+    let mut row = 0;
+    // The floor stops it.
+    while (a & well[row + 1]) | (b & well[row + 2]) | (c & well[row + 3]) | (d & well[row + 4]) == 0
+    {
+        row += 1;
+    }
+    well[row] |= a;
+    well[row + 1] |= b;
+    well[row + 2] |= c;
+    well[row + 3] |= d;
+    (row, well[SKY..SKY + HEIGHT].iter().filter(|&&cells| cells == u16::MAX).count())
+}
+
 impl Set {
-    fn landing(&self, piece: Piece, turns: usize, column: usize) -> Landing {
+    fn well(&self) -> Well {
         let mut well = [0; SKY + HEIGHT + 4];
         for (row, cells) in well[SKY..].iter_mut().zip(self.board) {
             *row = cells << MARGIN | !(FULL_ROW << MARGIN);
         }
         well[SKY + HEIGHT..].fill(u16::MAX);
-        let cells = piece.rows().map(|row| row << column);
-        let fits =
-            |top: &usize| cells.iter().zip(&well[*top..]).all(|(piece, row)| piece & row == 0);
-        let row = (1..=SKY + HEIGHT).take_while(fits).count();
-        for (row, cells) in well[row..].iter_mut().zip(cells) {
-            *row |= cells;
-        }
-        let complete_rows = well[SKY..SKY + HEIGHT].iter().filter(|&&row| row == u16::MAX).count();
-        Landing { complete_rows, turns, column, row }
+        well
     }
 
     /// Every drop, with the piece reaching at most `overhang` columns past a side wall.
     fn landings(&self, overhang: usize) -> impl Iterator<Item = Landing> {
+        let well = self.well();
         self.piece.rotations().into_iter().enumerate().flat_map(move |(turns, piece)| {
+            let [a, b, c, d] = piece.rows();
             let columns = MARGIN - overhang..=MARGIN + WIDTH + overhang - piece.extent().0;
-            columns.map(move |column| self.landing(piece, turns, column))
+            columns.map(move |column| {
+                let (row, complete_rows) =
+                    rest(well, [a << column, b << column, c << column, d << column]);
+                Landing { complete_rows, turns, column, row }
+            })
         })
     }
 
