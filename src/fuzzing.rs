@@ -9,15 +9,18 @@ use std::sync::LazyLock;
 
 use bstr::ByteSlice;
 
-use crate::check::{self, protocol, whole};
+use crate::compare::{self, protocol, whole};
+use crate::language::{Languages, imports, java};
 use crate::model::{
-    Bridge, Cancel, Comparison, Constants, Family, Layout, Protocol, Signature, TestlibPoints,
-    Tolerance, WholeCheck,
+    self, Bridge, Cancel, Comparison, Constants, Family, Layout, Protocol, Signature,
+    TestlibPoints, Tolerance, WholeCheck,
 };
 use crate::problem::{self, Selection, Settings};
-use crate::program::{Languages, driver, imports, java};
-use crate::report::{self, Format, Outputs, baseline::Baseline};
-use crate::shape::{self, Effort, Method, Shape};
+use crate::record::baseline::Baseline;
+use crate::record::{self, merge};
+use crate::report::{Format, Outputs};
+use crate::shape::{Effort, Method, Shape, infer};
+use crate::source::driver;
 use crate::{files, solvers};
 
 /// Gives `bytes` to the parser that `target` names.
@@ -86,7 +89,7 @@ fn stated_shape(bytes: &[u8]) {
     let [text, input] = parts(bytes);
     let Ok(shape) = text.to_str_lossy().parse::<Shape>() else { return };
     take_steps(&shape, input);
-    drop((shape.to_string(), shape.generate(&mut solvers::Random::new(1, 0), 3)));
+    drop((shape.to_string(), shape.generate(&mut model::Random::new(1, 0), 3)));
 }
 
 fn inferred_shape(bytes: &[u8]) {
@@ -122,8 +125,8 @@ fn compare(bytes: &[u8]) {
     {
         for (ignore_case, tolerance) in [(false, None), (true, Tolerance::either(1e-6).ok())] {
             let rules = Comparison { layout, ignore_case, tolerance };
-            let mismatch = check::compare(|| Ok(answer), &mut &*output, rules).unwrap();
-            assert!(check::matches(answer, answer, rules));
+            let mismatch = compare::compare(|| Ok(answer), &mut &*output, rules).unwrap();
+            assert!(compare::matches(answer, answer, rules));
             if layout == Layout::Exact && !ignore_case {
                 assert_eq!(mismatch.is_none(), answer == output);
             }
@@ -254,7 +257,7 @@ fn dmoj(bytes: &[u8]) {
 fn render_report(bytes: &[u8]) {
     let package = package(bytes, ["read.json"], "");
     let path = package.path.join("read.json");
-    let read = report::read(&path).and_then(|part| report::merge(vec![(path.clone(), part)]));
+    let read = record::read(&path).and_then(|part| merge(vec![(path.clone(), part)]));
     let Ok(mut report) = read else { return };
     if let Ok(baseline) = Baseline::read(&path) {
         baseline.mark(&mut report, |_| true);

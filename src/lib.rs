@@ -1,24 +1,28 @@
 //! An online-judge style batch runner. The command line is the interface; see the README.
 
-mod check;
+mod build;
+mod cache;
 mod cli;
-mod companion;
+mod commands;
+mod compare;
 mod console;
+mod discover;
+mod engine;
 mod execute;
 mod files;
 #[cfg(fuzzing)]
 pub mod fuzzing;
-mod generate;
+mod grading;
+mod language;
 mod model;
 mod problem;
-mod program;
+mod record;
 mod report;
-mod run;
 mod sandbox;
+mod search;
 mod shape;
 mod solvers;
-mod stress;
-mod verify;
+mod source;
 
 use std::process::ExitCode;
 
@@ -27,6 +31,6 @@ pub fn main() -> ExitCode {
     sandbox::loosen_own_limits();
     sandbox::avoid_name_service_plugins();
     sandbox::serve_if_asked()
-        .or_else(program::precompile_if_asked)
+        .or_else(build::precompile_if_asked)
         .unwrap_or_else(|| ExitCode::from(cli::execute() as u8))
 }

@@ -7,16 +7,16 @@ use anyhow::{Result, bail, ensure};
 use clap::Args;
 
 use super::flags::MachineFlags;
-use super::layout::{self, Share};
 use super::listen::{self, ListenFlags};
-use super::trying::read_whole;
+use super::try_once::read_whole;
 use crate::console::{self, STRONG, Stream, paint};
+use crate::discover::{self, Share};
+use crate::engine::{Engine, Jury};
 use crate::execute::Data;
-use crate::files;
+use crate::files::{self, plain_file_name};
+use crate::language::Languages;
 use crate::model::{Cancel, Status, text};
-use crate::problem::{self, Problem, Selection, Settings, plain_file_name};
-use crate::program::Languages;
-use crate::run::{Engine, Jury};
+use crate::problem::{self, Problem, Selection, Settings, bundled};
 use crate::sandbox::relay;
 
 #[derive(Args)]
@@ -80,9 +80,9 @@ impl Arguments {
                 let own_folder = source.parent().filter(|folder| !folder.as_os_str().is_empty());
                 let here = Path::new(".");
                 let is_shared =
-                    problem::is_problem(here) || !problem::test_folders_in(here).is_empty();
+                    problem::is_problem(here) || !discover::test_folders_in(here).is_empty();
                 let own_folder = own_folder.filter(|_| !is_shared).unwrap_or(Path::new("."));
-                problem::target_beside(source).unwrap_or(own_folder.to_owned())
+                discover::target_beside(source).unwrap_or(own_folder.to_owned())
             }
             None => named.clone(),
         };
@@ -90,9 +90,9 @@ impl Arguments {
         let selection = Selection { flags, allows_no_cases: true, ..Selection::default() };
         // A folder that is still to be made has no cases to imitate.
         let is_a_name = problem::is_problem(&Path::new("problems").join(&target))
-            || problem::bundled::names().any(|name| Path::new(name) == target);
+            || bundled::names().any(|name| Path::new(name) == target);
         if !target.exists() && !is_a_name {
-            let mut problem = problem::alone(&target.join("source"), &selection.flags)?;
+            let mut problem = discover::alone(&target.join("source"), &selection.flags)?;
             problem.spec.reference.clone_from(&self.reference);
             return Ok((Problem { scope: target, ..problem }, String::new()));
         }
@@ -114,7 +114,7 @@ impl Arguments {
             "judge writes nothing into {shown}, which is a package; add the case to a folder, and judge that with --testdata"
         );
         let Some(source) = source else {
-            let sources = layout::sources_in(&target, &languages);
+            let sources = discover::sources_in(&target, &languages);
             let has_rivals = |source: &&PathBuf| {
                 let share = Share::for_adding(source, &problem, &languages);
                 share.is_some_and(|share| !share.others.is_empty())

@@ -8,11 +8,11 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::Args;
 
+use crate::build::SLOWDOWN;
+use crate::engine::{Engine, Plan, Submission, Suspect};
 use crate::execute::Trial;
 use crate::model::{Checks, Limits};
-use crate::program::SLOWDOWN;
-use crate::report::Report;
-use crate::run::{Engine, Plan, Submission, Suspect};
+use crate::record::Report;
 
 #[derive(Args)]
 #[command(next_help_heading = "Finding the cause")]

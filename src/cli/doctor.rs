@@ -3,9 +3,11 @@
 use anyhow::Result;
 use rayon::prelude::*;
 
+use crate::build::Builder;
+use crate::cache;
 use crate::console::{self, DOUBTFUL, GOOD, STRONG, Stream, paint};
-use crate::model::{Cancel, Status, text};
-use crate::program::{self, Builder, Language, Unbuilt};
+use crate::language::{self, Language};
+use crate::model::{Cancel, Status, Unbuilt, text};
 use crate::sandbox::{self, Mode, Sandbox, interrupt};
 
 /// `None` for a language that is simply not installed.
@@ -75,8 +77,8 @@ pub(crate) fn execute(cancel: &Cancel) -> Result<Status> {
         false => paint(DOUBTFUL, "random, since this system does not let judge fix them"),
     };
     let places = [
-        ("configuration", shown(program::config_path())),
-        ("build cache", for_programs(program::cache_location())),
+        ("configuration", shown(language::config_path())),
+        ("build cache", for_programs(cache::location())),
         ("scratch", for_programs(Some(std::env::temp_dir()))),
         ("stack", stack),
         ("addresses", addresses),

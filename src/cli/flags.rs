@@ -9,11 +9,11 @@ use clap::{ArgMatches, Args, Command, FromArgMatches};
 
 use super::grading::GradingFlags;
 use super::{progress, protected};
+use crate::engine::{Engine, Event, Reuse};
 use crate::files;
 use crate::model::{Bytes, Cancel};
 use crate::problem::{self, Problem, Selection, Settings};
 use crate::report::{Format, Outputs};
-use crate::run::{Engine, Event, Reuse};
 use crate::sandbox::Mode;
 
 /// Flags, and the words that give them again in a command that repeats a run.

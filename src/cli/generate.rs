@@ -6,8 +6,8 @@ use anyhow::Result;
 use clap::Args;
 
 use super::flags::{JuryFlags, MachineFlags};
+use crate::commands::generate::{self, Change};
 use crate::console::{self, Stream};
-use crate::generate::{self, Change};
 use crate::model::{Cancel, Status, text};
 use crate::problem::Settings;
 

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use clap::Args;
 
 use crate::files;
-use crate::report::{Attempt, Grading, Roster};
+use crate::grading::{Attempt, Grading, Roster};
 
 #[derive(Args)]
 #[command(next_help_heading = "A class")]

@@ -6,9 +6,9 @@ use anyhow::{Result, ensure};
 use clap::Args;
 
 use crate::console::Stream;
-use crate::files;
+use crate::files::{self, plain_file_name};
 use crate::model::{Status, text};
-use crate::problem::{MANIFEST, bundled, plain_file_name};
+use crate::problem::{MANIFEST, bundled};
 
 const EXAMPLE_FILES: [(&str, &str); 6] = [
     (MANIFEST, include_str!("template/manifest.toml")),

@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use clap::Args;
 
 use super::signals;
-use crate::companion::{Delivery, Parsed, Saved, Server, Template};
+use crate::commands::browser::{Delivery, Parsed, Saved, Server, Template};
 use crate::console::{self, STRONG, Stream, paint};
 use crate::files;
 use crate::model::{Cancel, Status, text};

@@ -7,20 +7,18 @@ mod flags;
 mod generate;
 mod grading;
 mod help;
-mod hunt;
 mod init;
-mod layout;
 mod listen;
 mod man;
-mod paths;
 mod progress;
 mod protected;
 mod report;
 mod run;
+mod search;
 mod shape;
 mod signals;
 mod solve;
-mod trying;
+mod try_once;
 mod verify;
 mod watch;
 
@@ -49,7 +47,7 @@ enum Command {
     #[command(visible_alias = "test", after_help = run::EXAMPLES)]
     Run(Box<run::Arguments>),
     /// Run a source once, on a file or standard input, and show all that it prints
-    Try(Box<trying::Arguments>),
+    Try(Box<try_once::Arguments>),
     /// Add a case: pasted, from files, or sent by the browser
     Add(add::Arguments),
     /// Print the answer for triangles or tetris; --explain draws it
@@ -57,9 +55,9 @@ enum Command {
     /// Check that a problem is sound: its inputs, answers and submissions
     Verify(verify::Arguments),
     /// Find a small input that a submission gets wrong
-    Stress(hunt::stress::Arguments),
+    Stress(search::stress::Arguments),
     /// Reduce the first case that a submission fails to a small input
-    Shrink(hunt::shrink::Arguments),
+    Shrink(search::shrink::Arguments),
     /// Print the shape of a problem's inputs, as judge infers it
     Shape(shape::Arguments),
     /// Write generated test data and missing answers
@@ -111,12 +109,12 @@ fn dispatch(command: Command, cancel: &Cancel) -> Result<Status> {
     }
     match command {
         Command::Run(arguments) => run::execute(&arguments, cancel),
-        Command::Try(arguments) => trying::execute(&arguments, cancel),
+        Command::Try(arguments) => try_once::execute(&arguments, cancel),
         Command::Add(arguments) => add::execute(&arguments, cancel),
         Command::Solve(arguments) => solve::execute(&arguments),
         Command::Verify(arguments) => verify::execute(&arguments, cancel),
-        Command::Stress(arguments) => hunt::stress::execute(&arguments, cancel),
-        Command::Shrink(arguments) => hunt::shrink::execute(&arguments, cancel),
+        Command::Stress(arguments) => search::stress::execute(&arguments, cancel),
+        Command::Shrink(arguments) => search::shrink::execute(&arguments, cancel),
         Command::Shape(arguments) => shape::execute(&arguments, cancel),
         Command::Gen(arguments) => generate::execute(&arguments, cancel),
         Command::Report(arguments) => report::execute(&arguments),

@@ -1,13 +1,14 @@
 //! Shows what the engine is doing: one changing line at a terminal, and a note now and then in a log.
 
 use std::io::{IsTerminal, Write};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
 use crate::console;
+use crate::engine::Event;
 use crate::model::{Cancel, text};
-use crate::run::Event;
 
 const TICK: Duration = Duration::from_millis(100);
 /// Work that ends sooner shows no line.

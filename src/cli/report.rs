@@ -8,7 +8,8 @@ use clap::Args;
 use super::flags::ReportFlags;
 use crate::files::Saving;
 use crate::model::Status;
-use crate::report::{self, baseline::Baseline};
+use crate::record::baseline::Baseline;
+use crate::record::{self};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -21,8 +22,8 @@ pub(crate) struct Arguments {
 
 pub(crate) fn execute(arguments: &Arguments) -> Result<Status> {
     let outputs = arguments.reports.outputs(&[], &arguments.files)?;
-    let parts = arguments.files.iter().map(|path| Ok((path.clone(), report::read(path)?)));
-    let mut whole = report::merge(parts.collect::<Result<_>>()?)?;
+    let parts = arguments.files.iter().map(|path| Ok((path.clone(), record::read(path)?)));
+    let mut whole = record::merge(parts.collect::<Result<_>>()?)?;
     if let Some(path) = &arguments.reports.baseline {
         Baseline::read(path)?.mark(&mut whole, |_| true);
     }

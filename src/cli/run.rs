@@ -9,17 +9,18 @@ use globset::Glob;
 
 use super::diagnosis::{self, DiagnosisFlags};
 use super::flags::{MachineFlags, Repeatable, ReportFlags, ReuseFlags, targets_or_default};
-use super::layout::{self, Layout};
-use super::paths;
 use super::watch::{self, Session};
+use crate::build::program::Program;
+use crate::discover::entries::{Found, Request};
+use crate::discover::{self, Layout, arguments, layout};
+use crate::engine::{Engine, FailFast, Plan, PlannedRun, SourceCode, Submission};
 use crate::files::{Saving, real_path};
+use crate::language::Languages;
 use crate::model::{Cancel, LeftOut, Shard, Status};
 use crate::problem::{self, Problem, Selection, Settings, Spec, Task};
-use crate::program::{Languages, Program};
-use crate::report::baseline::Baseline;
-use crate::report::{Outputs, Report};
-use crate::run::submissions::{Found, Request};
-use crate::run::{Engine, FailFast, Plan, PlannedRun, SourceCode, Submission};
+use crate::record::Report;
+use crate::record::baseline::Baseline;
+use crate::report::Outputs;
 use crate::sandbox::Mode;
 
 pub(crate) const EXAMPLES: &str = "Examples:
@@ -99,7 +100,7 @@ impl Arguments {
             if let Some(refusal) = problems.iter().find_map(|problem| problem.refusal.as_ref()) {
                 bail!("{refusal}");
             }
-            bail!("{}", layout::lack_of_sources(problems, languages));
+            bail!("{}", discover::lack_of_sources(problems, languages));
         }
         let run = |(problem, spec): (usize, &Spec)| {
             let submission =
@@ -148,7 +149,7 @@ struct Work {
 
 fn gather(arguments: &Arguments, engine: &Engine, selection: &Selection) -> Result<Work> {
     let mut languages = Languages::load()?;
-    let (mut targets, mut sources) = paths::split(&arguments.paths, &languages);
+    let (mut targets, mut sources) = arguments::split(&arguments.paths, &languages);
     let is_by_layout =
         targets.is_empty() && arguments.submission.is_empty() && selection.flags.testdata.is_none();
     let mut owners = None;
@@ -167,7 +168,7 @@ fn gather(arguments: &Arguments, engine: &Engine, selection: &Selection) -> Resu
         None => engine.load(&targets_or_default(&targets), selection)?,
     };
     if is_by_layout && sources.is_empty() && arguments.command.is_none() {
-        let lone = layout::lone_sources(&mut problems, &languages, engine, selection)?;
+        let lone = discover::lone_sources(&mut problems, &languages, engine, selection)?;
         owners = (!lone.is_empty()).then(|| lone.iter().map(|(problem, _)| *problem).collect());
         sources.extend(lone.into_iter().map(|(_, source)| source));
     }
@@ -183,7 +184,7 @@ fn gather(arguments: &Arguments, engine: &Engine, selection: &Selection) -> Resu
         Some(owners) => {
             Found { runs: layout::runs(&sources, &owners, &problems), ..Found::default() }
         }
-        None => layout::entries_of(&mut problems, &request, &languages, engine, selection)?,
+        None => discover::entries_of(&mut problems, &request, &languages, engine, selection)?,
     };
     let outputs = arguments.reports.outputs(&problems, &[])?;
 
@@ -283,7 +284,7 @@ fn judge(
     if let Some(baseline) = baseline {
         baseline.mark(&mut report, selection.name_filter(&problems)?);
     }
-    crate::stress::suggest_shrinking(&mut report, &plan);
+    crate::search::suggest_shrinking(&mut report, &plan);
     report.elapsed_ms = Some(started.elapsed().as_micros() as f64 / 1e3);
     session.into_iter().for_each(|session| session.remember(&report));
     let is_one_source =

@@ -9,7 +9,7 @@ use super::flags::{MachineFlags, targets_or_default};
 use crate::console::{self, Stream};
 use crate::model::{Cancel, Status, text};
 use crate::problem::{Selection, Settings};
-use crate::stress;
+use crate::search;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -41,7 +41,7 @@ pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> 
         let names: Vec<_> = problems.iter().map(|problem| &problem.name).collect();
         bail!("expected one problem, found {}: {}", problems.len(), text::some_of(&names, 5))
     };
-    let (shape, read, unread) = stress::shape_of_all(problem)?;
+    let (shape, read, unread) = search::shape_of_all(problem)?;
     Stream::Out.print(&shape.to_string())?;
     if !unread.is_empty() {
         console::warn(&format!(

@@ -6,10 +6,10 @@ use anyhow::Result;
 use clap::Args;
 
 use super::flags::{MachineFlags, ReuseFlags, targets_or_default};
+use crate::commands::verify::{self, Grade, Options};
 use crate::console::{BAD, DOUBTFUL, GOOD, STRONG, Stream, paint};
 use crate::model::{Cancel, Status, text};
 use crate::problem::{Selection, Settings};
-use crate::verify::{self, Grade, Options};
 
 #[derive(Args)]
 pub(crate) struct Arguments {

@@ -9,11 +9,11 @@ use anyhow::{Context, Result, bail};
 
 use super::verdict::Execution;
 use super::{Input, Observed, Referee, Trial};
+use crate::build::program::Program;
 use crate::files;
 use crate::model::{Bytes, CaseResult, Limits, NamedFile, NamedFiles, Verdict, text};
 use crate::problem::{Spec, Task};
-use crate::program::Program;
-use crate::sandbox::{self, Cell, Exit, Job, Outcome, Warmth};
+use crate::sandbox::{self, Exit, Job, Outcome, WarmStart, Workspace};
 
 pub(super) const STDERR_LINES: usize = 12;
 /// Of a checked build, whose standard error is what its author asked to see.
@@ -56,30 +56,35 @@ impl LimitedProgram {
         Self { program, limits, job, files }
     }
 
-    /// The job for one case, whose own files are put into `cell`.
-    pub(super) fn job_for(&self, trial: &Trial, cell: &Cell) -> Result<Cow<'_, Job>> {
+    /// The job for one case, whose own files are put into `workspace`.
+    pub(super) fn job_for(&self, trial: &Trial, workspace: &Workspace) -> Result<Cow<'_, Job>> {
         let mut job = Cow::Borrowed(&self.job);
         if !trial.setup.arguments.is_empty() {
             job.to_mut().argv.extend(trial.setup.arguments.iter().map(Into::into));
         }
-        if let size @ Bytes(1..) = self.program.lay_out_files(|| cell.scratch())? {
+        if let size @ Bytes(1..) = self.program.lay_out_files(|| workspace.scratch())? {
             job.to_mut().scratch = job.scratch + size;
         }
         if let Some(folder) = &trial.setup.files {
-            job.to_mut().scratch = job.scratch + files::copy_tree(folder, cell.scratch())?;
+            job.to_mut().scratch = job.scratch + files::copy_tree(folder, workspace.scratch())?;
         }
         Ok(job)
     }
 
     /// What `run` gives. If a warm start has come near a limit, a cold one decides.
     pub(super) fn cold_if_near<T>(&self, run: impl Fn() -> T) -> T {
-        let warmth = self.job.warmth.as_ref().filter(|warmth| !warmth.is_lost());
+        let warm_start = self.job.warm_start.as_ref().filter(|warm_start| !warm_start.is_lost());
         let first = run();
-        if warmth.is_some_and(Warmth::is_lost) { run() } else { first }
+        if warm_start.is_some_and(WarmStart::is_lost) { run() } else { first }
     }
 
     /// Puts the input where the program looks for it, and returns its standard input.
-    pub(super) fn supply(&self, input: &Input, job: &mut Cow<Job>, cell: &Cell) -> Result<File> {
+    pub(super) fn supply(
+        &self,
+        input: &Input,
+        job: &mut Cow<Job>,
+        workspace: &Workspace,
+    ) -> Result<File> {
         if let Input::AsItIs(path) = input {
             // For programs that open `/dev/stdin`.
             job.to_mut().readable.push(path.canonicalize()?.into());
@@ -87,8 +92,8 @@ impl LimitedProgram {
         Ok(match &self.files.input {
             None => input.as_file()?,
             Some(NamedFile { name, is_optional }) => {
-                job.to_mut().scratch =
-                    job.scratch + write_into(&cell.scratch().join(name), &mut input.reader()?)?;
+                job.to_mut().scratch = job.scratch
+                    + write_into(&workspace.scratch().join(name), &mut input.reader()?)?;
                 if *is_optional { input.as_file()? } else { File::open("/dev/null")? }
             }
         })
@@ -199,10 +204,10 @@ impl Referee<'_> {
         trial: &Trial,
         consume: impl FnOnce(&mut dyn Read) -> Result<T>,
     ) -> Result<(Outcome, Result<T, CaseResult>)> {
-        let mut cell = self.sandbox.cell(submission.program.confinement())?;
-        let mut job = submission.job_for(trial, &cell)?;
-        let stdin = submission.supply(input, &mut job, &cell)?;
-        let mut running = cell.start(&job, stdin)?;
+        let mut workspace = self.sandbox.workspace(submission.program.confinement())?;
+        let mut job = submission.job_for(trial, &workspace)?;
+        let stdin = submission.supply(input, &mut job, &workspace)?;
+        let mut running = workspace.start(&job, stdin)?;
         let Some(NamedFile { name, is_optional }) = &submission.files.output else {
             let consumed = consume(&mut running)?;
             return Ok((running.finish()?, Ok(consumed)));
@@ -210,11 +215,12 @@ impl Referee<'_> {
         let printed = is_optional.then(|| spool(&mut running)).transpose()?;
         let outcome = running.finish()?;
         // Few programs notice that a write has failed.
-        if let Some(lack) = sandbox::lack_of_room(cell.scratch()).filter(|_| outcome.stop.is_none())
+        if let Some(lack) =
+            sandbox::lack_of_room(workspace.scratch()).filter(|_| outcome.stop.is_none())
         {
             bail!("{lack}, so {name} may be incomplete");
         }
-        let output = match (open_left_file(&cell.scratch().join(name)), printed) {
+        let output = match (open_left_file(&workspace.scratch().join(name)), printed) {
             (Some(file), _) if file.metadata()?.len() > submission.limits.output.0 => {
                 Err(CaseResult::because(
                     Verdict::Ole,

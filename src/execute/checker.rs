@@ -11,17 +11,17 @@ use bstr::ByteSlice;
 use super::batch::{STDERR_LINES, open_left_file, write_into};
 use super::helper::{LONGEST_MESSAGE, run_for_words};
 use super::{Data, Input, Referee, SHORT_LINES, Trial};
-use crate::check::protocol::{self, Ruling, Said};
+use crate::build::program::Program;
+use crate::compare::protocol::{self, Ruling, Said};
 use crate::files;
 use crate::model::{CaseResult, Evidence, Protocol, Verdict, text};
-use crate::program::Program;
-use crate::sandbox::{Cell, Confinement, Outcome};
+use crate::sandbox::{Confinement, Outcome, Workspace};
 
 const LONGEST_SEARCHED: u64 = 64 << 20;
 
 /// The files that a checker or an interactor is given. They are copies, so that it reads the same
 /// clean text as the submission, and can harm nothing.
-pub(super) struct Papers {
+pub(super) struct CheckerFiles {
     pub input: PathBuf,
     pub answer: PathBuf,
     pub output: PathBuf,
@@ -29,12 +29,12 @@ pub(super) struct Papers {
 }
 
 /// Where a case's checker or interactor runs. Its files last from one pass to the next.
-pub(super) struct Desk<'a> {
-    pub cell: Cell<'a>,
-    pub papers: Papers,
+pub(super) struct CheckerSetup<'a> {
+    pub workspace: Workspace<'a>,
+    pub checker_files: CheckerFiles,
 }
 
-impl Papers {
+impl CheckerFiles {
     pub(super) fn arguments(&self, protocol: Protocol, trial: &Trial) -> Vec<OsString> {
         if let Some(template) = &trial.setup.checker_template {
             let names = [
@@ -88,17 +88,20 @@ fn translated(words: &[u8]) -> &[u8] {
 }
 
 impl<'a> Referee<'a> {
-    pub(super) fn open_desk(&self, trial: &Trial) -> Result<Desk<'a>> {
-        let cell = self.sandbox.cell(Confinement::Processes)?;
-        let [input, answer, output, feedback] =
-            ["case.in", "case.ans", "case.out", "feedback/"].map(|name| cell.scratch().join(name));
+    pub(super) fn set_up_checker(&self, trial: &Trial) -> Result<CheckerSetup<'a>> {
+        let workspace = self.sandbox.workspace(Confinement::Processes)?;
+        let [input, answer, output, feedback] = ["case.in", "case.ans", "case.out", "feedback/"]
+            .map(|name| workspace.scratch().join(name));
         write_into(&input, &mut Input::prepare(self.spec, trial)?.reader()?)?;
         write_into(
             &answer,
             &mut trial.answer.unwrap_or(Data::Generated(b"")).open(self.spec.raw)?,
         )?;
         fs::create_dir(&feedback).with_context(|| files::cannot_write(&feedback))?;
-        Ok(Desk { cell, papers: Papers { input, answer, output, feedback } })
+        Ok(CheckerSetup {
+            workspace,
+            checker_files: CheckerFiles { input, answer, output, feedback },
+        })
     }
 
     /// `AC`, `WA` or `JE`, with what the checker or interactor said and the credit that it gave.
@@ -107,10 +110,10 @@ impl<'a> Referee<'a> {
         role: &str,
         program: &Program,
         (outcome, stdout): (&Outcome, &[u8]),
-        papers: &Papers,
+        checker_files: &CheckerFiles,
     ) -> CaseResult {
         let stderr = program.with_original_names(&outcome.stderr);
-        let messages = papers.messages(LONGEST_MESSAGE);
+        let messages = checker_files.messages(LONGEST_MESSAGE);
         let shown_stdout =
             if matches!(self.spec.protocol, Protocol::Dmoj(_)) { stdout } else { b"" };
         let words = [&messages[..], shown_stdout, &stderr]
@@ -119,7 +122,7 @@ impl<'a> Referee<'a> {
             .find(|words| !words.is_empty());
         let words = translated(words.unwrap_or_default());
         let [score, multiplier] = ["score.txt", "score_multiplier.txt"]
-            .map(|name| papers.feedback_file(name, LONGEST_MESSAGE));
+            .map(|name| checker_files.feedback_file(name, LONGEST_MESSAGE));
         let heard = self.status_of(program, outcome).map(|status| {
             let said = Said {
                 status,
@@ -162,12 +165,12 @@ impl<'a> Referee<'a> {
             Ok((status, Ruling::Fails(hint))) => failed(format!("exit status {status} ({hint})")),
             Err(cause) => failed(cause),
         };
-        self.note_sought_messages(&mut result, papers);
+        self.note_sought_messages(&mut result, checker_files);
         result
     }
 
     /// A message is cut short for showing, but an example may expect any part of the whole.
-    fn note_sought_messages(&self, result: &mut CaseResult, papers: &Papers) {
+    fn note_sought_messages(&self, result: &mut CaseResult, checker_files: &CheckerFiles) {
         let rules = self
             .spec
             .examples()
@@ -176,7 +179,7 @@ impl<'a> Referee<'a> {
             .flat_map(|example| &example.expectations);
         let sought: Vec<_> = rules.filter_map(|rule| rule.message.as_ref()).collect();
         if !sought.is_empty() {
-            let whole = papers.messages(LONGEST_SEARCHED);
+            let whole = checker_files.messages(LONGEST_SEARCHED);
             result.evidence().messages_found =
                 sought.into_iter().filter(|text| whole.contains_str(text)).cloned().collect();
         }
@@ -185,12 +188,13 @@ impl<'a> Referee<'a> {
     /// Every checker must accept.
     pub(super) fn check_at(
         &self,
-        desk: &mut Desk,
+        checker_setup: &mut CheckerSetup,
         trial: &Trial,
         output: &mut dyn Read,
     ) -> Result<CaseResult> {
-        let (Desk { cell, papers }, protocol) = (desk, self.spec.protocol);
-        write_into(&papers.output, output)?;
+        let (CheckerSetup { workspace, checker_files }, protocol) =
+            (checker_setup, self.spec.protocol);
+        write_into(&checker_files.output, output)?;
         let mut result = CaseResult::new(Verdict::Ac);
         let chosen = trial.setup.checker.as_ref();
         for checker in self
@@ -198,18 +202,22 @@ impl<'a> Referee<'a> {
             .iter()
             .filter(|one| chosen.is_none_or(|name| files::is_called(&one.path, name)))
         {
-            let stdin =
-                if protocol == Protocol::Icpc { &papers.output } else { Path::new("/dev/null") };
-            let job = self.helper_job(checker, papers.arguments(protocol, trial), cell)?;
-            let (outcome, stdout) = run_for_words(cell, &job, files::open(stdin)?)?;
-            result = self.ruling("checker", checker, (&outcome, &stdout), papers);
+            let stdin = if protocol == Protocol::Icpc {
+                &checker_files.output
+            } else {
+                Path::new("/dev/null")
+            };
+            let job =
+                self.helper_job(checker, checker_files.arguments(protocol, trial), workspace)?;
+            let (outcome, stdout) = run_for_words(workspace, &job, files::open(stdin)?)?;
+            result = self.ruling("checker", checker, (&outcome, &stdout), checker_files);
             if result.verdict != Verdict::Ac {
                 break;
             }
         }
         if result.verdict != Verdict::Ac || result.credit != Default::default() {
             let mut start = Vec::new();
-            open_left_file(&papers.output)
+            open_left_file(&checker_files.output)
                 .map(|file| file.take(Evidence::KEPT as u64).read_to_end(&mut start));
             result.evidence().note_output(&start, trial.setup.is_sample(trial.name));
             result.evidence().output = text::head(&start, SHORT_LINES);
@@ -218,7 +226,7 @@ impl<'a> Referee<'a> {
     }
 
     pub(super) fn run_checkers(&self, trial: &Trial, output: &mut dyn Read) -> Result<CaseResult> {
-        self.check_at(&mut self.open_desk(trial)?, trial, output)
+        self.check_at(&mut self.set_up_checker(trial)?, trial, output)
     }
 
     /// The static validator runs among the submission's files.
@@ -234,16 +242,16 @@ impl<'a> Referee<'a> {
             .language
             .as_ref()
             .context("the static validator needs a source, rather than a command")?;
-        let Desk { mut cell, papers } = self.open_desk(trial)?;
-        [&papers.input, &papers.answer].into_iter().try_for_each(fs::remove_file)?;
-        let entry = submission.lay_out_sources(cell.scratch())?;
-        let first = [language.into(), entry.into(), papers.feedback.clone().into()];
+        let CheckerSetup { mut workspace, checker_files } = self.set_up_checker(trial)?;
+        [&checker_files.input, &checker_files.answer].into_iter().try_for_each(fs::remove_file)?;
+        let entry = submission.lay_out_sources(workspace.scratch())?;
+        let first = [language.into(), entry.into(), checker_files.feedback.clone().into()];
         let job = self.helper_job(
             validator,
             first.into_iter().chain(arguments.iter().map(Into::into)).collect(),
-            &cell,
+            &workspace,
         )?;
-        let (outcome, stdout) = run_for_words(&mut cell, &job, File::open("/dev/null")?)?;
-        Ok(self.ruling("static validator", validator, (&outcome, &stdout), &papers))
+        let (outcome, stdout) = run_for_words(&mut workspace, &job, File::open("/dev/null")?)?;
+        Ok(self.ruling("static validator", validator, (&outcome, &stdout), &checker_files))
     }
 }

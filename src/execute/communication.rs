@@ -10,14 +10,14 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
-use super::checker::{Desk, Papers};
+use super::checker::{CheckerFiles, CheckerSetup};
 use super::helper::{LONGEST_MESSAGE, through_shell};
 use super::interactive::SILENCE;
 use super::verdict::Order;
 use super::{LimitedProgram, Observed, Referee, Trial};
+use crate::build::program::Program;
 use crate::model::Verdict;
-use crate::program::Program;
-use crate::sandbox::{Cell, Job, NamedPipe, Outcome, Running};
+use crate::sandbox::{Job, NamedPipe, Outcome, Running, Workspace};
 
 const POLL: Duration = Duration::from_millis(2);
 /// In the order of the manager's arguments. Older tasks use each pipe the other way round.
@@ -108,9 +108,9 @@ pub(super) struct Communication<'t> {
 }
 
 impl Communication<'_> {
-    fn job_of_copy(&self, index: usize, cell: &Cell) -> Result<Job> {
-        let mut job = self.submission.job_for(self.trial, cell)?.into_owned();
-        let [writes, reads] = PIPES.map(|name| cell.scratch().join(name));
+    fn job_of_copy(&self, index: usize, workspace: &Workspace) -> Result<Job> {
+        let mut job = self.submission.job_for(self.trial, workspace)?.into_owned();
+        let [writes, reads] = PIPES.map(|name| workspace.scratch().join(name));
         if self.uses_fifos {
             job.argv.extend([reads.clone().into(), writes.clone().into()]);
         }
@@ -132,53 +132,60 @@ impl Communication<'_> {
         &self,
         referee: &Referee,
         new_pipe: fn(&Path) -> io::Result<NamedPipe>,
-        follow: impl FnOnce(Talk, &Papers) -> Result<T>,
+        follow: impl FnOnce(Talk, &CheckerFiles) -> Result<T>,
     ) -> Result<T> {
-        let Desk { cell: mut manager_cell, papers } = referee.open_desk(self.trial)?;
-        fs::hard_link(&papers.input, manager_cell.scratch().join("input.txt"))?;
-        let (mut cells, mut jobs, mut pipes) = (Vec::new(), Vec::new(), Vec::new());
+        let CheckerSetup { workspace: mut manager_workspace, checker_files } =
+            referee.set_up_checker(self.trial)?;
+        fs::hard_link(&checker_files.input, manager_workspace.scratch().join("input.txt"))?;
+        let (mut workspaces, mut jobs, mut pipes) = (Vec::new(), Vec::new(), Vec::new());
         let mut arguments = Vec::new();
         for index in 0..self.processes {
-            let cell = referee.sandbox.cell(self.submission.program.confinement())?;
+            let workspace = referee.sandbox.workspace(self.submission.program.confinement())?;
             let [one, other] = PIPES.map(|name| {
-                let path = manager_cell.scratch().join(format!("{name}{index}"));
+                let path = manager_workspace.scratch().join(format!("{name}{index}"));
                 let pipe = new_pipe(&path).context("cannot make a named pipe")?;
-                fs::hard_link(&path, cell.scratch().join(name))?;
+                fs::hard_link(&path, workspace.scratch().join(name))?;
                 arguments.push(path.into());
                 anyhow::Ok(pipe)
             });
             pipes.push([one?, other?]);
-            jobs.push(self.job_of_copy(index, &cell)?);
-            cells.push(cell);
+            jobs.push(self.job_of_copy(index, &workspace)?);
+            workspaces.push(workspace);
         }
-        let job = referee.helper_job(self.manager, arguments, &manager_cell)?;
+        let job = referee.helper_job(self.manager, arguments, &manager_workspace)?;
         // A submission that leaves early must not kill the manager.
         let mut job = through_shell(job, "trap '' PIPE; exec \"$@\"".into());
         job.deadline += jobs[0].deadline * 2;
 
-        let manager_id = manager_cell.id();
-        let manager =
-            manager_cell.start_beside(Some(cells[0].id()), &job, File::open(&papers.input)?)?;
+        let manager_id = manager_workspace.id();
+        let manager = manager_workspace.start_beside(
+            Some(workspaces[0].id()),
+            &job,
+            File::open(&checker_files.input)?,
+        )?;
         let mut copies = Vec::new();
-        for (cell, job) in cells.iter_mut().zip(&jobs) {
-            copies.push(cell.start_beside(Some(manager_id), job, File::open("/dev/null")?)?);
+        for (workspace, job) in workspaces.iter_mut().zip(&jobs) {
+            copies.push(workspace.start_beside(Some(manager_id), job, File::open("/dev/null")?)?);
         }
         let buffer = vec![0; 64 << 10];
-        follow(Talk { manager, copies, pipes, printed: Vec::new(), buffer }, &papers)
+        follow(Talk { manager, copies, pipes, printed: Vec::new(), buffer }, &checker_files)
     }
 
     pub(super) fn run(&self, referee: &Referee) -> Result<Observed> {
         let submission = self.submission;
-        let (outcome, ruling) = self.start(referee, NamedPipe::new, |talk, papers| {
+        let (outcome, ruling) = self.start(referee, NamedPipe::new, |talk, checker_files| {
             let (manager, printed, copies) = talk.finish()?;
             let outcome = together(copies, submission).context("no copy of the submission ran")?;
-            Ok((outcome, referee.ruling("manager", self.manager, (&manager, &printed), papers)))
+            Ok((
+                outcome,
+                referee.ruling("manager", self.manager, (&manager, &printed), checker_files),
+            ))
         })?;
         // As in CMS, a submission's failure outweighs a rejection.
         let mut order = Order::SubmissionFirst { has_rejecting_status: true };
         // Either side's crash can cause the other's, and which is seen first is chance.
         if ruling.verdict == Verdict::Je && !submission.execution_of(&outcome).is_clean() {
-            let follow = |talk: Talk, _: &Papers| talk.leaves_manager_waiting(submission);
+            let follow = |talk: Talk, _: &CheckerFiles| talk.leaves_manager_waiting(submission);
             if !self.start(referee, NamedPipe::endless, follow)? {
                 order = Order::InteractorFirst;
             }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow};
 use bstr::ByteSlice;
 
 use super::{Data, Referee, SHORT_LINES, SHORT_SIZE, Trial, whole_if_short};
-use crate::check::{self, Mismatch};
+use crate::compare::{self, Mismatch, whole};
 use crate::model::scoring::Credit;
 use crate::model::{CaseResult, Comparison, Evidence, Layout, Verdict, WholeCheck, text};
 
@@ -43,7 +43,7 @@ fn prompt_in(output: &[u8], answer: &[u8], rules: Comparison) -> Option<String> 
         }
     }
     let first = prompts.first().filter(|_| {
-        check::matches(answer, &rest, Comparison { layout: Layout::Tokens, ..rules })
+        compare::matches(answer, &rest, Comparison { layout: Layout::Tokens, ..rules })
     })?;
     Some(text::clipped(first, 40))
 }
@@ -70,7 +70,7 @@ impl Referee<'_> {
         }
         let (rules, mut output) =
             (trial.setup.comparison, Remembering { source: output, start: Vec::new() });
-        let mismatch = check::compare(|| answer.open(self.spec.raw), &mut output, rules)
+        let mismatch = compare::compare(|| answer.open(self.spec.raw), &mut output, rules)
             .with_context(cannot)?;
         let Some(mut mismatch) = mismatch else { return Ok(CaseResult::new(Verdict::Ac)) };
         let mut expected = Vec::new();
@@ -105,7 +105,7 @@ impl Referee<'_> {
         let (mut expected, mut got) = (Vec::new(), Vec::new());
         answer.open(self.spec.raw)?.read_to_end(&mut expected)?;
         output.read_to_end(&mut got)?;
-        let credit = check::whole::credit(check, &expected, &got).map_err(|why| anyhow!(why))?;
+        let credit = whole::credit(check, &expected, &got).map_err(|why| anyhow!(why))?;
         if credit == 1.0 {
             return Ok(CaseResult::new(Verdict::Ac));
         }
@@ -116,7 +116,8 @@ impl Referee<'_> {
         ) {
             for layout in [Layout::Exact, Layout::Lines] {
                 let rules = Comparison { layout, ..Comparison::default() };
-                mismatch = check::compare(|| Ok(&expected[..]), &mut &got[..], rules)?.or(mismatch);
+                mismatch =
+                    compare::compare(|| Ok(&expected[..]), &mut &got[..], rules)?.or(mismatch);
             }
         }
         let mut result = mismatch.map_or_else(

@@ -10,12 +10,12 @@ use anyhow::{Context, Result, bail};
 use super::batch::{STDERR_LINES, exit_of, write_into};
 use super::verdict::Execution;
 use super::{Input, Referee, Trial};
-use crate::check::protocol;
+use crate::build::program::Program;
+use crate::compare::protocol;
 use crate::files;
 use crate::model::{Bytes, Protocol, text};
 use crate::problem::Generation;
-use crate::program::Program;
-use crate::sandbox::{self, Cell, Ending, Job, Outcome, Stop};
+use crate::sandbox::{self, Ending, Job, Outcome, Stop, Workspace};
 use crate::shape::LARGEST_INPUT;
 
 /// Room for copies of the input, the answer and the output.
@@ -32,22 +32,26 @@ pub(super) fn through_shell(mut job: Job, script: String) -> Job {
 }
 
 /// Runs `job` to its end, and keeps the start of what it prints.
-pub(super) fn run_for_words(cell: &mut Cell, job: &Job, stdin: File) -> Result<(Outcome, Vec<u8>)> {
-    let mut running = cell.start(job, stdin)?;
+pub(super) fn run_for_words(
+    workspace: &mut Workspace,
+    job: &Job,
+    stdin: File,
+) -> Result<(Outcome, Vec<u8>)> {
+    let mut running = workspace.start(job, stdin)?;
     let mut printed = Vec::new();
     running.by_ref().take(LONGEST_MESSAGE).read_to_end(&mut printed)?;
     Ok((running.finish()?, printed))
 }
 
 impl Referee<'_> {
-    /// The job of a helper, whose own files are put into `cell`.
+    /// The job of a helper, whose own files are put into `workspace`.
     pub(super) fn helper_job(
         &self,
         program: &Program,
         arguments: Vec<OsString>,
-        cell: &Cell,
+        workspace: &Workspace,
     ) -> Result<Job> {
-        program.lay_out_files(|| cell.scratch())?;
+        program.lay_out_files(|| workspace.scratch())?;
         let mut job = program.job(self.spec.helper_limits);
         job.argv.extend(arguments);
         Ok(Job { scratch: SCRATCH, cpu: self.spec.helper_limits.time, ..job })
@@ -110,23 +114,23 @@ impl Referee<'_> {
             true => sandbox::sealed_file(BufReader::new(trial.input.open(true)?))?,
             false => Input::prepare(self.spec, trial)?.as_file()?,
         };
-        let mut cell = self.sandbox.cell(validator.confinement())?;
+        let mut workspace = self.sandbox.workspace(validator.confinement())?;
         let mut arguments: Vec<OsString> =
             arguments.iter().chain(&trial.setup.arguments).map(Into::into).collect();
         if self.spec.protocol == Protocol::Cms {
-            let copy = cell.scratch().join("case.in");
+            let copy = workspace.scratch().join("case.in");
             write_into(&copy, &mut stdin)?;
             stdin = files::open(&copy)?;
             arguments.insert(0, copy.into());
         }
-        let job = self.helper_job(validator, arguments, &cell)?;
+        let job = self.helper_job(validator, arguments, &workspace)?;
         trial
             .setup
             .files
             .as_ref()
-            .map(|folder| files::copy_tree(folder, cell.scratch()))
+            .map(|folder| files::copy_tree(folder, workspace.scratch()))
             .transpose()?;
-        let (outcome, mut said) = run_for_words(&mut cell, &job, stdin)?;
+        let (outcome, mut said) = run_for_words(&mut workspace, &job, stdin)?;
         said.extend(validator.with_original_names(&outcome.stderr));
         let (name, input) = (validator.path.display(), trial.input.name());
         let words = text::tail(&said, 3)
@@ -173,9 +177,9 @@ impl Referee<'_> {
         arguments: &[String],
     ) -> Result<Vec<u8>> {
         let arguments = [seed.to_string()].into_iter().chain(arguments.iter().cloned());
-        let mut cell = self.sandbox.cell(generator.confinement())?;
-        let job = self.helper_job(generator, arguments.map(Into::into).collect(), &cell)?;
-        let mut running = cell.start(&job, File::open("/dev/null")?)?;
+        let mut workspace = self.sandbox.workspace(generator.confinement())?;
+        let job = self.helper_job(generator, arguments.map(Into::into).collect(), &workspace)?;
+        let mut running = workspace.start(&job, File::open("/dev/null")?)?;
         let mut input = Vec::new();
         running.read_to_end(&mut input)?;
         self.check_success(generator, &running.finish()?, "generator", &format!("seed {seed}"))?;
@@ -189,24 +193,24 @@ impl Referee<'_> {
         generation: &Generation,
         keep: impl FnOnce(&Path) -> Result<T>,
     ) -> Result<T> {
-        let mut cell = self.sandbox.cell(generator.confinement())?;
+        let mut workspace = self.sandbox.workspace(generator.confinement())?;
         let job = self.helper_job(
             generator,
             generation.arguments.iter().map(Into::into).collect(),
-            &cell,
+            &workspace,
         )?;
         let answer =
             if generation.prints_answer { format!("2> '{PRINTED_ANSWER}'") } else { String::new() };
         let job = through_shell(job, format!("exec \"$@\" > '{PRINTED_INPUT}' {answer}"));
         let stdin = files::open(generation.stdin.as_deref().unwrap_or("/dev/null".as_ref()))?;
-        let outcome = cell.start(&job, stdin)?.finish()?;
+        let outcome = workspace.start(&job, stdin)?.finish()?;
         self.check_success(
             generator,
             &outcome,
             "generator",
             &format!("`{}`", generation.arguments.join(" ")),
         )?;
-        keep(cell.scratch())
+        keep(workspace.scratch())
     }
 
     /// What the problem's grader prints for the lines of a group's results.
@@ -217,10 +221,11 @@ impl Referee<'_> {
         group: &str,
     ) -> Result<String> {
         let Some(grader) = &self.aggregator else { bail!("the problem has no grader") };
-        let mut cell = self.sandbox.cell(grader.confinement())?;
-        let job = self.helper_job(grader, arguments.iter().map(Into::into).collect(), &cell)?;
+        let mut workspace = self.sandbox.workspace(grader.confinement())?;
+        let job =
+            self.helper_job(grader, arguments.iter().map(Into::into).collect(), &workspace)?;
         let (outcome, printed) =
-            run_for_words(&mut cell, &job, sandbox::sealed_file(lines.as_bytes())?)?;
+            run_for_words(&mut workspace, &job, sandbox::sealed_file(lines.as_bytes())?)?;
         self.check_success(grader, &outcome, "grader", &format!("the group `{group}`"))?;
         Ok(String::from_utf8_lossy(&printed).into_owned())
     }

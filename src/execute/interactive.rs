@@ -11,14 +11,14 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail};
 
 use super::batch::open_left_file;
-use super::checker::{Desk, Papers};
+use super::checker::{CheckerFiles, CheckerSetup};
 use super::dialogue::{Channel, Transcript};
 use super::verdict::Order;
 use super::{LimitedProgram, Observed, Referee, Trial};
-use crate::check::protocol::{self, Ruling, Said};
+use crate::build::program::Program;
+use crate::compare::protocol::{self, Ruling, Said};
 use crate::model::scoring::Credit;
 use crate::model::{CaseResult, Protocol, Verdict};
-use crate::program::Program;
 use crate::sandbox::{self, Ending, Exit, Running, Stop};
 
 const SUBMISSION: &str = "submission";
@@ -118,21 +118,21 @@ impl Referee<'_> {
         interactor: &Program,
         submission: &LimitedProgram,
         trial: &Trial,
-        Desk { cell: jury_cell, papers }: &mut Desk<'s>,
+        CheckerSetup { workspace: jury_workspace, checker_files }: &mut CheckerSetup<'s>,
     ) -> Result<Observed> {
         let protocol = self.spec.protocol;
-        let mut own_cell = self.sandbox.cell(submission.program.confinement())?;
-        let (own_id, jury_id) = (own_cell.id(), jury_cell.id());
-        let own_job = submission.job_for(trial, &own_cell)?;
+        let mut own_workspace = self.sandbox.workspace(submission.program.confinement())?;
+        let (own_id, jury_id) = (own_workspace.id(), jury_workspace.id());
+        let own_job = submission.job_for(trial, &own_workspace)?;
         let mut jury_job =
-            self.helper_job(interactor, papers.arguments(protocol, trial), jury_cell)?;
+            self.helper_job(interactor, checker_files.arguments(protocol, trial), jury_workspace)?;
         // In a deadlock the submission runs out of time first.
         jury_job.deadline += own_job.deadline * 2;
 
         let ((own_stdin, to_submission), (jury_stdin, to_interactor)) =
             (sandbox::pipe()?, sandbox::pipe()?);
-        let mut jury = jury_cell.start_beside(Some(own_id), &jury_job, jury_stdin)?;
-        let mut own = own_cell.start_beside(Some(jury_id), &own_job, own_stdin)?;
+        let mut jury = jury_workspace.start_beside(Some(own_id), &jury_job, jury_stdin)?;
+        let mut own = own_workspace.start_beside(Some(jury_id), &own_job, own_stdin)?;
         let mut conversation = Conversation {
             submission: &mut own,
             interactor: &mut jury,
@@ -163,7 +163,7 @@ impl Referee<'_> {
             true => "both sides were waiting; flush the output after each line",
             false => "nothing that it printed arrived; flush the output after each line",
         });
-        let ruling = self.ruling("interactor", interactor, (&jury, b""), papers);
+        let ruling = self.ruling("interactor", interactor, (&jury, b""), checker_files);
         Ok(Observed { order, dialogue, hint, ..Observed::new(own, Some(ruling)) })
     }
 
@@ -173,14 +173,14 @@ impl Referee<'_> {
         submission: &LimitedProgram,
         trial: &Trial,
     ) -> Result<Observed> {
-        let mut desk = self.open_desk(trial)?;
-        let mut observed = self.converse(interactor, submission, trial, &mut desk)?;
+        let mut checker_setup = self.set_up_checker(trial)?;
+        let mut observed = self.converse(interactor, submission, trial, &mut checker_setup)?;
         let has_notes = self.spec.protocol == Protocol::Testlib
             && submission.execution_of(&observed.outcome).is_clean();
         if let Some(ruling) =
             observed.ruling.as_mut().filter(|ruling| has_notes && ruling.verdict == Verdict::Ac)
             && let Some(checked) = self.check_notes(
-                &desk.papers,
+                &checker_setup.checker_files,
                 trial,
                 ruling.message.as_deref().unwrap_or_default(),
             )?
@@ -202,8 +202,8 @@ impl Referee<'_> {
         reference: &LimitedProgram,
         trial: &Trial,
     ) -> Result<Vec<u8>> {
-        let mut desk = self.open_desk(trial)?;
-        let observed = self.converse(interactor, reference, trial, &mut desk)?;
+        let mut checker_setup = self.set_up_checker(trial)?;
+        let observed = self.converse(interactor, reference, trial, &mut checker_setup)?;
         let objection = observed
             .ruling
             .filter(|ruling| ruling.verdict != Verdict::Ac)
@@ -217,7 +217,7 @@ impl Referee<'_> {
             bail!("{} failed on {}: {cause}", reference.program.path.display(), trial.input.name());
         }
         let mut notes = Vec::new();
-        open_left_file(&desk.papers.output)
+        open_left_file(&checker_setup.checker_files.output)
             .map(|mut file| file.read_to_end(&mut notes))
             .transpose()?;
         Ok(notes)
@@ -226,17 +226,17 @@ impl Referee<'_> {
     /// A testlib interactor may leave the verdict to whatever judges its output file.
     fn check_notes(
         &self,
-        papers: &Papers,
+        checker_files: &CheckerFiles,
         trial: &Trial,
         said: &str,
     ) -> Result<Option<CaseResult>> {
-        let notes = open_left_file(&papers.output);
+        let notes = open_left_file(&checker_files.output);
         if !self.checkers.is_empty() {
             let mut notes = notes.map_or_else(|| File::open("/dev/null"), Ok)?;
             return self.run_checkers(trial, &mut notes).map(Some);
         }
         let Some(mut notes) = notes else { return Ok(None) };
-        let has_answer = papers.answer.metadata()?.len() > 0;
+        let has_answer = checker_files.answer.metadata()?.len() > 0;
         let is_needed = match notes.metadata()?.len() {
             // testlib makes the file even for an interactor that has no use for it.
             0 => {

@@ -4,13 +4,13 @@ mod batch;
 mod checker;
 mod communication;
 mod compare;
-mod data;
 mod dialogue;
 mod helper;
 mod interactive;
+mod live;
 mod outputs;
 mod passes;
-mod stream;
+mod trial;
 mod verdict;
 
 use std::io::Read;
@@ -20,16 +20,16 @@ use std::time::Instant;
 use anyhow::{Context, Result, anyhow, bail};
 pub(crate) use batch::LimitedProgram;
 use communication::Communication;
-use data::Input;
-pub(crate) use data::{Data, Trial};
 pub(crate) use helper::{Objection, PRINTED_ANSWER, PRINTED_INPUT};
+pub(crate) use live::Streamed;
 pub(crate) use outputs::Outputs;
-pub(crate) use stream::Streamed;
+use trial::Input;
+pub(crate) use trial::{Data, Trial};
 use verdict::{Facts, Order, Terms};
 
+use crate::build::program::Program;
 use crate::model::{Bytes, CaseResult, Diagnosis, Usage, Verdict, text};
 use crate::problem::{Spec, Task};
-use crate::program::Program;
 use crate::sandbox::{Excuse, Outcome, Sandbox};
 use crate::solvers::Solver;
 

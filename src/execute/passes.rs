@@ -7,8 +7,8 @@ use anyhow::Result;
 
 use super::batch::{open_left_file, write_into};
 use super::{Input, LimitedProgram, Observed, Referee, Trial};
+use crate::build::program::Program;
 use crate::model::{CaseResult, Usage, Verdict};
-use crate::program::Program;
 
 const NEXT_INPUT: &str = "nextpass.in";
 
@@ -21,16 +21,18 @@ impl Referee<'_> {
         first_input: &Input,
         trial: &Trial,
     ) -> Result<Observed> {
-        let mut desk = self.open_desk(trial)?;
+        let mut checker_setup = self.set_up_checker(trial)?;
         let (mut later_input, mut most_used, mut pass) = (None, Usage::default(), 0);
         loop {
             pass += 1;
             let mut observed = match interactor {
-                Some(interactor) => self.converse(interactor, submission, trial, &mut desk)?,
+                Some(interactor) => {
+                    self.converse(interactor, submission, trial, &mut checker_setup)?
+                }
                 None => {
                     let input = later_input.as_ref().unwrap_or(first_input);
                     self.run_checked(submission, input, trial, |output| {
-                        self.check_at(&mut desk, trial, output)
+                        self.check_at(&mut checker_setup, trial, output)
                     })?
                 }
             };
@@ -43,7 +45,7 @@ impl Referee<'_> {
             let is_clean = submission.execution_of(&observed.outcome).is_clean();
             observed.outcome.usage = most_used;
 
-            let path = desk.papers.feedback.join(NEXT_INPUT);
+            let path = checker_setup.checker_files.feedback.join(NEXT_INPUT);
             let verdict =
                 observed.ruling.as_ref().map(|ruling| ruling.verdict).filter(|_| is_clean);
             let fault = match (verdict, open_left_file(&path)) {
@@ -51,7 +53,7 @@ impl Referee<'_> {
                     let mut text = Vec::new();
                     file.read_to_end(&mut text)?;
                     fs::remove_file(&path)?;
-                    write_into(&desk.papers.input, &mut &text[..])?;
+                    write_into(&checker_setup.checker_files.input, &mut &text[..])?;
                     later_input = Some(Input::Held { text, instance: None });
                     continue;
                 }

@@ -3,7 +3,8 @@
 mod atomic;
 mod clean;
 mod directory;
-mod settings;
+mod stamp;
+mod toml_file;
 
 use std::fs::File;
 use std::io::{Read, Write};
@@ -17,8 +18,8 @@ pub(crate) use directory::{
     is_called, is_executable, private_directory, real_path, remove_directory,
     remove_private_directories,
 };
-
-pub(crate) use settings::{own_folder, read_toml};
+pub(crate) use stamp::Stamp;
+pub(crate) use toml_file::{own_folder, read_toml};
 
 use crate::model::Bytes;
 
@@ -121,4 +122,16 @@ pub(crate) fn is_prebuilt(path: &Path) -> bool {
             start,
             [0x7f, b'E', b'L', b'F'] | [b'#', b'!', b'/' | b' ', _] | [0xcf, 0xfa, 0xed, 0xfe]
         )
+}
+
+pub(crate) fn plain_file_name(name: &str) -> Result<String> {
+    ensure!(
+        Path::new(name).file_name().is_some_and(|last| last == name) && !name.contains('\0'),
+        "expected a file name without a directory, found `{name}`"
+    );
+    Ok(name.to_owned())
+}
+
+pub(crate) fn is_header(path: &Path) -> bool {
+    path.extension().is_some_and(|own| ["h", "hpp", "hh"].iter().any(|known| own == *known))
 }

@@ -1,23 +1,28 @@
 //! The values that every layer shares. No I/O.
 
-mod build;
+mod build_rules;
 mod cancel;
 mod comparison;
 mod constants;
 mod crash;
 mod diagnosis;
 mod handed_in;
-mod language;
+mod language_table;
 mod left_out;
 mod limits;
+mod memo;
 mod order;
+mod random;
 mod result;
+pub(crate) mod score;
 pub(crate) mod scoring;
+pub(crate) mod settle;
 mod signature;
 pub(crate) mod text;
+mod unbuilt;
 mod verdict;
 
-pub(crate) use build::{BuildRules, NamedFile, NamedFiles};
+pub(crate) use build_rules::{BuildRules, NamedFile, NamedFiles};
 pub(crate) use cancel::Cancel;
 pub(crate) use comparison::{
     Bridge, Comparison, Layout, Protocol, TestlibPoints, Tolerance, WholeCheck,
@@ -26,10 +31,17 @@ pub(crate) use constants::Constants;
 pub(crate) use crash::{Crash, CrashKind};
 pub(crate) use diagnosis::{Checks, Diagnosis};
 pub(crate) use handed_in::HandedIn;
-pub(crate) use language::{Family, LanguageChanges};
+pub(crate) use language_table::{Family, LanguageChanges};
 pub(crate) use left_out::LeftOut;
 pub(crate) use limits::{Bytes, Limits, seconds};
+pub(crate) use memo::Memo;
 pub(crate) use order::{Shard, natural_key};
+pub(crate) use random::Random;
 pub(crate) use result::{CaseResult, Evidence, Usage};
+pub(crate) use score::{Grader, Mark, Score, Skipping};
 pub(crate) use signature::{Scalar, Signature, Type};
+pub(crate) use unbuilt::Unbuilt;
 pub(crate) use verdict::{Status, Verdict};
+
+/// The file that describes a problem in judge's own format.
+pub(crate) const MANIFEST: &str = "problem.toml";

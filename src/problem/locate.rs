@@ -6,9 +6,10 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
 
+use super::cases::{naming, pairs};
 use super::{
-    MANIFEST, Spec, above, archive, bundled, expectation, formats, is_archive, is_manifest,
-    is_problem, name_of, naming, pairs, tidy,
+    MANIFEST, Spec, above, archive, bundled, examples, formats, is_archive, is_manifest,
+    is_problem, name_of, tidy,
 };
 use crate::files;
 use crate::model::{Cancel, LeftOut, text};
@@ -81,7 +82,7 @@ fn bare_pairs(path: &Path) -> Located {
     let (mut spec, examples) = (Spec::of_pairs(root.clone()), root.join("submissions"));
     // Without `accepted`, a folder of that name more likely holds a class's entries.
     if examples.join("accepted").is_dir() {
-        spec.set_examples(expectation::by_folder(&tidy(&examples), false));
+        spec.set_examples(examples::by_folder(&tidy(&examples), false));
     }
     Located { target: path.to_owned(), scope, ..Located::whole(&root, spec) }
 }

@@ -7,8 +7,9 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 use globset::{Glob, GlobSet};
 
+use super::cases::pairs;
 use super::locate::{Located, Locator};
-use super::{Case, Settings, Spec, above, pairs, tidy};
+use super::{Case, Settings, Spec, above, tidy};
 use crate::files;
 use crate::model::scoring::Scoring;
 use crate::model::{Cancel, LeftOut, natural_key, text};

@@ -11,6 +11,7 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
 use super::{GroupTable, Spec, TimeLimit};
+use crate::files::plain_file_name;
 use crate::model::{
     self, Bytes, Comparison, LanguageChanges, Layout, NamedFile, Protocol, Signature, Tolerance,
 };
@@ -221,14 +222,6 @@ impl Recipe {
     }
 }
 
-pub(crate) fn plain_file_name(name: &str) -> Result<String> {
-    ensure!(
-        Path::new(name).file_name().is_some_and(|last| last == name) && !name.contains('\0'),
-        "expected a file name without a directory, found `{name}`"
-    );
-    Ok(name.to_owned())
-}
-
 pub(crate) fn parse_seconds(text: &str) -> Result<Duration> {
     let number = text.strip_suffix('s').unwrap_or(text).parse();
     model::seconds(number.ok().context("expected seconds, such as 1.5")?)
@@ -277,7 +270,7 @@ fn fill<T>(field: &mut Option<T>, stated: Option<T>) {
 
 impl Settings {
     /// `spec`, with all that is stated here in place of its own. Paths start from `base`.
-    pub(super) fn over(&self, mut spec: Spec, base: &Path) -> Spec {
+    pub(crate) fn over(&self, mut spec: Spec, base: &Path) -> Spec {
         let path = |stated: &Option<PathBuf>| stated.as_ref().map(|path| base.join(path));
         let named = |name: &Option<String>| {
             name.clone().map(|name| NamedFile { name, is_optional: self.files_optional })

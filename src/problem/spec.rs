@@ -71,10 +71,10 @@ pub(crate) struct Spec {
     #[serde(skip)]
     pub recipes: Vec<Recipe>,
     #[serde(skip)]
-    pub(super) examples: Vec<Example>,
+    pub examples: Vec<Example>,
     /// Why they cannot be read. It stops only the commands that need them.
     #[serde(skip)]
-    pub(super) examples_error: Option<String>,
+    pub examples_error: Option<String>,
     #[serde(skip)]
     pub testdata: PathBuf,
     /// The real paths of what `-s` names. Nothing in them is a case.
@@ -323,7 +323,7 @@ impl<P> Task<P> {
 
 impl Spec {
     /// Pairs in a folder, with every default.
-    pub(super) fn of_pairs(testdata: PathBuf) -> Self {
+    pub(crate) fn of_pairs(testdata: PathBuf) -> Self {
         Self {
             limits: Limits::SUBMISSION,
             helper_limits: Limits::HELPER,

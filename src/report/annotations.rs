@@ -1,6 +1,6 @@
 //! Workflow commands that make GitHub Actions show failures beside the code.
 
-use super::model::Report;
+use crate::record::Report;
 
 /// GitHub shows no more for one step.
 const MOST: usize = 10;

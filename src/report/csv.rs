@@ -5,8 +5,8 @@ use std::io::Write;
 
 use anyhow::Result;
 
-use super::model::{Report, Run};
 use crate::model::{LeftOut, text};
+use crate::record::{Report, Run};
 
 /// Of the files that a row mentions.
 const MOST_NAMED: usize = 50;

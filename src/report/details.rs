@@ -1,7 +1,7 @@
 //! The evidence of one case, as titled sections.
 
-use super::model::Case;
 use crate::console::{self, BAD, FAINT, GOOD, paint};
+use crate::record::Case;
 
 pub(super) const DIFF: &str = "expected (-) and got (+)";
 

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use super::model::{Case, Report, Run};
 use crate::console::{self, FAINT, STRONG, paint};
 use crate::model::{Diagnosis, Verdict, text};
+use crate::record::{Case, Report, Run};
 
 impl Case {
     pub(crate) fn add_diagnosis(&mut self, diagnosis: &Diagnosis) {

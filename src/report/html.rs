@@ -6,10 +6,10 @@ use std::io::Write;
 use anyhow::Result;
 use askama::Template;
 
-use super::class::{Class, Grading, glance};
-use super::model::{Case, Report, Run};
-use super::{details, standings, summary};
+use super::{class_summary, details, summary};
+use crate::grading::{self, Class, Grading, standings};
 use crate::model::{Verdict, text};
+use crate::record::{Case, Report, Run};
 
 /// Longer runs show their first passing cases and all their failures, up to this many cells.
 const MOST_CELLS: usize = 2000;
@@ -23,8 +23,8 @@ const FEWEST_PANELS_OF_A_RUN: usize = 2;
 #[template(path = "report.html")]
 struct Page<'a> {
     report: &'a Report,
-    standings: Option<standings::Standings<'a>>,
-    glances: Vec<glance::Glance<'a>>,
+    standings: Option<grading::Standings<'a>>,
+    glances: Vec<class_summary::Glance<'a>>,
     lists: Vec<(String, Vec<String>)>,
     problems: Vec<Grid<'a>>,
     panels: Vec<Panel<'a>>,
@@ -131,7 +131,7 @@ pub(crate) fn write(report: &Report, grading: &Grading, out: &mut dyn Write) -> 
         problems[place].rows.push(row(run, &mut panels, most_panels));
     }
     let (lists, class) = (report.notes(), Class::of(report, grading));
-    let glances = glance::of(report, &class);
+    let glances = class_summary::of(report, &class);
     Ok(Page { report, standings: standings::of(report), glances, lists, problems, panels }
         .write_into(out)?)
 }

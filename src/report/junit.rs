@@ -6,8 +6,8 @@ use std::time::Duration;
 use anyhow::Result;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
-use super::model::{Report, Run};
 use crate::model::Verdict;
+use crate::record::{Report, Run};
 
 fn status(run: &Run, verdict: Verdict, message: &str, details: &str) -> TestCaseStatus {
     let mut status = match verdict {

@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::model::Report;
 use crate::model::LeftOut;
+use crate::record::Report;
 
 pub(super) struct List {
     pub heading: String,
@@ -51,7 +51,7 @@ impl Report {
         let warnings =
             (!self.warnings.is_empty()).then(|| ("warnings".to_owned(), self.warnings.clone()));
         let left_out = self.lists_left_out().into_iter().map(|list| (list.heading, list.paths));
-        let changes = super::baseline::changes(self)
+        let changes = crate::record::baseline::changes(self)
             .into_iter()
             .map(|(heading, lines)| (heading.to_owned(), lines));
         warnings.into_iter().chain(left_out).chain(changes).collect()

@@ -1,8 +1,9 @@
 //! A summary for a CI job's page or a pull request.
 
 use super::details::DIFF;
-use super::model::{Report, Run};
-use super::{standings, summary};
+use super::summary;
+use crate::grading::{self, standings};
+use crate::record::{Report, Run};
 
 const DETAILED: usize = 10;
 const LISTED: usize = 50;
@@ -81,7 +82,7 @@ pub(crate) fn render(report: &Report) -> String {
             .chain(score("Score".into()))
             .chain(["Solved".into()]);
         let headings = headings.chain(standings.problems.iter().map(|name| name.to_string()));
-        let row = |row: &standings::Row| {
+        let row = |row: &grading::Row| {
             let cells = row.best.iter().map(|run| run.map_or("-".into(), standings::cell));
             let own =
                 [row.rank.to_string(), row.contestant.into()].into_iter().chain(score(row.total()));

@@ -1,44 +1,37 @@
 //! The JSON model of a run, and every format that is rendered from it.
 
 mod annotations;
-pub(crate) mod baseline;
-mod class;
-mod convert;
+mod class_summary;
 mod csv;
 mod details;
 mod diagnosis;
+mod feedback;
+mod gradebook;
 mod html;
-mod json;
 mod junit;
 mod left_out;
 mod markdown;
-mod merge;
-mod model;
-mod people;
 mod result_file;
 mod seal;
-mod standings;
 mod summary;
 mod terminal;
-mod texts;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-pub(crate) use class::{Attempt, Grading, Roster};
-use class::{Class, feedback, gradebook};
 pub(crate) use details::terminal_sections;
 pub(crate) use diagnosis::terminal_diagnosis;
-pub(crate) use json::read;
-pub(crate) use merge::merge;
-pub(crate) use model::{Case, Report};
 pub(crate) use result_file::ResultFile;
 use seal::Place;
 
 use crate::console::{self, Stream};
 use crate::files;
+use crate::grading::Class;
+use crate::grading::Grading;
 use crate::model::{Status, text};
+use crate::record::Report;
+use crate::record::json;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Format {

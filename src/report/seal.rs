@@ -12,7 +12,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use blake3::{Hash, Hasher};
 
-use crate::{files, program};
+use crate::{cache, files};
 
 const ATTRIBUTE: &str = "user.judge.seal";
 /// In the cache: the seals of the latest tables, one to a line.
@@ -63,7 +63,7 @@ fn record_outside(path: &Path, seal: &str) {
 }
 
 fn record_in_cache(seal: &str) -> Result<()> {
-    let cache = program::cache_location().context("there is no home directory")?;
+    let cache = cache::location().context("there is no home directory")?;
     DirBuilder::new().recursive(true).mode(0o700).create(&cache)?;
     let list = cache.join(TABLES);
     files::append(&list, format!("{seal}\n").as_bytes())?;
@@ -76,7 +76,7 @@ fn record_in_cache(seal: &str) -> Result<()> {
 }
 
 fn is_recorded_outside(path: &Path, seal: &str) -> bool {
-    let in_cache = || fs::read_to_string(program::cache_location()?.join(TABLES)).ok();
+    let in_cache = || fs::read_to_string(cache::location()?.join(TABLES)).ok();
     xattr::get_deref(path, ATTRIBUTE).is_ok_and(|value| value.as_deref() == Some(seal.as_bytes()))
         || in_cache().is_some_and(|list| list.lines().any(|line| line == seal))
 }

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::model::{Case, Group, Report, Run};
 use crate::model::{Bytes, Status, Verdict, text};
+use crate::record::{Case, Group, Report, Run};
 
 impl Case {
     pub(super) fn time(&self) -> String {
@@ -20,7 +20,7 @@ impl Case {
     }
 
     /// Whether the baseline has it failing too.
-    pub(super) fn is_known_failure(&self, verdict: Verdict) -> bool {
+    pub(crate) fn is_known_failure(&self, verdict: Verdict) -> bool {
         self.change(verdict).is_known_failure()
     }
 }
@@ -46,7 +46,7 @@ impl Group {
 
 impl Run {
     /// Such as `30/100`. Empty if the problem gives no score.
-    pub(super) fn score(&self) -> String {
+    pub(crate) fn score(&self) -> String {
         if self.points.is_scored() {
             points(self.points.score, self.points.max_score)
         } else {
@@ -64,7 +64,7 @@ impl Run {
     }
 
     /// Accepted, with all the points that there are.
-    pub(super) fn is_solved(&self) -> bool {
+    pub(crate) fn is_solved(&self) -> bool {
         let points = &self.points;
         self.verdict == Verdict::Ac
             && (points.minimised || points.max_score.is_none() || points.score == points.max_score)
@@ -74,7 +74,7 @@ impl Run {
         self.submission.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
     }
 
-    pub(super) fn passed(&self) -> usize {
+    pub(crate) fn passed(&self) -> usize {
         self.cases.iter().filter(|case| case.verdict == Verdict::Ac).count()
     }
 
@@ -87,7 +87,7 @@ impl Run {
         Some(self.reused()).filter(|&count| count > 0).map(|count| format!("{count} reused"))
     }
 
-    pub(super) fn tally(&self) -> String {
+    pub(crate) fn tally(&self) -> String {
         format!("{}/{}", self.passed(), self.cases.len())
     }
 
@@ -107,7 +107,7 @@ impl Run {
         self.cases.iter().filter_map(|case| case.memory_kib).max()
     }
 
-    pub(super) fn failures(&self) -> impl Iterator<Item = &Case> {
+    pub(crate) fn failures(&self) -> impl Iterator<Item = &Case> {
         self.cases.iter().filter(|case| self.is_spoiled_by(case.verdict))
     }
 
@@ -122,7 +122,7 @@ impl Run {
     }
 
     /// The line of a compiler's message that says the most.
-    pub(super) fn headline(&self) -> Option<&str> {
+    pub(crate) fn headline(&self) -> Option<&str> {
         let message = self.message.as_deref().or(self.points.score_error.as_deref())?;
         let is_error =
             |line: &&str| self.verdict == Verdict::Ce && line.to_lowercase().contains("error");
@@ -173,7 +173,7 @@ impl Report {
         })
     }
 
-    pub(super) fn has_scores(&self) -> bool {
+    pub(crate) fn has_scores(&self) -> bool {
         self.runs.iter().any(|run| run.points.is_scored())
     }
 

@@ -1,10 +1,11 @@
 //! The report for people: failures first, then a line for each run, then the counts.
 
 use super::left_out::List;
-use super::model::{Case, Group, Report, Run};
-use super::{baseline, details, diagnosis, standings, summary};
+use super::{details, diagnosis, summary};
 use crate::console::{self, BAD, DOUBTFUL, FAINT, GOOD, STRONG, paint, style_of};
+use crate::grading::{self, standings};
 use crate::model::{LeftOut, Status, Verdict, text};
+use crate::record::{Case, Group, Report, Run, baseline};
 
 /// Without `-v`, this many failures are shown in full.
 const DETAILED: usize = 3;
@@ -133,7 +134,7 @@ fn runs(report: &Report) -> String {
     })
 }
 
-fn standings_table(standings: &standings::Standings) -> String {
+fn standings_table(standings: &grading::Standings) -> String {
     let score = if standings.has_scores { "score" } else { "" };
     let headings = ["#", "contestant", score, "solved"];
     let headings = headings.iter().chain(&standings.problems);

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::warmth::{Start, Warmth};
+use super::warm::{Start, WarmStart};
 use crate::model::{Bytes, Limits, Usage};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -54,7 +54,7 @@ pub(crate) struct Job {
     pub bounds_stderr: bool,
     /// For all files in the scratch directory together, and for any one file.
     pub scratch: Bytes,
-    pub warmth: Option<Warmth>,
+    pub warm_start: Option<WarmStart>,
 }
 
 impl Job {
@@ -90,7 +90,7 @@ impl Job {
             output: limits.output,
             bounds_stderr: false,
             scratch: limits.output.max(Bytes::mib(64)),
-            warmth: None,
+            warm_start: None,
         }
     }
 }

@@ -18,7 +18,7 @@ use rustix::io::{FdFlags, fcntl_setfd};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use super::job::Account;
-use super::warmth::{self, Start};
+use super::warm::{self, Start};
 use super::watch::Watch;
 use super::wire::{self, Order, Partners};
 use super::{Confinement, Ending, Exit, Job, Stop, host, os};
@@ -115,7 +115,7 @@ fn obey(
                 spawner.prepare(job, scratch).context("cannot set up the sandbox")?;
             }
             let streams = received(streams)?;
-            let is_warm = job.warmth.is_some() && spawner.warm_up(job, scratch, &streams);
+            let is_warm = job.warm_start.is_some() && spawner.warm_up(job, scratch, &streams);
             memory_kills.begin_run();
             let started = Instant::now();
             let (pid, start_up) = match is_warm.then(|| spawner.spawn_warm(&streams)).flatten() {
@@ -126,7 +126,7 @@ fn obey(
             let child = Child { pid, started, tick, spawner, socket, deaths };
             let mut account = child.supervise(job, scratch, partners)?;
             if let Some(start_up) = start_up {
-                account.start = warmth::charge(&mut account.exit, start_up, job);
+                account.start = warm::charge(&mut account.exit, start_up, job);
             }
             let ignored_input = input.is_some_and(|input| rustix::fs::tell(input) == Ok(0));
             let saw_memory_kill = !account.exit.ending.is_success() && memory_kills.have_risen();

@@ -1,12 +1,11 @@
 //! Runs programs under limits and confinement. All unsafe code lives here, and all that
 //! differs between Unix systems.
 //!
-//! A [`Cell`] is a scratch directory and a launcher: a small copy of judge that starts one program
+//! A [`Workspace`] is a scratch directory and a launcher: a small copy of judge that starts one program
 //! at a time, watches it, and reports facts. `docs/sandbox.md` has the reasons.
 #![allow(unsafe_code)]
 
 pub(crate) mod background;
-mod cell;
 mod environment;
 mod grants;
 mod host;
@@ -17,9 +16,10 @@ mod launcher;
 mod named_pipe;
 pub(crate) mod relay;
 mod running;
-mod warmth;
+mod warm;
 mod watch;
 mod wire;
+mod workspace;
 
 #[cfg(confines)]
 #[path = "linux/mod.rs"]
@@ -30,11 +30,11 @@ mod os;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Result, ensure};
-pub(crate) use cell::Cell;
 pub(crate) use host::{avoid_name_service_plugins, forbids_programs, lack_of_room};
 pub(crate) use inherited::{
     Excuse, excuse_of_tool, inherited_shortfalls, loosen_own_limits, stack_ceiling,
@@ -44,7 +44,8 @@ pub(crate) use launcher::serve_if_asked;
 pub(crate) use named_pipe::NamedPipe;
 pub(crate) use os::{can_fix_addresses, check_system, own_executable, sealed_file};
 pub(crate) use running::{Outcome, Running, pipe};
-pub(crate) use warmth::{WARM_HOOK, Warmth};
+pub(crate) use warm::{WARM_HOOK, WarmStart};
+pub(crate) use workspace::Workspace;
 
 use crate::model::Cancel;
 
@@ -91,7 +92,7 @@ pub(crate) struct Sandbox {
     starts_warm: AtomicBool,
     memory_kills: AtomicUsize,
     secrets: Mutex<Secrets>,
-    spare: Mutex<Vec<cell::Parts>>,
+    spare: Mutex<Vec<workspace::Parts>>,
 }
 
 #[derive(Default)]
@@ -187,8 +188,8 @@ impl Sandbox {
         self.secrets.lock().unwrap_or_else(PoisonError::into_inner).paths.contains(real)
     }
 
-    /// A cell with an empty scratch directory, for jobs of one kind.
-    pub(crate) fn cell(&self, wanted: Confinement) -> Result<Cell<'_>> {
+    /// A workspace with an empty scratch directory, for jobs of one kind.
+    pub(crate) fn workspace(&self, wanted: Confinement) -> Result<Workspace<'_>> {
         let confinement = if self.mode == Mode::Off { Confinement::None } else { wanted };
         let spare = {
             let mut spare = self.spare.lock().unwrap_or_else(PoisonError::into_inner);
@@ -197,6 +198,6 @@ impl Sandbox {
             let best = fitting.max_by_key(|&at| spare[at].served_this_thread());
             best.map(|at| spare.swap_remove(at))
         };
-        Ok(Cell::new(spare.map_or_else(|| cell::Parts::start(confinement), Ok)?, self))
+        Ok(Workspace::new(spare.map_or_else(|| workspace::Parts::start(confinement), Ok)?, self))
     }
 }

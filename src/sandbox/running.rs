@@ -10,7 +10,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use super::inherited::Needs;
 use super::job::Account;
-use super::{Cell, Denial, Ending, Excuse, Exit, Job, Stop, os};
+use super::{Denial, Ending, Excuse, Exit, Job, Stop, Workspace, os};
 use crate::model::{Bytes, Usage};
 
 /// Of standard error, this much of the start and this much of the end are kept.
@@ -50,7 +50,7 @@ pub(crate) fn pipe() -> io::Result<(PipeReader, PipeWriter)> {
 }
 
 pub(crate) struct Running<'c, 'a> {
-    cell: &'c mut Cell<'a>,
+    workspace: &'c mut Workspace<'a>,
     stdout: Option<PipeReader>,
     stderr: Option<PipeReader>,
     kept_stderr: Vec<u8>,
@@ -63,10 +63,10 @@ pub(crate) struct Running<'c, 'a> {
     exit: Option<Exit>,
 }
 
-fn wait_for(watched: &mut [PollFd], most: Duration, cell: &Cell) -> io::Result<()> {
+fn wait_for(watched: &mut [PollFd], most: Duration, workspace: &Workspace) -> io::Result<()> {
     let timeout = Timespec::try_from(most).map_err(io::Error::other)?;
     rustix::io::retry_on_intr(|| poll(watched, Some(&timeout)))?;
-    cell.sandbox.cancel.check().map_err(io::Error::other)
+    workspace.sandbox.cancel.check().map_err(io::Error::other)
 }
 
 /// Reads what `events` announced, and closes the pipe at its end.
@@ -84,13 +84,13 @@ fn take(pipe: &mut Option<PipeReader>, events: PollFlags, buffer: &mut [u8]) -> 
 
 impl<'c, 'a> Running<'c, 'a> {
     pub(super) fn new(
-        cell: &'c mut Cell<'a>,
+        workspace: &'c mut Workspace<'a>,
         job: &Job,
         stdout: PipeReader,
         stderr: PipeReader,
     ) -> Self {
         Self {
-            cell,
+            workspace,
             stdout: Some(stdout),
             stderr: Some(stderr),
             kept_stderr: Vec::new(),
@@ -129,18 +129,18 @@ impl<'c, 'a> Running<'c, 'a> {
 
     pub(crate) fn cancel(&self) {
         if self.exit.is_none() {
-            self.cell.cancel();
+            self.workspace.cancel();
         }
     }
 
     /// `None` while the program works; otherwise whether it is known to wait for input.
     pub(crate) fn is_blocked_on_input(&self) -> Option<bool> {
-        os::is_blocked_on_input(self.cell.id())
+        os::is_blocked_on_input(self.workspace.id())
     }
 
     fn sources(&self, wants_output: bool) -> [Option<BorrowedFd<'_>>; 3] {
         [
-            self.exit.is_none().then(|| self.cell.socket()),
+            self.exit.is_none().then(|| self.workspace.socket()),
             self.stdout.as_ref().filter(|_| wants_output).map(AsFd::as_fd),
             self.stderr.as_ref().map(AsFd::as_fd),
         ]
@@ -156,7 +156,7 @@ impl<'c, 'a> Running<'c, 'a> {
         let mut watched: Vec<_> =
             sources.flatten().map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN)).collect();
         watched.extend(pipes.map(|pipe| PollFd::new(pipe, PollFlags::OUT)));
-        wait_for(&mut watched, most, programs[0].0.cell)
+        wait_for(&mut watched, most, programs[0].0.workspace)
     }
 
     /// Handles whatever is ready within `patience`. Returns the length of the output read.
@@ -165,13 +165,13 @@ impl<'c, 'a> Running<'c, 'a> {
         let sources = self.sources(!buffer.is_empty());
         let mut watched: Vec<_> =
             sources.iter().flatten().map(|fd| PollFd::new(fd, PollFlags::IN)).collect();
-        wait_for(&mut watched, if had_ended { Duration::ZERO } else { patience }, self.cell)?;
+        wait_for(&mut watched, if had_ended { Duration::ZERO } else { patience }, self.workspace)?;
         let mut events = watched.iter().map(PollFd::revents);
         let [ended, output, errors] =
             sources.map(|source| source.and_then(|_| events.next()).unwrap_or(PollFlags::empty()));
         if !ended.is_empty() {
             let Account { exit, denied, ignored_input, saw_memory_kill, .. } =
-                self.cell.receive_exit()?;
+                self.workspace.receive_exit()?;
             self.exit = Some(exit);
             self.clues =
                 Clues { denied, ignored_input, saw_memory_kill, files_instead: Vec::new() };
@@ -220,13 +220,13 @@ impl<'c, 'a> Running<'c, 'a> {
         loop {
             if let Some(Exit { ending, stop, usage }) = self.exit() {
                 let files_instead =
-                    if self.written == 0 { self.cell.left_files() } else { Vec::new() };
+                    if self.written == 0 { self.workspace.left_files() } else { Vec::new() };
                 let clues = Clues { files_instead, ..self.clues };
                 let mut outcome =
                     Outcome { ending, stop, usage, stderr: self.kept_stderr, excuse: None, clues };
-                outcome.excuse = self.needs.excuse(&outcome, b"", self.cell.location());
+                outcome.excuse = self.needs.excuse(&outcome, b"", self.workspace.location());
                 if matches!(outcome.excuse, Some(Excuse::OutOfMemory)) {
-                    self.cell.sandbox.memory_kills.fetch_add(1, Relaxed);
+                    self.workspace.sandbox.memory_kills.fetch_add(1, Relaxed);
                 }
                 return Ok(outcome);
             }
@@ -240,9 +240,9 @@ impl Read for Running<'_, '_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if !std::mem::replace(&mut self.has_waited, true) && self.exit.is_none() {
             wait_for(
-                &mut [PollFd::from_borrowed_fd(self.cell.socket(), PollFlags::IN)],
+                &mut [PollFd::from_borrowed_fd(self.workspace.socket(), PollFlags::IN)],
                 HEAD_START,
-                self.cell,
+                self.workspace,
             )?;
         }
         while self.exit().is_none() && !buffer.is_empty() {

@@ -10,7 +10,7 @@ mod expr;
 mod fact;
 mod generate;
 mod graph;
-mod infer;
+pub(crate) mod infer;
 mod mend;
 mod read;
 mod shrink;

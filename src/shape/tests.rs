@@ -1,7 +1,8 @@
 //! Seeded properties, on a shape of every kind.
 
 use super::*;
-use crate::solvers::{FULL_SIZE, Random};
+use crate::model::Random;
+use crate::solvers::FULL_SIZE;
 
 const SHAPES: &[&str] = &[
     "n\na[n]\nwhere\n  1 <= n <= 2*10^5\n  -10^9 <= a <= 10^9\n",

@@ -3,7 +3,6 @@
 //! Knowing a problem's inputs ([`Inputs`]) is apart from knowing its answers ([`Solver`]), so that a
 //! problem without a solver can still be parsed, generated and shrunk.
 
-mod random;
 mod syntax;
 mod tetris;
 mod triangles;
@@ -12,10 +11,10 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-pub(crate) use random::Random;
 use serde::{Serialize, Serializer};
 pub(crate) use syntax::Malformed;
 
+use crate::model::Random;
 use crate::model::{Bytes, text};
 
 const REGISTRY: &[&dyn Solver] =

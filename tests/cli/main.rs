@@ -18,6 +18,7 @@ mod help;
 #[cfg(confines)]
 mod hosts;
 mod interaction;
+mod layers;
 mod limits;
 mod overwriting;
 mod package_details;

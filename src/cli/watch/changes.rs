@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 use walkdir::WalkDir;
 
-use crate::program::Languages;
+use crate::language::Languages;
 use crate::{console, files, problem};
 
 /// Below one folder. Each takes a little of what the system allows a user.

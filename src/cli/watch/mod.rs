@@ -4,7 +4,8 @@ mod changes;
 
 use std::io::{IsTerminal, Write};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
@@ -14,12 +15,12 @@ use changes::{Changes, Kind};
 use super::flags::MachineFlags;
 use super::{progress, signals};
 use crate::console::{self, FAINT, Stream, paint};
-use crate::files;
+use crate::engine::{Engine, Event, Plan};
+use crate::language::{Languages, config_path};
 use crate::model::{Cancel, Status, text};
-use crate::problem::{self, MANIFEST, Problem};
-use crate::program::{Languages, config_path};
-use crate::report::Report;
-use crate::run::{Engine, Event, Plan};
+use crate::problem::{MANIFEST, Problem};
+use crate::record::Report;
+use crate::{discover, files};
 
 /// Saving is several changes in a row, between which the file may be missing or half written.
 const QUIET: Duration = Duration::from_millis(60);
@@ -204,7 +205,7 @@ impl Session {
     fn watch_for_a_remedy(&mut self, paths: &[PathBuf]) {
         self.changes.set_open(true);
         let near = paths.iter().map(|path| {
-            if path.is_dir() { Some(path.clone()) } else { problem::target_beside(path) }
+            if path.is_dir() { Some(path.clone()) } else { discover::target_beside(path) }
         });
         let near: Vec<_> = near.flatten().collect();
         let here = near.is_empty().then(|| Path::new(".").to_owned());

@@ -12,11 +12,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-pub(crate) use native::MANIFEST;
-pub(crate) use package::is_header;
 pub(super) use package::refuse_escaping_links;
 
 use super::Spec;
+pub(crate) use crate::model::MANIFEST;
 use crate::model::{Layout, LeftOut};
 
 /// If a directory has the manifests of several, the first is read.
@@ -74,7 +73,7 @@ fn ignore_columns(spec: &mut Spec) {
 }
 
 /// A package's links may lead into the folders `links_into`, besides the package itself.
-pub(super) fn open(directory: &Path, links_into: &[PathBuf]) -> Result<Spec> {
+pub(crate) fn open(directory: &Path, links_into: &[PathBuf]) -> Result<Spec> {
     let format =
         detect(directory).with_context(|| format!("{} has no manifest", directory.display()))?;
     log::debug!("{} is read as {}, for its manifest", directory.display(), format.name);

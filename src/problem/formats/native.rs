@@ -7,13 +7,12 @@ use globset::Glob;
 
 use super::Format;
 use crate::files;
+use crate::model::MANIFEST;
 use crate::model::{LanguageChanges, LeftOut};
+use crate::problem::cases::pairs;
 use crate::problem::settings::{MOST_GENERATED, OneOrMore};
-use crate::problem::{
-    Example, ExpectedScore, Settings, Spec, above, expectation, name_of, pairs, tidy,
-};
+use crate::problem::{Example, ExpectedScore, Settings, Spec, above, examples, name_of, tidy};
 
-pub(crate) const MANIFEST: &str = "problem.toml";
 pub(super) const FORMAT: Format = Format {
     name: "judge's own format",
     manifests: &[MANIFEST],
@@ -78,16 +77,16 @@ fn examples(
     settings: &Settings,
     faults: &mut Vec<String>,
 ) -> Result<Vec<Example>> {
-    let mut examples = expectation::by_folder(&directory.join("submissions"), false)?;
+    let mut examples = examples::by_folder(&directory.join("submissions"), false)?;
     for (pattern, stated) in &settings.expected_scores {
         let place =
             format!("{}: [expected-scores] `{pattern}`", directory.join(MANIFEST).display());
         let expected = ExpectedScore::new(None, stated.all()).with_context(|| place.clone())?;
         let glob = Glob::new(pattern).with_context(|| place.clone())?;
-        let matcher = expectation::matcher(glob).with_context(|| place.clone())?;
+        let matcher = examples::matcher(glob).with_context(|| place.clone())?;
         let mut matching = examples
             .iter_mut()
-            .filter(|example| expectation::matches_or_lies_in(&matcher, &example.label))
+            .filter(|example| examples::matches_or_lies_in(&matcher, &example.label))
             .peekable();
         faults.extend(matching.peek().is_none().then(|| format!("{place} matches no submission")));
         matching.for_each(|example| example.scores.push(expected.clone()));

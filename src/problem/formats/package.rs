@@ -6,9 +6,10 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
-use crate::files;
+use crate::files::{self, is_header};
 use crate::model::LeftOut;
-use crate::problem::{Spec, pairs, tidy};
+use crate::problem::cases::pairs;
+use crate::problem::{Spec, tidy};
 
 /// In one package.
 pub(super) const MOST_CASES: usize = 1_000_000;
@@ -117,10 +118,6 @@ pub(super) fn note_unlisted(spec: &mut Spec, folder: &Path) {
     let unlisted: Vec<_> =
         unlisted.map(|path| LeftOut::new(&path, "the manifest does not list it")).collect();
     spec.left_out.extend(unlisted);
-}
-
-pub(crate) fn is_header(path: &Path) -> bool {
-    path.extension().is_some_and(|own| ["h", "hpp", "hh"].iter().any(|known| own == *known))
 }
 
 /// `graders`, and the headers that lie beside them.

@@ -6,13 +6,13 @@ use anyhow::{Context, Result, bail, ensure};
 use roxmltree::{Document, Node};
 
 use super::{Format, package};
-use crate::files;
+use crate::files::{self, plain_file_name};
 use crate::model::Verdict::{Ac, Rte, Tle, Wa};
 use crate::model::scoring::{self, Aggregate, Group, Member, Scoring, Worth};
 use crate::model::{self, Bytes, LeftOut, NamedFile, TestlibPoints, text};
-use crate::problem::expectation::{ANY, Example, Expectation};
+use crate::problem::examples::{ANY, Example, Expectation};
 use crate::problem::spec::Making;
-use crate::problem::{Case, CaseSetup, Generation, Spec, Task, TimeLimit, plain_file_name, tidy};
+use crate::problem::{Case, CaseSetup, Generation, Spec, Task, TimeLimit, tidy};
 
 const MANIFEST: &str = "problem.xml";
 pub(super) const FORMAT: Format = Format {

@@ -41,7 +41,7 @@ struct Call {
     arguments: [u64; 6],
 }
 
-pub(super) struct Broker {
+pub(crate) struct Broker {
     listener: OwnedFd,
     password: u64,
 }
@@ -162,21 +162,21 @@ fn signal(call: &Call) -> Answer {
 }
 
 impl Broker {
-    pub(super) fn new(listener: OwnedFd, password: u64) -> Self {
+    pub(crate) fn new(listener: OwnedFd, password: u64) -> Self {
         Self { listener, password }
     }
 
-    pub(super) fn listener(&self) -> BorrowedFd<'_> {
+    pub(crate) fn listener(&self) -> BorrowedFd<'_> {
         self.listener.as_fd()
     }
 
     /// Answers one waiting call. Returns what it was, if it was denied.
-    pub(super) fn serve(&self, scratch: &Path) -> Option<Denial> {
+    pub(crate) fn serve(&self, scratch: &Path) -> Option<Denial> {
         self.answer(|call| self.decide(call, scratch))
     }
 
     /// For the moment in which an interpreter forks, and no program runs.
-    pub(super) fn serve_forking(&self, scratch: &Path) {
+    pub(crate) fn serve_forking(&self, scratch: &Path) {
         self.answer(|call| match self.decide(call, scratch) {
             Answer::Deny(Denial::Process) => Answer::Proceed,
             other => other,

@@ -1,12 +1,10 @@
 //! The Linux backend: Landlock for files, seccomp for the rest, `/proc` for measuring.
 
-mod broker;
-mod filter;
-mod processes;
-mod ruleset;
-mod server;
-mod spawn;
-mod warm;
+pub(super) mod broker;
+pub(super) mod filter;
+pub(super) mod processes;
+pub(super) mod ruleset;
+pub(super) mod spawn;
 
 use std::fs::File;
 use std::io;

@@ -12,9 +12,9 @@ use rustix::thread::{CapabilitySet, CapabilitySets, set_capabilities, set_no_new
 use seccompiler::BpfProgram;
 
 use super::broker::Broker;
-use super::warm::Servers;
 use super::{filter, processes, ruleset};
 use crate::model::Bytes;
+use crate::sandbox::warm::pool::Servers;
 use crate::sandbox::watch::Sample;
 use crate::sandbox::wire::Partners;
 use crate::sandbox::{Confinement, Denial, Job, MOST_OPEN_FILES, environment, launcher};
@@ -39,7 +39,7 @@ impl CStrings {
 }
 
 /// All that the child needs, made beforehand because it must not allocate.
-pub(super) struct Prepared {
+pub(crate) struct Prepared {
     argv: CStrings,
     environment: CStrings,
     directory: Option<CString>,
@@ -56,12 +56,12 @@ pub(super) struct Prepared {
 pub(crate) struct Spawner {
     confinement: Confinement,
     landlock: i32,
-    pub(super) is_filtered: bool,
-    pub(super) broker: Option<Broker>,
-    pub(super) password: u64,
+    pub(crate) is_filtered: bool,
+    pub(crate) broker: Option<Broker>,
+    pub(crate) password: u64,
     stack: Vec<u128>,
-    pub(super) prepared: Option<Prepared>,
-    pub(super) servers: Servers,
+    pub(crate) prepared: Option<Prepared>,
+    pub(crate) servers: Servers,
 }
 
 struct Launch<'a> {
@@ -120,7 +120,7 @@ impl Spawner {
         Ok(())
     }
 
-    pub(super) fn prepared_for(&self, job: &Job, scratch: &Path) -> Result<Prepared> {
+    pub(crate) fn prepared_for(&self, job: &Job, scratch: &Path) -> Result<Prepared> {
         let directory = launcher::directory(job, scratch)
             .map(|path| CString::new(OsString::from(path).into_vec()));
         let ruleset = (self.landlock > 0).then(|| ruleset::build(self.landlock, job, scratch));
@@ -141,7 +141,7 @@ impl Spawner {
         })
     }
 
-    pub(super) fn count_run(&mut self) -> io::Result<()> {
+    pub(crate) fn count_run(&mut self) -> io::Result<()> {
         let prepared = self.prepared.as_mut().ok_or(io::ErrorKind::InvalidInput)?;
         prepared.runs += u32::from(prepared.job.inspects_itself);
         if prepared.runs > RUNS_PER_RULESET && prepared.ruleset.is_some() {
@@ -159,7 +159,7 @@ impl Spawner {
         launched
     }
 
-    pub(super) fn launch(
+    pub(crate) fn launch(
         &mut self,
         prepared: &mut Prepared,
         streams: &[OwnedFd; 3],
@@ -268,7 +268,7 @@ fn check(result: libc::c_long) -> io::Result<()> {
 }
 
 /// Gives a child, or with 0 the caller, a process group of its own.
-pub(super) fn lead_group(pid: i32, password: u64) -> io::Result<()> {
+pub(crate) fn lead_group(pid: i32, password: u64) -> io::Result<()> {
     // SAFETY: the call takes no pointer.
     check(unsafe { libc::syscall(libc::SYS_setpgid, pid, 0, password) })
 }

@@ -1,4 +1,4 @@
-"""Forks the interpreter for each run. The other end is linux/server.rs."""
+"""Forks the interpreter for each run. The other end is server.rs."""
 
 import _socket
 import atexit

@@ -17,7 +17,8 @@ use values::Style;
 
 use super::data::{Data, Value};
 use super::{FieldId, Length, ListId, Part, ROOT, Rule, Shape};
-use crate::solvers::{FULL_SIZE, Random};
+use crate::model::Random;
+use crate::solvers::FULL_SIZE;
 
 /// Up to this size, counts stay below the size. Above, they grow to their bounds.
 pub(crate) const SMALL_SIZE: u32 = FULL_SIZE / 2;

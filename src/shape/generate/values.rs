@@ -3,11 +3,12 @@
 use std::ops::{Range, RangeInclusive};
 
 use super::{Maker, SMALL_SIZE};
+use crate::model::Random;
 use crate::shape::data::Value;
 use crate::shape::fact::Relation;
 use crate::shape::mend::nearest;
 use crate::shape::{FieldId, Rule};
-use crate::solvers::{FULL_SIZE, Random};
+use crate::solvers::FULL_SIZE;
 
 /// How one field's values are spread, throughout one input.
 #[derive(Clone, Copy, PartialEq)]

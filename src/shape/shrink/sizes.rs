@@ -3,9 +3,9 @@
 use super::cut::Policy;
 use super::marks::{Dimension, Marks};
 use super::{Effort, Shaped, Step};
+use crate::model::Random;
 use crate::shape::data::Data;
 use crate::shape::{Expr, FieldId, Length};
-use crate::solvers::Random;
 
 /// Two things are tried together in a dimension of up to this size.
 const PAIRED: usize = 12;

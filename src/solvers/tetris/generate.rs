@@ -2,7 +2,7 @@
 //! so this carves a hole for a piece out of a solid stack, then spoils it a little.
 
 use super::{FULL_ROW, HEIGHT, Piece, Set, WIDTH};
-use crate::solvers::Random;
+use crate::model::Random;
 
 pub(crate) fn fair_set(random: &mut Random, tallest: usize) -> Set {
     loop {

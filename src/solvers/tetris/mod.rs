@@ -11,8 +11,8 @@ mod tests;
 
 use piece::Piece;
 
-use super::{Malformed, Puzzle, Random, TypedInput};
-use crate::model::{Bytes, text};
+use super::{Malformed, Puzzle, TypedInput};
+use crate::model::{Bytes, Random, text};
 
 const WIDTH: usize = 10;
 const HEIGHT: usize = 6;

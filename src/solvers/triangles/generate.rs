@@ -1,7 +1,7 @@
 //! Random boards of varied make-up: noisy or in patches, with few or many special cells.
 
 use super::{AROUND, Board, ROW};
-use crate::solvers::Random;
+use crate::model::Random;
 
 pub(crate) fn board(random: &mut Random, height: usize) -> Board {
     let colours = *random.pick(&[1, 2, 2, 3, 3, 4, 10, 10]);

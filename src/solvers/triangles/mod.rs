@@ -9,8 +9,8 @@ mod shrink;
 #[cfg(test)]
 mod tests;
 
-use super::{Malformed, Puzzle, Random, TypedInput};
-use crate::model::Bytes;
+use super::{Malformed, Puzzle, TypedInput};
+use crate::model::{Bytes, Random};
 
 const MAX_ROWS: usize = 50;
 /// Removes all its neighbours.

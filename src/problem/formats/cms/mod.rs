@@ -10,16 +10,14 @@ use plan::{Plan, Step};
 
 use super::yaml::Table;
 use super::{Format, package};
-use crate::files;
+use crate::files::{self, plain_file_name};
 use crate::model::Verdict::Ac;
 use crate::model::scoring::{Aggregate, Worth};
 use crate::model::{self, Bytes, Constants, NamedFile, Protocol, WholeCheck};
-use crate::problem::expectation::{ANY, Example, Expectation};
+use crate::problem::cases::naming;
+use crate::problem::examples::{ANY, Example, Expectation};
 use crate::problem::spec::Making;
-use crate::problem::{
-    Case, CaseSetup, Generation, Spec, Task, TimeLimit, is_stray, name_of, naming, plain_file_name,
-    tidy,
-};
+use crate::problem::{Case, CaseSetup, Generation, Spec, Task, TimeLimit, is_stray, name_of, tidy};
 
 const MANIFESTS: [&str; 2] = ["task.yaml", "task.yaml.orig"];
 pub(super) const FORMAT: Format =
@@ -30,7 +28,7 @@ const MOST_PROCESSES: usize = 64;
 /// may have been built for another machine.
 fn programs(directory: &Path, folders: &[&str], names: &[&str]) -> Result<Vec<PathBuf>> {
     let is_wanted = |path: &Path, _| {
-        names.iter().any(|name| files::is_called(path, name)) && !package::is_header(path)
+        names.iter().any(|name| files::is_called(path, name)) && !files::is_header(path)
     };
     let mut found = Vec::new();
     for folder in folders {
@@ -114,7 +112,7 @@ fn read_programs(directory: &Path, manifest: &Table, spec: &mut Spec) -> Result<
         path.is_file()
             && path.extension().is_some()
             && !is_by_product(path)
-            && !package::is_header(path)
+            && !files::is_header(path)
             && !spec.build.graders.contains(path)
     };
     let example = |path: PathBuf| {

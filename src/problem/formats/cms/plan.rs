@@ -25,7 +25,7 @@ pub(super) struct Subtask {
 }
 
 #[derive(Default)]
-pub(super) struct Plan {
+pub(crate) struct Plan {
     pub steps: Vec<Step>,
     pub subtasks: Vec<Subtask>,
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
+use crate::files;
 use crate::model::{Bridge, Layout, Tolerance, WholeCheck};
 use crate::problem::CaseSetup;
 use crate::problem::formats::package;
@@ -28,7 +29,7 @@ pub(super) fn program(directory: &Path, table: &Table, key: &str) -> Result<Path
         bail!("{table}: flags: `{flag}` is not supported");
     }
     let mut names = table.words(key)?.unwrap_or_default();
-    names.retain(|name| !package::is_header(name.as_ref()));
+    names.retain(|name| !files::is_header(name.as_ref()));
     let [name] = &names[..] else { bail!("{table}: {key}: expected one source, besides headers") };
     package::inside(directory, name).with_context(|| table.to_string())
 }

@@ -7,8 +7,8 @@ use anyhow::{Context, Result, ensure};
 use regex_lite::{Regex, RegexBuilder};
 
 use crate::files;
+use crate::problem::cases::naming;
 use crate::problem::formats::yaml::{Table, Value};
-use crate::problem::naming;
 
 /// The last number of a name is the case, and one just before it is the batch.
 const USUAL: &str = r".*?(?:(?:^|\W)(?P<batch>\d+)[^\d\s]+)?(?P<case>\d+)[^\d\s]*$";

@@ -13,8 +13,9 @@ use super::yaml::{Table, Value};
 use super::{Format, package};
 use crate::model::scoring::{self, Aggregate, Group, Member, OnReject, Scoring, Worth};
 use crate::model::{Bytes, Constants, LeftOut, Protocol};
+use crate::problem::cases::pairs;
 use crate::problem::spec::Making;
-use crate::problem::{Case, CaseSetup, Generation, Spec, Task, archive, pairs, tidy};
+use crate::problem::{Case, CaseSetup, Generation, Spec, Task, archive, tidy};
 
 const MANIFEST: &str = "init.yml";
 pub(super) const FORMAT: Format =

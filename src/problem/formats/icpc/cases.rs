@@ -6,12 +6,14 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 
-use super::package::MOST_CASES;
-use super::{Table, Value, entries, validator_flags};
+use super::{entries, validator_flags};
 use crate::files;
 use crate::model::LeftOut;
-use crate::problem::lost::Loss;
-use crate::problem::{Case, CaseSetup, Probe, Spec, above, naming, pairs};
+use crate::problem::cases::lost::Loss;
+use crate::problem::cases::{naming, pairs};
+use crate::problem::formats::package::MOST_CASES;
+use crate::problem::formats::yaml::{Table, Value};
+use crate::problem::{Case, CaseSetup, Probe, Spec, above};
 
 const FOLDERS: [&str; 6] =
     ["sample", "secret", "invalid_input", "invalid_inputs", "invalid_output", "valid_output"];

@@ -5,10 +5,11 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
+use super::MANIFEST;
 use super::domjudge::{INI, Ini};
-use super::{MANIFEST, Table};
 use crate::files;
 use crate::model::{Bytes, Limits, seconds, text};
+use crate::problem::formats::yaml::Table;
 use crate::problem::{Spec, TimeLimit};
 
 const KEYS: &str = "time_limit time_resolution time_multipliers time_multiplier time_safety_margin \

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::cases::{Entry, Folder};
-use super::{Table, Value};
 use crate::model::scoring::{self, Accepts, Aggregate, Group, Member, OnReject, Worth};
+use crate::problem::formats::yaml::{Table, Value};
 use crate::problem::{Case, CaseSetup};
 
 const LEGACY_KEYS: [&str; 6] =

@@ -5,12 +5,13 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use globset::{GlobBuilder, GlobMatcher};
 
-use super::{Table, Value, domjudge};
+use super::domjudge;
 use crate::model::{Constants, Verdict, text};
 use crate::problem::Spec;
-use crate::problem::expectation::{
+use crate::problem::examples::{
     self, ANY, Bound, Example, Expectation, ExpectedScore, matches_or_lies_in,
 };
+use crate::problem::formats::yaml::{Table, Value};
 
 /// For a submission, and for a group of its cases.
 const RULE_KEYS: [&str; 5] = ["permitted", "required", "message", "score", "use_for_time_limit"];
@@ -29,7 +30,7 @@ fn glob(pattern: &str, table: &Table) -> Result<GlobMatcher> {
     }
     let built = GlobBuilder::new(&tight).literal_separator(true).empty_alternates(true).build();
     let glob = built.with_context(|| table.to_string())?;
-    expectation::matcher(glob).with_context(|| table.to_string())
+    examples::matcher(glob).with_context(|| table.to_string())
 }
 
 fn verdicts(table: &Table, key: &str) -> Result<Option<Vec<Verdict>>> {
@@ -120,7 +121,7 @@ fn find_faults(entry: &Table, spec: &mut Spec) -> Result<()> {
 
 pub(super) fn read(directory: &Path, is_legacy: bool, spec: &mut Spec) -> Result<Vec<Example>> {
     let root = directory.join("submissions");
-    let mut examples = expectation::by_folder(&root, is_legacy)?;
+    let mut examples = examples::by_folder(&root, is_legacy)?;
     for example in
         examples.iter_mut().filter(|example| !CLASSIC_FOLDERS.contains(&example.folder()))
     {

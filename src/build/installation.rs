@@ -1,0 +1,155 @@
+//! What of this machine a program depends on beside its sources: its toolchain and its libraries.
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+
+use super::batch::Batch;
+use super::plan::{Plan, SYSTEM_MARKS};
+use super::program::Program;
+use super::surroundings::Surroundings;
+use super::{Builder, installed_packages};
+use crate::cache::{Build, Dependencies};
+use crate::files;
+use crate::language::{Language, commands, config_path};
+use crate::source::{Bundle, Source};
+
+/// Changes with every package that the system installs, wherever its files go.
+const PACKAGE_LISTS: [&str; 3] = ["/var/lib/dpkg/status", "/var/lib/rpm", "/var/lib/pacman/local"];
+/// Below an installation's `lib`, and below that.
+const RUNTIME_FOLDERS: [&str; 3] = ["python", "pypy", "node_modules"];
+const PACKAGE_FOLDERS: [&str; 2] = ["site-packages", "dist-packages"];
+
+/// All that a program was made of, and where it may look while it runs.
+#[derive(Clone)]
+pub(crate) struct Provenance {
+    key: blake3::Hash,
+    /// Of the files that its build read.
+    dependencies: Option<[u8; 32]>,
+    surroundings: Arc<Surroundings>,
+    own_folders: Vec<PathBuf>,
+    /// It runs on its language's tool or runtime, which may load any installed package.
+    has_runtime: bool,
+}
+
+/// The state of the tools and libraries that some sources need, which is checked without starting any.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Installation {
+    variables: Vec<(String, Option<OsString>)>,
+    dependencies: Dependencies,
+}
+
+/// What the user's configuration lets a language's programs read.
+fn own_folders(language: &Language) -> Vec<PathBuf> {
+    let readable = language.readable.iter().filter(|_| language.is_configured).map(PathBuf::from);
+    readable
+        .filter(|path| path.is_absolute())
+        .chain(commands::named_in_commands(language))
+        .collect()
+}
+
+/// Every file of the user's libraries counts. Installed packages count here by their folders,
+/// which change when one is added, replaced or removed.
+fn add_run_time_inputs(
+    dependencies: &mut Dependencies,
+    surroundings: &Surroundings,
+    own: &[PathBuf],
+) {
+    surroundings.search_path.iter().chain(own).for_each(|library| dependencies.add_tree(library));
+    SYSTEM_MARKS.iter().chain(&PACKAGE_LISTS).for_each(|mark| dependencies.add_file(mark));
+    let parts = surroundings.toolchains.iter().flat_map(|toolchain| &toolchain.readable);
+    for part in parts.map(PathBuf::as_path).chain([Path::new("/usr/local/lib")]) {
+        dependencies.add_file(part);
+        let below = if part.ends_with("lib") { files::children(part).ok() } else { None };
+        for folder in below.unwrap_or_default() {
+            if RUNTIME_FOLDERS.iter().any(|start| files::file_name(&folder).starts_with(start)) {
+                PACKAGE_FOLDERS.iter().for_each(|name| dependencies.add_file(folder.join(name)));
+                dependencies.add_file(folder);
+            }
+        }
+    }
+}
+
+impl Provenance {
+    pub(super) fn of(plan: &Plan, build: &Build) -> Self {
+        Self {
+            key: plan.key,
+            dependencies: build.dependencies.digest,
+            surroundings: plan.surroundings.clone(),
+            own_folders: own_folders(&plan.bundle.language),
+            has_runtime: installed_packages::has_runtime(&plan.bundle.language),
+        }
+    }
+}
+
+impl Builder {
+    /// For each program, a hash that changes whenever what it does could. `None` if there is no
+    /// telling, as for a command or with a library of too many files.
+    pub(crate) fn states(&self, programs: &[&Program]) -> Vec<Option<blake3::Hash>> {
+        // Many programs have the same surroundings.
+        let mut surveys = HashMap::new();
+        let mut state_of = |program: &Program| {
+            let Provenance { key, dependencies, surroundings, own_folders, has_runtime } =
+                program.provenance.as_ref()?;
+            let (libraries, packages) =
+                *surveys.entry(Arc::as_ptr(surroundings)).or_insert_with(|| {
+                    let mut read = Dependencies::default();
+                    add_run_time_inputs(&mut read, surroundings, own_folders);
+                    (read.state(), self.state_of_packages(&surroundings.toolchains, *has_runtime))
+                });
+            let parts = [(*dependencies)?, libraries?, packages.into()];
+            Some(blake3::keyed_hash(key.as_bytes(), parts.as_flattened()))
+        };
+        programs.iter().map(|program| state_of(program)).collect()
+    }
+}
+
+impl Installation {
+    /// Notes where a language's tools are looked for, whether or not they are there.
+    fn add_search(&mut self, language: &Language) {
+        for folder in commands::inherited("PATH") {
+            language.tools.iter().for_each(|tool| self.dependencies.add_file(folder.join(tool)));
+        }
+        language.library_variables.iter().for_each(|name| self.add_variable(name));
+    }
+
+    fn add_variable(&mut self, name: &str) {
+        self.variables.push((name.to_owned(), std::env::var_os(name)));
+    }
+
+    pub(crate) fn is_unchanged(&self) -> bool {
+        self.variables.iter().all(|(name, value)| std::env::var_os(name) == *value)
+            && self.dependencies.are_unchanged()
+    }
+}
+
+impl Builder {
+    /// What `sources` need, or would use if it were installed. If any of it has changed since
+    /// `started`, it never counts as unchanged.
+    pub(crate) fn installation(&self, sources: &[Source], started: SystemTime) -> Installation {
+        let mut all = Installation { variables: Vec::new(), dependencies: Dependencies::default() };
+        ["HOME", "XDG_CONFIG_HOME"].iter().for_each(|name| all.add_variable(name));
+        config_path().into_iter().for_each(|path| all.dependencies.add_file(path));
+        let batch = Batch::new(self);
+        for source in sources {
+            let Ok(languages) = self.languages.for_problem(source.rules) else { continue };
+            let Ok(Bundle { language, .. }) = Bundle::gather(source, &languages) else { continue };
+            let others = [&language.package_prefers, &language.fallback, &language.runtime];
+            for language in
+                others.into_iter().filter_map(|id| languages.named(id)).chain([&language])
+            {
+                all.add_search(language);
+                if let Ok(found) = batch.surroundings(language, &languages, &source.rules.libraries)
+                {
+                    add_run_time_inputs(&mut all.dependencies, &found, &own_folders(language));
+                }
+            }
+        }
+        all.dependencies.seal(started);
+        all
+    }
+}

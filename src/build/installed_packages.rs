@@ -1,0 +1,89 @@
+//! The state of every installed file that a program may load while it runs.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use walkdir::WalkDir;
+
+use super::Builder;
+use crate::files::{self, Stamp};
+use crate::language::{Language, Toolchain};
+use crate::model::Family;
+
+/// They hold the shared libraries and every language's packages, which are too many to look at.
+const SYSTEM_FOLDERS: [&str; 7] = [
+    "/usr/lib",
+    "/usr/lib64",
+    "/usr/lib/x86_64-linux-gnu",
+    "/usr/lib/aarch64-linux-gnu",
+    "/usr/local/lib",
+    "/usr/local/share",
+    "/usr/share",
+];
+/// The parts of a toolchain's own installation that are shared in the same way.
+const SHARED_PARTS: [&str; 2] = ["lib", "lib64"];
+/// The parts that hold nothing for a running program to load.
+const IDLE_PARTS: [&str; 3] = ["bin", "include", "jmods"];
+
+pub(super) fn has_runtime(language: &Language) -> bool {
+    language.family == Family::Scripts
+        || !language.run.first().is_some_and(|word| word.starts_with("{build}"))
+}
+
+/// A language keeps its packages in folders that are named after its tool, such as `python3.12`,
+/// `node_modules`, `perl5` and `site_ruby`.
+fn named_after(tool: &Path, shared: &Path) -> Vec<PathBuf> {
+    let names = [tool, &files::real_path(tool)].map(files::file_name);
+    let stems = names.iter().filter_map(|name| name.split(|c: char| !c.is_alphabetic()).next());
+    let stems: Vec<_> = stems.filter(|stem| !stem.is_empty()).collect();
+    let is_own = |name: &Path, _| {
+        let name = name.to_string_lossy();
+        stems.iter().any(|stem| name.trim_start_matches("site_").starts_with(stem))
+    };
+    files::children_where(shared, is_own).unwrap_or_default()
+}
+
+/// Of the files down to `depth`. Python rewrites its bytecode by itself, so that is left out.
+fn state_of_tree(root: &Path, depth: usize) -> blake3::Hash {
+    let walk = WalkDir::new(root).follow_links(true).max_depth(depth).into_iter();
+    let entries = walk.filter_entry(|entry| entry.file_name() != "__pycache__").flatten();
+    let files = entries.filter(|entry| entry.file_type().is_file()).par_bridge();
+    let stamp = |file: walkdir::DirEntry| {
+        postcard::to_stdvec(&(file.path().as_os_str(), Stamp::of(file.path()))).ok()
+    };
+    let mut stamps: Vec<_> = files.filter_map(stamp).collect();
+    stamps.sort_unstable();
+    blake3::hash(&stamps.concat())
+}
+
+impl Builder {
+    /// Each folder is looked at once. A file that changes later never gets its stamp back, so no
+    /// other run finds the results that are kept under this state.
+    pub(super) fn state_of_packages(
+        &self,
+        toolchains: &[Toolchain],
+        has_runtime: bool,
+    ) -> blake3::Hash {
+        let is_among = |names: &[&str], part: &Path| names.iter().any(|name| part.ends_with(name));
+        let mut trees: BTreeSet<(PathBuf, usize)> = BTreeSet::new();
+        trees.extend(SYSTEM_FOLDERS.map(|folder| (folder.into(), 1)));
+        for Toolchain { tool, readable, .. } in toolchains {
+            let (mut shared, own): (Vec<_>, Vec<_>) =
+                readable.iter().cloned().partition(|part| is_among(&SHARED_PARTS, part));
+            trees.extend(shared.iter().map(|folder| (folder.clone(), 1)));
+            if has_runtime {
+                shared.extend(SYSTEM_FOLDERS.map(PathBuf::from));
+                let inside = shared.iter().flat_map(|folder| named_after(tool, folder));
+                let own = own.into_iter().filter(|part| !is_among(&IDLE_PARTS, part));
+                trees.extend(inside.chain(own).map(|folder| (folder, usize::MAX)));
+            }
+        }
+        let mut state = blake3::Hasher::new();
+        for tree @ (root, depth) in &trees {
+            let own = self.packages.get(&format!("{tree:?}"), || state_of_tree(root, *depth));
+            state.update(own.as_bytes());
+        }
+        state.finalize()
+    }
+}

@@ -1,0 +1,189 @@
+//! Puts the known causes of a program's failure into words.
+
+use bstr::ByteSlice;
+
+use super::Program;
+use crate::language::{C_COMMENTS, patterns};
+use crate::model::{Crash, CrashKind, Diagnosis, Family, Verdict, text};
+use crate::sandbox::{Denial, Ending, Outcome, Stop};
+use crate::source::{Bundle, driver};
+
+const LONGEST_CAUSE: usize = 160;
+/// A name in quotes that looks like an input file's.
+const INPUT_NAME: &str = r#"(?i)["'](?:\./)?([\w-]+\.inp?|(?:in|input|data)\w*\.(?:txt|dat))["']"#;
+const OUTPUT_NAME: &str = r"(?i)\.(out|ans|sol|txt|dat)$";
+
+/// What a program that failed printed last.
+fn last_words(outcome: &Outcome) -> &[u8] {
+    &outcome.stderr[outcome.stderr.len().saturating_sub(8 << 10)..]
+}
+
+/// The input file that a source names outside its comments and its blocks for local testing.
+pub(super) fn named_input(bundle: &Bundle) -> Option<String> {
+    let language = &bundle.language;
+    let text = bundle.files.get(&bundle.entry).filter(|text| !text.contains(&0))?;
+    if ![".in", ".IN", ".txt", ".TXT", ".dat", ".DAT"]
+        .iter()
+        .any(|ending| text.contains_str(ending))
+    {
+        return None;
+    }
+    let code = match language.family {
+        Family::C | Family::Cpp => {
+            driver::without_local_blocks(&patterns::without_comments(text, C_COMMENTS))
+        }
+        Family::Python => patterns::without_comments(text, "#.*"),
+        _ if language.comments.is_empty() => patterns::without_comments(text, C_COMMENTS),
+        _ => patterns::without_comments(text, &language.comments),
+    };
+    Some(patterns::get(INPUT_NAME).captures(&code)?[1].to_owned())
+}
+
+/// If a tool says that it was refused a file, a sentence on that.
+pub(crate) fn denied_file(said: &[u8]) -> Option<String> {
+    let line =
+        said.lines().rfind(|line| line.to_ascii_lowercase().contains_str("permission denied"))?;
+    let line = line.to_str_lossy();
+    let path = patterns::get(r#"(?:^|[\s'"(])(/[^\s'":,)]+)"#)
+        .captures_iter(&line)
+        .last()
+        .map(|found| found[1].to_owned());
+    Some(denied_access(&path.map_or("a file".into(), |path| text::clipped(path, LONGEST_CAUSE))))
+}
+
+fn denied_access(path: &str) -> String {
+    format!(
+        "the sandbox denied access to {path}; -I DIR lets it read a library, and --sandbox off allows all"
+    )
+}
+
+impl Program {
+    /// An absurd allocation fails before it takes any memory, so only the runtime's words show it.
+    pub(crate) fn says_out_of_memory(&self, outcome: &Outcome) -> bool {
+        self.out_of_memory.iter().any(|mark| last_words(outcome).contains_str(mark))
+    }
+
+    /// The exception, panic or failed check that the runtime reported.
+    fn reported_error(&self, outcome: &Outcome) -> Option<String> {
+        if outcome.stderr.is_empty() {
+            return None;
+        }
+        let said = self.with_original_names(&outcome.stderr);
+        let (_, error) = self.error_in(&said.to_str_lossy())?;
+        Some(text::clipped(error, LONGEST_CAUSE))
+    }
+
+    /// How a run that got `RTE` crashed.
+    pub(crate) fn crash(&self, outcome: &Outcome, diagnosis: Option<&Diagnosis>) -> Crash {
+        let kind = match (outcome.stop, outcome.ending) {
+            (Some(Stop::Tasks), _) => CrashKind::TooManyTasks,
+            (_, Ending::Status(status)) => CrashKind::Status(status),
+            (_, Ending::Signal(signal)) => CrashKind::Signal(signal),
+        };
+        let reported = self.reported_error(outcome);
+        Crash::new(kind, diagnosis.and_then(Diagnosis::cause).or(reported.as_deref()))
+    }
+
+    /// Where the runtime's report starts, and what it says.
+    pub(super) fn error_in(&self, said: &str) -> Option<(usize, String)> {
+        self.errors.iter().find_map(|pattern| {
+            let found = patterns::get(pattern).captures_iter(said).last()?;
+            Some((found.get(0)?.start(), patterns::groups(&found).join(": ")))
+        })
+    }
+
+    fn denial(&self, outcome: &Outcome) -> Option<String> {
+        if self.is_command || !self.is_confined {
+            return None;
+        }
+        let says = |mark: &str| last_words(outcome).contains_str(mark);
+        // The JVM looks for a network as it starts, and does without.
+        let needed_network = !outcome.ending.is_success()
+            && (outcome.stderr.is_empty()
+                || ["ocket", "not implemented", "ENOSYS", ".net."].into_iter().any(says));
+        let denied = outcome.clues.denied.as_ref().filter(|denial| match denial {
+            Denial::Process | Denial::SharedMemory => true,
+            Denial::Network => needed_network,
+            // Other runtimes try such things unasked, and report the failures that matter.
+            Denial::Call(_) | Denial::Reading(_) | Denial::Writing(_) => self.fails_silently,
+        });
+        let shown = |path| text::clipped(text::path(path), LONGEST_CAUSE);
+        let what = match denied {
+            Some(Denial::Process) => "starting a process",
+            Some(Denial::Network) => "using the network",
+            Some(Denial::SharedMemory) => "shared memory",
+            Some(Denial::Call(name)) => &format!("the system call {name}"),
+            Some(Denial::Reading(path)) => return Some(denied_access(&shown(path))),
+            Some(Denial::Writing(path)) => &format!("writing to {}", shown(path)),
+            None if says("annot fork") => "starting a process",
+            None if says("Function not implemented") => "a system call",
+            None => return denied_file(last_words(outcome)),
+        };
+        Some(format!("the sandbox denied {what}; --sandbox off allows it"))
+    }
+
+    /// Whether it looked for files where the problem has streams.
+    fn misplaced_files(&self, outcome: &Outcome) -> Option<String> {
+        let is_missed =
+            |name: &&String| outcome.clues.ignored_input || outcome.stderr.contains_str(name);
+        let input = self.named_input.as_ref().filter(is_missed);
+        let is_output = |name: &&String| {
+            patterns::has(OUTPUT_NAME, name) && Some(*name) != self.input_file.as_ref()
+        };
+        let output = outcome
+            .clues
+            .files_instead
+            .iter()
+            .find(is_output)
+            .filter(|_| self.output_file.is_none());
+        let output = output.map(|name| text::clipped(name, LONGEST_CAUSE));
+        match (input, output) {
+            (Some(input), Some(output)) => Some(format!(
+                "it uses {input} and {output}, which needs --input-file {input} --output-file {output}"
+            )),
+            (Some(input), None) => {
+                Some(format!("it opens {input}, which needs --input-file {input}"))
+            }
+            (None, Some(output)) => {
+                Some(format!("it wrote {output}, which needs --output-file {output}"))
+            }
+            (None, None) => None,
+        }
+    }
+
+    /// What judge kept from it, if it says that something is missing.
+    fn withholding(&self, error: Option<&str>) -> Option<String> {
+        let misses_module =
+            patterns::has("No module named|Cannot find module|LoadError|Failed opening", error?);
+        let general = || "-I DIR makes a folder of modules a library".to_owned();
+        misses_module.then(|| self.withheld.as_ref().map_or_else(general, text::visible))
+    }
+
+    /// The message of a failed case, with the cause if it is known.
+    pub(crate) fn explain(&self, verdict: Verdict, message: String, outcome: &Outcome) -> String {
+        // An exception in another thread ends no program, but it does spoil the answer.
+        let error = matches!(verdict, Verdict::Rte | Verdict::Wa)
+            .then(|| self.reported_error(outcome))
+            .flatten();
+        let remedy = self
+            .misplaced_files(outcome)
+            .or_else(|| self.denial(outcome))
+            .or_else(|| self.withholding(error.as_deref()));
+        let message = match error {
+            Some(error) if verdict == Verdict::Rte => {
+                format!("{error} ({})", short_ending(&message))
+            }
+            Some(error) => format!("{message}, after {error}"),
+            None => message,
+        };
+        remedy.map_or(message.clone(), |remedy| format!("{message}; {remedy}"))
+    }
+}
+
+/// Once the cause is known, the guesses at what a signal means are of no use.
+fn short_ending(message: &str) -> &str {
+    message
+        .strip_prefix("killed by ")
+        .and(message.split_once(" ("))
+        .map_or(message, |(signal, _)| signal)
+}

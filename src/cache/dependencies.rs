@@ -1,0 +1,185 @@
+//! The files that a build read beside its bundle. It is reused only while they stay as they were.
+
+use std::collections::{BTreeSet, HashSet};
+use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use bstr::ByteSlice;
+use serde::{Deserialize, Serialize};
+use walkdir::WalkDir;
+
+use crate::files::Stamp;
+use crate::language::patterns;
+
+/// Where a compiler lists what it read, in the form of a Makefile's rule.
+pub(crate) const RULES: &str = ".inputs";
+/// Where Clang lists it, one path to a line.
+pub(crate) const LINES: &str = ".headers";
+/// A build that could have read more files than this is never reused.
+const MOST_FILES: usize = 50_000;
+/// Nor is one that could have read deeper than this.
+const DEEPEST: usize = 64;
+/// They are large, change with every commit, and hold nothing for a program.
+const HISTORIES: [&str; 4] = [".git", ".hg", ".jj", ".svn"];
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Dependencies {
+    files: BTreeSet<OsString>,
+    /// Any file below these may have been read.
+    trees: BTreeSet<OsString>,
+    /// A file below these matters if it is named like one that was read, which it could shadow.
+    searched: BTreeSet<OsString>,
+    /// More names that were looked for.
+    sought: BTreeSet<OsString>,
+    /// Of the state of all that. `None` matches no state.
+    pub digest: Option<[u8; 32]>,
+}
+
+/// The prerequisites in a Makefile's rules.
+fn prerequisites(rules: &[u8]) -> Vec<PathBuf> {
+    let mut found = Vec::new();
+    for rule in rules.replace("\\\n", " ").lines().filter(|line| !line.starts_with(b"#")) {
+        let Some((_, list)) = rule.split_once_str(": ") else { continue };
+        let list = list.replace("\\ ", "\0").replace("\\#", "#").replace("$$", "$");
+        for word in list.split_str(" ").filter(|word| !word.is_empty()) {
+            found.push(word.replace("\0", " ").to_path_lossy().into_owned());
+        }
+    }
+    found
+}
+
+/// The files outside `scratch` that the compiler in `folder` says it read, if it says.
+pub(crate) fn listed_by_compiler(folder: &Path, scratch: &Path) -> Option<Vec<PathBuf>> {
+    let [rules, lines] = [RULES, LINES].map(|name| fs::read(folder.join(name)).ok());
+    rules.as_ref().or(lines.as_ref())?;
+    let mut read = prerequisites(&rules.unwrap_or_default());
+    read.extend(lines.unwrap_or_default().lines().map(|line| line.to_path_lossy().into_owned()));
+    let is_own = |path: &PathBuf| path.canonicalize().is_ok_and(|real| real.starts_with(scratch));
+    let mut outside = Vec::new();
+    for path in read {
+        if path.is_absolute() && !path.starts_with(scratch) {
+            outside.push(path);
+        } else if !is_own(&folder.join(&path)) {
+            outside.extend(folder.join(path).canonicalize());
+        }
+    }
+    Some(outside)
+}
+
+impl Dependencies {
+    pub(crate) fn add_file(&mut self, path: impl Into<PathBuf>) {
+        self.files.insert(path.into().into());
+    }
+
+    pub(crate) fn has_file_named(&self, name: &Path) -> bool {
+        self.files.iter().any(|file| Path::new(file).ends_with(name))
+    }
+
+    pub(crate) fn add_tree(&mut self, path: &Path) {
+        self.trees.insert(path.into());
+    }
+
+    pub(crate) fn add_searched(&mut self, folder: &Path) {
+        self.searched.insert(folder.into());
+    }
+
+    pub(crate) fn add_sought(&mut self, name: impl AsRef<Path>) {
+        self.sought.extend(name.as_ref().iter().map(OsStr::to_owned));
+    }
+
+    /// A header that `code` asks about matters even while it is absent.
+    pub(crate) fn add_optional_headers(&mut self, code: &[u8]) {
+        if code.contains_str("__has_include") {
+            let question = patterns::get(r#"__has_include\w*\s*\(\s*[<"]([^>"\n]+)"#);
+            for found in question.captures_iter(&code.to_str_lossy()) {
+                self.add_sought(&found[1]);
+            }
+        }
+    }
+
+    pub(crate) fn forget_below(&mut self, folder: &Path) {
+        for paths in [&mut self.files, &mut self.searched] {
+            paths.retain(|path| !Path::new(path).starts_with(folder));
+        }
+    }
+
+    pub(crate) fn merge(&mut self, other: &Self) {
+        self.files.extend(other.files.iter().cloned());
+        self.trees.extend(other.trees.iter().cloned());
+        self.searched.extend(other.searched.iter().cloned());
+        self.sought.extend(other.sought.iter().cloned());
+    }
+
+    /// The files below the trees and the searched folders that matter, unless they are too many.
+    fn found(&self) -> Option<Vec<PathBuf>> {
+        let read = self.files.iter().flat_map(|file| Path::new(file).iter());
+        let names: HashSet<&OsStr> =
+            read.chain(self.sought.iter().map(OsString::as_os_str)).collect();
+        let mut found = Vec::new();
+        let roots = self.trees.iter().map(|root| (root, true));
+        for (root, is_whole) in roots.chain(self.searched.iter().map(|root| (root, false))) {
+            let matters = |entry: &walkdir::DirEntry| {
+                let name = entry.file_name();
+                let is_history = HISTORIES.iter().any(|history| name == *history);
+                entry.depth() == 0 || if is_whole { !is_history } else { names.contains(name) }
+            };
+            let walk = WalkDir::new(root).follow_links(true).max_depth(DEEPEST).into_iter();
+            for entry in walk.filter_entry(matters).flatten() {
+                if entry.depth() == DEEPEST || found.len() > MOST_FILES {
+                    return None;
+                }
+                if entry.file_type().is_file() {
+                    found.push(entry.into_path());
+                }
+            }
+        }
+        found.sort();
+        Some(found)
+    }
+
+    /// A digest of the present state, and the time of the latest change.
+    fn survey(&self) -> Option<([u8; 32], Duration)> {
+        let found = self.found()?;
+        let (mut state, mut latest) = (Vec::new(), Duration::ZERO);
+        for path in self.files.iter().map(Path::new).chain(found.iter().map(PathBuf::as_path)) {
+            let stamp = Stamp::of(path);
+            latest = latest.max(stamp.as_ref().map_or(Duration::ZERO, |stamp| stamp.changed));
+            state = postcard::to_extend(&(path.as_os_str(), stamp), state).ok()?;
+        }
+        Some((blake3::hash(&state).into(), latest))
+    }
+
+    /// Notes the present state. A file that changed since `started` may have been read before or
+    /// after its change, so then no state is the right one.
+    pub(crate) fn seal(&mut self, started: SystemTime) {
+        let is_settled = |latest: Duration| SystemTime::UNIX_EPOCH + latest <= started;
+        self.digest =
+            self.survey().filter(|(_, latest)| is_settled(*latest)).map(|(digest, _)| digest);
+    }
+
+    /// Tells apart dependencies that are in the same state now, but would notice different changes.
+    pub(crate) fn extent(&self) -> String {
+        format!("{:?} {:?} {:?}", self.trees, self.searched, self.sought)
+    }
+
+    pub(crate) fn state(&self) -> Option<[u8; 32]> {
+        self.survey().map(|(digest, _)| digest)
+    }
+
+    pub(crate) fn are_unchanged(&self) -> bool {
+        self.digest.is_some() && self.state() == self.digest
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rules_may_be_continued_repeated_and_escaped() {
+        let rules = b"a.o: /x/a\\ b.h \\\n /x/c$$.h\n\n# env-dep: X\n/x/d.rs:\nb.o: e\\#.h\n";
+        assert_eq!(prerequisites(rules), ["/x/a b.h", "/x/c$.h", "e#.h"].map(PathBuf::from));
+    }
+}

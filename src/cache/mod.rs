@@ -1,0 +1,132 @@
+//! The user's cache of builds, and a temporary one for what that cannot take.
+
+pub(crate) mod dependencies;
+pub(crate) mod digest;
+mod file_hashes;
+mod ledger;
+pub(crate) mod store;
+
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use anyhow::{Context, Result, anyhow};
+pub(crate) use dependencies::{Dependencies, LINES, RULES};
+pub(crate) use digest::{Digest, digest};
+pub(crate) use file_hashes::FileHashes;
+pub(crate) use ledger::Ledger;
+use store::Store;
+pub(crate) use store::{Build, Built};
+use tempfile::TempDir;
+
+use crate::language::Language;
+use crate::model::Family;
+use crate::{files, sandbox};
+
+pub(crate) fn location() -> Option<PathBuf> {
+    files::own_folder("XDG_CACHE_HOME", ".cache")
+}
+
+pub(super) struct Cache {
+    lasting: Option<Store>,
+    temporary: OnceLock<Result<(Store, TempDir), String>>,
+}
+
+impl Cache {
+    pub(super) fn open() -> Result<Self> {
+        let opened =
+            location().context("there is no home directory").and_then(|root| Store::at(&root));
+        let lasting =
+            opened.inspect_err(|error| log::debug!("the cache is not used: {error:#}")).ok();
+        let cache = Self { lasting, temporary: OnceLock::new() };
+        if cache.lasting.is_none() {
+            cache.temporary()?;
+        }
+        Ok(cache)
+    }
+
+    fn temporary(&self) -> Result<&Store> {
+        let make = || -> Result<_> {
+            let folder = files::private_directory()?;
+            Ok((Store::at(folder.path())?, folder))
+        };
+        match self.temporary.get_or_init(|| make().map_err(|error| format!("{error:#}"))) {
+            Ok((store, _)) => Ok(store),
+            Err(why) => Err(anyhow!("cannot make a directory for builds: {why}")),
+        }
+    }
+
+    pub(super) fn lasting(&self) -> Option<&Store> {
+        self.lasting.as_ref()
+    }
+
+    /// Runtimes that take a list of paths cannot be told of one that holds the list's separator, and an
+    /// executable cannot lie on a disk that forbids programs.
+    fn lasting_for(&self, language: &Language) -> Option<&Store> {
+        let store = self.lasting.as_ref()?;
+        let takes_list = matches!(language.family, Family::Java | Family::Kotlin | Family::Dotnet)
+            || language.run.iter().any(|word| word.contains("{libraries}"));
+        let is_executable = language.run.first().is_some_and(|word| word.starts_with("{build}"));
+        let is_unfit = takes_list && store.root().to_string_lossy().contains(':')
+            || is_executable && sandbox::forbids_programs(store.root());
+        (!is_unfit).then_some(store)
+    }
+
+    /// The build that a fresh one would equal, if there is one.
+    pub(super) fn find(
+        &self,
+        key: blake3::Hash,
+        language: &Language,
+        is_current: impl Fn(&Build) -> bool,
+    ) -> Option<Build> {
+        self.with_temporary(self.lasting_for(language))
+            .filter_map(|store| store.find(key))
+            .find(is_current)
+    }
+
+    pub(crate) fn read_note(&self, key: blake3::Hash) -> Option<Vec<u8>> {
+        self.lasting()?.read_note(key)
+    }
+
+    /// Keeps some bytes beside the builds, in place of the last with this key. Says whether it could.
+    pub(crate) fn write_note(&self, key: blake3::Hash, content: &[u8]) -> bool {
+        let written = self.lasting().map(|store| store.write_note(key, content));
+        if let Some(Err(error)) = &written {
+            log::debug!("the cache does not take a note: {error:#}");
+        }
+        matches!(written, Some(Ok(())))
+    }
+
+    pub(super) fn find_data(&self, key: blake3::Hash) -> Option<Build> {
+        self.with_temporary(self.lasting.as_ref()).find_map(|store| store.find(key))
+    }
+
+    fn with_temporary<'a>(&'a self, lasting: Option<&'a Store>) -> impl Iterator<Item = &'a Store> {
+        let temporary = self.temporary.get().and_then(|made| made.as_ref().ok());
+        lasting.into_iter().chain(temporary.map(|(store, _)| store))
+    }
+
+    pub(super) fn store_data(&self, key: blake3::Hash, root: &Path) -> Result<Build> {
+        let dependencies = Dependencies::default();
+        let built =
+            Built { root, dependencies, keeps_hidden: false, is_scripted: false, linkable: &[] };
+        self.store_on(self.lasting.as_ref(), key, &built)
+    }
+
+    pub(super) fn store(
+        &self,
+        key: blake3::Hash,
+        language: &Language,
+        built: &Built,
+    ) -> Result<Build> {
+        self.store_on(self.lasting_for(language), key, built)
+    }
+
+    fn store_on(&self, lasting: Option<&Store>, key: blake3::Hash, built: &Built) -> Result<Build> {
+        match lasting.map(|store| store.store(key, built)) {
+            Some(Ok(build)) => return Ok(build),
+            Some(Err(error)) => log::debug!("the cache does not take the build: {error:#}"),
+            None => {}
+        }
+        self.temporary()?.store(key, built)
+    }
+}

@@ -1,0 +1,182 @@
+//! `judge stress` and `judge shrink`: the flags that they share, and what they print.
+
+mod describe;
+pub(super) mod shrink;
+pub(super) mod stress;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use clap::Args;
+
+use super::diagnosis::DiagnosisFlags;
+use super::flags::{MachineFlags, Repeatable};
+use super::protected;
+use crate::console::{self, Stream};
+use crate::discover::{arguments, layout};
+use crate::engine::Submission;
+use crate::files;
+use crate::language::Languages;
+use crate::model::{Cancel, Status, text};
+use crate::problem::settings::{Settings, parse_seconds};
+use crate::problem::{Problem, Selection};
+use crate::report::ResultFile;
+use crate::search::{CaseFiles, Finding, Outcome, Request, Summary, problem_to_test};
+
+#[derive(Args)]
+struct Subject {
+    /// The problem [default: the cases beside the source], and the source to test
+    #[arg(value_name = "TARGET|SOURCE", required_unless_present = "command")]
+    paths: Vec<PathBuf>,
+    /// Test your own command instead of a source; limited, not confined
+    #[arg(short, long, value_name = "CMD")]
+    command: Option<String>,
+}
+
+#[derive(Args)]
+struct ShrinkTime {
+    /// How long to shrink a failing input
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = parse_seconds)]
+    shrink_time: Duration,
+}
+
+#[derive(Args)]
+struct SharedFlags {
+    #[command(flatten)]
+    time: Repeatable<ShrinkTime>,
+    /// Write the failing case as PATH.in and PATH.out
+    #[arg(long, value_name = "PATH")]
+    save: Option<PathBuf>,
+    /// Let --save replace a case
+    #[arg(long, requires = "save")]
+    force: bool,
+    /// Write the result for programs; `-` is standard output
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+    #[command(flatten)]
+    diagnosis: Repeatable<DiagnosisFlags>,
+    #[command(flatten)]
+    problem: Repeatable<Settings>,
+    #[command(flatten)]
+    machine: MachineFlags,
+}
+
+/// One of the two commands, as it was given.
+struct Hunt<'a> {
+    name: &'static str,
+    subject: &'a Subject,
+    flags: &'a SharedFlags,
+    /// Its own flags, for the command that repeats it.
+    words: Vec<String>,
+    selection: Selection,
+    seed: u64,
+    /// What it counts when all pass.
+    noun: &'static str,
+}
+
+impl Hunt<'_> {
+    fn repeat_command(&self, problem: &Problem, finding: Option<&Finding>) -> String {
+        let (Subject { paths, command }, flags) = (self.subject, self.flags);
+        let mut words = vec!["judge".to_owned(), self.name.to_owned()];
+        words.extend(paths.iter().map(|path| files::as_argument(path)));
+        words.extend(command.iter().flat_map(|command| ["-c".to_owned(), command.clone()]));
+        let shared = [
+            &flags.problem.words,
+            &flags.machine.confinement.words,
+            &flags.diagnosis.words,
+            &flags.time.words,
+        ];
+        words.extend(shared.into_iter().flatten().chain(&self.words).cloned());
+        // An unpacked example is gone by then.
+        if problem.unpacked.is_none()
+            && let Some(reference) = finding.and_then(|finding| finding.chosen_reference.as_ref())
+        {
+            words.extend(["--reference".to_owned(), files::as_argument(reference)]);
+        }
+        shell_words::join(words)
+    }
+
+    fn execute(
+        &self,
+        cancel: &Cancel,
+        find: impl FnOnce(&Request) -> Result<Outcome>,
+    ) -> Result<Status> {
+        let (languages, flags, selection) = (&Languages::load()?, self.flags, &self.selection);
+        let (targets, sources) = &arguments::split(&self.subject.paths, languages);
+        ensure!(
+            sources.len() + usize::from(self.subject.command.is_some()) == 1,
+            "expected one source file, or --command, to test; a brute force goes after --reference"
+        );
+        let case_files = flags.save.as_ref().map(|name| CaseFiles::new(name, flags.force));
+        let case_files = case_files.transpose()?;
+        let json = flags.json.as_ref().map(|path| ResultFile::new(path, "result of a search"));
+        let json = json.transpose()?;
+        let engine = &flags.machine.engine(cancel)?;
+        let load_beside = || Ok(layout::load(engine, sources, languages, selection)?.problems);
+        let problem = &problem_to_test(engine, targets, sources, selection, load_beside)?;
+        if let Some(path) = &flags.json {
+            protected::check(path, std::slice::from_ref(problem))?;
+        }
+        let mut submission = match &self.subject.command {
+            Some(command) => super::run::own_command(command, flags.machine.mode(), languages)?,
+            None => Submission::named(sources[0].clone(), &problem.spec),
+        };
+        if let Some(remark) = flags.diagnosis.flags.apply_to(&mut submission) {
+            console::note(&text::visible(remark));
+        }
+        let shrink_time = flags.time.flags.shrink_time;
+        let request = Request::new(engine, problem, &submission, self.seed, shrink_time);
+        let outcome = find(&request)?;
+        self.deliver(&request, problem, &outcome, case_files, json)?;
+        Ok(match outcome {
+            Outcome::Passed { .. } | Outcome::Doubtful { .. } => Status::Passed,
+            Outcome::CompileError(_) | Outcome::Failed(_) => Status::Failed,
+            Outcome::ReferenceAtFault(_) => Status::Trouble,
+        })
+    }
+
+    /// Saves, prints and diagnoses. What fails among these does not keep the others from happening.
+    fn deliver(
+        &self,
+        request: &Request,
+        problem: &Problem,
+        outcome: &Outcome,
+        case_files: Option<CaseFiles>,
+        json: Option<ResultFile>,
+    ) -> Result<()> {
+        let finding = outcome.finding();
+        let people = json.as_ref().map_or(Stream::Out, ResultFile::stream_for_people);
+        let saving = files::Saving::begin();
+        let saved = case_files.zip(finding).map(|(files, finding)| files.save(&finding.failure));
+        let saved = saved.transpose();
+        let saved_files = saved.as_ref().ok().and_then(Option::as_ref);
+        let repeat = self.repeat_command(problem, finding);
+        let mut shown = describe::outcome(outcome, &problem.spec, self.noun);
+        let is_worth_repeating = match outcome {
+            Outcome::CompileError(_) => false,
+            Outcome::Passed { .. } => self.selection.allows_no_cases,
+            _ => true,
+        };
+        if is_worth_repeating {
+            shown += &format!("Repeat: {}\n", text::visible(&repeat));
+        }
+        shown.extend(saved_files.map(describe::saved));
+        let printed = people.print(&shown);
+        drop(saving);
+
+        let wants_rerun =
+            self.flags.diagnosis.flags.wants_rerun(self.subject.command.is_none(), false);
+        let diagnosis = finding.filter(|_| wants_rerun).map(|finding| request.diagnose(finding));
+        let diagnosis = diagnosis.transpose();
+        let cause = diagnosis.as_ref().ok().and_then(Option::as_ref);
+        let summary = Summary::new(outcome, saved_files, cause, self.seed, &repeat);
+        let written = json.map_or(Ok(()), |json| json.write(&summary));
+        if let Some(cause) = cause {
+            people.print(&describe::diagnosis(cause))?;
+        }
+        saved?;
+        diagnosis?;
+        printed.and(written)
+    }
+}

@@ -1,0 +1,69 @@
+//! Tells the language of a file whose extension does not.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use bstr::ByteSlice;
+use regex_lite::Regex;
+
+use crate::files;
+use crate::language::Languages;
+use crate::model::Bytes;
+
+/// The first that matches tells the language.
+const SIGNS: [(&str, &str); 11] = [
+    ("python3", r"\A#!.*\b(python|pypy)"),
+    ("javascript", r"\A#!.*\bnode"),
+    ("shell", r"\A#!.*\b(ba|da)?sh\b"),
+    ("ruby", r"\A#!.*\bruby"),
+    ("perl", r"\A#!.*\bperl"),
+    ("cpp", r"(?m)^\s*#\s*include\s*<(bits/stdc\+\+\.h|\w+)>"),
+    ("c", r"(?m)^\s*#\s*include\s*<[\w/]+\.h>"),
+    ("java", r"\bstatic\s+void\s+main\s*\(\s*String"),
+    ("rust", r"(?m)^fn main\(\)"),
+    ("go", r"(?m)^package main\b"),
+    (
+        "python3",
+        r"(?m)^(print\(.*\)|[\w, ]+=.*\binput\(\).*|import sys|from \w+ import .*|def \w+\(.*\):)\s*$",
+    ),
+];
+
+fn is_plain_text(path: &Path) -> bool {
+    path.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("txt"))
+}
+
+/// For `a.py.txt`, which editors and mail programs make of `a.py`.
+pub(super) fn by_inner_extension(path: &Path, languages: &Languages) -> Option<String> {
+    let inner = Path::new(path.file_stem().filter(|_| is_plain_text(path))?);
+    Some(languages.of(inner)?.id.clone())
+}
+
+/// For a file with `.txt` or no extension.
+pub(crate) fn by_content(path: &Path, languages: &Languages) -> Option<String> {
+    static PATTERNS: LazyLock<Vec<(&str, Regex)>> = LazyLock::new(|| {
+        SIGNS.iter().map(|(id, sign)| (*id, Regex::new(sign).expect("a valid pattern"))).collect()
+    });
+    let start =
+        is_plain_text(path).then(|| files::clean_bytes(files::start_of(path, Bytes::kib(16))))?;
+    let text = Some(start.to_str_lossy()).filter(|text| !text.contains('\0'))?;
+    let (id, _) = PATTERNS.iter().find(|(_, sign)| sign.is_match(&text))?;
+    Some(languages.named(id)?.id.clone())
+}
+
+/// Whether a source that another imports could also be a solution by itself.
+pub(super) fn prints_something(path: &Path) -> bool {
+    let text = files::start_of(path, Bytes::mib(1));
+    ["print", "stdout", "cout", "puts", "putchar", "console.log"]
+        .iter()
+        .any(|word| text.contains_str(word))
+}
+
+/// Whether a source does something when it is run, and does not only define things.
+pub(super) fn acts_by_itself(path: &Path) -> bool {
+    static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
+        let acts =
+            r"(?m)^((if|for|while|try|with)\b|[\w.]+ ?\()|\b(int|void|fn|func|fun)\s+main\s*\(";
+        Regex::new(acts).expect("a valid pattern")
+    });
+    PATTERN.is_match(&files::clean_bytes(files::start_of(path, Bytes::mib(1))).to_str_lossy())
+}

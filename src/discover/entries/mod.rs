@@ -1,0 +1,337 @@
+//! Finds the submissions that paths stand for, the problem and the contestant of each, and a reason
+//! for every file that is not judged.
+
+mod candidate;
+mod download;
+pub(crate) mod guess;
+mod likeness;
+mod other_work;
+mod own_work;
+mod owners;
+mod senders;
+mod split;
+mod tooling;
+mod walk;
+
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::Result;
+use candidate::Candidate;
+use likeness::Likeness;
+use owners::{Owners, People};
+pub(crate) use split::{Folders, folders_by_entries};
+use walk::Kind;
+
+use crate::engine::{Engine, Original, PlannedRun, SourceCode, Submission};
+use crate::files;
+use crate::language::Languages;
+use crate::model::{HandedIn, LeftOut, text};
+use crate::problem::Problem;
+
+const HAS_SOURCE: &str = "its name is not that of a source, and its owner has one";
+
+/// What the command line says.
+pub(crate) struct Request<'a> {
+    /// A directory among these is one program.
+    pub sources: &'a [PathBuf],
+    /// A directory or an archive among these is a folder of programs.
+    pub folders: &'a [PathBuf],
+    pub language: Option<&'a String>,
+}
+
+#[derive(Default)]
+pub(crate) struct Found {
+    pub runs: Vec<PlannedRun>,
+    pub left_out: Vec<LeftOut>,
+}
+
+fn is_among(list: &str, word: Option<&str>) -> bool {
+    list.split(' ').any(|known| Some(known) == word)
+}
+
+struct Search<'a> {
+    request: &'a Request<'a>,
+    problems: &'a [Problem],
+    candidates: Vec<Candidate<'a>>,
+    /// Whether every source is for every problem, whatever its path.
+    is_one_problem: bool,
+    /// The sources that were found in folders, where they lie beside each other.
+    rivals: Arc<[PathBuf]>,
+}
+
+impl Search<'_> {
+    fn assign_problems(&mut self) {
+        let sources: Vec<_> = self.candidates.iter().filter(|one| one.is_source()).collect();
+        let is_lone_source = matches!(sources[..], [only] if !only.is_from_folder());
+        // Bare folders of pairs are all one problem's, unless several sources say otherwise.
+        let are_bare = self.problems.iter().all(|problem| problem.spec.directory().is_none());
+        self.is_one_problem = self.problems.len() == 1
+            || are_bare && (is_lone_source || sources.iter().all(|one| one.named.is_none()));
+        for one in &mut self.candidates {
+            one.problems = match one.named {
+                _ if self.is_one_problem => 0..self.problems.len(),
+                Some(problem) => problem..problem + 1,
+                None => 0..0,
+            };
+        }
+        let rivals = self
+            .candidates
+            .iter()
+            .filter(|one| one.is_from_folder() && one.is_source() && !one.problems.is_empty());
+        self.rivals = rivals.map(|one| one.place.path.clone()).collect();
+    }
+
+    fn submission(&self, one: &Candidate, attempt: Option<u32>) -> Submission {
+        let told = match &one.kind {
+            Kind::Source(language) => language.as_ref(),
+            Kind::Guessed(language) => Some(language),
+            _ => None,
+        };
+        let sender = one.place.sender.as_ref();
+        let original = one.place.copies.clone().zip(one.found_in).map(|(copies, found_in)| {
+            Original { name: text::path(&one.place.shown), found_in: found_in.to_owned(), copies }
+        });
+        Submission::Source(SourceCode {
+            path: one.place.path.clone(),
+            language: self.request.language.or(told).cloned(),
+            rivals: match one.has_own_folder {
+                true => Arc::new([one.place.path.clone()]),
+                false => Arc::clone(&self.rivals),
+            },
+            original: original.map(Box::new),
+            handed_in: HandedIn {
+                contestant_id: sender.and_then(|sender| sender.id.clone()),
+                late: sender.is_some_and(|sender| sender.is_late),
+                attempt,
+                other_work: one.is_other_work,
+                source_hash: one.source_hash.clone(),
+            },
+            ..SourceCode::default()
+        })
+    }
+
+    /// Notes what each source imports, and what it is like.
+    fn read_sources(&mut self, languages: &Languages, engine: &Engine) -> Result<()> {
+        if self.candidates.len() < 2 {
+            return Ok(());
+        }
+        let (builder, likeness) = (engine.builder()?, Likeness::new(languages));
+        let read = engine.map("reading the submissions", &self.candidates, |one| {
+            let problem = one.problems.clone().next().filter(|_| one.is_source())?;
+            let submission = self.submission(one, None);
+            let source = submission.source(&self.problems[problem].spec)?;
+            let files = builder.contents(&source)?.files;
+            let language = source.language.and_then(|id| languages.named(id));
+            let language = language.or(languages.of(source.path)).filter(|_| one.is_from_folder());
+            Some((language.and_then(|language| likeness.hash(language, &files)), files))
+        })?;
+        let places: HashMap<_, _> =
+            self.candidates.iter().map(|one| one.place.path.clone()).zip(0..).collect();
+        for (importer, read) in read.into_iter().enumerate() {
+            let Some((source_hash, files)) = read else { continue };
+            self.candidates[importer].source_hash = source_hash;
+            // Of two sources that name each other, the first stays.
+            if !self.candidates[importer].importers.is_empty() {
+                continue;
+            }
+            for &place in files.iter().filter_map(|file| places.get(file)) {
+                let one = &mut self.candidates[place];
+                if place != importer && (one.is_from_folder() || one.problems.is_empty()) {
+                    one.importers.push(importer);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn assign_owners(&mut self) -> Owners {
+        let has_owner = |one: &&Candidate| {
+            (one.is_from_folder() || !self.is_one_problem) && one.importers.is_empty()
+        };
+        let judged = self
+            .candidates
+            .iter()
+            .filter(has_owner)
+            .filter(|one| one.is_source() && !one.problems.is_empty());
+        let judged: Vec<_> = judged.map(|one| &one.owner_path).collect();
+        let mut owners = Owners::of(&judged);
+        // One person's paths share all their folders, so others' files must show where people part.
+        if judged.iter().all(|path| owners.is_loose(path)) {
+            let handed_in = self
+                .candidates
+                .iter()
+                .filter(has_owner)
+                .filter(|one| one.is_source() || !one.has_nobodys_name());
+            let wider = Owners::of(&handed_in.map(|one| &one.owner_path).collect::<Vec<_>>());
+            let names: HashSet<_> = judged.iter().map(|path| owners.name(path)).collect();
+            if names.len() <= 1 && !judged.iter().any(|path| wider.is_loose(path)) {
+                owners = wider;
+            }
+        }
+        let sent = self
+            .candidates
+            .iter()
+            .filter_map(|one| Some((one.place.sender.as_ref()?, one.problems.clone().next())));
+        let namesakes = senders::namesakes(sent);
+        for one in &mut self.candidates {
+            one.owner = match &one.place.sender {
+                Some(sender) => sender.contestant(&namesakes),
+                None => owners.name(&one.owner_path),
+            };
+        }
+        self.disown_strays();
+        owners
+    }
+
+    /// `entries/sum.py` is by `entries` only if all else in that folder is.
+    fn disown_strays(&mut self) {
+        let is_by_folder = |one: &Candidate| one.place.names.first() == Some(&one.owner);
+        let of_others = self.candidates.iter().filter(|one| one.is_source() && !is_by_folder(one));
+        let of_others = of_others.filter(|one| one.importers.is_empty());
+        let shared: HashSet<_> = of_others.filter_map(|one| one.found_in).collect();
+        for one in &mut self.candidates {
+            let is_stray = one.owner_path.is_nameless() && one.place.sender.is_none();
+            if is_stray && is_by_folder(one) && one.found_in.is_some_and(|f| shared.contains(f)) {
+                one.owner = files::file_name(&one.place.shown);
+            }
+        }
+    }
+
+    /// Why each candidate is not judged, if it is not.
+    fn reasons(&self) -> Vec<Option<&str>> {
+        let key = |one: &Candidate| (one.owner.clone(), one.problems.start);
+        let with_source: HashSet<_> =
+            self.candidates.iter().filter(|one| one.is_source()).map(key).collect();
+        let is_module = |one: &Candidate| {
+            let is_own =
+                one.importers.iter().any(|&importer| self.candidates[importer].owner == one.owner);
+            // Somebody else's import does not take a solution out of the contest.
+            let stands_alone = || {
+                one.is_source()
+                    && !one.problems.is_empty()
+                    && guess::prints_something(&one.place.path)
+            };
+            is_own || !one.importers.is_empty() && !stands_alone()
+        };
+        let reasons = self.candidates.iter().map(|one| match &one.kind {
+            _ if is_module(one) => Some(LeftOut::IMPORTED),
+            Kind::Other(reason) | Kind::Tooling(reason) => Some(*reason),
+            Kind::Unopened(reason) => Some(reason.as_str()),
+            Kind::EmptyFolder => Some("the folder is empty"),
+            Kind::Guessed(_) if with_source.contains(&key(one)) || one.is_organisers() => {
+                Some(HAS_SOURCE)
+            }
+            _ if one.is_owners_module && !self.is_also_attempt(one) => Some(LeftOut::IMPORTED),
+            // In a plain folder it is judged all the same.
+            _ if one.is_other_work && one.place.sender.is_some() => Some(LeftOut::OTHER_WORK),
+            _ if one.problems.is_empty() => Some(LeftOut::NO_PROBLEM),
+            _ => None,
+        });
+        reasons.collect()
+    }
+
+    /// Whether it is an archive that stayed closed, and may be a whole class's download.
+    fn may_be_everyones(&self, one: &Candidate) -> bool {
+        let is_sent = |other: &Candidate| other.place.sender.is_some();
+        let lies_with_downloads =
+            || self.candidates.iter().any(|other| is_sent(other) && other.found_in == one.found_in);
+        matches!(one.kind, Kind::Unopened(_))
+            && !is_sent(one)
+            && !one.is_organisers()
+            && (one.place.telling.is_none() || lies_with_downloads())
+    }
+
+    fn account(&self, owners: &Owners) -> Found {
+        let (mut found, mut people) = (Found::default(), People::default());
+        let (mut left_out, reasons) = (Vec::new(), self.reasons());
+        let attempts = self.attempts(&reasons);
+        for (at, (one, reason)) in self.candidates.iter().zip(reasons).enumerate() {
+            log::debug!(
+                "{} is by {}, for the problems {:?}: {}",
+                one.place.shown.display(),
+                one.owner,
+                self.problems[one.problems.clone()]
+                    .iter()
+                    .map(|problem| &problem.name)
+                    .collect::<Vec<_>>(),
+                reason.unwrap_or("judged")
+            );
+            if let Some(reason) = reason {
+                left_out.push((one, reason));
+                continue;
+            }
+            let contestant =
+                (one.is_from_folder() || !self.is_one_problem).then(|| one.owner.clone());
+            for problem in one.problems.clone() {
+                people.add(&one.owner, Some(problem));
+                found.runs.push(PlannedRun {
+                    problem,
+                    submission: self.submission(one, attempts.get(&(at, problem)).copied()),
+                    contestant: contestant.clone(),
+                });
+            }
+        }
+        // The file nearest the top names a person, and the deeper ones then join it.
+        left_out.sort_by_key(|(one, reason)| {
+            (*reason == LeftOut::IMPORTED, one.owner.matches('/').count())
+        });
+        for (one, reason) in left_out {
+            let problem = one.problems.clone().next();
+            let (known, is_nobodys) =
+                (people.known(&one.owner), !one.is_source() && one.has_nobodys_name());
+            let is_loose = one.place.sender.is_none() && owners.is_loose(&one.owner_path);
+            let is_stranger = known.is_none() && !(is_nobodys && is_loose);
+            // An empty folder matters only as a person's.
+            if matches!(one.kind, Kind::EmptyFolder)
+                && (!is_stranger || one.place.sender.is_none() && one.owner_path.is_nameless())
+            {
+                continue;
+            }
+            let is_everyones = self.may_be_everyones(one);
+            let contestant =
+                known.or(is_stranger.then(|| one.owner.clone())).filter(|_| !is_everyones);
+            let lacks = |at| contestant.as_ref().is_some_and(|name| people.lacks(name, at));
+            let may_hold_any = matches!(one.kind, Kind::Unopened(_)) && problem.is_none();
+            let lacks_problem = !is_nobodys && lacks(problem)
+                || may_hold_any && (0..self.problems.len()).map(Some).any(lacks);
+            let needs_attention = reason == LeftOut::NO_PROBLEM
+                || is_everyones
+                || reason != LeftOut::IMPORTED && (is_stranger || lacks_problem);
+            if let Some(name) = contestant.as_ref().filter(|_| needs_attention) {
+                people.add(name, problem);
+            }
+            let problem = problem
+                .filter(|_| one.problems.len() == 1)
+                .map(|at| self.problems[at].name.clone());
+            found.left_out.push(LeftOut {
+                problem,
+                contestant,
+                needs_attention,
+                ..LeftOut::new(&one.place.shown, reason)
+            });
+        }
+        found.left_out.sort_by_cached_key(|file| crate::model::natural_key(&file.path));
+        found
+    }
+}
+
+pub(crate) fn find(
+    request: &Request,
+    problems: &[Problem],
+    languages: &Languages,
+    engine: &Engine,
+) -> Result<Found> {
+    let candidates = candidate::gather(request, problems, languages, engine.cancel())?;
+    let mut search =
+        Search { request, problems, candidates, is_one_problem: false, rivals: Arc::default() };
+    search.assign_problems();
+    search.read_sources(languages, engine)?;
+    search.join_lone_persons_parts(engine)?;
+    let owners = search.assign_owners();
+    search.find_own_folders();
+    search.find_own_modules(engine)?;
+    search.find_other_work();
+    Ok(search.account(&owners))
+}

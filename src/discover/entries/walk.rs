@@ -1,0 +1,166 @@
+//! Lists every file in a folder of submissions, and says what kind each is.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use walkdir::WalkDir;
+
+use super::{guess, is_among, tooling};
+use crate::language::Languages;
+use crate::model::{Cancel, LeftOut, natural_key, text};
+use crate::{files, problem};
+
+const OTHER_ARCHIVES: &str = "rar 7z tar tgz gz bz2 xz";
+
+pub(super) enum Kind {
+    /// With its language, unless the last extension tells it.
+    Source(Option<String>),
+    /// Only its content looks like this language.
+    Guessed(String),
+    /// With the reason that it is no source.
+    Other(&'static str),
+    /// Likewise, and it only serves to build or test one.
+    Tooling(&'static str),
+    Archive,
+    /// An archive, with the reason that its contents are unknown.
+    Unopened(String),
+    EmptyFolder,
+}
+
+impl Kind {
+    pub(super) fn unopened(cause: &str) -> Self {
+        Self::Unopened(format!("{}: {cause}", LeftOut::UNOPENED))
+    }
+}
+
+/// What tools leave in any folder. Nobody hands it in.
+fn is_litter(name: &[u8]) -> bool {
+    let whole = ["__MACOSX", "__pycache__", ".DS_Store", ".idea", ".vscode", ".hg", ".svn"];
+    name.starts_with(b".git")
+        || name.starts_with(b"._")
+        || whole.iter().any(|other| name == other.as_bytes())
+}
+
+/// In `submissions/accepted/` and its siblings, a directory is one program.
+pub(super) fn is_packaged_program(path: &Path) -> bool {
+    let root = || path.canonicalize().ok()?.ancestors().nth(2).map(Path::to_owned);
+    path.is_dir()
+        && root().is_some_and(|root| {
+            root.ends_with("submissions") && problem::is_problem(&root.join(".."))
+        })
+}
+
+pub(super) fn kind_of_file(path: &Path, languages: &Languages, stated: Option<&String>) -> Kind {
+    if path.is_symlink() {
+        // A link to a secret must not get that secret quoted in a compiler's message.
+        let is_source = |path: &Path| path.is_file() && languages.of(path).is_some();
+        return match path.canonicalize() {
+            Ok(real) if is_source(path) && is_source(&real) => Kind::Source(None),
+            Ok(real) if real.is_dir() => Kind::Other("it is a link to a folder; name it with -s"),
+            _ => Kind::Other("it is a link to something other than a source"),
+        };
+    }
+    let Some(meta) = path.metadata().ok().filter(|meta| meta.is_file()) else {
+        return Kind::Other("it is not a regular file");
+    };
+    if let Some(reason) = tooling::of_file(path) {
+        Kind::Tooling(reason)
+    } else if languages.of(path).is_some() {
+        Kind::Source(None)
+    } else if meta.len() == 0 {
+        Kind::Other("it is empty")
+    } else if let Some(language) = guess::by_inner_extension(path, languages) {
+        Kind::Source(Some(language))
+    } else if problem::is_archive(path) {
+        Kind::Archive
+    } else if is_among(OTHER_ARCHIVES, files::file_name(path).to_lowercase().rsplit('.').next()) {
+        Kind::unopened("judge opens only zips")
+    } else if languages.is_companion(path) {
+        Kind::Other(LeftOut::SPARE_HEADER)
+    } else {
+        let is_bare = path.extension().is_none() && !files::is_executable(path);
+        let language = guess::by_content(path, languages).or(stated.filter(|_| is_bare).cloned());
+        language
+            .map_or(Kind::Other("it is not a source in a language that judge knows"), Kind::Guessed)
+    }
+}
+
+/// For a file of an archive that could not be unpacked. None if nobody handed it in.
+pub(super) fn kind_of_failure(
+    name: &Path,
+    cause: &anyhow::Error,
+    languages: &Languages,
+) -> Option<Kind> {
+    let is_code = |path: &Path| languages.of(path).is_some() || languages.is_companion(path);
+    let may_be_work = is_code(name)
+        || is_code(&name.with_extension(""))
+        || problem::is_archive(name)
+        || name.extension().is_none_or(|extension| extension == "txt");
+    if name.iter().any(|part| is_litter(part.as_encoded_bytes())) {
+        None
+    } else if may_be_work {
+        Some(Kind::unopened(&format!("{cause:#}")))
+    } else {
+        Some(Kind::Other("it is not a source, and cannot be unpacked"))
+    }
+}
+
+/// In natural order. `stated` is the language of `--language`.
+pub(super) fn list(
+    folder: &Path,
+    languages: &Languages,
+    stated: Option<&String>,
+    cancel: &Cancel,
+) -> Result<Vec<(PathBuf, Kind)>> {
+    let (mut found, mut folders) = (Vec::new(), Vec::new());
+    let mut walker = WalkDir::new(folder).min_depth(1).into_iter();
+    while let Some(entry) = walker.next() {
+        cancel.check()?;
+        let entry = match entry {
+            Ok(entry) => entry,
+            Err(error) => match error.path().filter(|_| error.depth() > 0) {
+                Some(path) => {
+                    found.push((path.to_owned(), Kind::Other("it cannot be read")));
+                    continue;
+                }
+                None => return Err(error).with_context(|| files::cannot_read(folder)),
+            },
+        };
+        let (name, is_folder) = (entry.file_name().as_encoded_bytes(), entry.file_type().is_dir());
+        let kind = match entry.path() {
+            _ if is_litter(name) => None,
+            _ if name.starts_with(b".") => Some(Kind::Other("it is hidden")),
+            path if is_folder && is_packaged_program(path) => Some(Kind::Source(None)),
+            path if is_folder && tooling::is_tools_folder(path) => {
+                Some(Kind::Tooling("it holds libraries or the products of a build"))
+            }
+            _ if is_folder => {
+                folders.push(entry.into_path());
+                continue;
+            }
+            path => Some(kind_of_file(path, languages, stated)),
+        };
+        if is_folder {
+            walker.skip_current_dir();
+        }
+        found.extend(kind.map(|kind| (entry.into_path(), kind)));
+    }
+    let filled: HashSet<_> = found.iter().flat_map(|(path, _)| path.ancestors()).collect();
+    folders.retain(|path| {
+        let is_topmost =
+            path.parent().is_some_and(|above| above == folder || filled.contains(above));
+        is_topmost && !filled.contains(path.as_path())
+    });
+    found.extend(folders.into_iter().map(|path| (path, Kind::EmptyFolder)));
+    found.sort_by_cached_key(|(path, _)| natural_key(&text::path(path)));
+    Ok(found)
+}
+
+/// For a problem that takes outputs: each folder, archive or file is one person's.
+pub(super) fn outputs(children: &[PathBuf]) -> impl Iterator<Item = (PathBuf, Kind)> {
+    children.iter().map(|child| match child.is_symlink() {
+        true => (child.clone(), Kind::Other("it is a link")),
+        false => (child.clone(), Kind::Source(None)),
+    })
+}

@@ -1,0 +1,220 @@
+//! What `judge run` asks for, and what comes of it.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+
+use super::Engine;
+use super::prepare::Prepared;
+use super::schedule::{Assignment, RunResult};
+use crate::build::program::Program;
+use crate::model::{CaseResult, Checks, HandedIn, Shard, Skipping, Unbuilt, text};
+use crate::problem::{Case, Example, Problem, Spec};
+use crate::source::{Role, Source};
+
+/// What is judged.
+#[derive(Clone)]
+pub(crate) enum Submission {
+    Builtin,
+    Source(SourceCode),
+    Command(Box<Program>),
+}
+
+/// A file, or a directory that is one program.
+#[derive(Clone, Default)]
+pub(crate) struct SourceCode {
+    pub path: PathBuf,
+    pub language: Option<String>,
+    pub entry: Option<String>,
+    /// The submissions that were found in the same folders as this one.
+    pub rivals: Arc<[PathBuf]>,
+    pub checks: Checks,
+    /// What `path` is a copy of, if it came in a download.
+    pub original: Option<Box<Original>>,
+    pub handed_in: HandedIn,
+}
+
+#[derive(Clone)]
+pub(crate) struct Original {
+    /// Its path, which leads through archives as if they were folders.
+    pub name: String,
+    /// What `-s` named.
+    pub found_in: PathBuf,
+    /// Holds the copy.
+    pub copies: Arc<tempfile::TempDir>,
+}
+
+pub(crate) struct PlannedRun {
+    /// Its place among the plan's problems.
+    pub problem: usize,
+    pub submission: Submission,
+    pub contestant: Option<String>,
+}
+
+/// Given the names of a problem, a submission and a case.
+pub(crate) type IsKnownFailure<'a> = &'a (dyn Fn(&str, &str, &str) -> bool + Sync);
+
+#[derive(Clone, Copy)]
+pub(crate) struct FailFast<'a> {
+    /// A failure that a baseline knows must not hide a new one behind it.
+    pub unless: Option<IsKnownFailure<'a>>,
+}
+
+pub(crate) struct Plan<'a> {
+    pub problems: &'a [Problem],
+    pub runs: Vec<PlannedRun>,
+    pub shard: Option<Shard>,
+    pub fail_fast: Option<FailFast<'a>>,
+}
+
+pub(crate) struct Outcome {
+    /// One for each planned run.
+    pub runs: Vec<Judged>,
+    pub is_cancelled: bool,
+}
+
+pub(crate) struct Judged {
+    /// With one case for each of [`Plan::share`].
+    pub result: RunResult,
+    /// Unknown if the problem could not be prepared.
+    pub time_limit: Option<Duration>,
+    pub time_origin: Option<String>,
+}
+
+impl Submission {
+    /// A source that the user named, in the language that the flags give it.
+    pub(crate) fn named(path: PathBuf, spec: &Spec) -> Self {
+        let language = spec.build.language.clone();
+        Self::Source(SourceCode { path, language, ..SourceCode::default() })
+    }
+
+    pub(crate) fn of_example(example: &Example) -> Self {
+        let (language, entry) = (example.language.clone(), example.entry.clone());
+        Self::Source(SourceCode {
+            path: example.path.clone(),
+            language,
+            entry,
+            ..SourceCode::default()
+        })
+    }
+
+    pub(crate) fn name(&self) -> String {
+        match self {
+            Self::Builtin => "builtin".into(),
+            Self::Source(SourceCode { original: Some(original), .. }) => original.name.clone(),
+            Self::Source(code) => text::path(&code.path),
+            Self::Command(program) => program.path.display().to_string(),
+        }
+    }
+
+    /// The temporary folders that a download was opened in, as a message would spell them.
+    pub(crate) fn folders_of_copies(&self) -> Vec<String> {
+        let Self::Source(SourceCode { path, original: Some(original), .. }) = self else {
+            return Vec::new();
+        };
+        let folders = path.ancestors().skip(1);
+        let folders = folders.take_while(|folder| folder.starts_with(original.copies.path()));
+        folders.map(|folder| format!("{}/", folder.display())).collect()
+    }
+
+    pub(crate) fn source<'a>(&'a self, spec: &'a Spec) -> Option<Source<'a>> {
+        let Self::Source(SourceCode { path, language, entry, rivals, checks, .. }) = self else {
+            return None;
+        };
+        let (language, entry) = (language.as_deref(), entry.as_deref());
+        Some(Source {
+            language,
+            entry,
+            rivals,
+            checks: *checks,
+            ..Source::new(path, &spec.build, Role::Submission)
+        })
+    }
+}
+
+impl Plan<'_> {
+    /// The cases of a problem that are judged here, each with its place among all its cases.
+    pub(crate) fn share<'p>(&self, problem: &'p Problem) -> impl Iterator<Item = (&'p Case, u32)> {
+        let shard = self.shard;
+        let all = problem.cases.iter().zip(0..);
+        all.filter(move |(case, _)| {
+            shard.is_none_or(|shard| shard.holds(&problem.name, &case.name))
+        })
+    }
+
+    pub(crate) fn skipping(&self) -> Skipping {
+        if self.fail_fast.is_some() { Skipping::AllItCan } else { Skipping::AsFormatSays }
+    }
+
+    fn stops(&self, run: &PlannedRun, case: &Case, result: &CaseResult) -> bool {
+        let Some(FailFast { unless }) = self.fail_fast else { return false };
+        let problem = &self.problems[run.problem].name;
+        result.verdict.is_failure()
+            && !unless.is_some_and(|is_known| is_known(problem, &run.submission.name(), &case.name))
+    }
+}
+
+/// The runs of a plan that share a problem.
+struct Part<'a> {
+    runs: &'a [PlannedRun],
+    cases: Vec<&'a Case>,
+    prepared: Result<Prepared<'a>>,
+}
+
+impl Engine {
+    /// A problem that cannot be prepared costs only its own runs.
+    pub(crate) fn run(&self, plan: &Plan) -> Result<Outcome> {
+        if plan.runs.iter().any(|run| matches!(run.submission, Submission::Source(_))) {
+            self.builder()?;
+        }
+        let mut parts = Vec::new();
+        for runs in plan.runs.chunk_by(|one, other| one.problem == other.problem) {
+            let problem = &plan.problems[runs[0].problem];
+            let cases: Vec<_> = plan.share(problem).map(|(case, _)| case).collect();
+            let prepared = self.prepare(problem).and_then(|mut prepared| {
+                self.validate_inputs(&mut prepared, &cases).map(|()| prepared)
+            });
+            parts.push(Part { runs, cases, prepared });
+        }
+
+        let mut assignments = Vec::new();
+        for Part { runs, cases, prepared } in &parts {
+            let Ok(prepared) = prepared else { continue };
+            for run in *runs {
+                let assignment = Assignment::new(prepared, &run.submission, cases);
+                // A stop would lose the score, so a scored problem skips by its groups alone.
+                assignments.push(match &prepared.problem.scoring {
+                    Some(scoring) => {
+                        Assignment { scoring: Some((scoring, plan.skipping())), ..assignment }
+                    }
+                    None => Assignment {
+                        stops: Box::new(|case, result| plan.stops(run, case, result)),
+                        ..assignment
+                    },
+                });
+            }
+        }
+        let mut results = self.judge("judging", &assignments)?.into_iter();
+
+        let mut outcome = Outcome { runs: Vec::new(), is_cancelled: self.cancel().is_requested() };
+        for Part { runs, cases, prepared } in &parts {
+            for _ in *runs {
+                outcome.runs.push(match prepared {
+                    Ok(prepared) => Judged {
+                        result: results.next().context("a run has no result")?,
+                        time_limit: Some(prepared.limits.time),
+                        time_origin: prepared.time_origin.clone(),
+                    },
+                    Err(error) => {
+                        let failure = Unbuilt::Trouble(format!("{error:#}"));
+                        let result = RunResult::unbuilt(failure, cases.len(), outcome.is_cancelled);
+                        Judged { result, time_limit: None, time_origin: None }
+                    }
+                });
+            }
+        }
+        Ok(outcome)
+    }
+}

@@ -1,0 +1,181 @@
+//! What one person has earned on one problem, or why that is not known.
+
+use std::collections::HashSet;
+
+use super::people::Person;
+use crate::model::{LeftOut, Verdict, text};
+use crate::record::{Report, Run};
+
+/// Of a problem that has no points of its own.
+const WORTH: f64 = 100.0;
+/// What linkers, C compilers and javac say when they are given only a part of a program.
+const MISSING_PART: [&str; 5] =
+    ["undefined reference", "undefined symbol", "no such file", "file not found", "does not exist"];
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+pub(crate) enum Attempt {
+    #[default]
+    Best,
+    Last,
+}
+
+pub(crate) struct Grade<'a> {
+    pub problem: &'a str,
+    /// The attempt that counts.
+    pub run: Option<&'a Run>,
+    pub attempts: usize,
+    pub points: Result<f64, Unknown>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Unknown {
+    /// It holds no test data, and names nobody else.
+    pub reason: String,
+    /// For the teacher alone.
+    pub detail: Option<String>,
+}
+
+fn unknown<T>(reason: impl Into<String>, detail: Option<String>) -> Result<T, Unknown> {
+    Err(Unknown { reason: reason.into(), detail })
+}
+
+/// None if there is no bound.
+pub(crate) fn most(run: &Run) -> Option<f64> {
+    if run.points.is_scored() { run.points.max_score } else { Some(WORTH) }
+}
+
+/// Why a run that has no compile error may lack the results that a grade needs.
+fn gap(report: &Report, run: &Run) -> Option<Unknown> {
+    let with = |verdict| run.cases.iter().find(|case| case.verdict == verdict);
+    let is_skipped =
+        run.cases.iter().any(|case| case.verdict == Verdict::Skipped && !case.is_needless());
+    let (reason, detail) = if run.is_unbuilt() || run.points.score_error.is_some() {
+        ("judge could not judge it".to_owned(), run.headline().map(str::to_owned))
+    } else if let Some(case) = with(Verdict::Je) {
+        (format!("judge could not judge the case {}", case.name), case.message.clone())
+    } else if let Some(case) = with(Verdict::Unchecked).filter(|_| !run.allow_missing) {
+        (format!("the case {} has no answer", case.name), None)
+    } else if report.incomplete && (is_skipped || run.cases.is_empty()) {
+        ("judging was interrupted".into(), None)
+    } else if is_skipped {
+        ("cases were skipped".into(), Some("grade without --fail-fast".into()))
+    } else {
+        return None;
+    };
+    Some(Unknown { reason, detail })
+}
+
+fn points(report: &Report, run: &Run) -> Result<f64, Unknown> {
+    if let Some(shard) = &report.shard {
+        let detail = format!("merge all {} shards with `judge report`", shard.count);
+        return unknown("only a part of the cases was judged", Some(detail));
+    }
+    if run.points.minimised {
+        let score = run.points.score.map(|score| format!("it is {}", text::score(score, None)));
+        return unknown("a lower score is better, so it gives no points", score);
+    }
+    if let Some(score) = run.points.score.or((run.verdict == Verdict::Ce).then_some(0.0)) {
+        return Ok(score);
+    }
+    if let Some(gap) = gap(report, run) {
+        return Err(gap);
+    }
+    if report.warnings.contains(&text::no_score(&run.problem)) {
+        return unknown("only a part of the cases was judged", None);
+    }
+    let checked = run.cases.iter().filter(|case| case.verdict != Verdict::Unchecked).count();
+    if run.points.is_scored() && checked == run.cases.len() {
+        let detail = "only the problem's own grader can give it, so judge it without --shard";
+        return unknown("its score is not known", Some(detail.into()));
+    }
+    if run.points.is_scored() || checked == 0 {
+        return unknown("its cases lack answers", None);
+    }
+    // Rounded as it is shown, so that a row adds up to its total.
+    Ok((1e4 * WORTH * run.passed() as f64 / checked as f64).round() / 1e4)
+}
+
+/// An attempt that could not be judged may be the best, unless another has all there is.
+fn best<'a>(report: &Report, runs: &[&'a Run]) -> Option<(&'a Run, Result<f64, Unknown>)> {
+    let rank = |(run, points): &(&Run, Result<f64, Unknown>)| match points {
+        Ok(points) if Some(*points) == most(run) => (2, *points, run.verdict == Verdict::Ac),
+        Ok(points) => (0, *points, run.verdict != Verdict::Ce),
+        Err(_) => (1, 0.0, run.verdict == Verdict::Ac),
+    };
+    let graded = runs.iter().map(|&run| (run, points(report, run)));
+    // Among equals, the later counts, unless only that one is late.
+    let key = |graded: &(&Run, _)| (rank(graded), !graded.0.handed_in.late);
+    graded.reduce(|best, next| if key(&next) >= key(&best) { next } else { best })
+}
+
+pub(crate) fn may_be_for(file: &LeftOut, problem: &str) -> bool {
+    file.problem.as_deref().is_none_or(|own| own == problem)
+}
+
+/// Whether a build missed something that another of the person's files may have.
+fn is_in_parts(runs: &[&Run], work: &Person) -> bool {
+    let misses_part = |run: &&Run| {
+        let said = run.message.as_deref().unwrap_or_default().to_lowercase();
+        MISSING_PART.iter().any(|words| said.contains(words))
+    };
+    let is_spare = |file: &&LeftOut| {
+        [LeftOut::NO_PROBLEM, LeftOut::SPARE_HEADER, LeftOut::OTHER_WORK].contains(&&*file.reason)
+    };
+    let has_others = runs.len() > 1 || work.runs.iter().any(|run| run.handed_in.other_work);
+    runs.iter().any(misses_part) && (has_others || work.files.iter().any(is_spare))
+}
+
+impl<'a> Grade<'a> {
+    pub(super) fn of(
+        report: &Report,
+        problem: &'a str,
+        work: &Person<'a>,
+        counts: Attempt,
+    ) -> Self {
+        let mut runs: Vec<_> =
+            work.runs.iter().copied().filter(|run| run.problem == problem).collect();
+        runs.retain(|run| !run.handed_in.other_work);
+        runs.sort_by_key(|run| run.handed_in.attempt);
+        let attempts = runs.iter().map(|run| &run.submission).collect::<HashSet<_>>().len();
+        let chosen = match counts {
+            Attempt::Best => best(report, &runs),
+            Attempt::Last => runs.last().map(|&run| (run, points(report, run))),
+        };
+        let (run, chosen) = chosen.unzip();
+        let has_all = matches!(chosen, Some(Ok(points)) if Some(points) == run.and_then(most));
+        let unjudged = work.files.iter().find(|file| {
+            // A closed archive may hold a better attempt.
+            let counts = if run.is_some() { file.is_unopened() } else { file.needs_attention };
+            counts && !has_all && may_be_for(file, problem)
+        });
+        let points = match (chosen, unjudged) {
+            _ if attempts < runs.len() => unknown("its cases were judged in separate runs", None),
+            (Some(Ok(0.0)), _) if is_in_parts(&runs, work) => {
+                unknown("its sources may be parts of one program, which judge cannot build", None)
+            }
+            (Some(points), None) | (Some(points @ Err(_)), _) => points,
+            (_, Some(file)) => {
+                unknown(format!("{} was not judged, since {}", file.path, file.reason), None)
+            }
+            (None, None) => Ok(0.0),
+        };
+        Self { problem, run, attempts, points }
+    }
+
+    /// Whether it is the 0 of someone who seems to have handed nothing in.
+    pub(crate) fn is_for_nothing(&self) -> bool {
+        self.run.is_none() && self.points.is_ok()
+    }
+
+    /// For someone who may be any of several people that handed something in.
+    pub(super) fn doubt_owner(&mut self, names: &[String]) {
+        let detail = format!("it may be that of {}", text::some_of(names, 5));
+        self.points = unknown("judge cannot tell whose work is whose", Some(detail));
+    }
+
+    /// For someone whose work may be in an archive that is nobody's.
+    pub(super) fn doubt_absence(&mut self, archive: &LeftOut) {
+        let detail = format!("{}: {}", archive.path, archive.reason);
+        self.points = unknown("a part of the download could not be opened", Some(detail));
+    }
+}

@@ -1,0 +1,172 @@
+//! Says which line of a roster is which person. It never chooses between two that fit.
+
+use std::collections::{BTreeSet, HashMap};
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::people::Person;
+use super::roster::Entry;
+
+#[derive(Clone, Default)]
+pub(super) struct Match {
+    pub person: Option<usize>,
+    /// The names of people who fit this line, and are not known to be another's.
+    pub perhaps: Vec<String>,
+}
+
+/// Only the letters and digits, in lower case and without accents.
+pub(super) fn folded(name: &str) -> String {
+    name.nfkd().flat_map(char::to_lowercase).filter(|c| c.is_alphanumeric()).collect()
+}
+
+/// Canvas writes `Ana Smith` as `smithana`, and a roster may write `Smith, Ana`.
+fn rotations(name: &str) -> Vec<String> {
+    let words = name.split([' ', ',']).filter(|word| !word.is_empty());
+    let words: Vec<_> = words.take(12).map(folded).collect();
+    (0..words.len()).map(|at| words[at..].concat() + &words[..at].concat()).collect()
+}
+
+/// The name without the id that tells namesakes apart, and the id.
+fn parts<'a>(person: &Person<'a>) -> (&'a str, Option<&'a str>) {
+    let marked = person.name.strip_suffix(')').and_then(|name| name.rsplit_once(" ("));
+    let is_id = |mark: &str| person.id().map_or(mark.parse::<u64>().is_ok(), |id| id == mark);
+    match marked {
+        Some((name, mark)) if is_id(mark) => (name, Some(mark)),
+        _ => (person.name, person.id()),
+    }
+}
+
+/// What may show that two are the same, the surest first.
+#[derive(Clone, Copy)]
+enum Sign {
+    CanvasId,
+    NameAndId,
+    Spelling,
+    Name,
+    /// As `ana` is of `ana/homework`, of `lab1-ana`, and of `Red team-ana` from Moodle before 4.1.
+    PartOfName,
+}
+
+impl Sign {
+    const ALL: [Self; 5] =
+        [Self::CanvasId, Self::NameAndId, Self::Spelling, Self::Name, Self::PartOfName];
+
+    fn of_entry(self, entry: &Entry) -> Vec<String> {
+        let spellings = || [&entry.name].into_iter().chain(&entry.aliases).chain(&entry.ids);
+        let names = || {
+            let own = spellings().map(|name| name.split('@').next().unwrap_or_default());
+            own.flat_map(rotations).chain(spellings().map(|name| folded(name)))
+        };
+        match self {
+            Self::CanvasId => entry.canvas_id.iter().cloned().collect(),
+            Self::NameAndId => {
+                // Moodle's worksheet says `Participant 1000`, also when it hides the names.
+                let numbers = entry.ids.iter().filter_map(|id| id.rsplit([' ', '_']).next());
+                let both = numbers.flat_map(|id| names().map(move |name| format!("{name}{id}")));
+                both.chain(entry.ids.iter().map(|id| folded(id))).collect()
+            }
+            Self::Spelling => spellings().cloned().collect(),
+            Self::Name | Self::PartOfName => names().collect(),
+        }
+    }
+
+    /// `prefixes` counts the people whose names start with some text and a hyphen.
+    fn of_person(self, person: &Person, prefixes: &HashMap<&str, usize>) -> Vec<String> {
+        let (name, id) = parts(person);
+        match self {
+            Self::CanvasId => canvas_id(person).map(str::to_owned).into_iter().collect(),
+            Self::NameAndId => id.map(|id| folded(name) + id).into_iter().collect(),
+            Self::Spelling => vec![name.to_owned()],
+            Self::Name => vec![folded(name)],
+            Self::PartOfName => {
+                // Unlike a double name's first half, a team is shared.
+                let is_prefix = |end: &usize| {
+                    let prefix = &name[..*end];
+                    prefix.ends_with(|c: char| c.is_ascii_digit()) || prefixes[prefix] > 1
+                };
+                let ends = name.match_indices('-').map(|(end, _)| end).filter(is_prefix);
+                name.split('/').chain(ends.map(|end| &name[end + 1..])).map(folded).collect()
+            }
+        }
+    }
+}
+
+/// Moodle's names have capitals or spaces, and its numbers are not Canvas's.
+fn canvas_id<'a>(person: &Person<'a>) -> Option<&'a str> {
+    let (name, id) = parts(person);
+    id.filter(|_| !name.contains(|c: char| c == ' ' || c.is_uppercase()))
+}
+
+/// The folder of Moodle's that their work came in.
+fn moodle_download<'a>(person: &Person<'a>) -> Option<&'a str> {
+    let (start, _) = person.runs.first()?.submission.split_once("_assignsubmission_")?;
+    Some(start.rsplit_once('/').map_or("", |(folder, _)| folder))
+}
+
+/// For each person and by problem, the namesakes who handed it in and may be the same person.
+/// Moodle numbers people anew for each assignment.
+pub(super) fn doubles<'a>(people: &[&Person<'a>]) -> Vec<HashMap<&'a str, Vec<String>>> {
+    let mut by_name = HashMap::<_, Vec<_>>::new();
+    for &person in people {
+        let sent = moodle_download(person).map(|download| (person, download));
+        by_name.entry(parts(person).0).or_default().extend(sent);
+    }
+    let of_one = |person: &&Person<'a>| {
+        let (mut found, own) = (HashMap::<_, Vec<_>>::new(), moodle_download(person));
+        for (other, download) in &by_name[parts(person).0] {
+            let problems: BTreeSet<_> = other.runs.iter().map(|run| run.problem.as_str()).collect();
+            let shares_one = person.runs.iter().any(|run| problems.contains(run.problem.as_str()));
+            for problem in problems.into_iter().filter(|_| own != Some(download) && !shares_one) {
+                found.entry(problem).or_default().push(other.name.to_owned());
+            }
+        }
+        found
+    };
+    people.iter().map(of_one).collect()
+}
+
+/// One for each entry.
+pub(super) fn of(entries: &[Entry], people: &[Person]) -> Vec<Match> {
+    let mut found = vec![None; entries.len()];
+    let mut fitting = vec![BTreeSet::new(); entries.len()];
+    let mut is_placed = vec![false; people.len()];
+    let mut prefixes = HashMap::new();
+    for name in people.iter().map(|person| person.name) {
+        for (end, _) in name.match_indices('-') {
+            *prefixes.entry(&name[..end]).or_default() += 1;
+        }
+    }
+    for sign in Sign::ALL {
+        // People are indexed rather than lines, which have many more keys.
+        let mut by_key = HashMap::<_, Vec<_>>::new();
+        for (at, person) in people.iter().enumerate().filter(|(at, _)| !is_placed[*at]) {
+            for key in sign.of_person(person, &prefixes).into_iter().filter(|key| !key.is_empty()) {
+                by_key.entry(key).or_default().push(at);
+            }
+        }
+        if by_key.is_empty() {
+            continue;
+        }
+        let (mut claims, mut lines_of_person) = (Vec::new(), vec![0; people.len()]);
+        for (line, entry) in entries.iter().enumerate().filter(|(line, _)| found[*line].is_none()) {
+            let is_possible = |at: &usize| {
+                let ids = entry.canvas_id.as_deref().zip(canvas_id(&people[*at]));
+                ids.is_none_or(|(one, other)| one == other)
+            };
+            let keys = sign.of_entry(entry);
+            let fit = keys.iter().filter_map(|key| by_key.get(key)).flatten().copied();
+            let fit: BTreeSet<_> = fit.filter(is_possible).collect();
+            fit.iter().for_each(|&at| lines_of_person[at] += 1);
+            claims.extend(fit.first().filter(|_| fit.len() == 1).map(|&at| (line, at)));
+            fitting[line].extend(fit);
+        }
+        for (line, person) in claims.into_iter().filter(|(_, at)| lines_of_person[*at] == 1) {
+            (found[line], is_placed[person]) = (Some(person), true);
+        }
+    }
+    let unplaced = |fitting: BTreeSet<usize>| {
+        fitting.into_iter().filter(|&at| !is_placed[at]).map(|at| people[at].name.into()).collect()
+    };
+    let both = found.into_iter().zip(fitting);
+    both.map(|(person, fitting)| Match { person, perhaps: unplaced(fitting) }).collect()
+}

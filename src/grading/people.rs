@@ -1,0 +1,56 @@
+//! Who is in a report, each with their own runs and files.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use crate::model::{LeftOut, natural_key};
+use crate::record::{Report, Run};
+
+#[derive(Default)]
+pub(crate) struct Person<'a> {
+    pub name: &'a str,
+    pub runs: Vec<&'a Run>,
+    /// Those that were not judged.
+    pub files: Vec<&'a LeftOut>,
+}
+
+impl<'a> Person<'a> {
+    pub(super) fn id(&self) -> Option<&'a str> {
+        self.runs.iter().find_map(|run| run.handed_in.contestant_id.as_deref())
+    }
+}
+
+/// In the order of their names. `owner` says whose a run is, if it counts.
+pub(super) fn of<'a>(
+    report: &'a Report,
+    owner: impl Fn(&'a Run) -> Option<&'a str>,
+) -> Vec<Person<'a>> {
+    let runs = || report.runs.iter().filter_map(|run| Some((owner(run)?, run)));
+    let id = |run: &'a Run| run.handed_in.contestant_id.as_deref();
+    // `Bob` and `bob` are one person, unless both have handed in the same problem.
+    let (mut spellings, mut namesakes) = (HashMap::new(), HashSet::new());
+    for (name, run) in runs() {
+        let own = (name, id(run));
+        if *spellings.entry((name.to_lowercase(), &run.problem)).or_insert(own) != own {
+            namesakes.insert(name.to_lowercase());
+        }
+    }
+    let key = |name: &'a str, id: Option<&'a str>| {
+        let lower = name.to_lowercase();
+        (natural_key(&lower), namesakes.contains(&lower).then_some((name, id)))
+    };
+    let (mut people, mut ids) = (BTreeMap::new(), HashMap::new());
+    let new = |name| Person { name, ..Person::default() };
+    for (name, run) in runs() {
+        people.entry(key(name, id(run))).or_insert_with(|| new(name)).runs.push(run);
+        ids.entry(name).or_insert(id(run));
+    }
+    let files = || report.left_out.iter().filter_map(|f| Some((f.contestant.as_deref()?, f)));
+    let key = |name| key(name, ids.get(name).copied().flatten());
+    for (name, _) in files().filter(|(_, file)| file.needs_attention) {
+        people.entry(key(name)).or_insert_with(|| new(name));
+    }
+    for (name, file) in files() {
+        people.entry(key(name)).and_modify(|person| person.files.push(file));
+    }
+    people.into_values().collect()
+}

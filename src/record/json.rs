@@ -1,0 +1,61 @@
+//! Writes a report as JSON, and reads one back.
+
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+
+use super::{FORMAT, Report};
+use crate::files;
+use crate::model::{Bytes, Verdict};
+
+const LARGEST: Bytes = Bytes::mib(2048);
+
+pub(crate) fn write(report: &Report, out: &mut dyn Write) -> Result<()> {
+    serde_json::to_writer_pretty(&mut *out, report)?;
+    Ok(out.write_all(b"\n")?)
+}
+
+pub(crate) fn read(path: &Path) -> Result<Report> {
+    #[derive(Deserialize)]
+    struct Version {
+        format: u64,
+    }
+    let size = path.metadata().with_context(|| files::cannot_read(path))?.len();
+    ensure!(
+        size <= LARGEST.0,
+        "{}: larger than the {LARGEST} that a report may be",
+        path.display()
+    );
+    let content = files::read_text(path, LARGEST)?;
+    let damaged = || format!("{}: not a judge report, or a damaged one", path.display());
+    let Version { format } = serde_json::from_str(&content).with_context(damaged)?;
+    ensure!(
+        format <= FORMAT,
+        "{}: report format {format} is newer than the {FORMAT} that this judge reads; upgrade judge",
+        path.display()
+    );
+    let report: Report = serde_json::from_str(&content).with_context(damaged)?;
+    ensure!(format > 0, "{}: there is no format 0", damaged());
+    ensure!(
+        !report.runs.is_empty() || report.has_unjudged() || report.incomplete,
+        "{}: it has no runs",
+        damaged()
+    );
+    for (scoring, _) in report.shard.iter().flat_map(|mark| mark.scoring.values()) {
+        scoring.check().with_context(damaged)?;
+    }
+    for run in report.runs.iter().filter(|run| !run.is_unbuilt() && !run.points.is_scored()) {
+        let has_failure = run.cases.iter().any(|case| case.verdict.is_failure());
+        let is_consistent = run.verdict.is_failure() == has_failure
+            && (run.verdict != Verdict::Ac || !run.cases.is_empty());
+        ensure!(
+            is_consistent,
+            "{}: the verdict of {} does not follow from its cases",
+            damaged(),
+            run.submission
+        );
+    }
+    Ok(report)
+}

@@ -1,0 +1,195 @@
+//! Joins saved reports: the shards of one run, or the reports of separate runs.
+
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::{BaselineMark, Points, Report, Run, baseline};
+use crate::model::score::{self, Mark, Skipping};
+use crate::model::scoring::Scoring;
+use crate::model::{Verdict, settle};
+
+fn check_shards(parts: &[(PathBuf, Report)]) -> Result<()> {
+    let mut seen = HashMap::new();
+    let (first_path, first) =
+        parts.iter().find(|(_, part)| part.shard.is_some()).context("no shards")?;
+    let expected = first.shard.as_ref().context("no shards")?;
+    for (path, part) in parts {
+        let runs = |report: &Report| {
+            report
+                .runs
+                .iter()
+                .map(|run| (run.problem.clone(), run.submission.clone()))
+                .collect::<Vec<_>>()
+        };
+        let is_sibling = |mark: &&super::ShardMark| {
+            (mark.count, &mark.plan) == (expected.count, &expected.plan)
+                && (1..=mark.count).contains(&mark.index)
+                && runs(part) == runs(first)
+        };
+        let mark = part.shard.as_ref().filter(is_sibling).with_context(|| {
+            format!("{} is not a shard of the same run as {}: their cases, submissions, settings or shard counts differ", path.display(), first_path.display())
+        })?;
+        if let Some(other) = seen.insert(mark.index, path) {
+            bail!(
+                "shard {}/{} is repeated: {} and {}",
+                mark.index,
+                mark.count,
+                other.display(),
+                path.display()
+            );
+        }
+    }
+    let missing = (1..=expected.count).filter(|index| !seen.contains_key(index));
+    let missing: Vec<_> =
+        missing.take(10).map(|index| format!("{index}/{}", expected.count)).collect();
+    ensure!(
+        missing.is_empty(),
+        "missing shard {} ({} of {} given)",
+        missing.join(", "),
+        seen.len(),
+        expected.count
+    );
+    let found: usize =
+        parts.iter().flat_map(|(_, part)| &part.runs).map(|run| run.cases.len()).sum();
+    ensure!(
+        found == expected.total_cases,
+        "the shards hold {found} results and should hold {}: one is damaged",
+        expected.total_cases
+    );
+    Ok(())
+}
+
+fn check_distinct(parts: &[(PathBuf, Report)]) -> Result<()> {
+    let mut seen = HashSet::new();
+    for (path, part) in parts {
+        for run in &part.runs {
+            let names = run.cases.iter().map(|case| case.name.as_str());
+            let repeated = names
+                .chain(run.cases.is_empty().then_some(""))
+                .find(|&name| !seen.insert((&run.problem, &run.submission, name)));
+            if let Some(name) = repeated {
+                bail!(
+                    "{}: the result of {} on {} {name} is repeated",
+                    path.display(),
+                    run.submission,
+                    run.problem
+                );
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Gives a run that has the cases of all its shards the outcome of an unsharded one.
+fn settle_shards(run: &mut Run, scoring: Option<&(Scoring, Skipping)>) {
+    run.cases.sort_by_key(|case| case.index);
+    // Each shard stopped at its own first failure. An unsharded run stops at the first of all.
+    let stopped_at = run.cases.iter().position(|case| case.stopped);
+    for (place, case) in run.cases.iter_mut().enumerate() {
+        case.index = None;
+        if !settle::counts(place, stopped_at) || run.message.is_some() {
+            case.skip(None);
+        }
+    }
+    let score = match scoring {
+        Some((scoring, _)) if run.message.is_some() => {
+            (run.verdict == Verdict::Ce).then(|| score::of_compile_error(scoring))
+        }
+        Some((scoring, skipping)) => {
+            let judged = run.cases.iter().filter(|case| case.verdict != Verdict::Skipped);
+            let marks: HashMap<_, _> = judged
+                .map(|case| (case.name.as_str(), Mark { verdict: case.verdict, score: case.score }))
+                .collect();
+            Some(score::evaluate(
+                scoring,
+                *skipping,
+                &|name| marks.get(name).copied(),
+                &|_, _, _| None,
+            ))
+        }
+        None => None,
+    };
+    for case in &mut run.cases {
+        if let Some(reason) = score.as_ref().and_then(|score| score.needless.get(&case.name)) {
+            case.skip(Some(reason.clone()));
+        }
+    }
+    if run.message.is_none() {
+        let verdict =
+            settle::verdict_of_run(run.cases.iter().map(|case| case.verdict), run.allow_missing);
+        run.verdict =
+            score.as_ref().map_or(verdict, |score| settle::verdict_with_score(verdict, score));
+    }
+    run.points = Points {
+        baseline_score: run.points.baseline_score,
+        ..score.map(Points::of).unwrap_or_default()
+    };
+}
+
+fn keep_first_of_each<T: Clone + Eq + std::hash::Hash>(items: &mut Vec<T>) {
+    let mut seen = HashSet::new();
+    items.retain(|item| seen.insert(item.clone()));
+}
+
+pub(crate) fn merge(mut parts: Vec<(PathBuf, Report)>) -> Result<Report> {
+    let is_sharded = parts.iter().any(|(_, part)| part.shard.is_some());
+    let is_joined = !is_sharded && parts.len() > 1;
+    if is_sharded {
+        check_shards(&parts)?
+    } else {
+        check_distinct(&parts)?
+    }
+    parts.sort_by_key(|(_, part)| part.shard.as_ref().map(|mark| mark.index));
+    let mut parts = parts.into_iter().map(|(_, part)| part);
+    let mut whole = parts.next().context("no reports")?;
+    let scorings = whole.shard.take().map(|mark| mark.scoring).unwrap_or_default();
+    for part in parts {
+        whole.incomplete |= part.incomplete;
+        whole.elapsed_ms = whole.elapsed_ms.zip(part.elapsed_ms).map(|(one, other)| one + other);
+        whole.unmatched.extend(part.unmatched);
+        whole.ignored.extend(part.ignored);
+        whole.left_out.extend(part.left_out);
+        whole.warnings.extend(part.warnings);
+        for problem in part.problems {
+            match whole.problems.iter_mut().find(|known| known.name == problem.name) {
+                Some(known) => known.samples.extend(problem.samples),
+                None => whole.problems.push(problem),
+            }
+        }
+        if let Some(BaselineMark { path, gone }) = part.baseline {
+            let mark = whole.baseline.get_or_insert(BaselineMark { path, gone: Vec::new() });
+            mark.gone.extend(gone);
+        }
+        if !is_sharded {
+            whole.runs.extend(part.runs);
+            continue;
+        }
+        for (run, more) in whole.runs.iter_mut().zip(part.runs) {
+            // A build that failed on one machine leaves the run without a result.
+            if more.message.is_some() && run.message.is_none() {
+                (run.verdict, run.message) = (more.verdict, more.message);
+            }
+            run.cases.extend(more.cases);
+        }
+    }
+    [&mut whole.unmatched, &mut whole.ignored, &mut whole.warnings]
+        .into_iter()
+        .for_each(keep_first_of_each);
+    keep_first_of_each(&mut whole.left_out);
+    if let Some(mark) = &mut whole.baseline {
+        // A case that one report lacks may be in another.
+        let cases = whole.runs.iter().flat_map(|run| {
+            run.cases.iter().map(|case| baseline::key(&run.problem, &run.submission, &case.name))
+        });
+        let present: HashSet<_> = if is_joined { cases.collect() } else { HashSet::new() };
+        mark.gone.retain(|key| !present.contains(key));
+        baseline::sort(&mut mark.gone);
+        mark.gone.dedup();
+    }
+    for run in whole.runs.iter_mut().filter(|_| is_sharded) {
+        settle_shards(run, scorings.get(&run.problem));
+    }
+    Ok(whole)
+}

@@ -1,0 +1,88 @@
+//! Changes that are made to every text of a report.
+
+use super::{BaselineMark, Evidence, Report, Run, Sample};
+use crate::model::{LeftOut, text};
+
+#[derive(Clone, Copy)]
+pub(super) enum Shape {
+    Line,
+    Excerpt,
+    /// Of a sample, which is shown in full.
+    Whole,
+}
+
+pub(super) fn make_visible(content: &mut String, shape: Shape) {
+    match shape {
+        Shape::Line => {
+            if content.len() > 4096 || !content.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+                *content = text::clipped(&*content, 4096);
+            }
+        }
+        Shape::Excerpt => {
+            let lines = content.lines().take(100).map(|line| text::clipped(line, 2048));
+            *content = lines.collect::<Vec<_>>().join("\n");
+        }
+        // Escapes may have made it several times as long as it was.
+        Shape::Whole => *content = text::whole(content.as_bytes(), 8 * text::LARGEST_WHOLE),
+    }
+}
+
+impl Run {
+    /// Edits what judge, a compiler or the program has said.
+    pub(super) fn edit_messages(&mut self, edit: &dyn Fn(&mut String, Shape)) {
+        let line = |content| edit(content, Shape::Line);
+        let excerpt = |content| edit(content, Shape::Excerpt);
+        self.message.iter_mut().chain(&mut self.points.score_error).for_each(excerpt);
+        self.points.groups.iter_mut().flat_map(|group| &mut group.message).for_each(line);
+        for case in &mut self.cases {
+            case.message.iter_mut().for_each(line);
+            let Some(found) = case.evidence.as_deref_mut() else { continue };
+            let Evidence { input, output, diff, stderr, dialogue, explanation, .. } = found;
+            [input, output, diff, stderr, dialogue, explanation]
+                .into_iter()
+                .flatten()
+                .for_each(excerpt);
+            found.diagnosis.iter_mut().chain(&mut found.discreet_diagnosis).for_each(excerpt);
+            found.input_file.iter_mut().for_each(line);
+            found.sample_output.iter_mut().for_each(|content| edit(content, Shape::Whole));
+        }
+    }
+}
+
+impl Report {
+    /// Escapes and bounds every text, since a saved report may come from anywhere.
+    pub(crate) fn make_visible(&mut self) {
+        fn line(content: &mut String) {
+            make_visible(content, Shape::Line);
+        }
+        self.unmatched.iter_mut().chain(&mut self.ignored).chain(&mut self.warnings).for_each(line);
+        for LeftOut { path, reason, problem, contestant, .. } in &mut self.left_out {
+            [problem, contestant].into_iter().flatten().chain([path, reason]).for_each(line);
+        }
+        if let Some(BaselineMark { path, gone }) = &mut self.baseline {
+            gone.iter_mut().flatten().chain([path]).for_each(line);
+        }
+        for problem in &mut self.problems {
+            line(&mut problem.name);
+            for Sample { name, input, answer } in &mut problem.samples {
+                line(name);
+                input.iter_mut().chain(answer).for_each(|text| make_visible(text, Shape::Whole));
+            }
+        }
+        for run in &mut self.runs {
+            let optional = [
+                &mut run.contestant,
+                &mut run.handed_in.contestant_id,
+                &mut run.language,
+                &mut run.time_limit_origin,
+                &mut run.rerun,
+                &mut run.shrink,
+            ];
+            optional.into_iter().flatten().for_each(line);
+            [&mut run.problem, &mut run.submission].into_iter().for_each(line);
+            run.points.groups.iter_mut().for_each(|group| line(&mut group.name));
+            run.cases.iter_mut().for_each(|case| line(&mut case.name));
+            run.edit_messages(&make_visible);
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! The class at a glance: who made the same mistake, which cases catch most, and equal sources.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::hash::Hash;
+
+use crate::grading::Class;
+use crate::model::{Verdict, text};
+use crate::record::{Case, Report, Run};
+
+const MOST_MISTAKES: usize = 20;
+const MOST_CASES: usize = 10;
+
+/// Of one problem.
+pub(crate) struct Glance<'a> {
+    pub problem: &'a str,
+    /// Those who handed something in, and who of them solved it.
+    pub tried: usize,
+    pub solved: usize,
+    /// Those that several made, the most common first.
+    pub mistakes: Vec<Mistake<'a>>,
+    /// How many failed in another way.
+    pub others: usize,
+    /// Each with the number of people that it caught.
+    pub catching: Vec<(&'a str, usize)>,
+    /// Each is the owners and the files of one source.
+    pub equal: Vec<Vec<String>>,
+}
+
+pub(crate) struct Mistake<'a> {
+    pub names: Vec<&'a str>,
+    pub example: &'a Run,
+}
+
+impl Mistake<'_> {
+    pub(crate) fn first_failure(&self) -> Option<&Case> {
+        failures(self.example).next()
+    }
+
+    pub(crate) fn summary(&self) -> String {
+        let names: Vec<_> = failures(self.example).map(|case| &case.name).collect();
+        match names.len() {
+            0 => "does not compile".into(),
+            count if count == self.example.cases.len() && count > 1 => "every case".into(),
+            _ => text::some_of(&names, 3),
+        }
+    }
+}
+
+fn failures(run: &Run) -> impl Iterator<Item = &Case> {
+    run.cases.iter().filter(|case| case.verdict.blames_submission())
+}
+
+/// What a failure has in common with the same one of another program.
+fn symptom<'a>(run: &Run, case: &'a Case) -> (&'a str, Verdict, [Option<&'a str>; 2]) {
+    let evidence = case.evidence.as_deref();
+    let what = match case.verdict {
+        Verdict::Wa => [
+            evidence.and_then(|found| found.output_hash.as_deref().or(found.output.as_deref())),
+            evidence.and_then(|found| found.diff.as_deref().or(found.dialogue.as_deref())),
+        ],
+        // The exception or the signal, without the place.
+        Verdict::Rte => {
+            let kind = case.message.as_deref().and_then(|text| text.split([':', '(']).next());
+            [kind.filter(|kind| !kind.contains('/') && !kind.contains(run.file_name())), None]
+        }
+        _ => [None, None],
+    };
+    (&case.name, case.verdict, what)
+}
+
+/// The items that share each key. Larger groups come first, and equal ones as they were met.
+fn grouped<K: Eq + Hash, T>(items: impl Iterator<Item = (K, T)>) -> Vec<Vec<T>> {
+    let (mut groups, mut places) = (Vec::<Vec<T>>::new(), HashMap::new());
+    for (key, item) in items {
+        let place = *places.entry(key).or_insert(groups.len());
+        groups.resize_with(groups.len().max(place + 1), Vec::new);
+        groups[place].push(item);
+    }
+    groups.sort_by_key(|group| Reverse(group.len()));
+    groups
+}
+
+fn equal_sources(class: &Class, problem: &str) -> Vec<Vec<String>> {
+    let mut sources = Vec::new();
+    for student in &class.students {
+        for run in student.work.runs.iter().filter(|run| run.problem == problem) {
+            let hash = run.handed_in.source_hash.as_ref();
+            sources.extend(hash.map(|hash| (hash, (&student.name, run.file_name()))));
+        }
+    }
+    let mut groups = grouped(sources.into_iter());
+    groups.iter_mut().for_each(|group| group.dedup_by_key(|(name, _)| *name));
+    let lines =
+        |group: Vec<_>| group.iter().map(|(name, file)| format!("{name} ({file})")).collect();
+    groups.into_iter().filter(|group| group.len() > 1).map(lines).collect()
+}
+
+fn of_problem<'a>(class: &'a Class, place: usize) -> Glance<'a> {
+    let counted = class
+        .students
+        .iter()
+        .filter_map(|student| Some((student.name.as_str(), student.grades[place].run?)));
+    let counted: Vec<_> = counted.filter(|(_, run)| run.contestant.is_some()).collect();
+    let failed = (counted.iter())
+        .filter(|(_, run)| run.verdict == Verdict::Ce || failures(run).next().is_some());
+    let symptoms = |run| failures(run).map(|case| symptom(run, case)).collect::<Vec<_>>();
+    let groups = grouped(failed.clone().map(|&(name, run)| (symptoms(run), (name, run))));
+    let shared = groups.iter().filter(|group| group.len() > 1).take(MOST_MISTAKES);
+    let mistake = |group: &Vec<(&'a str, &'a Run)>| Mistake {
+        names: group.iter().map(|(name, _)| *name).collect(),
+        example: group[0].1,
+    };
+    let mistakes: Vec<_> = shared.map(mistake).collect();
+    let cases = counted.iter().flat_map(|(_, run)| failures(run)).map(|case| case.name.as_str());
+    let catching = grouped(cases.map(|name| (name, name)));
+    Glance {
+        problem: class.problems[place],
+        tried: counted.len(),
+        solved: counted.iter().filter(|(_, run)| run.is_solved()).count(),
+        others: failed.count() - mistakes.iter().map(|one| one.names.len()).sum::<usize>(),
+        mistakes,
+        catching: catching.iter().take(MOST_CASES).map(|all| (all[0], all.len())).collect(),
+        equal: equal_sources(class, class.problems[place]),
+    }
+}
+
+/// For each problem that several people tried, if there is anything to tell.
+pub(crate) fn of<'a>(report: &Report, class: &'a Class) -> Vec<Glance<'a>> {
+    let places = (0..class.problems.len()).filter(|_| report.shard.is_none());
+    let has_news = |glance: &Glance| glance.solved < glance.tried || !glance.equal.is_empty();
+    let all = places.map(|place| of_problem(class, place));
+    all.filter(|glance| glance.tried > 1 && has_news(glance)).collect()
+}

@@ -1,0 +1,199 @@
+//! A page for each person, with only their own work.
+//!
+//! A program can copy its input into its output, its error text or its exit status. So of a secret
+//! case, a page gets only the name, the verdict and words of judge's own.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use askama::Template;
+use bstr::ByteSlice;
+
+use super::html::line_class;
+use super::seal::{Kind, Place};
+use crate::files;
+use crate::grading::{self, Class, Grade, Grading, Student, grade};
+use crate::model::{Bytes, Verdict, text};
+use crate::problem::is_sample_name;
+use crate::record::{Case, Report, Run, Sample};
+
+/// Near the start of every page.
+const MARK: &str = r#"<meta name="generator" content="judge feedback">"#;
+const PAGE: Kind = Kind { name: "feedback page", place: Place::Comment };
+const MOST_LISTED: usize = 50;
+/// In bytes. A file's name may have 255.
+const LONGEST_NAME: usize = 160;
+
+#[derive(Template)]
+#[template(path = "feedback.html")]
+struct Page<'a> {
+    name: &'a str,
+    total: Option<String>,
+    parts: Vec<Part<'a>>,
+    /// Each with the reason.
+    unjudged: Vec<(&'a str, &'a str)>,
+}
+
+/// One problem.
+#[derive(Default)]
+struct Part<'a> {
+    problem: &'a str,
+    points: String,
+    remarks: Vec<String>,
+    run: Option<&'a Run>,
+    compiler: Option<&'a str>,
+    failure: Option<Failure<'a>>,
+    diagnosis: Option<(&'a str, &'a str)>,
+    failed: Vec<&'a Case>,
+    more_failed: usize,
+}
+
+struct Failure<'a> {
+    case: &'a Case,
+    is_secret: bool,
+    message: Option<&'a str>,
+    sections: Vec<(&'static str, &'a str)>,
+}
+
+fn meaning(verdict: &Verdict) -> &'static str {
+    match verdict {
+        Verdict::Ac => "accepted",
+        Verdict::Wa => "wrong answer",
+        Verdict::Tle => "too slow",
+        Verdict::Mle => "too much memory",
+        Verdict::Ole => "too much output",
+        Verdict::Rte => "crashed",
+        Verdict::Ce => "does not compile",
+        Verdict::Je | Verdict::Unchecked => "could not be judged, through no fault of yours",
+        Verdict::Skipped => "not run",
+    }
+}
+
+fn open_failure<'a>(case: &'a Case, sample: Option<&'a Sample>) -> Failure<'a> {
+    let whole = [
+        ("input", sample.and_then(|sample| sample.input.as_deref())),
+        ("expected output", sample.and_then(|sample| sample.answer.as_deref())),
+        ("your output", case.evidence.as_ref().and_then(|found| found.sample_output.as_deref())),
+    ];
+    let mut sections: Vec<_> =
+        whole.iter().filter_map(|(title, text)| Some((*title, (*text)?))).collect();
+    let is_shown = |title: &str| match title {
+        "input" => whole[0].1.is_some(),
+        "output" => whole[2].1.is_some(),
+        _ => title == "diagnosis",
+    };
+    sections.extend(case.sections().into_iter().filter(|(title, _)| !is_shown(title)));
+    Failure { case, is_secret: false, message: case.message.as_deref(), sections }
+}
+
+impl<'a> Part<'a> {
+    fn of(report: &'a Report, grade: &Grade<'a>, grading: &Grading) -> Self {
+        let mut part = Self { problem: grade.problem, run: grade.run, ..Self::default() };
+        match &grade.points {
+            Ok(points) => part.points = text::score(*points, grade.run.and_then(grade::most)),
+            Err(unknown) => part.remarks.push(format!("No grade yet: {}.", unknown.reason)),
+        }
+        match grade.run {
+            Some(run) => part.describe(report, run, grading),
+            None if grade.is_for_nothing() => part.remarks.push("Nothing was handed in.".into()),
+            None => {}
+        }
+        if grade.attempts > 1 {
+            let which = if grading.attempt == grading::Attempt::Best { "best" } else { "last" };
+            part.remarks.push(format!("This is the {which} of {} attempts.", grade.attempts));
+        }
+        part
+    }
+
+    fn describe(&mut self, report: &'a Report, run: &'a Run, grading: &Grading) {
+        let problems = report.problems.iter().filter(|problem| problem.name == run.problem);
+        let samples: Vec<_> = problems.flat_map(|problem| &problem.samples).collect();
+        let sample = |case: &Case| samples.iter().copied().find(|sample| sample.name == case.name);
+        let is_sample = |case: &Case| sample(case).is_some() || is_sample_name(&case.name);
+        let is_open = |case: &Case| grading.shows_secrets || is_sample(case);
+
+        self.compiler = run.message.as_deref().filter(|_| run.verdict == Verdict::Ce);
+        let failed = run.cases.iter().filter(|case| case.verdict.blames_submission());
+        let first = failed.clone().find(|case| is_sample(case)).or(failed.clone().next());
+        self.failure = first.map(|case| match is_open(case) {
+            true => open_failure(case, sample(case)),
+            false => Failure { case, is_secret: true, message: None, sections: Vec::new() },
+        });
+        // Each shard has diagnosed a case of its own.
+        self.diagnosis = first.into_iter().chain(failed.clone()).find_map(|case| {
+            let found = case.evidence.as_deref()?;
+            let text = if is_open(case) { &found.diagnosis } else { &found.discreet_diagnosis };
+            Some((case.name.as_str(), text.as_deref()?))
+        });
+        self.more_failed = failed.clone().count().saturating_sub(MOST_LISTED);
+        self.failed = failed.take(MOST_LISTED).collect();
+    }
+}
+
+fn page(report: &Report, student: &Student, grading: &Grading) -> Result<String> {
+    let unjudged = student.work.files.iter().filter(|file| file.needs_attention);
+    let page = Page {
+        name: &student.name,
+        total: student.total().map(|total| text::score(total, None)),
+        parts: student.grades.iter().map(|grade| Part::of(report, grade, grading)).collect(),
+        unjudged: unjudged.map(|file| (file.path.as_str(), file.reason.as_str())).collect(),
+    };
+    Ok(page.render()?)
+}
+
+/// A name that any system can store, and that is free in `taken` whatever its letter case.
+fn file_name(name: &str, taken: &mut HashSet<String>) -> String {
+    let is_plain = |c: char| !c.is_ascii() || c.is_ascii_alphanumeric() || " _-.,()'".contains(c);
+    let kept = name.char_indices().take_while(|(at, _)| *at < LONGEST_NAME);
+    let stem: String = kept.map(|(_, c)| if is_plain(c) { c } else { '_' }).collect();
+    let guard = if stem.starts_with(['.', '-']) || stem.is_empty() { "_" } else { "" };
+    let numbered = (2..).map(|number: u32| format!("{guard}{stem} ({number}).html"));
+    let mut names = std::iter::once(format!("{guard}{stem}.html")).chain(numbered);
+    names.find(|name| taken.insert(name.to_lowercase())).unwrap_or_default()
+}
+
+fn is_page(path: &Path) -> bool {
+    !path.is_symlink() && files::start_of(path, Bytes::kib(1)).contains_str(MARK)
+}
+
+/// Fails now if writing into `folder` later would.
+pub(crate) fn check_folder(folder: &Path) -> Result<()> {
+    let whole = std::path::absolute(folder).with_context(|| files::cannot_write(folder))?;
+    let existing = whole.ancestors().find(|path| path.exists()).unwrap_or(&whole);
+    ensure!(
+        existing.is_dir(),
+        "{}: --feedback takes a directory, and this is a file",
+        existing.display()
+    );
+    tempfile::tempfile_in(existing).with_context(|| files::cannot_write(folder))?;
+    // Whose pages will be written is not known yet, so none may have been edited.
+    let mut pages = files::children(folder)?.into_iter().filter(|path| is_page(path));
+    pages.try_for_each(|path| PAGE.check(&path, false))
+}
+
+/// Replaces nothing but unedited pages. Returns the earlier pages that belong to nobody in this class.
+pub(crate) fn write(
+    report: &Report,
+    class: &Class,
+    grading: &Grading,
+    folder: &Path,
+) -> Result<Vec<PathBuf>> {
+    let (mut earlier, others): (Vec<_>, Vec<_>) =
+        files::children(folder)?.into_iter().partition(|path| is_page(path));
+    let mut taken = others.iter().map(|path| files::file_name(path).to_lowercase()).collect();
+    let (mut written, mut refusal) = (HashSet::new(), Ok(()));
+    std::fs::create_dir_all(folder).with_context(|| files::cannot_write(folder))?;
+    for student in &class.students {
+        let path = folder.join(file_name(&student.name, &mut taken));
+        let content = page(report, student, grading)?;
+        // A page that was edited while judging went on does not cost the others theirs.
+        match PAGE.check(&path, false) {
+            Ok(()) => PAGE.write(&path, |out| Ok(out.write_all(content.as_bytes())?))?,
+            refused => refusal = refused,
+        }
+        written.insert(path);
+    }
+    earlier.retain(|path| !written.contains(path));
+    refusal.map(|()| earlier)
+}

@@ -1,0 +1,206 @@
+//! The launcher's end of an interpreter that waits and forks. The other is `judge_forks.py`.
+//!
+//! The interpreter is an ordinary child, started by `exec`, so it holds nothing of the launcher's
+//! memory. It runs none of the program, and never sees a run's streams or arguments.
+
+use std::cell::Cell;
+use std::io;
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::net::{AddressFamily, RecvFlags, SocketFlags, SocketType, recv, socketpair};
+use rustix::process::{Pid, WaitOptions, waitpid};
+
+use crate::model::{Bytes, Usage};
+use crate::sandbox::Denial;
+use crate::sandbox::os::broker::Broker;
+use crate::sandbox::os::processes;
+
+/// An interpreter that is silent for longer is given up on.
+const PATIENCE: Duration = Duration::from_secs(10);
+const LONGEST_ORDER: usize = 1 << 16;
+
+/// What the launcher needs to talk past its own filter.
+#[derive(Clone, Copy)]
+pub(super) struct Line<'a> {
+    pub broker: Option<&'a Broker>,
+    pub password: u64,
+    pub scratch: &'a Path,
+}
+
+/// A child of the launcher, which is killed and reaped when this is dropped.
+pub(super) struct Held {
+    pid: Cell<Option<i32>>,
+    password: u64,
+}
+
+pub(super) struct Server {
+    pub process: Held,
+    socket: OwnedFd,
+    pub start_up: Usage,
+}
+
+/// A fork that waits to be confined.
+pub(super) struct Fork {
+    process: Held,
+    pub pid: i32,
+    channel: OwnedFd,
+}
+
+/// What a fork does to itself before the program runs.
+pub(super) struct Terms<'a> {
+    pub streams: &'a [OwnedFd; 3],
+    pub arguments: &'a [std::ffi::OsString],
+    pub file_size: u64,
+    pub ruleset: Option<&'a OwnedFd>,
+    pub signal_filter: &'a [seccompiler::sock_filter],
+}
+
+pub(super) fn socket_pair() -> io::Result<(OwnedFd, OwnedFd)> {
+    Ok(socketpair(AddressFamily::UNIX, SocketType::SEQPACKET, SocketFlags::CLOEXEC, None)?)
+}
+
+fn unexpected() -> io::Error {
+    io::ErrorKind::InvalidData.into()
+}
+
+impl Held {
+    pub(super) fn new(pid: i32, password: u64) -> Self {
+        Self { pid: Cell::new(Some(pid)), password }
+    }
+
+    pub(super) fn pid(&self) -> Option<i32> {
+        self.pid.get()
+    }
+
+    /// Someone else reaps it, or has done so.
+    pub(super) fn let_go(&self) {
+        self.pid.set(None);
+    }
+}
+
+impl Drop for Held {
+    fn drop(&mut self) {
+        if let Some(pid) = self.pid() {
+            // SAFETY: the call takes no pointer.
+            unsafe { libc::syscall(libc::SYS_kill, pid, libc::SIGKILL, self.password) };
+            let _ = rustix::io::retry_on_intr(|| waitpid(Pid::from_raw(pid), WaitOptions::empty()));
+        }
+    }
+}
+
+impl Line<'_> {
+    /// Programs may not send descriptors, so this needs the password, which rustix cannot pass.
+    fn send(self, socket: &OwnedFd, message: &[u8], descriptors: &[BorrowedFd]) -> io::Result<()> {
+        let numbers: Vec<_> = descriptors.iter().map(AsRawFd::as_raw_fd).take(4).collect();
+        let size = size_of_val(&numbers[..]) as u32;
+        let mut control = [0_u64; 8];
+        let mut data =
+            libc::iovec { iov_base: message.as_ptr().cast_mut().cast(), iov_len: message.len() };
+        // SAFETY: `control` is aligned and has room for a header and four descriptors, and all
+        // that `header` points to outlives the call.
+        let sent = unsafe {
+            let mut header: libc::msghdr = std::mem::zeroed();
+            (header.msg_iov, header.msg_iovlen) = (&raw mut data, 1);
+            header.msg_control = control.as_mut_ptr().cast();
+            header.msg_controllen = libc::CMSG_SPACE(size) as _;
+            let rights = libc::CMSG_FIRSTHDR(&header);
+            ((*rights).cmsg_level, (*rights).cmsg_type) = (libc::SOL_SOCKET, libc::SCM_RIGHTS);
+            (*rights).cmsg_len = libc::CMSG_LEN(size) as _;
+            libc::CMSG_DATA(rights).copy_from(numbers.as_ptr().cast(), size as usize);
+            let (socket, flags) = (socket.as_raw_fd(), libc::MSG_NOSIGNAL);
+            libc::syscall(libc::SYS_sendmsg, socket, &raw const header, flags, self.password)
+        };
+        if sent < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
+    }
+
+    /// The next message. No program is running meanwhile, so only an interpreter can fork.
+    fn hear(self, socket: &OwnedFd, may_fork: bool) -> io::Result<String> {
+        let started = Instant::now();
+        loop {
+            let left = PATIENCE.checked_sub(started.elapsed()).ok_or(io::ErrorKind::TimedOut)?;
+            // In this order, a call is never seen without a message that was sent before it.
+            let sources = [self.broker.map_or(socket.as_fd(), Broker::listener), socket.as_fd()];
+            let mut watched = sources.map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
+            // The death of a child interrupts the wait.
+            let _ = poll(&mut watched, Timespec::try_from(left).ok().as_ref());
+            let [is_asked, has_spoken] = watched.map(|source| !source.revents().is_empty());
+            if has_spoken {
+                let mut message = [0; 32];
+                let (length, _) = recv(socket, &mut message[..], RecvFlags::empty())?;
+                return Ok(String::from_utf8_lossy(&message[..length]).into_owned());
+            }
+            if let Some(broker) = self.broker.filter(|_| is_asked) {
+                if may_fork {
+                    broker.serve_forking(self.scratch);
+                } else if !matches!(broker.serve(self.scratch), None | Some(Denial::Reading(_))) {
+                    return Err(io::ErrorKind::PermissionDenied.into());
+                }
+            }
+        }
+    }
+
+    fn expect(self, socket: &OwnedFd, word: &str) -> io::Result<()> {
+        if self.hear(socket, false)? == word { Ok(()) } else { Err(unexpected()) }
+    }
+}
+
+impl Server {
+    /// Fails if the interpreter prints anything as it starts, or holds what forks would share.
+    pub(super) fn greet(process: Held, socket: OwnedFd, line: Line) -> io::Result<Self> {
+        let greeting = line.hear(&socket, false)?;
+        let ["ready", micros, kib] = greeting.split(' ').collect::<Vec<_>>()[..] else {
+            return Err(unexpected());
+        };
+        let (Ok(micros), Ok(kib), Some(true)) =
+            (micros.parse(), kib.parse(), process.pid().map(processes::is_bare))
+        else {
+            return Err(unexpected());
+        };
+        let (cpu, memory) = (Duration::from_micros(micros), Bytes::kib(kib));
+        Ok(Self { process, socket, start_up: Usage { cpu, wall: cpu, memory: Some(memory) } })
+    }
+
+    pub(super) fn fork(&self, line: Line) -> io::Result<Fork> {
+        let (channel, far_end) = socket_pair()?;
+        line.send(&self.socket, b"fork", &[far_end.as_fd()])?;
+        drop(far_end);
+        let pid = line.hear(&channel, true)?.parse().ok().filter(|&pid| pid > 1);
+        let pid = pid.ok_or_else(unexpected)?;
+        line.expect(&channel, "adopted")?;
+        Ok(Fork { process: Held::new(pid, line.password), pid, channel })
+    }
+}
+
+impl Fork {
+    /// After this the program is running. After a failure it has not touched its streams.
+    pub(super) fn release(self, terms: &Terms, line: Line) -> io::Result<i32> {
+        let (restrict_self, seccomp) = (libc::SYS_landlock_restrict_self, libc::SYS_seccomp);
+        let mut order = format!("{} {restrict_self} {seccomp}\0", terms.file_size).into_bytes();
+        for step in terms.signal_filter {
+            let bytes = [&step.code.to_ne_bytes()[..], &[step.jt, step.jf], &step.k.to_ne_bytes()];
+            order.extend(bytes.concat().iter().flat_map(|byte| format!("{byte:02x}").into_bytes()));
+        }
+        for argument in terms.arguments {
+            order.push(0);
+            order.extend(argument.as_bytes());
+        }
+        if order.len() > LONGEST_ORDER {
+            return Err(io::ErrorKind::ArgumentListTooLong.into());
+        }
+        let descriptors: Vec<_> =
+            terms.streams.iter().chain(terms.ruleset).map(AsFd::as_fd).collect();
+        line.send(&self.channel, &order, &descriptors)?;
+        // No giving up: by then the fork might have spoken, and begun to use its streams.
+        while let Err(error) = line.expect(&self.channel, "confined") {
+            if error.kind() != io::ErrorKind::TimedOut {
+                return Err(error);
+            }
+        }
+        self.process.let_go();
+        Ok(self.pid)
+    }
+}

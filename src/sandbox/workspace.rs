@@ -1,0 +1,208 @@
+//! Judge's end of a launcher, and the scratch directory that goes with it.
+
+use std::fs::File;
+use std::io;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::sync::PoisonError;
+
+use anyhow::{Context, Result};
+use rustix::fs::Dir;
+
+use super::job::Account;
+use super::warm::Start;
+use super::wire::{self, Partners};
+use super::{Confinement, Job, Running, Sandbox, launcher, os, watch};
+use crate::files;
+
+pub(super) struct Parts {
+    pub confinement: Confinement,
+    launcher: Child,
+    socket: UnixStream,
+    scratch: PathBuf,
+    listing: Dir,
+    last_job: Option<Job>,
+    last_reader: i32,
+    /// A job was started and its end has not been heard.
+    is_busy: bool,
+}
+
+impl Parts {
+    pub(super) fn start(confinement: Confinement) -> Result<Self> {
+        os::check_system()?;
+        let folder = files::private_directory()
+            .context("cannot make a scratch directory (TMPDIR says where)")?;
+        let scratch = folder.path().canonicalize()?;
+        let listing = Dir::new(File::open(&scratch)?)?;
+        let (socket, far_end) = UnixStream::pair()?;
+        let mut command = Command::new(os::own_executable()?);
+        command.arg(launcher::SUBCOMMAND).arg(format!("{confinement:?}")).arg(&scratch);
+        command.stdin(OwnedFd::from(far_end)).stdout(Stdio::null()).stderr(Stdio::null());
+        let launcher = command.spawn().context("cannot start a launcher")?;
+        let _ = folder.keep();
+        Ok(Self {
+            confinement,
+            launcher,
+            socket,
+            scratch,
+            listing,
+            last_job: None,
+            last_reader: 0,
+            is_busy: false,
+        })
+    }
+
+    pub(super) fn served_this_thread(&self) -> bool {
+        self.last_reader == os::thread_id()
+    }
+
+    fn has_files(&mut self) -> bool {
+        self.listing.rewind();
+        // A directory that was removed lists nothing, not even `.` and `..`.
+        self.listing.by_ref().take(3).count() != 2
+    }
+}
+
+impl Drop for Parts {
+    fn drop(&mut self) {
+        // The launcher ends its program, if it has one, and then itself.
+        let _ = self.socket.shutdown(std::net::Shutdown::Both);
+        let _ = self.launcher.wait();
+        let _ = files::remove_directory(&self.scratch);
+    }
+}
+
+/// Dropping a workspace empties its scratch directory and keeps the launcher for the next job.
+pub(crate) struct Workspace<'a> {
+    parts: Option<Parts>,
+    pub(super) sandbox: &'a Sandbox,
+    /// Whether the directory is known to be empty.
+    is_tidy: std::cell::Cell<bool>,
+}
+
+impl<'a> Workspace<'a> {
+    pub(super) fn new(parts: Parts, sandbox: &'a Sandbox) -> Self {
+        Self { parts: Some(parts), sandbox, is_tidy: false.into() }
+    }
+
+    fn parts(&self) -> &Parts {
+        self.parts.as_ref().expect("present until dropped")
+    }
+
+    fn parts_mut(&mut self) -> &mut Parts {
+        self.parts.as_mut().expect("present until dropped")
+    }
+
+    pub(crate) fn scratch(&self) -> &Path {
+        // The caller may put files there.
+        self.is_tidy.set(false);
+        self.location()
+    }
+
+    /// The scratch directory, for one who puts nothing there.
+    pub(super) fn location(&self) -> &Path {
+        &self.parts().scratch
+    }
+
+    /// Names this workspace to the other side of a dialogue.
+    pub(crate) fn id(&self) -> u32 {
+        self.parts().launcher.id()
+    }
+
+    pub(crate) fn start<'c>(&'c mut self, job: &Job, stdin: impl AsFd) -> Result<Running<'c, 'a>> {
+        self.start_beside(None, job, stdin)
+    }
+
+    /// Time spent waiting for the program in the workspace `partner` is not idle time.
+    pub(crate) fn start_beside<'c>(
+        &'c mut self,
+        partner: Option<u32>,
+        job: &Job,
+        stdin: impl AsFd,
+    ) -> Result<Running<'c, 'a>> {
+        let ((stdout, stdout_end), (stderr, stderr_end)) = (io::pipe()?, io::pipe()?);
+        self.send(partner, job, [stdin.as_fd(), stdout_end.as_fd(), stderr_end.as_fd()])?;
+        Ok(Running::new(self, job, stdout, stderr))
+    }
+
+    /// With all three streams given. What the program prints is the caller's to read and to bound.
+    pub(crate) fn start_on<'c>(
+        &'c mut self,
+        job: &Job,
+        streams: [BorrowedFd; 3],
+    ) -> Result<Running<'c, 'a>> {
+        let (no_output, no_errors) = (io::pipe()?.0, io::pipe()?.0);
+        self.send(None, job, streams)?;
+        Ok(Running::new(self, job, no_output, no_errors))
+    }
+
+    fn send(&mut self, partner: Option<u32>, job: &Job, streams: [BorrowedFd; 3]) -> Result<()> {
+        self.is_tidy.set(false);
+        let lost = job.warm_start.as_ref().filter(|warm_start| warm_start.is_lost());
+        let cold = lost
+            .inspect(|warm_start| warm_start.note(Start::Cold))
+            .map(|_| Job { warm_start: None, ..job.clone() });
+        let job = cold.as_ref().unwrap_or(job);
+        let parts = self.parts_mut();
+        let is_new = parts.last_job.as_ref() != Some(job);
+        if is_new {
+            parts.last_job = Some(job.clone());
+        }
+        parts.last_reader = os::thread_id();
+        parts.is_busy = true;
+        let partners = Partners { reader: parts.last_reader, launcher: partner };
+        wire::send_start(&parts.socket, is_new.then_some(job), partners, streams)
+            .context("lost the launcher")
+    }
+
+    /// The names of the first few files in the scratch directory.
+    pub(super) fn left_files(&self) -> Vec<String> {
+        if self.is_tidy.get() {
+            return Vec::new();
+        }
+        let is_file = |_: &Path, kind: std::fs::FileType| kind.is_file();
+        let left = files::children_where(&self.parts().scratch, is_file).unwrap_or_default();
+        left.iter().take(8).map(|path| files::file_name(path)).collect()
+    }
+
+    pub(super) fn socket(&self) -> BorrowedFd<'_> {
+        self.parts().socket.as_fd()
+    }
+
+    pub(super) fn cancel(&self) {
+        // If the launcher is gone, the wait for its reply says so.
+        let _ = wire::send_cancel(&self.parts().socket);
+    }
+
+    pub(super) fn receive_exit(&mut self) -> io::Result<Account> {
+        let parts = self.parts_mut();
+        let reply = wire::receive_reply(&parts.socket)
+            .map_err(|_| io::Error::other("the launcher ended unexpectedly"))?;
+        let mut account = reply.map_err(io::Error::other)?;
+        parts.is_busy = false;
+        if let Some(warm_start) = parts.last_job.as_ref().and_then(|job| job.warm_start.as_ref()) {
+            warm_start.note(account.start);
+        }
+        let has_files = parts.has_files();
+        if let Some(job) = parts.last_job.as_ref().filter(|_| has_files)
+            && watch::overfills(&parts.scratch, Default::default(), job)
+        {
+            account.exit.stop.get_or_insert(super::Stop::Scratch);
+        }
+        self.is_tidy.set(!has_files);
+        Ok(account)
+    }
+}
+
+impl Drop for Workspace<'_> {
+    fn drop(&mut self) {
+        if let Some(parts) = self.parts.take()
+            && !parts.is_busy
+            && (self.is_tidy.get() || files::empty_directory(&parts.scratch).is_ok())
+        {
+            self.sandbox.spare.lock().unwrap_or_else(PoisonError::into_inner).push(parts);
+        }
+    }
+}

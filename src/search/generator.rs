@@ -1,0 +1,81 @@
+//! Inputs from a generator program, or from a bundled problem's own generator.
+
+use std::collections::HashSet;
+use std::sync::{Mutex, PoisonError};
+
+use anyhow::Error;
+
+use super::driver::{Miss, Source, size_of_input};
+use crate::engine::{Engine, Jury};
+use crate::solvers::FULL_SIZE;
+
+/// So many inputs are compared, to see whether they repeat.
+const COMPARED: u64 = 1000;
+
+pub(super) struct Generator<'a> {
+    jury: Jury<'a>,
+    seed: u64,
+    seen: Mutex<HashSet<blake3::Hash>>,
+}
+
+impl Source for Generator<'_> {
+    fn input(&self, index: u64) -> Result<Vec<u8>, Miss> {
+        let size = size_of_input(self.seed, index, FULL_SIZE);
+        let input = self.jury.input(self.seed, index, size, &[]).map_err(Miss::Trouble)?;
+        if index < COMPARED {
+            self.seen.lock().unwrap_or_else(PoisonError::into_inner).insert(blake3::hash(&input));
+        }
+        Ok(input)
+    }
+
+    fn is_vouched_for(&self) -> bool {
+        true
+    }
+
+    fn locate(&self, error: Error, index: u64) -> Error {
+        error.context(if self.jury.has_generator_program() {
+            format!("on the input of generator seed {}", self.seed.wrapping_add(index))
+        } else {
+            format!("on input {} of seed {}", index + 1, self.seed)
+        })
+    }
+}
+
+impl<'a> Generator<'a> {
+    pub(super) fn new(jury: Jury<'a>, seed: u64) -> Self {
+        Self { jury, seed, seen: Mutex::default() }
+    }
+
+    /// Those that can be made. The search reports why another cannot.
+    pub(super) fn inputs(&self, engine: &Engine, indices: &[u64]) -> Vec<Vec<u8>> {
+        let inputs = engine.map("generating", indices, |&index| self.input(index).ok());
+        inputs.unwrap_or_default().into_iter().flatten().collect()
+    }
+
+    pub(super) fn check_use_of_seed(&self, engine: &Engine) {
+        if !self.jury.has_generator_program() {
+            return;
+        }
+        let [first, again, others @ ..] = &self.inputs(engine, &[0, 0, 1, 2, 3])[..] else {
+            return;
+        };
+        if others.len() < 3 {
+            return;
+        }
+        if first != again {
+            engine.warn("the generator ignores its seed, which is its first argument: one seed gave two inputs, so this search cannot be repeated");
+        } else if others.iter().all(|input| input == first) {
+            engine.warn("the generator seems to ignore its seed, which is its first argument: four seeds gave the same input");
+        }
+    }
+
+    pub(super) fn check_variety(&self, engine: &Engine, tried: u64) {
+        let different = self.seen.lock().unwrap_or_else(PoisonError::into_inner).len() as u64;
+        let tried = tried.min(COMPARED);
+        if self.jury.has_generator_program() && different > 1 && different * 4 <= tried {
+            engine.warn(&format!(
+                "the generator repeats itself: {tried} seeds gave only {different} different inputs"
+            ));
+        }
+    }
+}

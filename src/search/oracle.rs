@@ -1,0 +1,248 @@
+//! Settles what tells a right answer from a wrong one: a reference, a solver, an accepted example, or
+//! the checker alone. Each must first agree with the problem's own cases.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+
+use super::lab::Lab;
+use super::shapes::size_of;
+use super::{Failure, ReferenceFault, Request};
+use crate::engine::{Assignment, Prepared, SourceCode, Submission, Suspect};
+use crate::execute::{Data, LimitedProgram, Runner, Trial};
+use crate::files;
+use crate::language::Languages;
+use crate::model::{Bytes, Family, Limits, Verdict, text};
+use crate::problem::{Case, Example, Problem};
+
+/// So many of the smallest cases try a reference.
+const TRIED_CASES: usize = 3;
+const SMALL_CASE: Bytes = Bytes::kib(64);
+/// A reference that takes longer on a case is taken for a brute force, which only small inputs suit.
+pub(super) const PATIENCE: Duration = Duration::from_secs(2);
+/// A checker is tried without answers on this many cases, of up to this size.
+const CHECKED_CASES: (usize, Bytes) = (60, Bytes::mib(1));
+
+pub(super) const NO_ORACLE: &str = "nothing gives the right answers: give --reference SOURCE, \
+    or put a right program in the problem's submissions/accepted";
+
+/// Times that noise could exchange count as equal, so that a choice by them is repeatable.
+fn slowness(time: Duration) -> u32 {
+    (time.as_millis() / 50 + 1).ilog2()
+}
+
+fn small_cases(request: &Request, (most, largest): (usize, Bytes)) -> Vec<Case> {
+    let small = request.smallest_cases().iter().take_while(|case| size_of(case) <= Some(largest.0));
+    let can_be_judged =
+        |case: &&Case| case.answer.is_some() || !request.problem.spec.needs_answers();
+    small.filter(can_be_judged).take(most).cloned().collect()
+}
+
+/// The accepted examples, apart from `others`.
+pub(super) fn accepted<'a>(problem: &'a Problem, others: &[&PathBuf]) -> Vec<&'a Example> {
+    let is_other = |example: &Example| {
+        others.iter().any(|other| files::real_path(other) == files::real_path(&example.path))
+    };
+    let examples = problem.spec.examples().unwrap_or_default().iter();
+    examples
+        .filter(|example| example.must_pass() && example.skipped.is_none() && !is_other(example))
+        .collect()
+}
+
+impl Lab<'_> {
+    /// A wrong answer is an error. A brute force may refuse a case or be too slow for it, and then this
+    /// is false.
+    pub(super) fn check_reference(&self, case: &Case) -> Result<bool> {
+        let Some(reference) = &self.jury.reference else { return Ok(true) };
+        let runner = Runner::Program(self.with_time(reference, PATIENCE).into());
+        let result = self.referee.judge(&runner, &Trial::of(self.referee.spec, case));
+        ensure!(
+            result.verdict != Verdict::Wa,
+            "the reference {} gets WA on {}: {}",
+            text::path(&reference.program.path),
+            case.name,
+            result.message.unwrap_or_default()
+        );
+        Ok(result.verdict == Verdict::Ac)
+    }
+
+    /// Reruns the reference in its checked build, if it gave the failure's answer.
+    pub(super) fn fault_of_reference(&self, failure: &Failure) -> Result<Option<ReferenceFault>> {
+        let (Some(reference), Some(_)) = (&self.jury.reference, &failure.answer) else {
+            return Ok(None);
+        };
+        let (spec, path) = (self.referee.spec, &reference.program.path);
+        let mut examples = spec.examples().unwrap_or_default().iter();
+        let submission = match examples.find(|example| example.path == *path) {
+            Some(example) if self.chosen_reference.is_some() => Submission::of_example(example),
+            _ => Submission::Source(SourceCode { path: path.clone(), ..SourceCode::default() }),
+        };
+        let suspect = Suspect {
+            referee: self.referee,
+            submission: &submission,
+            trial: self.trial(&failure.input, failure.answer.as_deref()),
+            // It ended cleanly, and its answer is what is in doubt.
+            verdict: Verdict::Wa,
+            limits: Limits {
+                time: spec.helper_limits.time.max(spec.limits.time),
+                ..reference.limits
+            },
+        };
+        let diagnosis = self.engine.diagnose(&[suspect])?.remove(0);
+        let is_at_fault = diagnosis.cause().is_some();
+        Ok(is_at_fault.then(|| ReferenceFault {
+            reference: path.clone(),
+            input: failure.input.clone(),
+            diagnosis,
+        }))
+    }
+
+    /// The CPU time of `runner` on `cases`, if it passes them.
+    fn time_on(&self, runner: &Runner, cases: &[Case]) -> Option<Duration> {
+        let results = cases
+            .iter()
+            .map(|case| self.referee.judge(runner, &Trial::of(self.referee.spec, case)));
+        results.map(|result| (result.verdict == Verdict::Ac).then_some(result.usage.cpu)).sum()
+    }
+
+    /// Those of `examples` that pass the small cases, with their times, the quickest first.
+    fn ranked(
+        &self,
+        request: &Request,
+        prepared: &Prepared,
+        examples: &[&Example],
+    ) -> Result<Vec<(Duration, Runner)>> {
+        let cases = small_cases(request, (TRIED_CASES, SMALL_CASE));
+        let time = self.referee.spec.helper_limits.time.max(prepared.limits.time);
+        let submissions: Vec<_> =
+            examples.iter().map(|example| Submission::of_example(example)).collect();
+        let assignments: Vec<_> =
+            submissions.iter().map(|one| Assignment::new(prepared, one, &[]).timed(time)).collect();
+        let runners: Vec<_> = self.engine.runners(&assignments)?.into_iter().flatten().collect();
+        let times = self
+            .engine
+            .map("choosing a reference", &runners, |runner| self.time_on(runner, &cases))?;
+        let timed = times.into_iter().zip(runners);
+        let mut passing: Vec<_> =
+            timed.filter_map(|(time, runner)| Some((time?, runner))).collect();
+        passing.sort_by_key(|(time, _)| slowness(*time));
+        Ok(passing)
+    }
+
+    /// Up to `wanted` accepted examples that pass `failing` too. Building all of them would take longer
+    /// than shrinking, so C and C++ go first, two at a time, until none could be noticeably quicker.
+    fn quickest(
+        &self,
+        request: &Request,
+        prepared: &Prepared,
+        wanted: usize,
+        failing: &[Case],
+    ) -> Result<Vec<LimitedProgram>> {
+        let languages = Languages::load()?;
+        let own =
+            if let Submission::Source(code) = request.submission { Some(&code.path) } else { None };
+        let taken = Vec::from_iter(own.into_iter().chain(&self.referee.spec.reference));
+        let (native, others): (Vec<_>, Vec<_>) =
+            accepted(request.problem, &taken).into_iter().partition(|example| {
+                languages
+                    .of(&example.path)
+                    .is_some_and(|language| matches!(language.family, Family::C | Family::Cpp))
+            });
+        let with_failing = |(time, runner): (Duration, Runner)| {
+            Some((slowness(time + self.time_on(&runner, failing)?), runner))
+        };
+        let mut chosen = Vec::new();
+        for pair in native.chunks(2) {
+            if chosen.iter().filter(|(slowness, _)| *slowness == 0).count() < wanted {
+                chosen.extend(
+                    self.ranked(request, prepared, pair)?.into_iter().filter_map(with_failing),
+                );
+            }
+        }
+        if chosen.len() < wanted {
+            let passing = self.ranked(request, prepared, &others)?.into_iter();
+            chosen.extend(passing.filter_map(with_failing).take(wanted - chosen.len()));
+        }
+        chosen.sort_by_key(|(slowness, _)| *slowness);
+        let programs = chosen.into_iter().filter_map(|(_, runner)| match runner {
+            Runner::Program(limited) => Some(*limited),
+            _ => None,
+        });
+        Ok(programs.take(wanted).collect())
+    }
+
+    /// Whether the checker rules the same with and without an answer. It must accept each case's
+    /// answer as the output. One that only compares would then accept anything, so it also gets an empty
+    /// output and the next case's answer.
+    fn judges_without_answers(&self, request: &Request) -> Result<bool> {
+        let (spec, cases) = (self.referee.spec, small_cases(request, CHECKED_CASES));
+        if self.referee.checkers.is_empty() || cases.is_empty() {
+            return Ok(false);
+        }
+        let accepts = |trial: &Trial, output: Option<Data>| {
+            let mut output = output.and_then(|output| output.open(spec.raw).ok());
+            let ruling =
+                output.as_mut().and_then(|output| self.referee.judge_output(trial, output).ok());
+            ruling.is_some_and(|ruling| ruling.verdict == Verdict::Ac)
+        };
+        let needs_no_answer = |&(case, next): &(&Case, &Case)| {
+            let (sighted, nothing) = (Trial::of(spec, case), Some(Data::Generated(b"")));
+            let blind = Trial { answer: nothing, ..sighted };
+            let is_fooled_by = |output| accepts(&blind, output) && !accepts(&sighted, output);
+            accepts(&blind, sighted.answer)
+                && !is_fooled_by(nothing)
+                && !is_fooled_by(Trial::of(spec, next).answer)
+        };
+        let pairs: Vec<_> = cases.iter().zip(cases.iter().cycle().skip(1)).collect();
+        Ok(!self.engine.map("trying the checker", &pairs, needs_no_answer)?.contains(&false))
+    }
+
+    /// A new input has no answer file, so an interactor that reads one would reject anything.
+    fn check_interactor(&self, request: &Request) -> Result<()> {
+        let runner = self.witness.as_ref().unwrap_or(&self.runner);
+        for case in small_cases(request, (TRIED_CASES, SMALL_CASE)) {
+            let trial = Trial::of(self.referee.spec, &case);
+            let passes = |trial: &Trial| self.referee.judge(runner, trial).verdict == Verdict::Ac;
+            ensure!(
+                trial.answer.is_none()
+                    || !passes(&trial)
+                    || passes(&Trial { answer: None, ..trial }),
+                "{} cannot be judged without its answer file, and nothing can write one for a new input",
+                case.name
+            );
+        }
+        Ok(())
+    }
+
+    /// `wants_witness` is for inputs that nothing else vouches for.
+    pub(super) fn find_oracle(
+        &mut self,
+        request: &Request,
+        prepared: &Prepared,
+        failing: &[Case],
+        wants_witness: bool,
+    ) -> Result<()> {
+        let spec = self.referee.spec;
+        let is_plain = spec.task.has_plain_answers();
+        for case in small_cases(request, (TRIED_CASES, SMALL_CASE)).iter().filter(|_| is_plain) {
+            self.check_reference(case)?;
+        }
+        let lacks_reference = is_plain && !self.jury.can_answer();
+        // An interactor may expect something in the answer file, which a new input has not.
+        let wants_witness = wants_witness && spec.inputs.is_none() || !is_plain;
+        let mut witnesses = Vec::from_iter(self.jury.reference.take_if(|_| !is_plain));
+        let wanted =
+            usize::from(lacks_reference) + usize::from(wants_witness && witnesses.is_empty());
+        let mut chosen = self.quickest(request, prepared, wanted, failing)?.into_iter();
+        if lacks_reference {
+            self.jury.reference = chosen.next();
+            self.chosen_reference =
+                self.jury.reference.as_ref().map(|reference| reference.program.path.clone());
+        }
+        witnesses.extend(chosen);
+        self.witness = witnesses.pop().map(|witness| Runner::Program(witness.into()));
+        self.has_empty_answers = !self.can_rule() && self.judges_without_answers(request)?;
+        if is_plain { Ok(()) } else { self.check_interactor(request) }
+    }
+}

@@ -1,0 +1,243 @@
+//! Finds the headers and modules that a source imports from around it. It looks up the names that
+//! are imported and lists no folder, so its time does not grow with the number of neighbours.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::{Component, Path, PathBuf};
+
+use super::bundle::LARGEST_SOURCE;
+use super::{Role, Source};
+use crate::files;
+use crate::language::patterns::{self, has};
+use crate::language::{Language, has_extension, imports, java};
+use crate::model::Family;
+
+const MOST: usize = 2000;
+/// How many folders up an import may reach.
+pub(super) const HIGHEST: usize = 8;
+
+#[derive(Default)]
+pub(super) struct Companions {
+    /// By their paths from the source's folder: where each one is, and its text.
+    pub found: BTreeMap<PathBuf, (PathBuf, Vec<u8>)>,
+    /// Those of them that the compiler would not find by itself.
+    pub linked: Vec<PathBuf>,
+    /// A sentence on each file that was imported and is there, but is not shown to the program.
+    pub withheld: Vec<String>,
+}
+
+struct Search<'a> {
+    source: &'a Source<'a>,
+    language: &'a Language,
+    /// Where imports start from, the nearest first.
+    folders: Vec<PathBuf>,
+    /// The real folders that companions must lie in. None means anywhere.
+    bounds: Vec<PathBuf>,
+}
+
+/// `path` without `.`, and with `..` only at its start.
+pub(crate) fn normalised(path: &Path) -> PathBuf {
+    let mut kept = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if kept.file_name().is_some() => drop(kept.pop()),
+            _ => kept.push(part),
+        }
+    }
+    kept
+}
+
+/// How many folders above its start a normalised path reaches.
+pub(super) fn height(path: &Path) -> usize {
+    path.components().take_while(|part| *part == Component::ParentDir).count()
+}
+
+pub(crate) fn real_folder(folder: &Path) -> PathBuf {
+    Path::new(".").join(folder).canonicalize().unwrap_or_else(|_| folder.to_owned())
+}
+
+/// Whether a source looks like a whole solution rather than a library.
+fn is_solution(text: &[u8], language: &Language, source: &Source) -> bool {
+    let usual = r"(?m)\b(stdin|fileinput|readFileSync|readline)\b|(^|[^.\w])(input|open)\s*\(|\bos\.read\b|\biter\(input\b|\bmain\s*\(|^(print|console\.log)\s*\(";
+    let has_main = matches!(language.family, Family::C | Family::Cpp | Family::Java);
+    let usual = if has_main { r"\bmain\s*\(" } else { usual };
+    let pattern = if language.whole_program.is_empty() { usual } else { &language.whole_program };
+    let code = match language.family {
+        Family::Python => patterns::bare_python(text),
+        Family::C | Family::Cpp | Family::Java => patterns::bare_code(text),
+        _ => patterns::without_comments(text, &language.comments),
+    };
+    let method = source.rules.signature.as_ref().map(|signature| &signature.method);
+    has(pattern, &code) || method.is_some_and(|method| code.contains(method))
+}
+
+/// Where a source's imports start from, the nearest first.
+pub(super) fn starting_folders(source: &Source) -> Vec<PathBuf> {
+    let own = source.path.parent().unwrap_or(Path::new("")).to_owned();
+    if source.role == Role::Helper {
+        // One `testlib.h` usually serves several programs.
+        [own.clone(), own.join("..")].into_iter().chain(source.rules.home.clone()).collect()
+    } else if is_in_problem(source) && source.rules.examples_stand_alone {
+        Vec::new()
+    } else {
+        vec![own]
+    }
+}
+
+fn is_in_problem(source: &Source) -> bool {
+    source.rules.home.as_ref().is_some_and(|home| source.path.starts_with(home))
+}
+
+impl<'a> Search<'a> {
+    fn new(source: &'a Source, language: &'a Language) -> Self {
+        let (folders, home) = (starting_folders(source), source.rules.home.as_ref());
+        let is_problems = is_in_problem(source);
+        // What the user named may reach anywhere. What others wrote stays where it was given.
+        let mut bounds = Vec::new();
+        if is_problems || !source.rivals.is_empty() {
+            bounds.extend(folders.iter().map(|folder| real_folder(folder)));
+        }
+        if is_problems && source.rivals.is_empty() {
+            bounds.extend(home.map(|home| real_folder(home)));
+        }
+        Self { source, language, folders, bounds }
+    }
+
+    /// The text of `path`, if it is a source. A link counts as what it points to, and a file
+    /// without an extension must look like a header, so that neither brings test data in.
+    fn read(&self, path: &Path, real: &Path) -> Option<Vec<u8>> {
+        let is_known = |path: &Path| has_extension(path, &self.language.companions);
+        let may_be_bare = matches!(self.language.family, Family::C | Family::Cpp);
+        let is_possible = |path: &Path| is_known(path) || may_be_bare && path.extension().is_none();
+        if !is_possible(path) || !is_possible(real) {
+            return None;
+        }
+        let text = files::clean_bytes(files::read(real, LARGEST_SOURCE).ok()?);
+        let directive = r"(?m)^\s*#\s*(include|pragma|define|if)";
+        let is_header = || !text.contains(&0) && has(directive, &String::from_utf8_lossy(&text));
+        (is_known(real) || is_header()).then_some(text)
+    }
+
+    /// Whether the file at `inside`, below the source's folder, is another entry or lies with one.
+    fn is_rivals(&self, inside: &Path, text: &[u8]) -> bool {
+        let Some(top) = inside.iter().next().filter(|_| !self.source.rivals.is_empty()) else {
+            return false;
+        };
+        let is_beside = inside == top;
+        if is_beside && !is_solution(text, self.language, self.source) {
+            return false;
+        }
+        let top = self.folders[0].join(top);
+        // Comparing bytes keeps this quick among thousands of entries.
+        let start = top.as_os_str().as_encoded_bytes();
+        let is_below = |rival: &&PathBuf| {
+            let rest = rival.as_os_str().as_encoded_bytes().strip_prefix(start);
+            matches!(rest, Some([] | [b'/', ..]))
+        };
+        let is_program = |rival: &PathBuf| {
+            let is_whole = |text: Vec<u8>| is_solution(&text, self.language, self.source);
+            rival.is_dir()
+                || self.language.owns(rival)
+                    && files::read(rival, LARGEST_SOURCE).map_or(true, is_whole)
+        };
+        self.source.rivals.iter().filter(is_below).any(is_program)
+    }
+
+    /// Whether it is an entry that may bring several sources, and gets none from the problem.
+    fn is_project(&self) -> bool {
+        let rules = self.source.rules;
+        self.source.role == Role::Submission
+            && !self.source.rivals.is_empty()
+            && rules.graders.is_empty()
+            && rules.included.is_none()
+            && rules.signature.is_none()
+    }
+
+    /// The names of the sources that would define what a header declares.
+    fn definitions(&self, header: &Path) -> BTreeSet<PathBuf> {
+        let is_header =
+            matches!(self.language.family, Family::C | Family::Cpp) && !self.language.owns(header);
+        let name = PathBuf::from(files::file_name(header));
+        let extensions = self.language.extensions.iter().filter(|_| is_header && self.is_project());
+        extensions.map(|extension| name.with_extension(extension)).collect()
+    }
+
+    /// The file that `name` means, or why it is withheld.
+    fn look_up(&self, name: &Path) -> Option<Result<(PathBuf, Vec<u8>), String>> {
+        for folder in &self.folders {
+            let path = folder.join(name);
+            let Some(real) = path.is_file().then(|| path.canonicalize().ok()).flatten() else {
+                continue;
+            };
+            let Some(text) = self.read(&path, &real).filter(|_| path != self.source.path) else {
+                continue;
+            };
+            let inside = self.bounds.iter().find_map(|bound| real.strip_prefix(bound).ok());
+            let shown = path.display();
+            return Some(match inside {
+                None if !self.bounds.is_empty() => Err(format!(
+                    "judge withheld {shown}, which lies outside the program's folder; -I DIR makes a folder a library"
+                )),
+                Some(inside) if self.is_rivals(inside, &text) => {
+                    Err(format!("judge withheld {shown}, which belongs to another entry"))
+                }
+                _ => Ok((path, text)),
+            });
+        }
+        None
+    }
+}
+
+/// Only these are shown to the compiler, beside the source itself and the libraries.
+pub(super) fn find(source: &Source, text: &[u8], language: &Language) -> Companions {
+    let mut companions = Companions::default();
+    // Each importer, the names that it may mean, and whether its own text has them.
+    let mut pending = vec![(PathBuf::new(), imports::candidates(language, text), true)];
+    if pending[0].1.is_empty() {
+        return companions;
+    }
+    let search = Search::new(source, language);
+    let (mut tried, mut imported) = (HashSet::new(), HashSet::new());
+    while let Some((importer, candidates, is_import)) = pending.pop() {
+        // Beside the importer, in the folder that is named after it, or beside the program.
+        let starts = [importer.with_file_name(""), importer.with_extension(""), PathBuf::new()];
+        for name in candidates
+            .iter()
+            .flat_map(|path| starts.iter().map(move |start| normalised(&start.join(path))))
+        {
+            imported.extend(is_import.then(|| name.clone()));
+            if name.is_absolute() || height(&name) > HIGHEST || !tried.insert(name.clone()) {
+                continue;
+            }
+            match search.look_up(&name) {
+                Some(Ok(_)) if companions.found.len() == MOST => {
+                    companions.withheld.push(format!(
+                        "judge follows imports to {MOST} files; -I DIR has no such limit"
+                    ));
+                    return companions;
+                }
+                Some(Ok((path, text))) => {
+                    log::debug!("{}: imports {}", source.path.display(), path.display());
+                    pending.push((name.clone(), search.definitions(&name), false));
+                    pending.push((name.clone(), imports::candidates(language, &text), true));
+                    companions.found.insert(name, (path, text));
+                }
+                Some(Err(why)) => {
+                    log::debug!("{}: {why}", source.path.display());
+                    companions.withheld.push(why);
+                }
+                None => {}
+            }
+        }
+    }
+    // Javac would look for a package's classes from its root, which is above the source.
+    let is_packaged = language.family == Family::Java
+        && search.is_project()
+        && !java::outline(text).package.is_empty();
+    for (name, (_, text)) in &companions.found {
+        if (is_packaged || !imported.contains(name)) && !is_solution(text, language, source) {
+            companions.linked.push(name.clone());
+        }
+    }
+    companions
+}
