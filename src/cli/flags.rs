@@ -8,7 +8,7 @@ use clap::parser::ValueSource;
 use clap::{ArgMatches, Args, Command, FromArgMatches};
 
 use super::grading::GradingFlags;
-use super::{progress, protected};
+use super::{progress, protected, values};
 use crate::engine::{Engine, Event, Reuse};
 use crate::files;
 use crate::model::{Bytes, Cancel};
@@ -139,7 +139,7 @@ pub(crate) struct MachineFlags {
 #[derive(Args)]
 pub(crate) struct SandboxFlag {
     /// Whether programs are confined
-    #[arg(long, value_name = "MODE", default_value = "auto")]
+    #[arg(long, value_name = "MODE", default_value = "auto", value_parser = values::sandbox_mode())]
     sandbox: Mode,
     /// Start Python afresh for every run, rather than forking an interpreter that waits
     #[arg(long)]

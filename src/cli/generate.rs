@@ -6,10 +6,10 @@ use anyhow::Result;
 use clap::Args;
 
 use super::flags::{JuryFlags, MachineFlags};
+use super::problem_flags::ProblemFlags;
 use crate::commands::generate::{self, Change};
 use crate::console::{self, Stream};
 use crate::model::{Cancel, Status, text};
-use crate::problem::Settings;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -21,14 +21,14 @@ pub(crate) struct Arguments {
     #[command(flatten)]
     jury: JuryFlags,
     #[command(flatten)]
-    problem: Settings,
+    problem: ProblemFlags,
     #[command(flatten)]
     machine: MachineFlags,
 }
 
 pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> {
     let engine = arguments.machine.engine(cancel)?;
-    let selection = arguments.jury.selection(&arguments.problem)?;
+    let selection = arguments.jury.selection(&arguments.problem.settings())?;
     let mut status = Status::Passed;
     for problem in &engine.load(std::slice::from_ref(&arguments.target), &selection)? {
         let name = text::visible(&problem.name);

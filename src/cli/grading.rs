@@ -21,7 +21,7 @@ pub(crate) struct GradingFlags {
     #[arg(long, value_name = "FILE")]
     roster: Option<PathBuf>,
     /// Which of a contestant's attempts at a problem counts
-    #[arg(long, value_name = "WHICH", default_value = "best")]
+    #[arg(long, value_name = "WHICH", default_value = "best", value_parser = super::values::attempt())]
     attempt: Attempt,
     /// The pages show secret cases too
     #[arg(long, requires = "feedback")]

@@ -10,6 +10,7 @@ mod help;
 mod init;
 mod listen;
 mod man;
+mod problem_flags;
 mod progress;
 mod protected;
 mod report;
@@ -19,6 +20,7 @@ mod shape;
 mod signals;
 mod solve;
 mod try_once;
+mod values;
 mod verify;
 mod watch;
 

@@ -9,6 +9,7 @@ use globset::Glob;
 
 use super::diagnosis::{self, DiagnosisFlags};
 use super::flags::{MachineFlags, Repeatable, ReportFlags, ReuseFlags, targets_or_default};
+use super::problem_flags::ProblemFlags;
 use super::watch::{self, Session};
 use crate::build::program::Program;
 use crate::discover::entries::{Found, Request};
@@ -56,7 +57,7 @@ pub(crate) struct Arguments {
     #[command(flatten)]
     reuse: ReuseFlags,
     #[command(flatten)]
-    problem: Repeatable<Settings>,
+    problem: Repeatable<ProblemFlags>,
     #[command(flatten)]
     diagnosis: DiagnosisFlags,
     #[command(flatten)]
@@ -228,7 +229,7 @@ fn judge(
     let baseline = arguments.reports.baseline.as_deref().map(Baseline::read).transpose()?;
     let handed_in = arguments.submission.iter().map(|path| real_path(path)).collect();
     let selection = Selection {
-        flags: Settings { handed_in, ..arguments.problem.flags.clone() },
+        flags: Settings { handed_in, ..arguments.problem.flags.settings() },
         filters: arguments.filter.clone(),
         allows_no_cases: false,
     };

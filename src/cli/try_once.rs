@@ -10,11 +10,11 @@ use clap::Args;
 
 use super::diagnosis::DiagnosisFlags;
 use super::flags::MachineFlags;
+use super::problem_flags::ProblemFlags;
 use crate::console::{self, FAINT, Stream, paint, style_of};
 use crate::engine::{Assignment, Prepared, Submission, Suspect};
 use crate::execute::{Data, Runner, Streamed, Trial};
 use crate::model::{Bytes, Cancel, CaseResult, Limits, Status, Unbuilt, Verdict, text};
-use crate::problem::Settings;
 use crate::sandbox::relay;
 use crate::{discover, files};
 
@@ -31,7 +31,7 @@ pub(crate) struct Arguments {
     #[command(flatten)]
     diagnosis: DiagnosisFlags,
     #[command(flatten)]
-    problem: Settings,
+    problem: ProblemFlags,
     #[command(flatten)]
     machine: MachineFlags,
 }
@@ -73,7 +73,8 @@ fn show_diagnosis(diagnosis: Option<String>) -> Result<()> {
 }
 
 pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> {
-    let Arguments { source, problem: flags, diagnosis, .. } = arguments;
+    let Arguments { source, diagnosis, .. } = arguments;
+    let flags = &arguments.problem.settings();
     source.metadata().with_context(|| files::cannot_read(source))?;
     let path = arguments.input.as_deref().filter(|path| *path != Path::new("-"));
     if let Some(path) = path {

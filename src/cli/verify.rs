@@ -6,10 +6,11 @@ use anyhow::Result;
 use clap::Args;
 
 use super::flags::{MachineFlags, ReuseFlags, targets_or_default};
+use super::problem_flags::ProblemFlags;
 use crate::commands::verify::{self, Grade, Options};
 use crate::console::{BAD, DOUBTFUL, GOOD, STRONG, Stream, paint};
 use crate::model::{Cancel, Status, text};
-use crate::problem::{Selection, Settings};
+use crate::problem::Selection;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -25,7 +26,7 @@ pub(crate) struct Arguments {
     #[command(flatten)]
     reuse: ReuseFlags,
     #[command(flatten)]
-    problem: Settings,
+    problem: ProblemFlags,
     #[command(flatten)]
     machine: MachineFlags,
 }
@@ -33,7 +34,7 @@ pub(crate) struct Arguments {
 pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> {
     let engine = arguments.machine.engine(cancel)?;
     arguments.reuse.apply_to(&engine);
-    let selection = Selection { flags: arguments.problem.clone(), ..Selection::default() };
+    let selection = Selection { flags: arguments.problem.settings(), ..Selection::default() };
     let problems = engine.load(&targets_or_default(&arguments.targets), &selection)?;
     let options = Options { all_cases: arguments.all_cases, is_verbose: arguments.verbose };
     let mut grades = Vec::new();

@@ -12,7 +12,7 @@ const WORTH: f64 = 100.0;
 const MISSING_PART: [&str; 5] =
     ["undefined reference", "undefined symbol", "no such file", "file not found", "does not exist"];
 
-#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) enum Attempt {
     #[default]
     Best,

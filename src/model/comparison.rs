@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 /// How much the white space between tokens matters.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Layout {
     /// The same tokens on each non-blank line
@@ -17,11 +17,9 @@ pub(crate) enum Layout {
     Exact,
     /// `Columns` if the answer is a drawing, and otherwise `Lines`.
     #[default]
-    #[value(skip)]
     #[serde(skip_deserializing)]
     Unstated,
     /// As `Lines`, and each token has the same white space before it on its line.
-    #[value(skip)]
     #[serde(skip_deserializing)]
     Columns,
 }
@@ -53,7 +51,7 @@ pub(crate) struct Comparison {
 }
 
 /// How judge talks to a problem's checker, interactor and validator.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Protocol {
     /// `checker INPUT OUTPUT ANSWER`; status 0 accepts, 1 rejects
@@ -63,7 +61,6 @@ pub(crate) enum Protocol {
     Icpc,
     /// `checker INPUT ANSWER OUTPUT`; it prints a credit from 0 to 1
     Cms,
-    #[value(skip)]
     #[serde(skip_deserializing)]
     Dmoj(Bridge),
 }

@@ -8,7 +8,7 @@ pub(crate) mod formats;
 mod groups;
 mod locate;
 mod select;
-pub(crate) mod settings;
+mod settings;
 mod spec;
 
 use std::path::Path;

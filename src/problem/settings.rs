@@ -5,8 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, ensure};
-use clap::Args;
+use anyhow::{Result, anyhow, ensure};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
@@ -20,123 +19,65 @@ use crate::solvers::{self, FULL_SIZE, Solver};
 
 pub(super) const MOST_GENERATED: u32 = 1_000_000;
 
-// A field is both a flag and a key, unless it is skipped as one of them.
-#[derive(Clone, Default, Args, Deserialize)]
-#[command(next_help_heading = "The problem")]
+/// A field is the key or the flag of the same name.
+#[derive(Clone, Default, Deserialize)]
 #[serde(default, rename_all = "kebab-case", deny_unknown_fields)]
 pub(crate) struct Settings {
-    /// A built-in solver
-    #[arg(long, value_name = "NAME", value_parser = solvers::find)]
     #[serde(deserialize_with = "solver")]
     pub solver: Option<&'static dyn Solver>,
-    /// Other cases than the problem's
-    #[arg(long, value_name = "DIR")]
     pub testdata: Option<PathBuf>,
-    /// CPU time for each case [default: the problem's, or 2]
-    #[arg(short, long, value_name = "SECONDS", value_parser = parse_seconds)]
     #[serde(deserialize_with = "seconds")]
     pub time_limit: Option<Duration>,
-    /// Peak resident memory [default: the problem's, or 256]
-    #[arg(long, value_name = "MIB", value_parser = parse_mebibytes)]
     #[serde(deserialize_with = "mebibytes")]
     pub memory_limit: Option<Bytes>,
-    /// Size of the output [default: the problem's, or 256]
-    #[arg(long, value_name = "MIB", value_parser = parse_mebibytes)]
     #[serde(deserialize_with = "mebibytes")]
     pub output_limit: Option<Bytes>,
-    /// What must be equal [default: lines, and in a drawing the columns too]
-    #[arg(long, value_name = "HOW")]
     pub compare: Option<Layout>,
-    /// Accept numbers within this absolute or relative error
-    #[arg(long, value_name = "E", value_parser = parse_tolerance)]
     #[serde(deserialize_with = "tolerance")]
     pub tolerance: Option<Tolerance>,
-    /// Ignore the case of ASCII letters
-    #[arg(long)]
     pub ignore_case: bool,
-    /// Keep the text of Python's input("…") out of the output, and let a last "press Enter" pass
-    #[arg(long)]
     pub ignore_prompts: bool,
-    /// Leave the encoding and line ends of test files alone
-    #[arg(long)]
     pub raw: bool,
-    /// An input without an answer does not fail the run
-    #[arg(long)]
     pub allow_missing: bool,
-    /// The checker needs no answer files
-    #[arg(long)]
     pub no_answers: bool,
-    /// The program reads this file instead of standard input
-    #[arg(long, value_name = "NAME", value_parser = plain_file_name)]
     #[serde(deserialize_with = "file_name")]
     pub input_file: Option<String>,
-    /// The program writes this file instead of standard output
-    #[arg(long, value_name = "NAME", value_parser = plain_file_name)]
     #[serde(deserialize_with = "file_name")]
     pub output_file: Option<String>,
-    /// A program that decides whether an output is right
-    #[arg(long, value_name = "SOURCE")]
     pub checker: Option<PathBuf>,
-    /// A program that talks with the submission
-    #[arg(long, value_name = "SOURCE")]
     pub interactor: Option<PathBuf>,
-    /// A program that decides whether an input is valid
-    #[arg(long, value_name = "SOURCE")]
     pub validator: Option<PathBuf>,
-    /// How those programs are called [default: testlib]
-    #[arg(long)]
     pub protocol: Option<Protocol>,
-    /// CPU time for each run of those programs [default: the problem's, or 10]
-    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
     #[serde(deserialize_with = "seconds")]
     pub checker_time_limit: Option<Duration>,
 
-    /// The language of the sources, whatever their names say
-    #[arg(long, value_name = "ID")]
+    // Only a caller states these, and no file.
     #[serde(skip)]
     pub language: Option<String>,
-    /// A library that compilers and interpreters may read
-    #[arg(short = 'I', long, value_name = "DIR")]
     #[serde(skip)]
     pub include: Vec<PathBuf>,
-    /// A folder that a package's links may lead into
-    #[arg(long, value_name = "DIR")]
     #[serde(skip)]
     pub links_into: Vec<PathBuf>,
     /// The real paths of what `-s` names.
-    #[arg(skip)]
     #[serde(skip)]
     pub handed_in: Vec<PathBuf>,
 
-    #[arg(skip)]
     pub title: Option<String>,
-    #[arg(skip)]
     pub source: Option<String>,
-    #[arg(skip)]
     pub files_optional: bool,
-    #[arg(skip)]
     #[serde(deserialize_with = "signature")]
     pub signature: Option<Signature>,
-    #[arg(skip)]
     pub generator: Option<PathBuf>,
-    #[arg(skip)]
     pub generator_args: Option<Vec<String>>,
-    #[arg(skip)]
     #[serde(deserialize_with = "shape")]
     pub shape: Option<Arc<Shape>>,
-    #[arg(skip)]
     pub reference: Option<PathBuf>,
-    #[arg(skip)]
     pub generate: Vec<Recipe>,
-    #[arg(skip)]
     pub group: Vec<GroupTable>,
     /// One file, or one for each language.
-    #[arg(skip)]
     pub grader: Option<OneOrMore<PathBuf>>,
     /// By a glob of examples: a score, or the lowest and the highest.
-    #[arg(skip)]
     pub expected_scores: BTreeMap<String, OneOrMore<f64>>,
-    #[arg(skip)]
     pub languages: BTreeMap<String, LanguageChanges>,
 }
 
@@ -220,19 +161,6 @@ impl Recipe {
         );
         Ok(())
     }
-}
-
-pub(crate) fn parse_seconds(text: &str) -> Result<Duration> {
-    let number = text.strip_suffix('s').unwrap_or(text).parse();
-    model::seconds(number.ok().context("expected seconds, such as 1.5")?)
-}
-
-fn parse_mebibytes(text: &str) -> Result<Bytes> {
-    Bytes::checked_mib(text.parse().ok().context("expected a whole number of MiB, such as 256")?)
-}
-
-fn parse_tolerance(text: &str) -> Result<Tolerance> {
-    Tolerance::either(text.parse().ok().context("expected a number, such as 1e-6")?)
 }
 
 fn parse_shape(text: String) -> Result<Arc<Shape>> {

@@ -52,7 +52,7 @@ use crate::model::Cancel;
 /// Bounds the kernel memory that a program can hold in pipes.
 const MOST_OPEN_FILES: u64 = 512;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Mode {
     /// Use what the kernel offers, and say what is missing; refuse entries if it cannot hide files
     #[default]

@@ -12,14 +12,15 @@ use clap::Args;
 
 use super::diagnosis::DiagnosisFlags;
 use super::flags::{MachineFlags, Repeatable};
+use super::problem_flags::ProblemFlags;
 use super::protected;
+use super::values;
 use crate::console::{self, Stream};
 use crate::discover::{arguments, layout};
 use crate::engine::Submission;
 use crate::files;
 use crate::language::Languages;
 use crate::model::{Cancel, Status, text};
-use crate::problem::settings::{Settings, parse_seconds};
 use crate::problem::{Problem, Selection};
 use crate::report::ResultFile;
 use crate::search::{CaseFiles, Finding, Outcome, Request, Summary, problem_to_test};
@@ -37,7 +38,7 @@ struct Subject {
 #[derive(Args)]
 struct ShrinkTime {
     /// How long to shrink a failing input
-    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = parse_seconds)]
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = values::seconds)]
     shrink_time: Duration,
 }
 
@@ -57,7 +58,7 @@ struct SharedFlags {
     #[command(flatten)]
     diagnosis: Repeatable<DiagnosisFlags>,
     #[command(flatten)]
-    problem: Repeatable<Settings>,
+    problem: Repeatable<ProblemFlags>,
     #[command(flatten)]
     machine: MachineFlags,
 }

@@ -34,7 +34,7 @@ struct OwnFlags {
 
 pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> {
     let Arguments { subject, own: Repeatable { flags: own, words }, shared } = arguments;
-    let flags = own.answers.over(&shared.problem.flags)?;
+    let flags = own.answers.over(&shared.problem.flags.settings())?;
     let hunt = Hunt {
         name: "shrink",
         subject,

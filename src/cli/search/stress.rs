@@ -8,8 +8,8 @@ use clap::Args;
 
 use super::{Hunt, SharedFlags, Subject};
 use crate::cli::flags::{JuryFlags, Repeatable};
+use crate::cli::values;
 use crate::model::{Cancel, Status};
-use crate::problem::settings::parse_seconds;
 use crate::search::{self, Bounds};
 
 #[derive(Args)]
@@ -30,7 +30,7 @@ pub(crate) struct Arguments {
 #[derive(Args)]
 struct BoundFlags {
     /// How long to search
-    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = parse_seconds)]
+    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = values::seconds)]
     max_time: Duration,
     /// Try at most this many inputs
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
@@ -45,7 +45,7 @@ pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> 
         subject,
         flags: shared,
         words: [&jury.words[..], &bounds.words, &["--seed".into(), seed.to_string()]].concat(),
-        selection: jury.flags.selection(&shared.problem.flags)?,
+        selection: jury.flags.selection(&shared.problem.flags.settings())?,
         seed,
         noun: "input",
     };
