@@ -11,7 +11,7 @@ use clap::Args;
 use crate::build::SLOWDOWN;
 use crate::engine::{Engine, Plan, Submission, Suspect};
 use crate::execute::Trial;
-use crate::model::{Checks, Limits};
+use crate::model::{Checks, Limits, Warning};
 use crate::record::Report;
 
 #[derive(Args)]
@@ -30,19 +30,14 @@ pub(crate) struct DiagnosisFlags {
 
 impl DiagnosisFlags {
     /// Gives a source the checks of `--debug`. Returns what the user should know of that.
-    pub(crate) fn apply_to(&self, submission: &mut Submission) -> Option<String> {
+    pub(crate) fn apply_to(&self, submission: &mut Submission) -> Option<Warning> {
         match submission {
             _ if !self.debug => None,
             Submission::Source(code) => {
                 code.checks = Checks::Debug;
-                Some(format!(
-                    "--debug: a sanitized build gets {SLOWDOWN} times the time and more memory, so its verdicts are not a judge's"
-                ))
+                Some(Warning::DebugLimits { slowdown: SLOWDOWN })
             }
-            _ => Some(format!(
-                "--debug changes nothing for {}, which is no source",
-                submission.name()
-            )),
+            _ => Some(Warning::DebugWithoutSource { submission: submission.name() }),
         }
     }
 

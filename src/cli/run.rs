@@ -244,7 +244,9 @@ fn judge(
         .filter_map(|run| arguments.diagnosis.apply_to(&mut run.submission))
         .collect();
     remarks.dedup();
-    remarks.iter().for_each(|remark| engine.warn(remark));
+    for remark in &remarks {
+        engine.warn(&remark.to_string());
+    }
 
     let is_known = |problem: &str, submission: &str, case: &str| {
         baseline.as_ref().is_some_and(|baseline| baseline.failed(problem, submission, case))
@@ -279,7 +281,9 @@ fn judge(
     let mut saving = Saving::begin();
     let mut report = Report::of(&plan, outcome, &flags, fingerprint);
     report.leave_out(left_out);
-    report.warnings.extend(remarks);
+    for remark in &remarks {
+        report.warn(remark);
+    }
     // It no longer needs the baseline.
     let plan = Plan { problems: &problems, runs: plan.runs, shard: plan.shard, fail_fast: None };
     if let Some(baseline) = baseline {

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::engine::{Engine, Jury};
 use crate::execute::Data;
-use crate::model::LeftOut;
+use crate::model::ReasonCode;
 use crate::problem::{self, Case, Problem, Recipe};
 use crate::{compare, files};
 
@@ -143,7 +143,7 @@ pub(crate) fn write_cases(
 ) -> Result<Vec<Result<Changes>>> {
     let (name, spec) = (&problem.name, &problem.spec);
     let referee = engine.referee(problem)?;
-    for file in problem.left_out.iter().filter(|file| file.reason != LeftOut::NO_INPUT) {
+    for file in problem.left_out.iter().filter(|file| file.code != ReasonCode::NoInput) {
         engine.warn(&format!("{} is left out, since {}", file.path, file.reason));
     }
     ensure!(!spec.policy.is_read_only, "{name} is a package, and judge writes nothing inside one");

@@ -140,7 +140,9 @@ impl Engine {
         let mut problems =
             self.pool.install(|| problem::load(targets, selection, self.cancel()))?;
         for problem in &problems {
-            problem.warnings.iter().for_each(|warning| self.warn(warning));
+            for warning in &problem.warnings {
+                self.warn(&warning.to_string());
+            }
             self.sandbox.hide(problem.spec.secrets());
         }
         for problem in problems

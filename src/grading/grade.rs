@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::people::Person;
-use crate::model::{LeftOut, Verdict, text};
+use crate::model::{LeftOut, ReasonCode, Verdict, Warning, text};
 use crate::record::{Report, Run};
 
 /// Of a problem that has no points of its own.
@@ -80,7 +80,7 @@ fn points(report: &Report, run: &Run) -> Result<f64, Unknown> {
     if let Some(gap) = gap(report, run) {
         return Err(gap);
     }
-    if report.warnings.contains(&text::no_score(&run.problem)) {
+    if report.warnings.contains(&Warning::NoScore { problem: run.problem.clone() }.to_string()) {
         return unknown("only a part of the cases was judged", None);
     }
     let checked = run.cases.iter().filter(|case| case.verdict != Verdict::Unchecked).count();
@@ -119,7 +119,7 @@ fn is_in_parts(runs: &[&Run], work: &Person) -> bool {
         MISSING_PART.iter().any(|words| said.contains(words))
     };
     let is_spare = |file: &&LeftOut| {
-        [LeftOut::NO_PROBLEM, LeftOut::SPARE_HEADER, LeftOut::OTHER_WORK].contains(&&*file.reason)
+        matches!(file.code, ReasonCode::NoProblem | ReasonCode::SpareHeader | ReasonCode::OtherWork)
     };
     let has_others = runs.len() > 1 || work.runs.iter().any(|run| run.handed_in.other_work);
     runs.iter().any(misses_part) && (has_others || work.files.iter().any(is_spare))

@@ -21,6 +21,7 @@ mod signature;
 pub(crate) mod text;
 mod unbuilt;
 mod verdict;
+mod warning;
 
 pub(crate) use build_rules::{BuildRules, NamedFile, NamedFiles};
 pub(crate) use cancel::Cancel;
@@ -32,7 +33,7 @@ pub(crate) use crash::{Crash, CrashKind};
 pub(crate) use diagnosis::{Checks, Diagnosis};
 pub(crate) use handed_in::HandedIn;
 pub(crate) use language_table::{Family, LanguageChanges};
-pub(crate) use left_out::LeftOut;
+pub(crate) use left_out::{LeftOut, Reason, ReasonCode};
 pub(crate) use limits::{Bytes, Limits, seconds};
 pub(crate) use memo::Memo;
 pub(crate) use order::{Shard, natural_key};
@@ -42,6 +43,7 @@ pub(crate) use score::{Grader, Mark, Score, Skipping};
 pub(crate) use signature::{Scalar, Signature, Type};
 pub(crate) use unbuilt::Unbuilt;
 pub(crate) use verdict::{Status, Verdict};
+pub(crate) use warning::Warning;
 
 /// The file that describes a problem in judge's own format.
 pub(crate) const MANIFEST: &str = "problem.toml";

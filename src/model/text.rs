@@ -123,11 +123,6 @@ pub(crate) fn score(score: f64, most: Option<f64>) -> String {
     }
 }
 
-/// A warning that is stored in reports. A gradebook knows by it that the problem has points.
-pub(crate) fn no_score(problem: &str) -> String {
-    format!("{problem} gets no score, since not all of its own cases are judged")
-}
-
 pub(crate) fn milliseconds(ms: f64) -> String {
     match ms {
         ..0.9995 => format!("{:.0} µs", ms * 1e3),

@@ -12,7 +12,7 @@ use super::{
     is_problem, name_of, tidy,
 };
 use crate::files;
-use crate::model::{Cancel, LeftOut, text};
+use crate::model::{Cancel, LeftOut, Reason, text};
 
 /// A problem as its format describes it, and the part of its test data that is meant.
 pub(super) struct Located {
@@ -103,13 +103,9 @@ fn strays_among(directory: &Path, members: &[Located]) -> Result<Vec<LeftOut>> {
         if child.is_dir() && !is_project && !child.ends_with("testdata")
             || is_archive(&child) && !is_problem(&child.with_extension(""))
         {
-            strays.push(LeftOut::new(&child, format!("it has no {MANIFEST} or other manifest")));
+            strays.push(LeftOut::new(&child, Reason::NoManifest));
         } else {
-            strays.extend(
-                inputs
-                    .iter()
-                    .map(|input| LeftOut::new(input, "it belongs to none of the problems")),
-            );
+            strays.extend(inputs.iter().map(|input| LeftOut::new(input, Reason::OutsideProblems)));
         }
     }
     Ok(strays)

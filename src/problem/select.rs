@@ -12,7 +12,7 @@ use super::locate::{Located, Locator};
 use super::{Case, Settings, Spec, above, tidy};
 use crate::files;
 use crate::model::scoring::Scoring;
-use crate::model::{Cancel, LeftOut, natural_key, text};
+use crate::model::{Cancel, LeftOut, Reason, Warning, natural_key, text};
 
 /// A problem, and the cases of it that were asked for.
 pub(crate) struct Problem {
@@ -26,7 +26,7 @@ pub(crate) struct Problem {
     /// None also if only some of the cases are selected.
     pub scoring: Option<Scoring>,
     /// Things that the user should know, one line each.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
     /// What in the target looks like a case, or like settings, and is not used.
     pub left_out: Vec<LeftOut>,
     /// Why it cannot be judged. Other problems of the same run still are.
@@ -88,7 +88,7 @@ impl Problem {
                 self.scope.display(),
                 above(manifest).display()
             );
-            self.left_out.push(LeftOut::new(manifest, "it lies in another problem's test data"));
+            self.left_out.push(LeftOut::new(manifest, Reason::NestedProblem));
         }
         self.cases = found.cases;
         self.spec.set_up_by_groups(&mut self.cases);
@@ -103,7 +103,7 @@ impl Problem {
             return;
         };
         if !is_whole || is_moved && scoring.check().is_err() {
-            return self.warnings.push(text::no_score(&self.name));
+            return self.warnings.push(Warning::NoScore { problem: self.name.clone() });
         }
         if let Err(error) = scoring.check() {
             let place = if self.unpacked.is_some() {
@@ -120,16 +120,17 @@ impl Problem {
         let loose: Vec<_> =
             names.filter(|name| !grouped.contains(name) && !name.starts_with("sample")).collect();
         if !loose.is_empty() {
-            self.warnings.push(format!(
-                "in no group of {}, so worth no points: {}",
-                self.name,
-                text::some_of(&loose, 5)
-            ));
+            self.warnings.push(Warning::UngroupedCases {
+                problem: self.name.clone(),
+                cases: text::some_of(&loose, 5),
+            });
         }
         for table in &self.spec.group_tables {
             let idle = table.idle_patterns(&self.cases);
-            self.warnings.extend(idle.map(|pattern| {
-                format!("{}: `{pattern}` in the group `{}` matches no case", self.name, table.name)
+            self.warnings.extend(idle.map(|pattern| Warning::IdlePattern {
+                problem: self.name.clone(),
+                group: table.name.clone(),
+                pattern: pattern.to_string(),
             }));
         }
         self.scoring = Some(scoring);

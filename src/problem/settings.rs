@@ -13,6 +13,7 @@ use super::{GroupTable, Spec, TimeLimit};
 use crate::files::plain_file_name;
 use crate::model::{
     self, Bytes, Comparison, LanguageChanges, Layout, NamedFile, Protocol, Signature, Tolerance,
+    Warning,
 };
 use crate::shape::Shape;
 use crate::solvers::{self, FULL_SIZE, Solver};
@@ -254,10 +255,8 @@ impl Settings {
             spec.policy.needs_checker &=
                 spec.task.interactor().is_none() && !self.states_comparison();
             for checker in spec.checkers.drain(..) {
-                spec.warnings.push(format!(
-                    "{} is not used, since the flags say how to judge",
-                    checker.display()
-                ));
+                spec.warnings
+                    .push(Warning::UnusedChecker { checker: checker.display().to_string() });
             }
         }
     }

@@ -10,7 +10,9 @@ use serde::Serialize;
 
 use super::{Example, GroupTable, Recipe};
 use crate::model::scoring::{Scoring, Worth};
-use crate::model::{BuildRules, Comparison, LeftOut, Limits, Protocol, TestlibPoints, WholeCheck};
+use crate::model::{
+    BuildRules, Comparison, LeftOut, Limits, Protocol, TestlibPoints, Warning, WholeCheck,
+};
 use crate::shape::Shape;
 use crate::solvers::{Inputs, Solver};
 
@@ -93,7 +95,7 @@ pub(crate) struct Spec {
     pub refusal: Option<String>,
     /// Things that the user should know, one line each.
     #[serde(skip)]
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
 }
 
 /// What a submission has to do. `P` is a program: its source, or its build.

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::{Case, FORMAT, Points, ProblemMark, Report, Run, Sample, ShardMark};
 use crate::engine::{Judged, Outcome, Plan, PlannedRun, SourceCode, Submission};
 use crate::files;
-use crate::model::{Bytes, HandedIn, LeftOut, text};
+use crate::model::{Bytes, HandedIn, LeftOut, ReasonCode, Warning, text};
 use crate::problem::{self, Problem};
 
 fn rerun_command(problem: &Problem, submission: &Submission, flags: &[String]) -> String {
@@ -136,7 +136,12 @@ impl Report {
             .problems
             .iter()
             .filter(|problem| is_class && (!problem.cases.is_empty() || problem.refusal.is_some()));
-        let warnings = plan.problems.iter().flat_map(|problem| problem.warnings.clone()).collect();
+        let warnings = plan
+            .problems
+            .iter()
+            .flat_map(|problem| &problem.warnings)
+            .map(Warning::to_string)
+            .collect();
         let left_out = plan.problems.iter().flat_map(|problem| problem.left_out.clone()).collect();
         Self {
             format: FORMAT,
@@ -150,10 +155,14 @@ impl Report {
         }
     }
 
+    pub(crate) fn warn(&mut self, warning: &Warning) {
+        self.warnings.push(warning.to_string());
+    }
+
     /// Notes the files among the submissions that were not judged.
     pub(crate) fn leave_out(&mut self, files: Vec<LeftOut>) {
         for file in &files {
-            let paths = if file.reason == LeftOut::NO_PROBLEM {
+            let paths = if file.code == ReasonCode::NoProblem {
                 &mut self.unmatched
             } else {
                 &mut self.ignored

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::csv::as_text;
 use crate::grading::grade::may_be_for;
 use crate::grading::{Class, Grade, Student, Unknown};
-use crate::model::{LeftOut, text};
+use crate::model::{ReasonCode, text};
 
 const LAST_COLUMNS: [&str; 3] = ["total", "notes", "id"];
 
@@ -45,7 +45,7 @@ fn notes(student: &Student) -> String {
     let missing = student.grades.iter().filter(|grade| grade.is_for_nothing());
     let ignored = student.work.files.iter().filter(|file| {
         !file.needs_attention
-            && file.reason != LeftOut::IMPORTED
+            && file.code != ReasonCode::Imported
             && missing.clone().any(|grade| may_be_for(file, grade.problem))
     });
     let ignored: Vec<_> = ignored.filter_map(|file| file.path.rsplit('/').next()).collect();
@@ -53,7 +53,7 @@ fn notes(student: &Student) -> String {
         notes.push(format!("ignored: {}", text::some_of(&ignored, 3)));
     }
     let judged = student.work.runs.iter().filter(|run| run.handed_in.other_work);
-    let listed = student.work.files.iter().filter(|file| file.reason == LeftOut::OTHER_WORK);
+    let listed = student.work.files.iter().filter(|file| file.code == ReasonCode::OtherWork);
     let others = judged.map(|run| &run.submission).chain(listed.map(|file| &file.path));
     let others: Vec<_> = others.filter_map(|path| path.rsplit('/').next()).collect();
     if !others.is_empty() {

@@ -2,11 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::model::LeftOut;
+use crate::model::{LeftOut, Reason, ReasonCode};
 use crate::record::Report;
 
 pub(super) struct List {
     pub heading: String,
+    pub code: ReasonCode,
     pub paths: Vec<String>,
     pub needs_attention: bool,
 }
@@ -16,13 +17,15 @@ impl Report {
     pub(super) fn files_left_out(&self) -> Vec<LeftOut> {
         let explained: HashSet<_> = self.left_out.iter().map(|file| &file.path).collect();
         let mut all = self.left_out.clone();
-        for (paths, reason) in [
-            (&self.unmatched, LeftOut::NO_PROBLEM),
-            (&self.ignored, "it is not a submission by itself"),
-        ] {
+        for (paths, reason) in
+            [(&self.unmatched, Reason::NoProblem), (&self.ignored, Reason::Other)]
+        {
             for path in paths.iter().filter(|path| !explained.contains(path)) {
-                let needs_attention = reason == LeftOut::NO_PROBLEM;
-                all.push(LeftOut { needs_attention, ..LeftOut::new(path.as_ref(), reason) });
+                let needs_attention = reason == Reason::NoProblem;
+                all.push(LeftOut {
+                    needs_attention,
+                    ..LeftOut::new(path.as_ref(), reason.clone())
+                });
             }
         }
         all
@@ -31,14 +34,14 @@ impl Report {
     /// One list for each reason. Those that keep the run from passing come first.
     pub(super) fn lists_left_out(&self) -> Vec<List> {
         let (mut lists, mut places) = (Vec::new(), HashMap::new());
-        for LeftOut { path, reason, needs_attention, .. } in self.files_left_out() {
+        for LeftOut { path, reason, code, needs_attention, .. } in self.files_left_out() {
             let heading = format!(
                 "{}, since {reason}",
                 if needs_attention { "not judged" } else { "ignored" }
             );
             let place = *places.entry(heading.clone()).or_insert(lists.len());
             if place == lists.len() {
-                lists.push(List { heading, paths: Vec::new(), needs_attention });
+                lists.push(List { heading, code, paths: Vec::new(), needs_attention });
             }
             lists[place].paths.push(path);
         }

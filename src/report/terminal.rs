@@ -4,7 +4,7 @@ use super::left_out::List;
 use super::{details, diagnosis, summary};
 use crate::console::{self, BAD, DOUBTFUL, FAINT, GOOD, STRONG, paint, style_of};
 use crate::grading::{self, standings};
-use crate::model::{LeftOut, Status, Verdict, text};
+use crate::model::{ReasonCode, Status, Verdict, text};
 use crate::record::{Case, Group, Report, Run, baseline};
 
 /// Without `-v`, this many failures are shown in full.
@@ -226,8 +226,8 @@ pub(crate) fn render(report: &Report, is_verbose: bool) -> String {
     shown.extend(report.time_limit_lines().map(|line| paint(FAINT, line) + "\n"));
     shown += &runs(report);
     shown.extend(standings::of(report).as_ref().map(standings_table));
-    for List { heading, paths, needs_attention } in report.lists_left_out() {
-        shown += &match heading.ends_with(LeftOut::NO_INPUT) {
+    for List { heading, code, paths, needs_attention } in report.lists_left_out() {
+        shown += &match code == ReasonCode::NoInput {
             true => format!(
                 "{} without an input: {}\n",
                 text::count(paths.len(), "answer"),

@@ -124,7 +124,7 @@ impl Hunt<'_> {
             None => Submission::named(sources[0].clone(), &problem.spec),
         };
         if let Some(remark) = flags.diagnosis.flags.apply_to(&mut submission) {
-            console::note(&text::visible(remark));
+            console::note(&text::visible(remark.to_string()));
         }
         let shrink_time = flags.time.flags.shrink_time;
         let request = Request::new(engine, problem, &submission, self.seed, shrink_time);

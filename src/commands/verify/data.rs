@@ -10,7 +10,7 @@ use crate::build::program::Program;
 use crate::engine::{Engine, Jury, Prepared, Subject};
 use crate::execute::{Data, Runner, Trial};
 use crate::files;
-use crate::model::{LeftOut, Unbuilt, Verdict, natural_key, text};
+use crate::model::{LeftOut, ReasonCode, Unbuilt, Verdict, natural_key, text};
 use crate::problem::{Case, Problem, Recipe};
 use crate::solvers::Inputs;
 use crate::source::{Role, Source};
@@ -282,9 +282,9 @@ pub(crate) fn check_data<'a>(
     faults.extend(stale_cases(engine, prepared, &jury)?);
     faults.extend(leftover_cases(problem));
     let mut warnings = Vec::new();
-    for LeftOut { path, reason, .. } in &problem.left_out {
-        match reason.as_str() {
-            LeftOut::NO_INPUT => faults.push(format!("{path} has no input")),
+    for LeftOut { path, reason, code, .. } in &problem.left_out {
+        match code {
+            ReasonCode::NoInput => faults.push(format!("{path} has no input")),
             _ => warnings.push(format!("{path} is not judged, since {reason}")),
         }
     }

@@ -13,7 +13,7 @@ use super::senders::{self, Sender, Tag};
 use super::walk::{self, Kind};
 use crate::files;
 use crate::language::Languages;
-use crate::model::{Cancel, natural_key, text};
+use crate::model::{Cancel, Reason, natural_key, text};
 use crate::problem::{self, Problem, Task, Unpacked};
 
 /// Of archives inside archives.
@@ -202,11 +202,11 @@ impl<'a> Opener<'a> {
                 };
                 return Ok(match inside.iter().any(counts) {
                     true => inside,
-                    false => vec![(archive, Kind::Other("it is an archive with no source in it"))],
+                    false => vec![(archive, Kind::Other(Reason::ArchiveWithoutSource))],
                 });
             }
         };
-        Ok(vec![(archive, Kind::unopened(&why))])
+        Ok(vec![(archive, Kind::Unopened(why))])
     }
 
     fn list(&mut self, folder: &Place) -> Result<Vec<(Place, Kind)>> {
@@ -232,7 +232,7 @@ impl<'a> Opener<'a> {
             }
             // It could lead to the teacher's solution, or to a classmate's.
             if path.is_symlink() && (place.sender.is_some() || place.depth > 0) {
-                kind = Kind::Other("it is a link");
+                kind = Kind::Other(Reason::Link);
             }
             if !matches!(kind, Kind::Archive | Kind::Unopened(_)) {
                 found.push((place, kind));
@@ -272,7 +272,7 @@ impl<'a> Opener<'a> {
         let mut found: Vec<_> = found.into_values().collect();
         for (path, _) in failures {
             // Any file may be an output.
-            let kind = Kind::unopened("it is damaged, or its name is too long");
+            let kind = Kind::Unopened("it is damaged, or its name is too long".into());
             found.push((folder.inner(path.strip_prefix(&folder.path)?, &kind, &tags), kind));
         }
         found.sort_by_cached_key(|(place, _)| natural_key(&text::path(&place.shown)));

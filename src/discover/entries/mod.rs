@@ -27,10 +27,8 @@ use walk::Kind;
 use crate::engine::{Engine, Original, PlannedRun, SourceCode, Submission};
 use crate::files;
 use crate::language::Languages;
-use crate::model::{HandedIn, LeftOut, text};
+use crate::model::{HandedIn, LeftOut, Reason, text};
 use crate::problem::Problem;
-
-const HAS_SOURCE: &str = "its name is not that of a source, and its owner has one";
 
 /// What the command line says.
 pub(crate) struct Request<'a> {
@@ -200,7 +198,7 @@ impl Search<'_> {
     }
 
     /// Why each candidate is not judged, if it is not.
-    fn reasons(&self) -> Vec<Option<&str>> {
+    fn reasons(&self) -> Vec<Option<Reason>> {
         let key = |one: &Candidate| (one.owner.clone(), one.problems.start);
         let with_source: HashSet<_> =
             self.candidates.iter().filter(|one| one.is_source()).map(key).collect();
@@ -216,17 +214,17 @@ impl Search<'_> {
             is_own || !one.importers.is_empty() && !stands_alone()
         };
         let reasons = self.candidates.iter().map(|one| match &one.kind {
-            _ if is_module(one) => Some(LeftOut::IMPORTED),
-            Kind::Other(reason) | Kind::Tooling(reason) => Some(*reason),
-            Kind::Unopened(reason) => Some(reason.as_str()),
-            Kind::EmptyFolder => Some("the folder is empty"),
+            _ if is_module(one) => Some(Reason::Imported),
+            Kind::Other(reason) | Kind::Tooling(reason) => Some(reason.clone()),
+            Kind::Unopened(cause) => Some(Reason::Unopened(cause.clone())),
+            Kind::EmptyFolder => Some(Reason::EmptyFolder),
             Kind::Guessed(_) if with_source.contains(&key(one)) || one.is_organisers() => {
-                Some(HAS_SOURCE)
+                Some(Reason::OwnerHasSource)
             }
-            _ if one.is_owners_module && !self.is_also_attempt(one) => Some(LeftOut::IMPORTED),
+            _ if one.is_owners_module && !self.is_also_attempt(one) => Some(Reason::Imported),
             // In a plain folder it is judged all the same.
-            _ if one.is_other_work && one.place.sender.is_some() => Some(LeftOut::OTHER_WORK),
-            _ if one.problems.is_empty() => Some(LeftOut::NO_PROBLEM),
+            _ if one.is_other_work && one.place.sender.is_some() => Some(Reason::OtherWork),
+            _ if one.problems.is_empty() => Some(Reason::NoProblem),
             _ => None,
         });
         reasons.collect()
@@ -256,7 +254,7 @@ impl Search<'_> {
                     .iter()
                     .map(|problem| &problem.name)
                     .collect::<Vec<_>>(),
-                reason.unwrap_or("judged")
+                reason.as_ref().map_or("judged".into(), Reason::to_string)
             );
             if let Some(reason) = reason {
                 left_out.push((one, reason));
@@ -275,7 +273,7 @@ impl Search<'_> {
         }
         // The file nearest the top names a person, and the deeper ones then join it.
         left_out.sort_by_key(|(one, reason)| {
-            (*reason == LeftOut::IMPORTED, one.owner.matches('/').count())
+            (*reason == Reason::Imported, one.owner.matches('/').count())
         });
         for (one, reason) in left_out {
             let problem = one.problems.clone().next();
@@ -296,9 +294,9 @@ impl Search<'_> {
             let may_hold_any = matches!(one.kind, Kind::Unopened(_)) && problem.is_none();
             let lacks_problem = !is_nobodys && lacks(problem)
                 || may_hold_any && (0..self.problems.len()).map(Some).any(lacks);
-            let needs_attention = reason == LeftOut::NO_PROBLEM
+            let needs_attention = reason == Reason::NoProblem
                 || is_everyones
-                || reason != LeftOut::IMPORTED && (is_stranger || lacks_problem);
+                || reason != Reason::Imported && (is_stranger || lacks_problem);
             if let Some(name) = contestant.as_ref().filter(|_| needs_attention) {
                 people.add(name, problem);
             }

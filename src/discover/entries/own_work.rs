@@ -8,6 +8,7 @@ use anyhow::Result;
 use super::owners::{self, Owners};
 use super::{Candidate, Search, guess};
 use crate::engine::{Engine, Submission};
+use crate::model::Reason;
 
 impl Search<'_> {
     /// Lets a person import their own modules, also those that look like solutions.
@@ -106,7 +107,7 @@ impl Search<'_> {
     }
 
     /// By candidate and problem, the place of each attempt of those who made several.
-    pub(super) fn attempts(&self, reasons: &[Option<&str>]) -> HashMap<(usize, usize), u32> {
+    pub(super) fn attempts(&self, reasons: &[Option<Reason>]) -> HashMap<(usize, usize), u32> {
         let mut by_owner = HashMap::<_, Vec<_>>::new();
         for (at, one) in self.candidates.iter().enumerate() {
             let counts = reasons[at].is_none() && one.is_from_folder() && !one.is_other_work;

@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 
 use super::is_among;
 use crate::files;
-use crate::model::Bytes;
+use crate::model::{Bytes, Reason};
 
 const SCRIPTS: &str = "run test tests check judge grade setup install clean configure";
 const BUILD_SCRIPTS: &str = "build make compile gradlew mvnw";
@@ -14,7 +14,7 @@ const TOOLS: &str = "gcc g++ clang make javac java python cargo rustc node gradl
 const TEST_LIBRARIES: &str = "unittest pytest org.junit gtest catch2 doctest.h jest node:test";
 
 /// Why a file that looks like a source is not one, if it is not.
-pub(super) fn of_file(path: &Path) -> Option<&'static str> {
+pub(super) fn of_file(path: &Path) -> Option<Reason> {
     let name = files::file_name(path).to_lowercase();
     let (stem, extension) = name.rsplit_once('.').unwrap_or((&name, ""));
     let start = || files::start_of(path, Bytes::kib(16));
@@ -29,11 +29,11 @@ pub(super) fn of_file(path: &Path) -> Option<&'static str> {
         || name == "setup.py" && mentions("setuptools distutils");
     let is_named_test = stem.starts_with("test") || stem.trim_end_matches('s').ends_with("test");
     if extension == "d" && is_make_rule(&start()) {
-        Some("it is a compiler's list of dependencies")
+        Some(Reason::DependencyList)
     } else if is_script {
-        Some("it is a script that builds or runs")
+        Some(Reason::BuildScript)
     } else if is_named_test && (mentions(TEST_LIBRARIES) || start().contains_str("def test_")) {
-        Some("it is a unit test")
+        Some(Reason::UnitTest)
     } else {
         None
     }

@@ -8,7 +8,7 @@ use walkdir::WalkDir;
 
 use super::{guess, is_among, tooling};
 use crate::language::Languages;
-use crate::model::{Cancel, LeftOut, natural_key, text};
+use crate::model::{Cancel, Reason, natural_key, text};
 use crate::{files, problem};
 
 const OTHER_ARCHIVES: &str = "rar 7z tar tgz gz bz2 xz";
@@ -19,19 +19,13 @@ pub(super) enum Kind {
     /// Only its content looks like this language.
     Guessed(String),
     /// With the reason that it is no source.
-    Other(&'static str),
+    Other(Reason),
     /// Likewise, and it only serves to build or test one.
-    Tooling(&'static str),
+    Tooling(Reason),
     Archive,
     /// An archive, with the reason that its contents are unknown.
     Unopened(String),
     EmptyFolder,
-}
-
-impl Kind {
-    pub(super) fn unopened(cause: &str) -> Self {
-        Self::Unopened(format!("{}: {cause}", LeftOut::UNOPENED))
-    }
 }
 
 /// What tools leave in any folder. Nobody hands it in.
@@ -57,32 +51,31 @@ pub(super) fn kind_of_file(path: &Path, languages: &Languages, stated: Option<&S
         let is_source = |path: &Path| path.is_file() && languages.of(path).is_some();
         return match path.canonicalize() {
             Ok(real) if is_source(path) && is_source(&real) => Kind::Source(None),
-            Ok(real) if real.is_dir() => Kind::Other("it is a link to a folder; name it with -s"),
-            _ => Kind::Other("it is a link to something other than a source"),
+            Ok(real) if real.is_dir() => Kind::Other(Reason::LinkToFolder),
+            _ => Kind::Other(Reason::LinkToOther),
         };
     }
     let Some(meta) = path.metadata().ok().filter(|meta| meta.is_file()) else {
-        return Kind::Other("it is not a regular file");
+        return Kind::Other(Reason::SpecialFile);
     };
     if let Some(reason) = tooling::of_file(path) {
         Kind::Tooling(reason)
     } else if languages.of(path).is_some() {
         Kind::Source(None)
     } else if meta.len() == 0 {
-        Kind::Other("it is empty")
+        Kind::Other(Reason::EmptyFile)
     } else if let Some(language) = guess::by_inner_extension(path, languages) {
         Kind::Source(Some(language))
     } else if problem::is_archive(path) {
         Kind::Archive
     } else if is_among(OTHER_ARCHIVES, files::file_name(path).to_lowercase().rsplit('.').next()) {
-        Kind::unopened("judge opens only zips")
+        Kind::Unopened("judge opens only zips".into())
     } else if languages.is_companion(path) {
-        Kind::Other(LeftOut::SPARE_HEADER)
+        Kind::Other(Reason::SpareHeader)
     } else {
         let is_bare = path.extension().is_none() && !files::is_executable(path);
         let language = guess::by_content(path, languages).or(stated.filter(|_| is_bare).cloned());
-        language
-            .map_or(Kind::Other("it is not a source in a language that judge knows"), Kind::Guessed)
+        language.map_or(Kind::Other(Reason::NotSource), Kind::Guessed)
     }
 }
 
@@ -100,9 +93,9 @@ pub(super) fn kind_of_failure(
     if name.iter().any(|part| is_litter(part.as_encoded_bytes())) {
         None
     } else if may_be_work {
-        Some(Kind::unopened(&format!("{cause:#}")))
+        Some(Kind::Unopened(format!("{cause:#}")))
     } else {
-        Some(Kind::Other("it is not a source, and cannot be unpacked"))
+        Some(Kind::Other(Reason::UnopenedOther))
     }
 }
 
@@ -121,7 +114,7 @@ pub(super) fn list(
             Ok(entry) => entry,
             Err(error) => match error.path().filter(|_| error.depth() > 0) {
                 Some(path) => {
-                    found.push((path.to_owned(), Kind::Other("it cannot be read")));
+                    found.push((path.to_owned(), Kind::Other(Reason::Unreadable)));
                     continue;
                 }
                 None => return Err(error).with_context(|| files::cannot_read(folder)),
@@ -130,10 +123,10 @@ pub(super) fn list(
         let (name, is_folder) = (entry.file_name().as_encoded_bytes(), entry.file_type().is_dir());
         let kind = match entry.path() {
             _ if is_litter(name) => None,
-            _ if name.starts_with(b".") => Some(Kind::Other("it is hidden")),
+            _ if name.starts_with(b".") => Some(Kind::Other(Reason::Hidden)),
             path if is_folder && is_packaged_program(path) => Some(Kind::Source(None)),
             path if is_folder && tooling::is_tools_folder(path) => {
-                Some(Kind::Tooling("it holds libraries or the products of a build"))
+                Some(Kind::Tooling(Reason::BuildProducts))
             }
             _ if is_folder => {
                 folders.push(entry.into_path());
@@ -160,7 +153,7 @@ pub(super) fn list(
 /// For a problem that takes outputs: each folder, archive or file is one person's.
 pub(super) fn outputs(children: &[PathBuf]) -> impl Iterator<Item = (PathBuf, Kind)> {
     children.iter().map(|child| match child.is_symlink() {
-        true => (child.clone(), Kind::Other("it is a link")),
+        true => (child.clone(), Kind::Other(Reason::Link)),
         false => (child.clone(), Kind::Source(None)),
     })
 }

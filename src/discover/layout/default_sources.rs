@@ -8,7 +8,7 @@ use super::{remark_on, several_problems, sources_in};
 use crate::engine::Engine;
 use crate::files;
 use crate::language::Languages;
-use crate::model::text;
+use crate::model::{Warning, text};
 use crate::problem::{Problem, Selection};
 
 /// The sources in a problem's folder that are none of its own programs.
@@ -91,7 +91,7 @@ pub(crate) fn lone_sources(
     let mut found = Vec::new();
     for (at, (problem, own)) in problems.iter_mut().zip(&solutions).enumerate() {
         let Some(source) = own.lone() else {
-            let remark = format!("{} has no source, and is not judged", problem.name);
+            let remark = Warning::NoSource { problem: problem.name.clone() };
             remark_on(problem, remark);
             continue;
         };
@@ -99,7 +99,10 @@ pub(crate) fn lone_sources(
             own.all.iter().filter(|other| *other != source).map(text::path).collect();
         if !others.is_empty() {
             let others = text::some_of(&others, 5);
-            remark_on(problem, format!("{} is judged, and not {others}", source.display()));
+            remark_on(
+                problem,
+                Warning::OtherSources { source: source.display().to_string(), others },
+            );
         }
         found.push((at, source.clone()));
     }

@@ -15,7 +15,7 @@ pub(super) use named_cases::{Share, sources_in};
 use super::beside;
 use crate::engine::{Engine, PlannedRun, Submission};
 use crate::language::Languages;
-use crate::model::text;
+use crate::model::{Warning, text};
 use crate::problem::{self, Problem, Selection};
 use crate::{console, files};
 
@@ -37,11 +37,11 @@ fn narrow(problem: &mut Problem, share: &Share, source: &Path) -> Result<()> {
         "no test cases for {}: all are named after other problems; `{command}` uses them anyway",
         source.display()
     );
-    let remark = format!(
-        "{} is not judged on {} named after other problems; `{command}` uses all",
-        source.display(),
-        text::count(share.others.len(), "case")
-    );
+    let remark = Warning::OtherCases {
+        source: source.display().to_string(),
+        cases: text::count(share.others.len(), "case"),
+        command,
+    };
     remark_on(problem, remark);
     // No target selects just these cases.
     (problem.name, problem.target) = (share.label.clone(), PathBuf::new());
@@ -71,8 +71,8 @@ fn refuse_two_readings(problem: &Problem, source: &Path) -> Result<()> {
     Ok(())
 }
 
-fn remark_on(problem: &mut Problem, remark: String) {
-    console::note(&text::visible(&remark));
+fn remark_on(problem: &mut Problem, remark: Warning) {
+    console::note(&text::visible(remark.to_string()));
     problem.warnings.push(remark);
 }
 

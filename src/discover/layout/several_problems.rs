@@ -8,7 +8,7 @@ use super::remark_on;
 use crate::discover::entries::{self, Folders, Found, Request};
 use crate::engine::Engine;
 use crate::language::Languages;
-use crate::model::LeftOut;
+use crate::model::{LeftOut, Warning};
 use crate::problem::{Problem, Selection};
 
 /// The problems in the `folders` of `whole`. What it left out beside them is still named.
@@ -41,19 +41,13 @@ pub(crate) fn entries_of(
     match entries::folders_by_entries(whole, &found.runs) {
         Folders::AreGroups => Ok(found),
         Folders::MayBeProblems(folder) => {
-            let remark = format!(
-                "{target} is judged as one problem, although entries are named after {}; if its folders are problems, name each as a target",
-                folder.display()
-            );
+            let remark = Warning::ReadAsOneProblem { target, folder: folder.display().to_string() };
             remark_on(&mut problems[0], remark);
             Ok(found)
         }
         Folders::AreProblems(folders) => {
             *problems = load(whole, &folders, engine, selection)?;
-            let count = problems.len();
-            let remark = format!(
-                "{target} is read as {count} problems, since entries are named after its folders"
-            );
+            let remark = Warning::ReadAsSeveralProblems { target, count: problems.len() };
             remark_on(&mut problems[0], remark);
             entries::find(request, problems, languages, engine)
         }

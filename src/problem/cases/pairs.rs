@@ -14,7 +14,7 @@ use walkdir::WalkDir;
 use super::lost::{Loss, Numbering};
 use super::naming::{self, NAMINGS, Naming, Role};
 use crate::files;
-use crate::model::{LeftOut, natural_key, text};
+use crate::model::{LeftOut, Reason, natural_key, text};
 use crate::problem::{Case, Spec, formats};
 
 /// How far down [`inputs_below`] looks. The folder may be a whole repository.
@@ -156,7 +156,7 @@ impl Search<'_> {
         std::ptr::eq(self.scope, self.root) || path.starts_with(self.scope)
     }
 
-    fn leave_out(&mut self, path: &Path, reason: &str) {
+    fn leave_out(&mut self, path: &Path, reason: Reason) {
         if self.is_wanted(path) {
             self.found.left_out.push(LeftOut::new(&crate::problem::tidy(path), reason));
         }
@@ -181,7 +181,7 @@ impl Search<'_> {
                 }
                 Ok(entry) if naming::is_stray(entry.file_name().as_encoded_bytes()) => {
                     if hides_cases(entry.path()) {
-                        self.leave_out(entry.path(), "it is hidden");
+                        self.leave_out(entry.path(), Reason::Hidden);
                     }
                     if entry.file_type().is_dir() {
                         walker.skip_current_dir();
@@ -308,7 +308,7 @@ impl Search<'_> {
             answers.sort_by(|a, b| a.0.cmp(&b.0));
             for (answer, naming) in answers {
                 if !note(&mut lost, numbering.loss(naming, &answer)) {
-                    self.leave_out(&answer, LeftOut::NO_INPUT);
+                    self.leave_out(&answer, Reason::NoInput);
                 }
             }
         }
@@ -331,25 +331,21 @@ impl Search<'_> {
             let role = NAMINGS.iter().find_map(|naming| naming.role_of(&path));
             let other_judge = formats::judge_of_unread_manifest(&path);
             let reason = match (other_judge, role.map(|role| role.is_input)) {
-                (Some(judge), _) => {
-                    format!(
-                        "judge does not read {judge} settings, so their limits, checker and scores do not apply"
-                    )
-                }
-                (_, Some(true)) if is_among_cases || is_clear_input(&path) => {
-                    "no answer matches the input".into()
-                }
+                (Some(judge), _) => Reason::UnreadSettings(judge),
+                (_, Some(true)) if is_among_cases || is_clear_input(&path) => Reason::UnpairedInput,
                 (_, Some(false)) if is_among_cases || is_clear_answer(&path) => {
-                    "no input is left for the answer".into()
+                    Reason::UnpairedAnswer
                 }
                 (_, None) if naming::hints_at_case(files::file_name(&path).as_bytes()) => {
-                    "judge pairs no files of that kind; rename or unpack them".into()
+                    Reason::UnknownNaming
                 }
                 _ => continue,
             };
             named.push((path, reason));
         }
-        named.iter().for_each(|(path, reason)| self.leave_out(path, reason));
+        for (path, reason) in named {
+            self.leave_out(&path, reason);
+        }
     }
 }
 

@@ -16,7 +16,7 @@ pub(super) use package::refuse_escaping_links;
 
 use super::Spec;
 pub(crate) use crate::model::MANIFEST;
-use crate::model::{Layout, LeftOut};
+use crate::model::{Layout, LeftOut, Reason};
 
 /// If a directory has the manifests of several, the first is read.
 const FORMATS: &[Format] =
@@ -88,8 +88,7 @@ pub(crate) fn open(directory: &Path, links_into: &[PathBuf]) -> Result<Spec> {
         for path in
             other.manifests.iter().map(|name| directory.join(name)).filter(|path| path.exists())
         {
-            let reason = format!("the problem is read as {} instead", format.name);
-            spec.left_out.push(LeftOut::new(&path, reason));
+            spec.left_out.push(LeftOut::new(&path, Reason::OtherFormat(format.name)));
         }
     }
     Ok(spec)

@@ -7,8 +7,8 @@ use globset::Glob;
 
 use super::Format;
 use crate::files;
-use crate::model::MANIFEST;
 use crate::model::{LanguageChanges, LeftOut};
+use crate::model::{MANIFEST, Reason};
 use crate::problem::cases::pairs;
 use crate::problem::settings::{MOST_GENERATED, OneOrMore};
 use crate::problem::{Example, ExpectedScore, Settings, Spec, above, examples, name_of, tidy};
@@ -101,9 +101,9 @@ fn open(directory: &Path) -> Result<Spec> {
         None => usual_testdata(directory)?,
     };
     let mut spec = Spec::in_directory(directory, testdata);
-    let reason = format!("it is not in the test data, {}", spec.testdata.display());
+    let reason = Reason::OutsideTestData(spec.testdata.display().to_string());
     spec.left_out.extend(
-        own_inputs(directory, &spec.testdata).iter().map(|path| LeftOut::new(path, &reason)),
+        own_inputs(directory, &spec.testdata).iter().map(|path| LeftOut::new(path, reason.clone())),
     );
     let graders = settings.grader.iter().flat_map(OneOrMore::all).map(|path| directory.join(path));
     spec.build.graders = super::package::with_headers(graders.collect())?;

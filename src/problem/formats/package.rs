@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
 use crate::files::{self, is_header};
-use crate::model::LeftOut;
+use crate::model::{LeftOut, Reason};
 use crate::problem::cases::pairs;
 use crate::problem::{Spec, tidy};
 
@@ -115,8 +115,7 @@ pub(super) fn note_unlisted(spec: &mut Spec, folder: &Path) {
     let unlisted = pairs::inputs_below(folder, &NOT_FOR_CASES.map(|name| folder.join(name)))
         .into_iter()
         .filter(|path| !listed.contains(path));
-    let unlisted: Vec<_> =
-        unlisted.map(|path| LeftOut::new(&path, "the manifest does not list it")).collect();
+    let unlisted: Vec<_> = unlisted.map(|path| LeftOut::new(&path, Reason::Unlisted)).collect();
     spec.left_out.extend(unlisted);
 }
 

@@ -9,7 +9,7 @@ use super::{Format, package};
 use crate::files::{self, plain_file_name};
 use crate::model::Verdict::{Ac, Rte, Tle, Wa};
 use crate::model::scoring::{self, Aggregate, Group, Member, Scoring, Worth};
-use crate::model::{self, Bytes, LeftOut, NamedFile, TestlibPoints, text};
+use crate::model::{self, Bytes, LeftOut, NamedFile, Reason, TestlibPoints, text};
 use crate::problem::examples::{ANY, Example, Expectation};
 use crate::problem::spec::Making;
 use crate::problem::{Case, CaseSetup, Generation, Spec, Task, TimeLimit, tidy};
@@ -349,7 +349,7 @@ fn read(directory: &Path, content: &str) -> Result<Spec> {
         .filter(|other| **other != testset)
         .filter_map(|other| other.attribute("name"))
     {
-        spec.left_out.push(LeftOut::new(&directory.join(other), "only the main testset is judged"));
+        spec.left_out.push(LeftOut::new(&directory.join(other), Reason::OtherTestset));
     }
     Ok(spec)
 }

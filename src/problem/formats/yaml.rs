@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use crate::files;
-use crate::model::{Bytes, Constants, text};
+use crate::model::{Bytes, Constants, Warning, text};
 
 const LARGEST_FILE: Bytes = Bytes::mib(1);
 
@@ -222,14 +222,15 @@ impl Table {
             .transpose()
     }
 
-    pub(super) fn warn_of_unknown_keys(&self, known: &str, warnings: &mut Vec<String>) {
+    pub(super) fn warn_of_unknown_keys(&self, known: &str, warnings: &mut Vec<Warning>) {
         for (key, _) in
             self.values.iter().filter(|(key, _)| !known.split(' ').any(|other| other == key))
         {
-            warnings.push(format!(
-                "{self}: unknown key `{key}` is ignored{}",
-                text::suggestion(key, known.split(' '))
-            ));
+            warnings.push(Warning::UnknownKey {
+                place: self.to_string(),
+                key: key.clone(),
+                hint: text::suggestion(key, known.split(' ')),
+            });
         }
     }
 }

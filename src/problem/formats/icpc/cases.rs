@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::{entries, validator_flags};
 use crate::files;
-use crate::model::LeftOut;
+use crate::model::{LeftOut, Reason};
 use crate::problem::cases::lost::Loss;
 use crate::problem::cases::{naming, pairs};
 use crate::problem::formats::package::MOST_CASES;
@@ -94,15 +94,12 @@ pub(super) fn find(
         return Ok(None);
     }
     for stray in pairs::inputs_below(&data, &FOLDERS.map(|name| data.join(name))) {
-        search.spec.left_out.push(LeftOut::new(&stray, "cases belong in sample/ or secret/"));
+        search.spec.left_out.push(LeftOut::new(&stray, Reason::OutsideGroups));
     }
     let package = above(&data);
     let outside = pairs::inputs_below(&package, &PARTS.map(|name| package.join(name)));
     for stray in outside.iter().filter(|input| pairs::is_in_a_pair(input)) {
-        search
-            .spec
-            .left_out
-            .push(LeftOut::new(stray, "cases belong in data/sample or data/secret"));
+        search.spec.left_out.push(LeftOut::new(stray, Reason::OutsideData));
     }
     let mut groups = Vec::new();
     for name in &FOLDERS[..2] {
@@ -222,7 +219,7 @@ impl Search<'_> {
             files::children(group)?.iter().filter(|path| listed.binary_search(path).is_err())
         {
             if skipped.is_dir() || skipped.extension().is_some_and(|extension| extension == "in") {
-                self.spec.left_out.push(LeftOut::new(skipped, super::NAME_RULE));
+                self.spec.left_out.push(LeftOut::new(skipped, Reason::ForbiddenName));
             }
         }
         let mut members = Vec::new();
@@ -244,7 +241,7 @@ impl Search<'_> {
                 _ if naming::is_input_name(&path)
                     || naming::hints_at_case(files::file_name(&path).as_bytes()) =>
                 {
-                    self.spec.left_out.push(LeftOut::new(&path, "a package's inputs end in .in"))
+                    self.spec.left_out.push(LeftOut::new(&path, Reason::WrongExtension))
                 }
                 _ => {}
             }

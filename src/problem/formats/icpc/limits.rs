@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use super::MANIFEST;
 use super::domjudge::{INI, Ini};
 use crate::files;
-use crate::model::{Bytes, Limits, seconds, text};
+use crate::model::{Bytes, Limits, Warning, seconds, text};
 use crate::problem::formats::yaml::Table;
 use crate::problem::{Spec, TimeLimit};
 
@@ -83,10 +83,8 @@ pub(crate) fn apply(
     if let Some((place, time)) = stated.next() {
         (spec.limits.time, spec.time_limit) = (time, TimeLimit::StatedIn(place));
         for (other, _) in stated.filter(|(_, other)| *other != time) {
-            spec.warnings.push(format!(
-                "{}: its time limit differs from that of {place}, which is used",
-                directory.join(other).display()
-            ));
+            let file = directory.join(other).display().to_string();
+            spec.warnings.push(Warning::TimeLimitsDiffer { file, used: place });
         }
         return Ok(());
     }

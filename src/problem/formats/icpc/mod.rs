@@ -18,7 +18,7 @@ use super::yaml::{Table, Value};
 use super::{Format, package};
 use crate::files;
 use crate::model::scoring::{Aggregate, Scoring};
-use crate::model::{Constants, LeftOut, Protocol, text};
+use crate::model::{Constants, LeftOut, Protocol, Reason, Warning, text};
 use crate::problem::{Spec, Task};
 
 const MANIFEST: &str = "problem.yaml";
@@ -126,9 +126,10 @@ fn open(directory: &Path) -> Result<Spec> {
     spec.checkers = output_validators(directory)?;
     if let Some(checker) = spec.checkers.first().filter(|_| is_legacy && !spec.policy.needs_checker)
     {
-        let checker = checker.display();
-        spec.warnings
-            .push(format!("{checker} is used, although {manifest} lacks `validation: custom`"));
+        spec.warnings.push(Warning::UndeclaredChecker {
+            checker: checker.display().to_string(),
+            manifest: manifest.to_string(),
+        });
     }
     for folder in ["input_validators", "input_format_validators"] {
         spec.validators.extend(programs(&directory.join(folder))?);
@@ -210,7 +211,7 @@ fn find_static_validator(directory: &Path, data: &mut Folder, spec: &mut Spec) -
             folder.display()
         ),
         (false, Some(_)) => {
-            spec.left_out.push(LeftOut::new(&folder, "no group has a static_validation_score"))
+            spec.left_out.push(LeftOut::new(&folder, Reason::UnusedStaticValidator))
         }
         (_, program) => spec.static_validator = program,
     }
