@@ -170,7 +170,7 @@ fn constants(bytes: &[u8]) {
 }
 
 fn find_imports(source: &[u8]) {
-    static LANGUAGES: LazyLock<Languages> = LazyLock::new(|| Languages::load().unwrap());
+    static LANGUAGES: LazyLock<Languages> = LazyLock::new(|| Languages::load(None).unwrap());
     for language in LANGUAGES.iter() {
         imports::candidates(language, source);
     }

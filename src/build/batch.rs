@@ -4,15 +4,16 @@
 //! next.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use super::Builder;
 use super::compile::{Compilation, SHARED};
+use super::installation::Provenance;
 use super::plan::Plan;
-use super::precompiled::Header;
+use super::precompiled::{Header, Headers};
+use super::program::Program;
 use super::surroundings::Surroundings;
 use crate::cache::{Build, Built};
 use crate::language::{Language, Languages, executable};
@@ -20,14 +21,15 @@ use crate::model::{Checks, Family, Limits, Memo, Unbuilt};
 use crate::sandbox::Workspace;
 use crate::source::{Bundle, Role, Source};
 
-pub(super) struct Batch<'a> {
+/// Many threads may use one at once, and nothing in it grows with the number of sources.
+pub(crate) struct Batch<'a> {
     builder: &'a Builder,
     surroundings: Memo<Result<Arc<Surroundings>, Unbuilt>>,
     probes: Memo<Result<bool, Unbuilt>>,
     preparations: Memo<Result<Build, Unbuilt>>,
     /// Many builds read the same headers.
     unchanged_dependencies: Memo<bool>,
-    precompiled: Mutex<HashMap<blake3::Hash, Build>>,
+    headers: Headers<'a>,
 }
 
 fn cannot_run(bundle: &Bundle, why: &str) -> Unbuilt {
@@ -58,8 +60,33 @@ impl<'a> Batch<'a> {
             probes: Memo::default(),
             preparations: Memo::default(),
             unchanged_dependencies: Memo::default(),
-            precompiled: Mutex::default(),
+            headers: Headers::new(builder),
         }
+    }
+
+    /// Builds one source on the calling thread, unless the cache has it. `still_to_come` is how many
+    /// more are known to follow, which tells whether precompiling a header pays.
+    pub(crate) fn program(
+        &self,
+        source: &Source,
+        still_to_come: usize,
+    ) -> Result<Program, Unbuilt> {
+        self.headers.count_source();
+        let (plan, cached) = self.plan(source)?;
+        let state = if cached.is_some() { "found in the cache" } else { "not in the cache; built" };
+        let build = match cached {
+            Some(build) => build,
+            None => {
+                let find = |header: &Plan| self.find(header);
+                // A failure only costs speed.
+                let make = |header: &Plan| self.build(header, None).ok();
+                self.build(&plan, self.headers.best_for(&plan, still_to_come, find, make))?
+            }
+        };
+        log::debug!("{}: {state}: {}", source.path.display(), build.path.display());
+        let program = Program::new(source, &plan, &build.path);
+        let warm_start = self.builder.warm_start(&plan, &program, &build.path);
+        Ok(Program { warm_start, provenance: Some(Provenance::of(&plan, &build)), ..program })
     }
 
     pub(super) fn surroundings(
@@ -91,7 +118,7 @@ impl<'a> Batch<'a> {
     }
 
     /// The plan for a source, and its build if the cache has it.
-    pub(super) fn plan(&self, source: &Source) -> Result<(Plan, Option<Build>), Unbuilt> {
+    fn plan(&self, source: &Source) -> Result<(Plan, Option<Build>), Unbuilt> {
         self.builder.sandbox.cancel.check()?;
         let languages = self.builder.languages.for_problem(source.rules)?;
         let mut bundle = Bundle::gather(source, &languages)?;
@@ -142,7 +169,7 @@ impl<'a> Batch<'a> {
         }
     }
 
-    fn find(&self, plan: &Plan) -> Option<Build> {
+    pub(super) fn find(&self, plan: &Plan) -> Option<Build> {
         self.builder.cache.find(plan.key, &plan.bundle.language, |build| {
             let key = format!("{:?} {}", build.dependencies.digest, build.dependencies.extent());
             let is_current =
@@ -154,27 +181,10 @@ impl<'a> Batch<'a> {
         })
     }
 
-    /// Lets this batch's builds use the header, if the cache has it.
-    pub(super) fn adopt_header(&self, header: &Plan) -> Option<()> {
-        let build = self.find(header)?;
-        self.precompiled.lock().unwrap_or_else(PoisonError::into_inner).insert(header.key, build);
-        Some(())
-    }
-
-    /// A failure only costs speed.
-    pub(super) fn precompile(&self, header: &Plan) {
-        if let Ok(build) = self.build(header) {
-            self.precompiled
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .insert(header.key, build);
-        }
-    }
-
     fn prepared(&self, plan: &Plan) -> Result<Option<Build>, Unbuilt> {
         let Some(preparation) = plan.preparation()? else { return Ok(None) };
         let build = self.preparations.get(&preparation.key.to_hex(), || {
-            self.find(&preparation).map_or_else(|| self.build(&preparation), Ok)
+            self.find(&preparation).map_or_else(|| self.build(&preparation, None), Ok)
         });
         let language = &plan.bundle.language;
         build.map(Some).map_err(|failure| match failure {
@@ -221,17 +231,6 @@ impl<'a> Batch<'a> {
         })
     }
 
-    /// The best header that this batch has for a build.
-    fn header_for(&self, plan: &Plan) -> Option<(Header, Build)> {
-        let headers = plan.headers();
-        let precompiled = self.precompiled.lock().unwrap_or_else(PoisonError::into_inner);
-        headers.into_iter().find_map(|header| {
-            let build = precompiled.get(&header.plan.key).filter(|build| !plan.shadows(build))?;
-            log::debug!("{}: has the header {}", plan.bundle.entry.display(), build.path.display());
-            Some((header, build.clone()))
-        })
-    }
-
     /// Tries the quickest way first. Only the plainest way's failure is the source's.
     fn compile(&self, quickest: Compilation, plain: &Plan) -> Result<Workspace<'a>, Unbuilt> {
         let Plan { bundle, surroundings, is_preparation, .. } = plain;
@@ -258,9 +257,13 @@ impl<'a> Batch<'a> {
     }
 
     /// Builds afresh, and keeps the result.
-    pub(super) fn build(&self, plan: &Plan) -> Result<Build, Unbuilt> {
+    pub(super) fn build(
+        &self,
+        plan: &Plan,
+        header: Option<(Header, Build)>,
+    ) -> Result<Build, Unbuilt> {
         let shared = self.prepared(plan)?;
-        let (header, precompiled) = self.header_for(plan).unzip();
+        let (header, precompiled) = header.unzip();
         let mut staged = Cow::Borrowed(plan);
         if let Some(entry) = header.and_then(|header| header.entry) {
             staged.to_mut().bundle.files.insert(plan.bundle.entry.clone(), entry);

@@ -40,6 +40,8 @@ pub(crate) struct Checked {
     pub folder: PathBuf,
     /// The author's files: each one's name in the build, and where it came from.
     pub own_files: Vec<(PathBuf, PathBuf)>,
+    /// The name and the text of a source in memory.
+    pub text: Option<(PathBuf, Vec<u8>)>,
     pub checks: Checks,
     is_slowed: bool,
 }
@@ -115,6 +117,7 @@ impl Checked {
         let Language { family, check_flags, is_checked, .. } = &bundle.language;
         is_checked.then(|| Self {
             family: *family,
+            text: source.text.map(|text| (source.path.to_owned(), text.to_vec())),
             checks: source.checks,
             folder: folder.to_owned(),
             own_files: own.map(|(name, original)| (name.clone(), original.clone())).collect(),

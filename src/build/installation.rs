@@ -8,14 +8,13 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::batch::Batch;
 use super::plan::{Plan, SYSTEM_MARKS};
 use super::program::Program;
 use super::surroundings::Surroundings;
 use super::{Builder, installed_packages};
 use crate::cache::{Build, Dependencies};
 use crate::files;
-use crate::language::{Language, commands, config_path};
+use crate::language::{Language, commands};
 use crate::source::{Bundle, Source};
 
 /// Changes with every package that the system installs, wherever its files go.
@@ -133,8 +132,10 @@ impl Builder {
     pub(crate) fn installation(&self, sources: &[Source], started: SystemTime) -> Installation {
         let mut all = Installation { variables: Vec::new(), dependencies: Dependencies::default() };
         ["HOME", "XDG_CONFIG_HOME"].iter().for_each(|name| all.add_variable(name));
-        config_path().into_iter().for_each(|path| all.dependencies.add_file(path));
-        let batch = Batch::new(self);
+        if let Some(config) = &self.languages.config {
+            all.dependencies.add_file(config);
+        }
+        let batch = self.batch();
         for source in sources {
             let Ok(languages) = self.languages.for_problem(source.rules) else { continue };
             let Ok(Bundle { language, .. }) = Bundle::gather(source, &languages) else { continue };

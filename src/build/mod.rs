@@ -1,8 +1,10 @@
 //! Builds many sources at once, through the cache.
 
+mod background;
 mod batch;
 mod checked;
 mod compile;
+mod demand;
 mod directives;
 mod installation;
 mod installed_packages;
@@ -12,35 +14,54 @@ mod precompiled;
 pub(crate) mod program;
 pub(crate) mod surroundings;
 
-use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
-use batch::Batch;
+pub(crate) use background::precompile_if_asked;
+pub(crate) use batch::Batch;
 pub(crate) use checked::SLOWDOWN;
 pub(crate) use installation::Installation;
-use installation::Provenance;
-use plan::Plan;
-pub(crate) use precompiled::precompile_if_asked;
 use program::Program;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
-use crate::cache::{Build, Cache};
+use crate::cache::{self, Cache};
 use crate::language::{Language, Languages, Toolchain};
-use crate::model::{Memo, Unbuilt};
+use crate::model::{Bytes, Memo, Unbuilt};
 use crate::sandbox::Sandbox;
 use crate::source::imported::real_folder;
 use crate::source::{Bundle, Source};
 
-/// Precompiling a header costs as much as this many builds save.
-const PRECOMPILE_PAYS_AFTER: usize = 5;
+const DEFAULT_CACHE_BOUND: Bytes = Bytes::mib(1024);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct BuildSettings {
+    /// Without one, builds are kept in a temporary folder for as long as the builder lives.
+    pub cache: Option<PathBuf>,
+    pub cache_bound: Bytes,
+    /// Whether a copy of this executable may be started to make a header for later runs.
+    pub precompiles_in_background: bool,
+}
+
+impl BuildSettings {
+    /// What the user's environment says.
+    pub(crate) fn of_user() -> Self {
+        let stated = std::env::var("JUDGE_CACHE_MIB").ok().and_then(|mib| mib.parse::<u32>().ok());
+        Self {
+            cache: cache::location(),
+            cache_bound: stated.map_or(DEFAULT_CACHE_BOUND, |mib| Bytes::mib(mib.into())),
+            precompiles_in_background: true,
+        }
+    }
+}
 
 pub(crate) struct Builder {
     pub(super) sandbox: Arc<Sandbox>,
     pub languages: Languages,
     pub cache: Cache,
+    settings: BuildSettings,
     toolchains: Memo<Result<Toolchain, Unbuilt>>,
     /// The state of each folder of installed packages that has been looked at.
     pub(super) packages: Memo<blake3::Hash>,
@@ -53,26 +74,25 @@ pub(crate) struct Contents {
     pub hash: blake3::Hash,
 }
 
-/// A plan, and its build if the cache has it.
-type Planned = Result<(Plan, Option<Build>), Unbuilt>;
-
-enum Task<'a> {
-    Precompile(&'a Plan),
-    /// The source at this index.
-    Build(usize),
-}
-
 impl Builder {
-    pub(crate) fn new(sandbox: Arc<Sandbox>) -> Result<Self> {
-        let (languages, cache) = (Languages::load()?, Cache::open()?);
+    pub(crate) fn new(
+        sandbox: Arc<Sandbox>,
+        languages: Languages,
+        settings: BuildSettings,
+    ) -> Result<Self> {
         Ok(Self {
             sandbox,
             languages,
-            cache,
+            cache: Cache::open(settings.cache.as_deref(), settings.cache_bound)?,
+            settings,
             toolchains: Memo::default(),
             packages: Memo::default(),
             warm_hook: OnceLock::new(),
         })
+    }
+
+    pub(crate) fn batch(&self) -> Batch<'_> {
+        Batch::new(self)
     }
 
     pub(super) fn toolchain(&self, language: &Language) -> Result<Toolchain, Unbuilt> {
@@ -91,7 +111,7 @@ impl Builder {
         language: &Language,
     ) -> Result<(PathBuf, Option<String>), Unbuilt> {
         let toolchain = self.toolchain(language)?;
-        let batch = Batch::new(self);
+        let batch = self.batch();
         batch.links_statically(language, &batch.surroundings(language, &self.languages, &[])?)?;
         Ok((toolchain.tool.clone(), toolchain.version(language)))
     }
@@ -100,7 +120,8 @@ impl Builder {
     pub(crate) fn contents(&self, source: &Source) -> Option<Contents> {
         let languages = self.languages.for_problem(source.rules).ok()?;
         let bundle = Bundle::gather(source, &languages).ok()?;
-        Some(Contents { files: bundle.originals.values().cloned().collect(), hash: bundle.hash() })
+        let on_disk = bundle.originals.values().filter(|original| !source.is_text_named(original));
+        Some(Contents { files: on_disk.cloned().collect(), hash: bundle.hash() })
     }
 
     /// The folder that was stored under this key, if the cache still has it whole.
@@ -114,7 +135,7 @@ impl Builder {
     }
 
     /// Keeps the folders of entries out of every library that happens to hold them.
-    fn hide_rivals(&self, sources: &[Source]) {
+    pub(crate) fn hide_rivals(&self, sources: &[Source]) {
         let mut folders = BTreeSet::new();
         let mut previous: &[PathBuf] = &[];
         for source in sources {
@@ -129,46 +150,6 @@ impl Builder {
         self.sandbox.hide(folders.iter().cloned().chain(common.map(Path::to_owned)));
     }
 
-    /// Gives the batch the headers that the cache has, and returns those that pay within the batch.
-    /// If none does, the one that is wanted most is made in the background, for later batches.
-    fn arrange_headers(&self, batch: &Batch, planned: &[Planned]) -> Vec<Plan> {
-        let mut wanted = HashMap::new();
-        for (plan, _) in planned.iter().flatten().filter(|(_, cached)| cached.is_none()) {
-            for (rank, header) in plan.headers().into_iter().enumerate() {
-                // A build counts for its best header alone, since the other may not serve it.
-                wanted.entry(header.plan.key).or_insert((header.plan, 0)).1 +=
-                    usize::from(rank == 0);
-            }
-        }
-        let mut missing: Vec<_> = wanted.into_values().collect();
-        missing.retain(|(header, users)| batch.adopt_header(header).is_none() && *users > 0);
-        missing.sort_by_key(|(_, users)| Reverse(*users));
-        // While one thread precompiles, the others go on without the header.
-        let enough = PRECOMPILE_PAYS_AFTER + 3 * (rayon::current_num_threads() - 1);
-        if let Some((header, _)) = missing.first().filter(|(_, users)| *users <= enough) {
-            self.precompile_in_background(header);
-        }
-        missing.into_iter().filter(|(_, users)| *users > enough).map(|(header, _)| header).collect()
-    }
-
-    fn finish(
-        &self,
-        batch: &Batch,
-        source: &Source,
-        planned: &Planned,
-    ) -> Result<Program, Unbuilt> {
-        let (plan, cached) = planned.as_ref().map_err(Unbuilt::clone)?;
-        let build = match cached {
-            Some(build) => build.clone(),
-            None => batch.build(plan)?,
-        };
-        let state = if cached.is_some() { "found in the cache" } else { "not in the cache; built" };
-        log::debug!("{}: {state}: {}", source.path.display(), build.path.display());
-        let program = Program::new(source, plan, &build.path);
-        let warm_start = self.warm_start(plan, &program, &build.path);
-        Ok(Program { warm_start, provenance: Some(Provenance::of(plan, &build)), ..program })
-    }
-
     /// One result for each source, in order. `on_built` is called as each one finishes.
     pub(crate) fn build_all(
         &self,
@@ -176,18 +157,12 @@ impl Builder {
         on_built: impl Fn() + Sync,
     ) -> Vec<Result<Program, Unbuilt>> {
         self.hide_rivals(sources);
-        let batch = Batch::new(self);
-        let planned: Vec<Planned> = sources.par_iter().map(|source| batch.plan(source)).collect();
-        let headers = self.arrange_headers(&batch, &planned);
+        let batch = self.batch();
         let results: Vec<_> = sources.iter().map(|_| OnceLock::new()).collect();
-        // A bridge starts the tasks in order, so the headers come first.
-        let tasks = headers.iter().map(Task::Precompile).chain((0..sources.len()).map(Task::Build));
-        tasks.par_bridge().for_each(|task| match task {
-            Task::Precompile(header) => batch.precompile(header),
-            Task::Build(at) => {
-                results[at].get_or_init(|| self.finish(&batch, &sources[at], &planned[at]));
-                on_built();
-            }
+        // A bridge starts the builds in order.
+        sources.iter().enumerate().par_bridge().for_each(|(at, source)| {
+            results[at].get_or_init(|| batch.program(source, sources.len() - at - 1));
+            on_built();
         });
         results.into_iter().filter_map(OnceLock::into_inner).collect()
     }

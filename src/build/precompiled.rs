@@ -1,35 +1,24 @@
-//! Precompiled headers: which one a build could use, and making one in the background.
+//! Precompiled headers: which one a build could use, and which ones a batch has or should make.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::sync::{Arc, Once};
 
-use anyhow::{Context, Result, ensure};
 use bstr::ByteSlice;
+use parking_lot::Mutex;
 
 use super::Builder;
-use super::batch::Batch;
+use super::demand::Demand;
 use super::directives::{self, Directives};
 use super::plan::Plan;
 use super::surroundings::Surroundings;
-use crate::cache::{Build, store};
+use crate::cache::Build;
 use crate::language::Language;
-use crate::model::{Bytes, Cancel, Limits, Unbuilt};
-use crate::sandbox::{Mode, Sandbox, background};
+use crate::model::Limits;
 use crate::source::Bundle;
 
-const SUBCOMMAND: &str = "__precompile";
-/// In the cache: the order for the one header that is being made, locked until that has ended.
-const ORDER: &str = "precompiling";
-/// A header takes up to 200 MiB, and would push the builds out of a smaller cache.
-const SMALLEST_CACHE: Bytes = Bytes::mib(512);
-const LONGEST_WAIT: Duration = Duration::from_secs(20);
-
-type Order = (bool, Language, BTreeMap<PathBuf, Vec<u8>>, Surroundings);
+/// Each takes up to 200 MiB of the cache. Others are looked up when a build wants them.
+const MOST_HELD: usize = 2;
 
 /// A header that would make one build quicker.
 pub(super) struct Header {
@@ -55,7 +44,7 @@ impl Plan {
         Self::of_header(language, files, self.surroundings.clone())
     }
 
-    fn of_header(
+    pub(super) fn of_header(
         language: Language,
         files: BTreeMap<PathBuf, Vec<u8>>,
         surroundings: Arc<Surroundings>,
@@ -64,7 +53,7 @@ impl Plan {
     }
 
     /// The headers that this build could gain from, the best first.
-    pub(super) fn headers(&self) -> Vec<Header> {
+    fn headers(&self) -> Vec<Header> {
         let Bundle { language, files, entry, .. } = &self.bundle;
         let name = &language.precompile;
         let includes_it = |text: &&Vec<u8>| {
@@ -91,74 +80,84 @@ impl Plan {
     }
 
     /// Whether a file of this build's own would take the place of one that the header has read.
-    pub(super) fn shadows(&self, header: &Build) -> bool {
+    fn shadows(&self, header: &Build) -> bool {
         self.bundle.files.keys().any(|name| header.dependencies.has_file_named(name))
     }
+}
 
-    fn key_of_failure(&self) -> blake3::Hash {
-        blake3::keyed_hash(self.key.as_bytes(), b"does not compile")
+/// The precompiled headers of one batch.
+pub(super) struct Headers<'a> {
+    builder: &'a Builder,
+    demand: Mutex<Demand<Plan>>,
+    /// The latest last. They stay in the cache while they are here.
+    held: Mutex<Vec<(blake3::Hash, Build)>>,
+    ordered_in_background: Once,
+}
+
+impl<'a> Headers<'a> {
+    pub(super) fn new(builder: &'a Builder) -> Self {
+        let demand = Demand::new(rayon::current_num_threads()).into();
+        Self { builder, demand, held: Mutex::default(), ordered_in_background: Once::new() }
+    }
+
+    pub(super) fn count_source(&self) {
+        self.demand.lock().count_source();
+    }
+
+    /// Holds the header with this key, which `get` finds or makes unless it is held already.
+    fn hold(&self, key: blake3::Hash, get: impl FnOnce() -> Option<Build>) -> Option<Build> {
+        let known = self.held.lock().iter().find(|(own, _)| *own == key).cloned();
+        let build = known.map(|(_, build)| build).or_else(get)?;
+        let mut held = self.held.lock();
+        held.retain(|(own, _)| *own != key);
+        if held.len() == MOST_HELD {
+            held.remove(0);
+        }
+        held.push((key, build.clone()));
+        self.demand.lock().satisfy(&key);
+        Some(build)
+    }
+
+    /// The best header for a build. If it pays, this caller makes it while the others go on without.
+    pub(super) fn best_for(
+        &self,
+        plan: &Plan,
+        still_to_come: usize,
+        find: impl Fn(&Plan) -> Option<Build>,
+        make: impl Fn(&Plan) -> Option<Build>,
+    ) -> Option<(Header, Build)> {
+        for (rank, header) in plan.headers().into_iter().enumerate() {
+            let key = header.plan.key;
+            let mut build = self.hold(key, || find(&header.plan));
+            // A build counts for its best header alone, since the other may not serve it.
+            if build.is_none() && rank == 0 {
+                let claimed = self.demand.lock().want(key, header.plan.clone(), still_to_come);
+                match claimed {
+                    Some(claimed) => build = self.hold(key, || make(&claimed)),
+                    None if still_to_come == 0 => self.order_most_wanted(),
+                    None => {}
+                }
+            }
+            if let Some(build) = build.filter(|build| !plan.shadows(build)) {
+                let entry = plan.bundle.entry.display();
+                log::debug!("{entry}: has the header {}", build.path.display());
+                return Some((header, build));
+            }
+        }
+        None
+    }
+
+    /// One header that has not paid within the batch is made for later batches.
+    fn order_most_wanted(&self) {
+        let Some(header) = self.demand.lock().most_wanted().cloned() else { return };
+        self.ordered_in_background.call_once(|| self.builder.precompile_in_background(&header));
     }
 }
 
-impl Builder {
-    /// Starts a process that may outlive this one. Whatever keeps it from that only costs speed.
-    pub(super) fn precompile_in_background(&self, header: &Plan) {
-        match self.order(header) {
-            Ok(()) => log::debug!("precompiling a header in the background"),
-            Err(why) => log::debug!("no header is precompiled now: {why:#}"),
+impl Drop for Headers<'_> {
+    fn drop(&mut self) {
+        if !self.builder.sandbox.cancel.is_requested() {
+            self.order_most_wanted();
         }
     }
-
-    fn order(&self, header: &Plan) -> Result<()> {
-        let root = self.cache.lasting().context("there is no cache")?.root();
-        ensure!(store::bound() >= SMALLEST_CACHE, "the cache is too small");
-        ensure!(self.cache.read_note(header.key_of_failure()).is_none(), "it failed before");
-        let mut file =
-            File::options().create(true).read(true).append(true).open(root.join(ORDER))?;
-        ensure!(file.try_lock().is_ok(), "one is under way");
-        let Plan { bundle, surroundings, .. } = header;
-        let order = (self.sandbox.is_off(), &bundle.language, &bundle.files, &**surroundings);
-        file.set_len(0)?;
-        file.write_all(&postcard::to_stdvec(&order)?)?;
-        file.rewind()?;
-        // The lock goes with the file.
-        Ok(background::start(SUBCOMMAND, file)?)
-    }
-
-    /// Whether any judge is making a header, which may slow the programs that are being timed.
-    pub(crate) fn is_precompiling(&self) -> bool {
-        let order =
-            self.cache.lasting().and_then(|store| File::open(store.root().join(ORDER)).ok());
-        order.is_some_and(|order| order.try_lock_shared().is_err())
-    }
-
-    pub(crate) fn wait_for_precompiling(&self) {
-        let started = Instant::now();
-        while self.is_precompiling()
-            && started.elapsed() < LONGEST_WAIT
-            && !self.sandbox.cancel.is_requested()
-        {
-            std::thread::sleep(Duration::from_millis(20));
-        }
-    }
-}
-
-fn obey(order: &[u8]) -> Result<()> {
-    let (is_off, language, files, surroundings): Order = postcard::from_bytes(order)?;
-    let mode = if is_off { Mode::Off } else { Mode::Auto };
-    let builder = Builder::new(Sandbox::new(mode, Cancel::default()).into())?;
-    let header = Plan::of_header(language, files, surroundings.into());
-    let batch = Batch::new(&builder);
-    if batch.adopt_header(&header).is_none()
-        && let Err(Unbuilt::CompileError(_)) = batch.build(&header)
-    {
-        builder.cache.write_note(header.key_of_failure(), b"");
-    }
-    Ok(())
-}
-
-/// Makes one header, if the command line says so.
-pub(crate) fn precompile_if_asked() -> Option<ExitCode> {
-    let order = background::input_if_asked(SUBCOMMAND)?;
-    Some(if obey(&order).is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

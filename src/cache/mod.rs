@@ -19,7 +19,7 @@ pub(crate) use store::{Build, Built};
 use tempfile::TempDir;
 
 use crate::language::Language;
-use crate::model::Family;
+use crate::model::{Bytes, Family};
 use crate::{files, sandbox};
 
 pub(crate) fn location() -> Option<PathBuf> {
@@ -28,16 +28,16 @@ pub(crate) fn location() -> Option<PathBuf> {
 
 pub(super) struct Cache {
     lasting: Option<Store>,
+    bound: Bytes,
     temporary: OnceLock<Result<(Store, TempDir), String>>,
 }
 
 impl Cache {
-    pub(super) fn open() -> Result<Self> {
-        let opened =
-            location().context("there is no home directory").and_then(|root| Store::at(&root));
+    pub(super) fn open(root: Option<&Path>, bound: Bytes) -> Result<Self> {
+        let opened = root.context("it has no folder").and_then(|root| Store::at(root, bound));
         let lasting =
             opened.inspect_err(|error| log::debug!("the cache is not used: {error:#}")).ok();
-        let cache = Self { lasting, temporary: OnceLock::new() };
+        let cache = Self { lasting, bound, temporary: OnceLock::new() };
         if cache.lasting.is_none() {
             cache.temporary()?;
         }
@@ -47,7 +47,7 @@ impl Cache {
     fn temporary(&self) -> Result<&Store> {
         let make = || -> Result<_> {
             let folder = files::private_directory()?;
-            Ok((Store::at(folder.path())?, folder))
+            Ok((Store::at(folder.path(), self.bound)?, folder))
         };
         match self.temporary.get_or_init(|| make().map_err(|error| format!("{error:#}"))) {
             Ok((store, _)) => Ok(store),

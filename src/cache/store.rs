@@ -33,7 +33,6 @@ const NOTE: &str = "note";
 const SETTLING: Duration = Duration::from_millis(50);
 /// On the store: present while it may be over its bound.
 const HAS_GROWN: &str = "grown";
-const DEFAULT_BOUND: Bytes = Bytes::mib(1024);
 
 #[derive(Clone)]
 pub(crate) struct Build {
@@ -54,13 +53,8 @@ pub(crate) struct Built<'a> {
 
 pub(crate) struct Store {
     root: PathBuf,
+    bound: Bytes,
     lock: File,
-}
-
-/// The size that a store is trimmed to.
-pub(crate) fn bound() -> Bytes {
-    let stated = std::env::var("JUDGE_CACHE_MIB").ok().and_then(|text| text.parse::<u32>().ok());
-    stated.map_or(DEFAULT_BOUND, |count| Bytes::mib(count.into()))
 }
 
 fn stated_size(entry: &Path) -> Option<u64> {
@@ -173,14 +167,14 @@ impl Built<'_> {
 }
 
 impl Store {
-    pub(super) fn at(root: &Path) -> Result<Self> {
+    pub(super) fn at(root: &Path, bound: Bytes) -> Result<Self> {
         fs::DirBuilder::new().recursive(true).mode(0o700).create(root.join("builds"))?;
         let root = root.canonicalize()?;
         ensure!(is_open_to_programs(&root), "confined programs cannot reach it");
         root.to_str().context("the path is not UTF-8")?;
         let lock = File::options().create(true).append(true).read(true).open(root.join("lock"))?;
         lock.lock_shared()?;
-        Ok(Self { root, lock })
+        Ok(Self { root, bound, lock })
     }
 
     pub(crate) fn root(&self) -> &Path {
@@ -288,7 +282,6 @@ impl Store {
 
     /// Removes drafts, then the entries that were used longest ago.
     fn trim(&self) -> Result<()> {
-        let bound = bound();
         let mut entries = files::children(&self.root.join("builds"))?;
         entries.sort_by_cached_key(|entry| {
             entry.join(STAMP).metadata().and_then(|meta| meta.modified()).ok()
@@ -299,7 +292,7 @@ impl Store {
                 stated_size(entry).filter(|_| !files::file_name(entry).starts_with("draft-"));
             // A small entry still takes a few blocks.
             kept += size.map_or(0, |size| size + (16 << 10));
-            if size.is_none() || kept > bound.0 {
+            if size.is_none() || kept > self.bound.0 {
                 remove(entry)?;
             }
         }

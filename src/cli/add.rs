@@ -71,7 +71,7 @@ fn read(file: Option<&Path>, prompt: &str) -> Result<Vec<u8>> {
 impl Arguments {
     /// The problem with the cases that the new one joins, and what its name must start with.
     fn problem(&self, engine: &Engine) -> Result<(Problem, String)> {
-        let languages = Languages::load()?;
+        let languages = Languages::of_user()?;
         let named = self.target.clone().unwrap_or_else(problem::default_target);
         let source = Some(&named).filter(|path| !path.is_dir() && languages.of(path).is_some());
         let target = match source {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use rayon::prelude::*;
 
-use crate::build::Builder;
+use crate::build::{BuildSettings, Builder};
 use crate::cache;
 use crate::console::{self, DOUBTFUL, GOOD, STRONG, Stream, paint};
 use crate::language::{self, Language};
@@ -52,7 +52,8 @@ pub(crate) fn execute(cancel: &Cancel) -> Result<Status> {
     interrupt::defer(cancel)?;
     sandbox::check_system()?;
     let sandbox = Sandbox::new(Mode::Auto, cancel.clone());
-    let builder = Builder::new(sandbox.into())?;
+    let builder =
+        Builder::new(sandbox.into(), language::Languages::of_user()?, BuildSettings::of_user())?;
     let toolchains = toolchain_rows(&builder);
     cancel.check()?;
     let guards = sandbox::guards().map(|guard| match guard.enforced_by {

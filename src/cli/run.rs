@@ -149,7 +149,7 @@ struct Work {
 }
 
 fn gather(arguments: &Arguments, engine: &Engine, selection: &Selection) -> Result<Work> {
-    let mut languages = Languages::load()?;
+    let mut languages = Languages::of_user()?;
     let (mut targets, mut sources) = arguments::split(&arguments.paths, &languages);
     let is_by_layout =
         targets.is_empty() && arguments.submission.is_empty() && selection.flags.testdata.is_none();

@@ -174,7 +174,12 @@ impl Engine {
     pub(super) fn builder(&self) -> Result<&Builder> {
         let open = || -> Result<Builder> {
             self.sandbox.shortfall()?.inspect(|line| self.warn(line));
-            Builder::new(Arc::clone(&self.sandbox))
+            let languages = crate::language::Languages::of_user()?;
+            Builder::new(
+                Arc::clone(&self.sandbox),
+                languages,
+                crate::build::BuildSettings::of_user(),
+            )
         };
         let builder = self.builder.get_or_init(|| open().map_err(|error| format!("{error:#}")));
         builder.as_ref().map_err(|why| anyhow!("{why}"))

@@ -12,7 +12,7 @@ use crate::source::{Reach, Role, Source};
 impl Plan<'_> {
     /// Of the submissions, the sources that a command names, and the problems' own programs.
     pub(crate) fn reach(&self) -> Result<Reach> {
-        let languages = Languages::load()?;
+        let languages = Languages::of_user()?;
         let mut in_commands: Vec<(PathBuf, _)> = Vec::new();
         let mut sources = Vec::new();
         for run in &self.runs {

@@ -199,15 +199,23 @@ pub(crate) struct Languages {
     is_for_package: bool,
     /// The libraries of the `include` key.
     pub include: Vec<PathBuf>,
+    /// The configuration file, whether or not it exists.
+    pub config: Option<PathBuf>,
 }
 
 impl Languages {
-    pub(crate) fn load() -> Result<Self> {
-        let mut languages = Self::default();
+    /// With the configuration that the user's environment names.
+    pub(crate) fn of_user() -> Result<Self> {
+        Self::load(config_path().as_deref())
+    }
+
+    /// The built-in languages, changed by the file `config` if it exists.
+    pub(crate) fn load(config: Option<&Path>) -> Result<Self> {
+        let mut languages = Self { config: config.map(Path::to_owned), ..Self::default() };
         languages.change(&toml::from_str(include_str!("languages.toml"))?, Origin::Core)?;
         languages.change(&toml::from_str(include_str!("more_languages.toml"))?, Origin::More)?;
-        let Some(path) = config_path().filter(|path| path.exists()) else { return Ok(languages) };
-        let config: Config = files::read_toml(&path)?;
+        let Some(path) = config.filter(|path| path.exists()) else { return Ok(languages) };
+        let config: Config = files::read_toml(path)?;
         let in_config = || path.display().to_string();
         languages.change(&config.languages, Origin::User).with_context(in_config)?;
         for stated in &config.include {
@@ -321,7 +329,7 @@ mod tests {
 
     #[test]
     fn the_built_in_tables_pass_the_checks_of_a_users() {
-        for language in Languages::load().unwrap().iter() {
+        for language in Languages::load(None).unwrap().iter() {
             language.check().unwrap_or_else(|error| panic!("{}: {error:#}", language.id));
         }
     }

@@ -139,7 +139,7 @@ impl Lab<'_> {
         wanted: usize,
         failing: &[Case],
     ) -> Result<Vec<LimitedProgram>> {
-        let languages = Languages::load()?;
+        let languages = Languages::of_user()?;
         let own =
             if let Submission::Source(code) = request.submission { Some(&code.path) } else { None };
         let taken = Vec::from_iter(own.into_iter().chain(&self.referee.spec.reference));

@@ -38,6 +38,14 @@ fn own_language(languages: &Languages, id: &str, family: Family, run: &str) -> L
     Language { family, run: vec![run.into()], ..languages.any(id) }
 }
 
+fn check_size(source: &Source, size: u64) -> Result<(), Unbuilt> {
+    if size > LARGEST_SOURCE.0 {
+        let why = format!("{} is larger than {LARGEST_SOURCE}", source.path.display());
+        return Err(Unbuilt::CompileError(why));
+    }
+    Ok(())
+}
+
 fn is_python2(source: &Source, text: &[u8]) -> bool {
     let first_line = text.lines().next().unwrap_or_default();
     source.rules.has_icpc_languages
@@ -76,7 +84,9 @@ fn script_language<'a>(
 impl Bundle {
     pub(crate) fn gather(source: &Source, languages: &Languages) -> Result<Self, Unbuilt> {
         let stated = stated_language(source, languages)?;
-        let mut bundle = if let Some(bundle) = Self::from_project(source, stated, languages)? {
+        let mut bundle = if let Some(text) = source.text {
+            Self::from_memory(source, stated, text)?
+        } else if let Some(bundle) = Self::from_project(source, stated, languages)? {
             bundle
         } else if source.path.is_dir() {
             Self::from_directory(source, stated, languages)?
@@ -192,6 +202,20 @@ impl Bundle {
         Self::from_cargo(source, cargo, project).map(Some)
     }
 
+    fn from_memory(
+        source: &Source,
+        stated: Option<&Language>,
+        text: &[u8],
+    ) -> Result<Self, Unbuilt> {
+        let name = source.path.display();
+        let language = stated.with_context(|| format!("{name}: its language is not stated"))?;
+        if language.family == Family::Cargo {
+            return Err(anyhow!("{name} is one file, and no Cargo project").into());
+        }
+        check_size(source, text.len() as u64)?;
+        Ok(Self::from_text(source, language, text.to_vec()))
+    }
+
     fn from_file(
         source: &Source,
         stated: Option<&Language>,
@@ -209,12 +233,7 @@ impl Bundle {
             return Err(unknown());
         }
         if let Some(language) = stated.or(languages.of(path)) {
-            if meta.len() > LARGEST_SOURCE.0 {
-                return Err(Unbuilt::CompileError(format!(
-                    "{} is larger than {LARGEST_SOURCE}",
-                    path.display()
-                )));
-            }
+            check_size(source, meta.len())?;
             if stated.is_none() {
                 log::debug!("{}: is {} by its extension", path.display(), language.name);
             }
@@ -252,7 +271,9 @@ impl Bundle {
                 java::outline(&text).public_class.filter(|name| name.len() < 250).unwrap_or(stem);
         }
         // The extension may tell the tool something, but Python imports only `.py`.
-        let keeps_extension = language.owns(source.path) && language.family != Family::Python;
+        let keeps_extension = source.text.is_none()
+            && language.owns(source.path)
+            && language.family != Family::Python;
         let own_extension = source.path.extension().filter(|_| keeps_extension);
         let extension = own_extension.unwrap_or(language.extensions[0].as_ref());
         bundle.entry = format!("{}.{}", stem.replace('/', "_"), extension.display()).into();

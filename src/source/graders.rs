@@ -30,7 +30,7 @@ impl Bundle {
         }
         if serves_both {
             self.force_header(rules);
-        } else if !own.is_empty() && source.path.is_file() {
+        } else if !own.is_empty() && !source.is_directory() {
             self.take_graded_name(source.path, rules);
         }
         for path in headers {

@@ -73,6 +73,9 @@ fn is_solution(text: &[u8], language: &Language, source: &Source) -> bool {
 
 /// Where a source's imports start from, the nearest first.
 pub(super) fn starting_folders(source: &Source) -> Vec<PathBuf> {
+    if source.text.is_some() {
+        return Vec::new();
+    }
     let own = source.path.parent().unwrap_or(Path::new("")).to_owned();
     if source.role == Role::Helper {
         // One `testlib.h` usually serves several programs.

@@ -24,10 +24,12 @@ pub(crate) enum Role {
     Helper,
 }
 
-/// A file or a directory to build.
+/// A file, a directory or a text to build.
 #[derive(Clone, Copy)]
 pub(crate) struct Source<'a> {
     pub path: &'a Path,
+    /// A one-file source in memory. Its `language` must be stated, and `path` is only its name.
+    pub text: Option<&'a [u8]>,
     pub rules: &'a BuildRules,
     pub role: Role,
     pub language: Option<&'a str>,
@@ -39,6 +41,24 @@ pub(crate) struct Source<'a> {
 
 impl<'a> Source<'a> {
     pub(crate) fn new(path: &'a Path, rules: &'a BuildRules, role: Role) -> Self {
-        Self { path, rules, role, language: None, entry: None, rivals: &[], checks: Checks::None }
+        Self {
+            path,
+            text: None,
+            rules,
+            role,
+            language: None,
+            entry: None,
+            rivals: &[],
+            checks: Checks::None,
+        }
+    }
+
+    pub(crate) fn is_directory(&self) -> bool {
+        self.text.is_none() && self.path.is_dir()
+    }
+
+    /// Whether `original` stands for the text in memory, and not for a file.
+    pub(crate) fn is_text_named(&self, original: &Path) -> bool {
+        self.text.is_some() && original == self.path
     }
 }

@@ -25,6 +25,8 @@ struct NamedPath {
 pub(crate) struct Reach {
     /// The sources and all that they import. The order does not depend on where they lie.
     found: Vec<NamedPath>,
+    /// Of the sources in memory.
+    texts: Vec<blake3::Hash>,
     /// The sources, and every place where an import may be looked for, whether or not a file is there.
     pub sought: BTreeSet<PathBuf>,
     /// The sources that are whole directories.
@@ -50,8 +52,13 @@ impl Reach {
     pub(crate) fn of(sources: &[Source], languages: &Languages) -> Self {
         let mut reach = Self::default();
         for source in sources {
-            reach.sought.insert(source.path.to_owned());
-            reach.directories.extend(source.path.is_dir().then(|| source.path.to_owned()));
+            match source.text {
+                Some(text) => reach.texts.push(blake3::hash(text)),
+                None => drop(reach.sought.insert(source.path.to_owned())),
+            }
+            if source.is_directory() {
+                reach.directories.push(source.path.to_owned());
+            }
             if let Ok(languages) = languages.for_problem(source.rules)
                 && let Ok(bundle) = Bundle::gather(source, &languages)
             {
@@ -84,8 +91,10 @@ impl Reach {
         let mut names = linked(language);
         let starts = imported::starting_folders(source);
         for (name, path) in &bundle.originals {
-            self.found.push(NamedPath { name: name.clone(), path: path.clone() });
-            self.sought.insert(path.clone());
+            if !source.is_text_named(path) {
+                self.found.push(NamedPath { name: name.clone(), path: path.clone() });
+                self.sought.insert(path.clone());
+            }
             let text = bundle.files.get(name).map_or(&[][..], Vec::as_slice);
             for name in candidates(language, text) {
                 let beside = folder_of(path);
@@ -118,6 +127,9 @@ impl Reach {
     /// Of all the code that the sources' builds may read. It is the same on every machine.
     pub(crate) fn hash(&self) -> blake3::Hash {
         let mut hasher = blake3::Hasher::new();
+        for text in &self.texts {
+            hasher.update(text.as_bytes());
+        }
         for NamedPath { name, path } in self.found.iter().chain(&self.code_of_libraries()) {
             let content = files::content_hash(path, false).ok();
             hasher.update(format!("{name:?} {content:?};").as_bytes());

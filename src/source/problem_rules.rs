@@ -39,9 +39,9 @@ impl Bundle {
             self.add_included(source)?;
         }
         if !rules.constants.0.is_empty() {
-            for (name, original) in
-                self.originals.iter().filter(|(_, original)| has_constants(original, rules))
-            {
+            for (name, original) in self.originals.iter().filter(|(_, original)| {
+                !source.is_text_named(original) && has_constants(original, rules)
+            }) {
                 if let Some(text) = self.files.get_mut(name).filter(|text| !text.contains(&0)) {
                     log::debug!(
                         "{} is the package's own, so it gets the constants",
@@ -98,7 +98,9 @@ impl Bundle {
         let folder =
             ids.chain(["default"]).map(|name| included.join(name)).find(|folder| folder.is_dir());
         if let Some(folder) = folder {
-            self.restore_name(source.path);
+            if source.text.is_none() {
+                self.restore_name(source.path);
+            }
             let names = self.add_tree(&folder)?;
             self.add_sources(names);
         }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::Program;
 use crate::files;
@@ -18,6 +18,8 @@ pub(crate) struct WorkingFiles {
     data: Vec<PathBuf>,
     /// The user's own files, by the names that the user gave them.
     submitted: Vec<(PathBuf, PathBuf)>,
+    /// A source in memory, and the name of its file in the build.
+    text: Option<(PathBuf, Vec<u8>)>,
     entry_point: String,
 }
 
@@ -35,14 +37,22 @@ impl WorkingFiles {
                 .any(|file| **name == Path::new(&file.name));
             !is_code && !is_script && !is_named
         };
-        let is_directory = source.path.is_dir();
+        let is_directory = source.is_directory();
         let root =
             if is_directory { source.path } else { source.path.parent().unwrap_or(source.path) };
         let own_name = |original: &Path| Some(original.strip_prefix(root).ok()?.to_owned());
-        let originals =
-            bundle.originals.values().filter(|original| is_directory || *original == source.path);
-        let entry = bundle.originals.get(&bundle.entry).and_then(|original| own_name(original));
+        let is_own = |original: &&PathBuf| {
+            source.text.is_none() && (is_directory || *original == source.path)
+        };
+        let originals = bundle.originals.values().filter(is_own);
+        let in_build = bundle.originals.iter().find(|(_, original)| source.is_text_named(original));
+        let text = in_build.zip(source.text).map(|((name, _), text)| (name.clone(), text.to_vec()));
+        let entry = match &text {
+            Some((name, _)) => Some(name.clone()),
+            None => bundle.originals.get(&bundle.entry).and_then(|original| own_name(original)),
+        };
         Self {
+            text,
             folder: folder.to_owned(),
             data: bundle.carried.iter().filter(is_data).cloned().collect(),
             submitted: originals
@@ -78,6 +88,10 @@ impl Program {
     pub(crate) fn lay_out_sources(&self, folder: &Path) -> Result<&str> {
         for (name, original) in &self.working_files.submitted {
             copy_new(original, &folder.join(name))?;
+        }
+        if let Some((name, text)) = &self.working_files.text {
+            let path = folder.join(name);
+            std::fs::write(&path, text).with_context(|| files::cannot_write(&path))?;
         }
         Ok(&self.working_files.entry_point)
     }

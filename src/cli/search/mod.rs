@@ -103,7 +103,7 @@ impl Hunt<'_> {
         cancel: &Cancel,
         find: impl FnOnce(&Request) -> Result<Outcome>,
     ) -> Result<Status> {
-        let (languages, flags, selection) = (&Languages::load()?, self.flags, &self.selection);
+        let (languages, flags, selection) = (&Languages::of_user()?, self.flags, &self.selection);
         let (targets, sources) = &arguments::split(&self.subject.paths, languages);
         ensure!(
             sources.len() + usize::from(self.subject.command.is_some()) == 1,

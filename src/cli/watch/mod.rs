@@ -156,7 +156,7 @@ pub(super) fn execute(
         move || drop(sender.send(item()))
     };
     signals::on_interrupt(interrupt, tell(|| News::Interrupted))?;
-    let changes = Changes::new(Languages::load()?, tell(|| News::Changed))?;
+    let changes = Changes::new(Languages::of_user()?, tell(|| News::Changed))?;
     let mut session = Session { changes, failed: Vec::new() };
     loop {
         clear_screen();
@@ -197,7 +197,7 @@ impl Session {
         self.changes.set_open(true);
         paths.iter().chain(&config_path()).for_each(|path| self.changes.add_file(path));
         folders.iter().for_each(|folder| self.changes.add_tree(folder, Kind::Sources));
-        let include = Languages::load().map(|languages| languages.include).unwrap_or_default();
+        let include = Languages::of_user().map(|languages| languages.include).unwrap_or_default();
         include.iter().for_each(|library| self.changes.add_tree(library, Kind::Sources));
     }
 

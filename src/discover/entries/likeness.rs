@@ -110,7 +110,7 @@ mod tests {
 
     #[test]
     fn layout_and_comments_do_not_count_and_all_else_does() {
-        let languages = Languages::load().unwrap();
+        let languages = Languages::load(None).unwrap();
         let patterns = Likeness::new(&languages).0;
         for (id, one, other, is_same) in [
             ("c", "int a=b+-1;// x\nf( );", "/* y */ int  a = b + -1;\n\tf();", true),

@@ -18,6 +18,8 @@ const LIBRARIES: [&str; 4] = ["/usr/include/", "/usr/lib", "/rustc/", "/site-pac
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Place<'a> {
     file: &'a Path,
+    /// Of a source in memory.
+    text: Option<&'a [u8]>,
     pub line: usize,
 }
 
@@ -37,7 +39,8 @@ impl Place<'_> {
     }
 
     pub(super) fn code(&self) -> Option<Vec<u8>> {
-        let content = files::clean_bytes(files::start_of(self.file, LARGEST_SOURCE));
+        let on_disk = || files::start_of(self.file, LARGEST_SOURCE);
+        let content = files::clean_bytes(self.text.map_or_else(on_disk, <[u8]>::to_vec));
         let line = content.lines().nth(self.line.checked_sub(1)?)?;
         Some(line.trim_ascii().replace("\t", " "))
     }
@@ -73,7 +76,13 @@ impl Checked {
                 // Of files with one name, that whose folders match too.
                 let path = name.to_string_lossy();
                 let fit = if line[..at + base.len()].ends_with(&*path) { path.len() } else { 0 };
-                found.push((at, std::cmp::Reverse(fit), Place { file: original, line: number }));
+                let in_memory = self.text.as_ref().filter(|(name, _)| name == original);
+                let text = in_memory.map(|(_, text)| text.as_slice());
+                found.push((
+                    at,
+                    std::cmp::Reverse(fit),
+                    Place { file: original, text, line: number },
+                ));
             }
         }
         found.into_iter().min_by_key(|(at, fit, _)| (*at, *fit)).map(|(.., place)| place)
