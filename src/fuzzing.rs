@@ -105,9 +105,9 @@ fn inferred_shape(bytes: &[u8]) {
 
 fn puzzle(name: &str, bytes: &[u8]) {
     let solver = solvers::find(name).unwrap();
-    let Ok(instance) = solver.inputs().parse(bytes) else { return };
+    let Ok(instance) = solver.parse(bytes) else { return };
     let canonical = instance.canonical();
-    assert_eq!(solver.inputs().parse(canonical.as_bytes()).unwrap().canonical(), canonical);
+    assert_eq!(solver.parse(canonical.as_bytes()).unwrap().canonical(), canonical);
     solver.explain(bytes, None).unwrap();
 }
 

@@ -48,7 +48,7 @@ pub(crate) fn execute(arguments: &Arguments) -> Result<Status> {
             Some(path) => (path.display().to_string(), Box::new(files::open(path)?)),
             None => ("standard input".into(), Box::new(std::io::stdin())),
         };
-    let most = solver.inputs().largest_file();
+    let most = solver.largest_file();
     let input = files::read_at_most(source, most).with_context(|| format!("cannot read {name}"))?;
     let input = input.with_context(|| {
         format!("{name}: larger than the {most} that a {} input may be", solver.name())

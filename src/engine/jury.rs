@@ -86,7 +86,7 @@ impl<'a> Jury<'a> {
     /// Whether anything but a guess tells a valid input.
     pub(crate) fn can_validate(&self) -> bool {
         let spec = self.referee.spec;
-        !self.validators.is_empty() || spec.shape.is_some() || spec.inputs.is_some()
+        !self.validators.is_empty() || spec.shape.is_some() || spec.solver.is_some()
     }
 
     pub(crate) fn generators(&self) -> Vec<&Program> {
@@ -111,13 +111,13 @@ impl<'a> Jury<'a> {
         arguments: &[String],
     ) -> Result<Vec<u8>> {
         let (spec, random) = (self.referee.spec, &mut Random::new(seed, index));
-        match (&self.generator, &spec.shape, &spec.inputs) {
+        match (&self.generator, &spec.shape, &spec.solver) {
             (Some(program), ..) => {
                 let arguments = [&spec.generator_args, arguments].concat();
                 self.referee.generate(program, seed.wrapping_add(index), &arguments)
             }
             (_, Some(shape), _) => shape.generate(random, size),
-            (.., Some(inputs)) => Ok(inputs.generate(random, size).canonical().into_bytes()),
+            (.., Some(solver)) => Ok(solver.generate(random, size).canonical().into_bytes()),
             _ => bail!(NO_GENERATOR),
         }
     }
@@ -146,7 +146,7 @@ impl<'a> Jury<'a> {
         match (&self.reference, spec.solver) {
             (Some(reference), _) => self.referee.output_of(reference, trial),
             (None, Some(solver)) => {
-                let text = trial.input.read_for(&*solver.inputs(), spec.raw)?;
+                let text = trial.input.read_for(solver, spec.raw)?;
                 Ok(solver.answer(&text).with_context(|| trial.input.name())?.into_bytes())
             }
             (None, None) => bail!(NO_REFERENCE),

@@ -90,12 +90,7 @@ impl Referee<'_> {
         trial: &Trial,
         as_saved: bool,
     ) -> Result<Option<Objection>> {
-        let setup = trial.setup;
-        let names = [validator.path.file_name(), validator.path.file_stem(), Some("".as_ref())];
-        let own = names.into_iter().find_map(|name| setup.validator_arguments.get(name?.to_str()?));
-        for arguments in
-            [own.unwrap_or(&Vec::new())].into_iter().chain(&setup.more_validator_arguments)
-        {
+        for arguments in trial.setup.validator_arguments.runs_of(&validator.path) {
             if let Some(objection) = self.objection_with(validator, arguments, trial, as_saved)? {
                 return Ok(Some(objection));
             }

@@ -133,7 +133,7 @@ impl Referee<'_> {
         if trial.setup.static_arguments.is_some() {
             bail!("the static validator needs a source, rather than a built-in solver");
         }
-        let input = trial.input.read_for(&*solver.inputs(), self.spec.raw)?;
+        let input = trial.input.read_for(solver, self.spec.raw)?;
         let started = Instant::now();
         let answer = solver.answer(&input).with_context(|| trial.input.name())?;
         let time = started.elapsed();

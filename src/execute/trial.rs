@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 
 use crate::model::{Bytes, Layout};
 use crate::problem::{Case, CaseSetup, Spec};
-use crate::solvers::{Inputs, Instance};
+use crate::solvers::{Instance, Solver};
 use crate::{files, sandbox};
 
 /// A larger input is passed as the file itself, if that is clean.
@@ -51,10 +51,10 @@ impl<'a> Data<'a> {
             .map(|bytes| if raw { bytes } else { files::clean_bytes(bytes) }))
     }
 
-    pub(crate) fn read_for(self, inputs: &dyn Inputs, raw: bool) -> Result<Vec<u8>> {
-        let most = inputs.largest_file();
+    pub(crate) fn read_for(self, solver: &dyn Solver, raw: bool) -> Result<Vec<u8>> {
+        let most = solver.largest_file();
         let too_large = || {
-            format!("{}: larger than the {most} that a {} input may be", self.name(), inputs.name())
+            format!("{}: larger than the {most} that a {} input may be", self.name(), solver.name())
         };
         self.read_at_most(most, raw)?.with_context(too_large)
     }
@@ -126,9 +126,9 @@ impl<R: Read> Read for EndedLine<R> {
 impl<'a> Input<'a> {
     pub(super) fn prepare(spec: &Spec, trial: &Trial<'a>) -> Result<Self> {
         let (source, raw) = (trial.input, spec.raw);
-        if let Some(inputs) = spec.inputs.as_deref().filter(|_| !raw) {
+        if let Some(solver) = spec.solver.filter(|_| !raw) {
             let instance =
-                inputs.parse(&source.read_for(inputs, raw)?).with_context(|| source.name())?;
+                solver.parse(&source.read_for(solver, raw)?).with_context(|| source.name())?;
             return Ok(Self::Held {
                 text: instance.canonical().into_bytes(),
                 instance: Some(instance),
@@ -141,10 +141,10 @@ impl<'a> Input<'a> {
             {
                 text.push(b'\n');
             }
-            let parse = |inputs: &dyn Inputs| {
-                inputs.parse(&files::clean_bytes(text.clone())).with_context(|| source.name())
+            let parse = |solver: &dyn Solver| {
+                solver.parse(&files::clean_bytes(text.clone())).with_context(|| source.name())
             };
-            let instance = spec.inputs.as_deref().map(parse).transpose()?;
+            let instance = spec.solver.map(parse).transpose()?;
             return Ok(Self::Held { text, instance });
         }
         let mut start = Vec::new();

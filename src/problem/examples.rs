@@ -96,6 +96,16 @@ impl Expectation {
         })
     }
 
+    pub(crate) fn permits_any(&self) -> bool {
+        ANY.iter().all(|verdict| self.permitted.contains(verdict))
+    }
+
+    /// Whether every run fulfils it.
+    pub(crate) fn asks_nothing(&self) -> bool {
+        let requires_nothing = ANY.iter().all(|verdict| self.required.contains(verdict));
+        self.permits_any() && requires_nothing && self.message.is_none()
+    }
+
     pub(crate) fn covers(&self, case: &str) -> bool {
         self.scope.as_ref().is_none_or(|scope| matches_or_lies_in(scope, case))
     }

@@ -86,8 +86,10 @@ impl Spec {
         let mut setup = CaseSetup::clone(&self.setup);
         let tables = self.group_tables.iter().filter(|table| table.holds(name));
         let mut lists = tables.filter_map(|table| table.validator_args.clone());
-        setup.validator_arguments.extend(lists.next().map(|first| (String::new(), first)));
-        setup.more_validator_arguments = lists.collect();
+        if let Some(first) = lists.next() {
+            setup.validator_arguments.general = first;
+        }
+        setup.validator_arguments.further = lists.collect();
         setup.worth = Some(Worth::up_to(1.0));
         setup
     }

@@ -25,7 +25,9 @@ pub(crate) use groups::GroupTable;
 pub(crate) use locate::default_target;
 pub(crate) use select::{Problem, Selection, load};
 pub(crate) use settings::{Recipe, Settings};
-pub(crate) use spec::{Case, CaseSetup, Generation, Probe, Spec, Task, TimeLimit, is_sample_name};
+pub(crate) use spec::{
+    Case, CaseSetup, Generation, Probe, Spec, Task, TimeLimit, ValidatorArguments, is_sample_name,
+};
 
 /// The last part of a path, even if it is spelled `.` or `..`.
 pub(crate) fn name_of(path: &Path) -> String {

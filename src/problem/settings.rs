@@ -219,7 +219,6 @@ impl Settings {
         spec.task =
             spec.task.with_interactor(path(&self.interactor).or(spec.task.interactor().cloned()));
         fill(&mut spec.solver, self.solver);
-        fill(&mut spec.inputs, self.solver.map(|solver| solver.inputs()));
         // A flag's shape or generator takes the place of the problem's generator and its arguments.
         if self.shape.is_some() || self.generator.is_some() {
             (spec.generator, spec.generator_args) = (path(&self.generator), Vec::new());

@@ -14,7 +14,7 @@ use crate::model::{
     BuildRules, Comparison, LeftOut, Limits, Protocol, TestlibPoints, Warning, WholeCheck,
 };
 use crate::shape::Shape;
-use crate::solvers::{Inputs, Solver};
+use crate::solvers::Solver;
 
 /// A format's module reads it, the flags are applied to it, and then it never changes.
 ///
@@ -34,7 +34,6 @@ pub(crate) struct Spec {
     /// The checker gets an empty answer for a case that has none.
     pub no_answers: bool,
     pub protocol: Protocol,
-    pub inputs: Option<Arc<dyn Inputs>>,
     pub solver: Option<&'static dyn Solver>,
     /// Only a stated one.
     pub shape: Option<Arc<Shape>>,
@@ -191,8 +190,6 @@ pub(crate) struct CaseSetup {
     pub static_arguments: Option<Vec<String>>,
     /// The checker's whole command line, with `{input_file}`, `{output_file}` and `{answer_file}`.
     pub checker_template: Option<Vec<String>>,
-    /// The validators run once more with each of these, for the case's other groups.
-    pub more_validator_arguments: Vec<Vec<String>>,
     #[serde(skip)]
     pub making: Option<Making>,
     /// The statement shows it, whatever its name.
@@ -205,11 +202,33 @@ pub(crate) struct CaseSetup {
     /// An output that the statement shows, and that must be accepted.
     #[serde(skip)]
     pub shown_output: Option<PathBuf>,
-    /// By the validator's name. The empty name stands for all.
-    pub validator_arguments: BTreeMap<String, Vec<String>>,
+    pub validator_arguments: ValidatorArguments,
     /// Copied into the submission's directory.
     #[serde(skip)]
     pub files: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub(crate) struct ValidatorArguments {
+    /// By a validator's file name, with or without its extension.
+    pub by_name: BTreeMap<String, Vec<String>>,
+    /// For the validators that are not named.
+    pub general: Vec<String>,
+    /// The validators run once more with each of these, for the case's other groups.
+    pub further: Vec<Vec<String>>,
+}
+
+impl ValidatorArguments {
+    pub(super) fn for_all(general: Vec<String>) -> Self {
+        Self { general, ..Self::default() }
+    }
+
+    /// The arguments of each run of `validator`.
+    pub(crate) fn runs_of(&self, validator: &Path) -> impl Iterator<Item = &Vec<String>> {
+        let names = [validator.file_name(), validator.file_stem()];
+        let own = names.into_iter().find_map(|name| self.by_name.get(name?.to_str()?));
+        [own.unwrap_or(&self.general)].into_iter().chain(&self.further)
+    }
 }
 
 /// How a package makes a case that it does not hold.

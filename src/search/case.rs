@@ -65,7 +65,7 @@ fn can_shrink(
         && !matches!(spec.task, Task::OutputOnly)
         && shapes::size_of(case)
             .is_some_and(|size| (WORTH_SHRINKING..=LARGEST_INPUT.0).contains(&size))
-        && (spec.inputs.is_some()
+        && (spec.solver.is_some()
             || spec.shape.is_some()
             || !spec.validators.is_empty()
             || has_shape())

@@ -117,7 +117,7 @@ fn search(request: &Request, prepared: &Prepared, bounds: Bounds) -> Result<Outc
         Err(message) => return Ok(Outcome::CompileError(message)),
     };
     let mut lab = Lab::new(request, &prepared.referee, runner)?;
-    let has_generator = spec.generator.is_some() || spec.inputs.is_some() && spec.shape.is_none();
+    let has_generator = spec.generator.is_some() || spec.solver.is_some() && spec.shape.is_none();
     let mut shape = None;
     if !has_generator {
         shape = shapes::shape_with(request, &[], &|| engine.cancel().is_requested())?;

@@ -230,7 +230,7 @@ impl Lab<'_> {
         }
         let lacks_reference = is_plain && !self.jury.can_answer();
         // An interactor may expect something in the answer file, which a new input has not.
-        let wants_witness = wants_witness && spec.inputs.is_none() || !is_plain;
+        let wants_witness = wants_witness && spec.solver.is_none() || !is_plain;
         let mut witnesses = Vec::from_iter(self.jury.reference.take_if(|_| !is_plain));
         let wanted =
             usize::from(lacks_reference) + usize::from(wants_witness && witnesses.is_empty());

@@ -77,8 +77,8 @@ impl<'a> Reducer<'a> {
     }
 
     fn shrink(&mut self, found_in: FoundIn<'a>) -> Result<()> {
-        let built_in = self.request.problem.spec.inputs.as_deref();
-        let built_in = built_in.filter(|inputs| inputs.parse(&self.climber.best.input).is_ok());
+        let built_in = self.request.problem.spec.solver;
+        let built_in = built_in.filter(|solver| solver.parse(&self.climber.best.input).is_ok());
         if self.is_timeout() && built_in.is_none() {
             self.reduction = Reduction::DoesNotApply;
         }
@@ -87,7 +87,7 @@ impl<'a> Reducer<'a> {
                 self.shape = Some(Cow::Borrowed(shape));
                 self.take_steps();
             }
-            (_, Some(inputs)) => self.climber.shrink_built_in(inputs),
+            (_, Some(solver)) => self.climber.shrink_built_in(solver),
             (FoundIn::Case(_), None) => {
                 self.infer_shape(&[])?;
                 let can_validate = self.climber.predicate.jury.can_validate();
@@ -128,7 +128,7 @@ impl<'a> Reducer<'a> {
 
     fn validity(&self) -> Validity {
         let (lab, spec) = (&self.climber.predicate, &self.request.problem.spec);
-        if lab.is_validated() && (spec.inputs.is_some() || !spec.validators.is_empty()) {
+        if lab.is_validated() && (spec.solver.is_some() || !spec.validators.is_empty()) {
             Validity::Validator
         } else if spec.shape.is_some() || self.is_given {
             Validity::Stated

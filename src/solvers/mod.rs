@@ -1,64 +1,48 @@
 //! The built-in problems: one module each, and one line in [`REGISTRY`].
 //!
-//! Knowing a problem's inputs ([`Inputs`]) is apart from knowing its answers ([`Solver`]), so that a
-//! problem without a solver can still be parsed, generated and shrunk.
+//! A [`Solver`] parses and generates the inputs of its problem. Each is an [`Instance`], which
+//! answers, explains and simplifies itself.
 
 mod syntax;
 mod tetris;
 mod triangles;
 
-use std::marker::PhantomData;
-use std::sync::Arc;
-
 use anyhow::{Context, Result};
 use serde::{Serialize, Serializer};
-pub(crate) use syntax::Malformed;
+use syntax::Malformed;
 
-use crate::model::Random;
-use crate::model::{Bytes, text};
+use crate::model::{Bytes, Random, text};
 
-const REGISTRY: &[&dyn Solver] =
-    &[&Registered::<triangles::Board>(PhantomData), &Registered::<tetris::Game>(PhantomData)];
+const REGISTRY: &[&dyn Solver] = &[&triangles::Triangles, &tetris::Tetris];
 
 /// The size at which a generator makes its largest inputs. The smallest is 1.
 pub(crate) const FULL_SIZE: u32 = 50;
 
-/// Parses, generates and shrinks the inputs of a problem.
-pub(crate) trait Inputs: Send + Sync {
-    /// What the problem is called in messages.
-    fn name(&self) -> &str;
-    fn largest_file(&self) -> Bytes;
-    fn parse(&self, text: &[u8]) -> Result<Box<dyn Instance>, Malformed>;
-    fn generate(&self, random: &mut Random, size: u32) -> Box<dyn Instance>;
-}
-
-/// A parsed input. The methods are those of [`TypedInput`].
-pub(crate) trait Instance {
-    fn canonical(&self) -> String;
-    fn simpler(&self) -> Vec<String>;
-    fn unfairness(&self) -> Option<String>;
-    fn gist(&self) -> Option<String>;
-}
-
-/// Answers the inputs of a problem. The last two methods are those of [`Puzzle`].
 pub(crate) trait Solver: Sync {
     fn name(&self) -> &'static str;
-    fn inputs(&self) -> Arc<dyn Inputs>;
-    fn answer(&self, input: &[u8]) -> Result<String, Malformed>;
-    fn explain(&self, input: &[u8], line: Option<usize>) -> Result<String, Malformed>;
+    /// Files are refused above this size, so it leaves room for UTF-16 and padding.
+    fn largest_file(&self) -> Bytes;
+    fn parse(&self, text: &[u8]) -> Result<Box<dyn Instance>, Malformed>;
+    /// `size` is from 1 to [`FULL_SIZE`].
+    fn generate(&self, random: &mut Random, size: u32) -> Box<dyn Instance>;
+
+    fn answer(&self, input: &[u8]) -> Result<String, Malformed> {
+        Ok(self.parse(input)?.answer())
+    }
+
+    fn explain(&self, input: &[u8], line: Option<usize>) -> Result<String, Malformed> {
+        Ok(self.parse(input)?.explain(line))
+    }
 }
 
-/// A built-in problem's input, as its module holds it.
-trait TypedInput: Sized + 'static {
-    const NAME: &'static str;
-    /// Files are refused above this size, so it leaves room for UTF-16 and padding.
-    const LARGEST_FILE: Bytes;
-
-    fn parse(text: &[u8]) -> Result<Self, Malformed>;
-    fn generate(random: &mut Random, size: u32) -> Self;
+/// A parsed input.
+pub(crate) trait Instance {
     fn canonical(&self) -> String;
+    fn answer(&self) -> String;
+    /// A drawing of the best move, for one line of the answer (from 0) or for all.
+    fn explain(&self, line: Option<usize>) -> String;
     /// Fair inputs that are one step simpler, boldest first. Repeated steps must come to an end.
-    fn simpler(&self) -> Vec<Self>;
+    fn simpler(&self) -> Vec<String>;
     /// Why a correct submission might answer this input differently.
     fn unfairness(&self) -> Option<String> {
         None
@@ -69,79 +53,7 @@ trait TypedInput: Sized + 'static {
     }
 }
 
-/// An input that its module can answer.
-trait Puzzle: TypedInput {
-    fn answer(&self) -> String;
-    /// A drawing of the best move, for one line of the answer (from 0) or for all.
-    fn explain(&self, line: Option<usize>) -> String;
-}
-
-struct Registered<T>(PhantomData<fn() -> T>);
-
-struct Parsed<T>(T);
-
-impl<T: TypedInput> Inputs for Registered<T> {
-    fn name(&self) -> &str {
-        T::NAME
-    }
-
-    fn largest_file(&self) -> Bytes {
-        T::LARGEST_FILE
-    }
-
-    fn parse(&self, text: &[u8]) -> Result<Box<dyn Instance>, Malformed> {
-        Ok(Box::new(Parsed(T::parse(text)?)))
-    }
-
-    fn generate(&self, random: &mut Random, size: u32) -> Box<dyn Instance> {
-        Box::new(Parsed(T::generate(random, size.clamp(1, FULL_SIZE))))
-    }
-}
-
-impl<T: TypedInput> Instance for Parsed<T> {
-    fn canonical(&self) -> String {
-        self.0.canonical()
-    }
-
-    fn simpler(&self) -> Vec<String> {
-        let mut seen = std::collections::HashSet::new();
-        self.0.simpler().iter().map(T::canonical).filter(|text| seen.insert(text.clone())).collect()
-    }
-
-    fn unfairness(&self) -> Option<String> {
-        self.0.unfairness()
-    }
-
-    fn gist(&self) -> Option<String> {
-        self.0.gist()
-    }
-}
-
-impl<P: Puzzle> Solver for Registered<P> {
-    fn name(&self) -> &'static str {
-        P::NAME
-    }
-
-    fn inputs(&self) -> Arc<dyn Inputs> {
-        Arc::new(Self(PhantomData))
-    }
-
-    fn answer(&self, input: &[u8]) -> Result<String, Malformed> {
-        Ok(P::parse(input)?.answer())
-    }
-
-    fn explain(&self, input: &[u8], line: Option<usize>) -> Result<String, Malformed> {
-        Ok(P::parse(input)?.explain(line))
-    }
-}
-
 impl Serialize for dyn Solver {
-    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        self.name().serialize(out)
-    }
-}
-
-impl Serialize for dyn Inputs {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         self.name().serialize(out)
     }
@@ -152,15 +64,12 @@ pub(crate) fn names() -> impl Iterator<Item = &'static str> {
 }
 
 pub(crate) fn find(name: &str) -> Result<&'static dyn Solver> {
-    REGISTRY.iter().copied().find(|solver| solver.name().eq_ignore_ascii_case(name)).with_context(
-        || {
-            let known = names().collect::<Vec<_>>().join(", ");
-            format!(
-                "no built-in solver is called `{name}` (there are: {known}){}",
-                text::suggestion(name, names())
-            )
-        },
-    )
+    let found = REGISTRY.iter().copied().find(|solver| solver.name().eq_ignore_ascii_case(name));
+    found.with_context(|| {
+        let known = names().collect::<Vec<_>>().join(", ");
+        let hint = text::suggestion(name, names());
+        format!("no built-in solver is called `{name}` (there are: {known}){hint}")
+    })
 }
 
 #[cfg(test)]
@@ -168,9 +77,8 @@ mod tests {
     use super::*;
 
     fn samples(solver: &dyn Solver, count: u64) -> impl Iterator<Item = Box<dyn Instance>> {
-        (0..count).map(|seed| {
-            solver.inputs().generate(&mut Random::new(seed, 0), 1 + seed as u32 % FULL_SIZE)
-        })
+        (0..count)
+            .map(|seed| solver.generate(&mut Random::new(seed, 0), 1 + seed as u32 % FULL_SIZE))
     }
 
     #[test]
@@ -182,7 +90,7 @@ mod tests {
                 let mut taken = 0;
                 while !steps.is_empty() {
                     let text = &steps[random.below(steps.len())];
-                    let instance = solver.inputs().parse(text.as_bytes()).unwrap();
+                    let instance = solver.parse(text.as_bytes()).unwrap();
                     assert_eq!(&instance.canonical(), text);
                     assert_eq!(instance.unfairness(), None, "{text}");
                     steps = instance.simpler();

@@ -14,11 +14,11 @@ pub(crate) struct Malformed {
 }
 
 impl Malformed {
-    pub(crate) fn new(line: usize, expected: impl Into<String>, found: impl Into<String>) -> Self {
+    pub(super) fn new(line: usize, expected: impl Into<String>, found: impl Into<String>) -> Self {
         Self { line, expected: expected.into(), found: found.into() }
     }
 
-    pub(crate) fn at_end(text: &[u8], expected: impl Into<String>) -> Self {
+    pub(super) fn at_end(text: &[u8], expected: impl Into<String>) -> Self {
         Self::new(text.trim_ascii_end().lines().count() + 1, expected, "the end of the input")
     }
 }
@@ -32,18 +32,18 @@ impl fmt::Display for Malformed {
 impl std::error::Error for Malformed {}
 
 #[derive(Clone, Copy)]
-pub(crate) struct Line<'a> {
+pub(super) struct Line<'a> {
     pub number: usize,
     pub text: &'a [u8],
 }
 
 impl Line<'_> {
-    pub(crate) fn is_not(self, expected: impl Into<String>) -> Malformed {
+    pub(super) fn is_not(self, expected: impl Into<String>) -> Malformed {
         Malformed::new(self.number, expected, format!("`{}`", text::clipped(self.text, 40)))
     }
 
     /// Checks that the line is `width` characters, each of them allowed.
-    pub(crate) fn check_cells(
+    pub(super) fn check_cells(
         self,
         width: usize,
         is_cell: impl Fn(u8) -> bool,
@@ -68,7 +68,7 @@ impl Line<'_> {
 }
 
 /// The lines that are not blank, without the white space around them.
-pub(crate) fn lines(text: &[u8]) -> impl Iterator<Item = Line<'_>> {
+pub(super) fn lines(text: &[u8]) -> impl Iterator<Item = Line<'_>> {
     (1..)
         .zip(text.lines())
         .map(|(number, line)| Line { number, text: line.trim_ascii() })

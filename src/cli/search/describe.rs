@@ -16,7 +16,7 @@ fn failure(
 ) -> String {
     let mut case = record::Case::new("", result.clone());
     let evidence = case.evidence.get_or_insert_default();
-    let gist = spec.inputs.as_ref().and_then(|inputs| inputs.parse(input).ok()?.gist());
+    let gist = spec.solver.and_then(|solver| solver.parse(input).ok()?.gist());
     evidence.input = text::head(gist.as_ref().map_or(input, String::as_bytes), most_lines);
     let expected = answer.as_ref().filter(|_| evidence.diff.is_none());
     let expected = expected.and_then(|answer| text::head(answer, most_lines));

@@ -12,15 +12,15 @@ use crate::execute::{Data, Runner, Trial};
 use crate::files;
 use crate::model::{LeftOut, ReasonCode, Unbuilt, Verdict, natural_key, text};
 use crate::problem::{Case, Problem, Recipe};
-use crate::solvers::Inputs;
+use crate::solvers::Solver;
 use crate::source::{Role, Source};
 
-fn check_with_parser(inputs: &dyn Inputs, input: Data) -> Result<()> {
-    let instance = inputs.parse(&input.read_for(inputs, false)?).with_context(|| input.name())?;
+fn check_with_parser(solver: &dyn Solver, input: Data) -> Result<()> {
+    let instance = solver.parse(&input.read_for(solver, false)?).with_context(|| input.name())?;
     if let Some(unfairness) = instance.unfairness() {
         bail!("{} is unfair: {unfairness}", input.name());
     }
-    let (saved, canonical) = (input.read_for(inputs, true)?, instance.canonical());
+    let (saved, canonical) = (input.read_for(solver, true)?, instance.canonical());
     let mut lines = saved
         .lines_with_terminator()
         .chain([&b""[..]])
@@ -45,7 +45,7 @@ fn check_case(prepared: &Prepared, jury: &Jury, validators: &[Program], case: &C
         return Ok(());
     }
     let trial = Trial::of(spec, case);
-    spec.inputs.as_deref().map_or(Ok(()), |inputs| check_with_parser(inputs, trial.input))?;
+    spec.solver.map_or(Ok(()), |solver| check_with_parser(solver, trial.input))?;
     if let Some(objection) = referee.misfit(&trial)? {
         bail!("{}", objection.message);
     }
@@ -304,7 +304,7 @@ pub(crate) fn check_data<'a>(
         .collect();
 
     let inputs = text::count(sound.iter().filter(|case| !case.is_static()).count(), "input");
-    let by_parser = spec.inputs.as_ref().map(|_| "the built-in parser".to_owned());
+    let by_parser = spec.solver.map(|_| "the built-in parser".to_owned());
     let judges: Vec<_> = by_parser
         .into_iter()
         .chain(spec.shape.as_ref().map(|_| "the shape".to_owned()))

@@ -35,7 +35,7 @@ fn is_settled_by(
     result: &CaseResult,
 ) -> bool {
     let is_final = |rule: &Expectation| {
-        let allows_any = rule.permitted.len() >= 4;
+        let allows_any = rule.permits_any();
         rule.message.is_none()
             && fulfils(rule, case, result)
             && (allows_any || first_failure_settles || result.verdict == Verdict::Tle)
@@ -123,9 +123,7 @@ fn assess(
 
 /// A case that is skipped could be the one that an expectation is about.
 fn skipping(example: &Example, options: &Options) -> Skipping {
-    let is_about_score = |rule: &Expectation| {
-        rule.permitted.len() >= 4 && rule.required.len() >= 4 && rule.message.is_none()
-    };
+    let is_about_score = |rule: &Expectation| rule.asks_nothing();
     if options.all_cases || example.expectations.iter().any(|rule| rule.scope.is_some()) {
         Skipping::Nothing
     } else if example.expectations.iter().all(is_about_score) {

@@ -12,7 +12,9 @@ use crate::model::scoring::{self, Aggregate, Group, Member, Scoring, Worth};
 use crate::model::{self, Bytes, LeftOut, NamedFile, Reason, TestlibPoints, text};
 use crate::problem::examples::{ANY, Example, Expectation};
 use crate::problem::spec::Making;
-use crate::problem::{Case, CaseSetup, Generation, Spec, Task, TimeLimit, tidy};
+use crate::problem::{
+    Case, CaseSetup, Generation, Spec, Task, TimeLimit, ValidatorArguments, tidy,
+};
 
 const MANIFEST: &str = "problem.xml";
 pub(super) const FORMAT: Format = Format {
@@ -232,7 +234,7 @@ impl Package<'_> {
             .flatten();
         let needs_answer = !answer.exists() && spec.reference.is_some();
         let setup = CaseSetup {
-            validator_arguments: [(String::new(), arguments)].into(),
+            validator_arguments: ValidatorArguments::for_all(arguments),
             is_shown: test.is_some_and(|test| test.attribute("sample") == Some("true")),
             worth: test.map(points_of).transpose()?.flatten().map(Worth::up_to),
             making: (generator.is_some() || needs_answer)

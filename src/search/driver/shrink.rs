@@ -2,7 +2,7 @@
 
 use super::{Climber, Drawn, Predicate, Score};
 use crate::shape::{Effort, Method, Shape, Step, simplicity};
-use crate::solvers::Inputs;
+use crate::solvers::Solver;
 
 /// A person takes in an input of this size at sight. Only for a larger one are the dearer ways tried.
 pub(in crate::search) const READABLE: usize = 200;
@@ -42,8 +42,8 @@ pub(in crate::search) struct Structure<'a> {
 
 impl<P: Predicate> Climber<'_, P> {
     /// By the steps that a bundled problem has for its own inputs.
-    pub(in crate::search) fn shrink_built_in(&mut self, inputs: &dyn Inputs) {
-        let parse = |input: &[u8]| Some(inputs.parse(input).ok()?.simpler());
+    pub(in crate::search) fn shrink_built_in(&mut self, solver: &dyn Solver) {
+        let parse = |input: &[u8]| Some(solver.parse(input).ok()?.simpler());
         while self.climb(&Gain::Known, true, parse, |simpler| steps_to(simpler)) {}
     }
 

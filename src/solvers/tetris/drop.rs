@@ -3,12 +3,12 @@
 use super::{FULL_ROW, HEIGHT, Set, WIDTH};
 
 /// Empty rows above the board, where the piece starts.
-pub(crate) const SKY: usize = 4;
+pub(super) const SKY: usize = 4;
 /// Columns of wall on each side, so that a piece may hang over it under the loosest reading.
-pub(crate) const MARGIN: usize = 3;
+pub(super) const MARGIN: usize = 3;
 
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Landing {
+pub(super) struct Landing {
     pub complete_rows: usize,
     pub turns: usize,
     /// Of the turned piece's left edge, counted from the margin.
@@ -59,7 +59,7 @@ impl Set {
     }
 
     /// Among equals, one that stays inside the board, with the fewest turns, furthest left.
-    pub(crate) fn best_landing(&self) -> Landing {
+    pub(super) fn best_landing(&self) -> Landing {
         self.landings(0)
             .min_by_key(|landing| (HEIGHT - landing.complete_rows, landing.row < SKY))
             .unwrap_or_default()
@@ -67,7 +67,7 @@ impl Set {
 
     /// Why readings of the source could differ on this set. The strictest reading allows the
     /// fewest drops and the loosest the most, so if those two agree then all do.
-    pub(crate) fn unfairness(&self) -> Option<&'static str> {
+    pub(super) fn unfairness(&self) -> Option<&'static str> {
         if self.board.contains(&FULL_ROW) {
             return Some("starts with a complete row");
         }

@@ -4,7 +4,7 @@ use super::drop::{MARGIN, SKY};
 use super::{FULL_ROW, HEIGHT, Set, WIDTH};
 use crate::model::text;
 
-pub(crate) fn drawing(set: &Set, number: usize) -> String {
+pub(super) fn drawing(set: &Set, number: usize) -> String {
     let landing = set.best_landing();
     let column = landing.column - MARGIN;
     let piece = set.piece.rotations()[landing.turns].rows();

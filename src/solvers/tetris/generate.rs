@@ -4,7 +4,7 @@
 use super::{FULL_ROW, HEIGHT, Piece, Set, WIDTH};
 use crate::model::Random;
 
-pub(crate) fn fair_set(random: &mut Random, tallest: usize) -> Set {
+pub(super) fn fair_set(random: &mut Random, tallest: usize) -> Set {
     loop {
         let set = any_set(random, tallest);
         if set.unfairness().is_none() {
@@ -18,7 +18,7 @@ fn any_shape(random: &mut Random) -> Piece {
     *random.pick(&piece.rotations())
 }
 
-pub(crate) fn any_set(random: &mut Random, tallest: usize) -> Set {
+pub(super) fn any_set(random: &mut Random, tallest: usize) -> Set {
     let shape = any_shape(random);
     let (width, height) = shape.extent();
     let piece = shape.moved(random.below(5 - width), random.below(5 - height));

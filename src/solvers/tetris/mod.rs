@@ -9,9 +9,10 @@ mod shrink;
 #[cfg(test)]
 mod tests;
 
+use itertools::Itertools;
 use piece::Piece;
 
-use super::{Malformed, Puzzle, TypedInput};
+use super::{Instance, Malformed, Solver};
 use crate::model::{Bytes, Random, text};
 
 const WIDTH: usize = 10;
@@ -30,7 +31,7 @@ struct Set {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Game {
+struct Game {
     sets: Vec<Set>,
 }
 
@@ -38,19 +39,28 @@ fn row_text(row: u16, width: usize) -> String {
     (0..width).map(|column| if row >> column & 1 == 1 { '#' } else { '.' }).collect()
 }
 
-impl TypedInput for Game {
-    const NAME: &'static str = "tetris";
-    const LARGEST_FILE: Bytes = Bytes::mib(4);
+pub(super) struct Tetris;
 
-    fn parse(text: &[u8]) -> Result<Self, Malformed> {
-        parse::sets(text).map(|sets| Self { sets })
+impl Solver for Tetris {
+    fn name(&self) -> &'static str {
+        "tetris"
     }
 
-    fn generate(random: &mut Random, size: u32) -> Self {
+    fn largest_file(&self) -> Bytes {
+        Bytes::mib(4)
+    }
+
+    fn parse(&self, text: &[u8]) -> Result<Box<dyn Instance>, Malformed> {
+        Ok(Box::new(Game { sets: parse::sets(text)? }))
+    }
+
+    fn generate(&self, random: &mut Random, size: u32) -> Box<dyn Instance> {
         let height = (1 + size as usize / 2).min(HEIGHT);
-        Self { sets: (0..SETS).map(|_| generate::fair_set(random, height)).collect() }
+        Box::new(Game { sets: (0..SETS).map(|_| generate::fair_set(random, height)).collect() })
     }
+}
 
+impl Instance for Game {
     fn canonical(&self) -> String {
         let rows = |set: &Set| {
             let piece = set.piece.rows().map(|row| row_text(row, 4));
@@ -59,8 +69,9 @@ impl TypedInput for Game {
         self.sets.iter().flat_map(rows).map(|row| row + "\n").collect()
     }
 
-    fn simpler(&self) -> Vec<Self> {
-        shrink::steps(&self.sets).into_iter().map(|sets| Self { sets }).collect()
+    fn simpler(&self) -> Vec<String> {
+        let steps = shrink::steps(&self.sets).into_iter();
+        steps.map(|sets| Self { sets }.canonical()).unique().collect()
     }
 
     fn gist(&self) -> Option<String> {
@@ -68,10 +79,8 @@ impl TypedInput for Game {
         let set = |&index: &usize| {
             format!("(set {})\n{}", index + 1, Self { sets: vec![self.sets[index]] }.canonical())
         };
-        Some(format!(
-            "{}({rest}; --save writes all {SETS})",
-            shown.iter().map(set).collect::<String>()
-        ))
+        let shown: String = shown.iter().map(set).collect();
+        Some(format!("{shown}({rest}; --save writes all {SETS})"))
     }
 
     fn unfairness(&self) -> Option<String> {
@@ -82,18 +91,13 @@ impl TypedInput for Game {
         (self.sets.iter().zip(1..))
             .find_map(|(set, number)| Some(format!("set {number} {}", set.unfairness()?)))
     }
-}
 
-impl Puzzle for Game {
     fn answer(&self) -> String {
         self.sets.iter().map(|set| format!("{}\n", set.best_landing().complete_rows)).collect()
     }
 
     fn explain(&self, line: Option<usize>) -> String {
-        let drawings: Vec<_> = (self.sets.iter().enumerate())
-            .filter(|(index, _)| line.is_none_or(|line| line == *index))
-            .map(|(index, set)| explain::drawing(set, index + 1))
-            .collect();
-        drawings.join("\n")
+        let shown = (0..self.sets.len()).filter(|index| line.is_none_or(|line| line == *index));
+        shown.map(|index| explain::drawing(&self.sets[index], index + 1)).join("\n")
     }
 }

@@ -3,9 +3,10 @@
 use super::{HEIGHT, Piece, Set, WIDTH, row_text};
 use crate::solvers::syntax::{Malformed, lines};
 
-pub(crate) fn sets(text: &[u8]) -> Result<Vec<Set>, Malformed> {
+pub(super) fn sets(text: &[u8]) -> Result<Vec<Set>, Malformed> {
     let mut lines = lines(text).peekable();
     let mut sets = Vec::new();
+    let is_cell = |byte| byte == b'#' || byte == b'.';
     while sets.is_empty() || lines.peek().is_some() {
         let number = sets.len() + 1;
         let first_line = lines.peek().map_or(1, |line| line.number);
@@ -13,17 +14,9 @@ pub(crate) fn sets(text: &[u8]) -> Result<Vec<Set>, Malformed> {
             for (index, row) in rows.iter_mut().enumerate() {
                 let describe = || format!("row {} of the {part} of set {number}", index + 1);
                 let line = lines.next().ok_or_else(|| Malformed::at_end(text, describe()))?;
-                line.check_cells(
-                    width,
-                    |byte| byte == b'#' || byte == b'.',
-                    "`#` or `.`",
-                    describe,
-                )?;
-                *row = line
-                    .text
-                    .iter()
-                    .rev()
-                    .fold(0, |bits, &cell| bits << 1 | u16::from(cell == b'#'));
+                line.check_cells(width, is_cell, "`#` or `.`", describe)?;
+                let cells = line.text.iter().rev();
+                *row = cells.fold(0, |bits, &cell| bits << 1 | u16::from(cell == b'#'));
             }
             Ok::<(), Malformed>(())
         };
@@ -31,11 +24,8 @@ pub(crate) fn sets(text: &[u8]) -> Result<Vec<Set>, Malformed> {
         fill(&mut rows, 4, "piece")?;
         let piece = Piece::from_rows(rows).ok_or_else(|| {
             let expected = format!("a tetromino (four joined cells) in set {number}");
-            Malformed::new(
-                first_line,
-                expected,
-                format!("`{}`", rows.map(|row| row_text(row, 4)).join("/")),
-            )
+            let drawn = rows.map(|row| row_text(row, 4)).join("/");
+            Malformed::new(first_line, expected, format!("`{drawn}`"))
         })?;
         fill(&mut board, WIDTH, "board")?;
         sets.push(Set { piece, board });

@@ -2,17 +2,17 @@
 
 /// Bit `4 * row + column`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Piece(u16);
+pub(super) struct Piece(u16);
 
 const LEFT_COLUMN: u16 = 0x1111;
 
 impl Piece {
     /// O, I, T, S, Z, J and L.
-    pub(crate) const ALL: [Self; 7] =
+    pub(super) const ALL: [Self; 7] =
         [Self(0x33), Self(0xF), Self(0x27), Self(0x36), Self(0x63), Self(0x71), Self(0x74)];
 
     /// The piece drawn in `rows`, if it is a tetromino.
-    pub(crate) fn from_rows(rows: [u16; 4]) -> Option<Self> {
+    pub(super) fn from_rows(rows: [u16; 4]) -> Option<Self> {
         let piece = Self(rows.iter().rev().fold(0, |bits, row| bits << 4 | row));
         let bits = piece.0;
         let shared_edges =
@@ -21,7 +21,7 @@ impl Piece {
         (bits.count_ones() == 4 && shared_edges >= 3).then_some(piece)
     }
 
-    pub(crate) fn rows(self) -> [u16; 4] {
+    pub(super) fn rows(self) -> [u16; 4] {
         [0, 4, 8, 12].map(|shift| self.0 >> shift & 0xF)
     }
 
@@ -30,22 +30,22 @@ impl Piece {
     }
 
     /// The same shape in the top left corner of the box.
-    pub(crate) fn cornered(self) -> Self {
+    pub(super) fn cornered(self) -> Self {
         Self(self.0 >> (self.0.trailing_zeros() & !3) >> self.columns().trailing_zeros())
     }
 
     /// The width and height of a cornered piece.
-    pub(crate) fn extent(self) -> (usize, usize) {
+    pub(super) fn extent(self) -> (usize, usize) {
         (self.columns().ilog2() as usize + 1, self.0.ilog2() as usize / 4 + 1)
     }
 
     /// Moves a cornered piece, which must stay inside the box.
-    pub(crate) fn moved(self, right: usize, down: usize) -> Self {
+    pub(super) fn moved(self, right: usize, down: usize) -> Self {
         Self(self.0 << (4 * down + right))
     }
 
     /// The piece after 0, 1, 2 and 3 clockwise quarter turns, cornered.
-    pub(crate) fn rotations(self) -> [Self; 4] {
+    pub(super) fn rotations(self) -> [Self; 4] {
         let mut piece = self;
         std::array::from_fn(|_| {
             let before = piece;

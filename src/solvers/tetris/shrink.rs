@@ -29,7 +29,7 @@ pub(super) fn what_matters(sets: &[Set]) -> Option<(Vec<usize>, &'static str)> {
     (used.len() < sets.len()).then_some((used, "the other sets have empty boards"))
 }
 
-pub(crate) fn steps(sets: &[Set]) -> Vec<Vec<Set>> {
+pub(super) fn steps(sets: &[Set]) -> Vec<Vec<Set>> {
     let used = different(sets);
     let placed = |pick: &dyn Fn(usize) -> Set| (0..SETS).map(pick).collect::<Vec<_>>();
     let mut steps = vec![vec![BLANK; SETS]];

@@ -50,7 +50,7 @@ fn agrees_with_a_simulation_on_the_answer_and_on_fairness() {
 }
 
 fn game(piece: &str, board: &str) -> Game {
-    Game::parse(format!("{piece} {board}").replace(' ', "\n").as_bytes()).unwrap()
+    Game { sets: parse::sets(format!("{piece} {board}").replace(' ', "\n").as_bytes()).unwrap() }
 }
 
 #[test]
@@ -100,6 +100,6 @@ fn errors_say_where_and_why() {
             "line 5: expected 10 cells in row 1 of the board of set 1, found 3: `###`",
         ),
     ] {
-        assert_eq!(Game::parse(text.as_bytes()).unwrap_err().to_string(), message);
+        assert_eq!(parse::sets(text.as_bytes()).unwrap_err().to_string(), message);
     }
 }

@@ -19,7 +19,7 @@ fn removed_from(board: &Board, first: usize) -> Vec<bool> {
     removed
 }
 
-pub(crate) fn drawing(board: &Board) -> String {
+pub(super) fn drawing(board: &Board) -> String {
     let best = score::best_move(board);
     let first = usize::from(best.cell);
     let removed = removed_from(board, first);

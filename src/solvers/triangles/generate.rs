@@ -3,7 +3,7 @@
 use super::{AROUND, Board, ROW};
 use crate::model::Random;
 
-pub(crate) fn board(random: &mut Random, height: usize) -> Board {
+pub(super) fn board(random: &mut Random, height: usize) -> Board {
     let colours = *random.pick(&[1, 2, 2, 3, 3, 4, 10, 10]);
     let first_colour = random.below(10);
     let around_percent = *random.pick(&[0, 5, 15, 30, 50]);

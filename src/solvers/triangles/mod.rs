@@ -9,8 +9,9 @@ mod shrink;
 #[cfg(test)]
 mod tests;
 
-use super::{Malformed, Puzzle, TypedInput};
+use super::{Instance, Malformed, Solver};
 use crate::model::{Bytes, Random};
+use itertools::Itertools;
 
 const MAX_ROWS: usize = 50;
 /// Removes all its neighbours.
@@ -20,7 +21,7 @@ const ROW: u8 = b'R';
 
 /// Row `i` is `cells[i * i..(i + 1) * (i + 1)]`.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Board {
+struct Board {
     cells: Vec<u8>,
 }
 
@@ -53,18 +54,27 @@ impl Board {
     }
 }
 
-impl TypedInput for Board {
-    const NAME: &'static str = "triangles";
-    const LARGEST_FILE: Bytes = Bytes::kib(256);
+pub(super) struct Triangles;
 
-    fn parse(text: &[u8]) -> Result<Self, Malformed> {
-        parse::board(text)
+impl Solver for Triangles {
+    fn name(&self) -> &'static str {
+        "triangles"
     }
 
-    fn generate(random: &mut Random, size: u32) -> Self {
-        generate::board(random, size as usize)
+    fn largest_file(&self) -> Bytes {
+        Bytes::kib(256)
     }
 
+    fn parse(&self, text: &[u8]) -> Result<Box<dyn Instance>, Malformed> {
+        Ok(Box::new(parse::board(text)?))
+    }
+
+    fn generate(&self, random: &mut Random, size: u32) -> Box<dyn Instance> {
+        Box::new(generate::board(random, size as usize))
+    }
+}
+
+impl Instance for Board {
     fn canonical(&self) -> String {
         let mut text = format!("{}\n", self.height());
         for row in 0..self.height() {
@@ -74,12 +84,10 @@ impl TypedInput for Board {
         text
     }
 
-    fn simpler(&self) -> Vec<Self> {
-        shrink::steps(self)
+    fn simpler(&self) -> Vec<String> {
+        shrink::steps(self).iter().map(Self::canonical).unique().collect()
     }
-}
 
-impl Puzzle for Board {
     fn answer(&self) -> String {
         format!("{}\n", score::best_move(self).score)
     }

@@ -3,7 +3,7 @@
 use super::{AROUND, Board, MAX_ROWS, ROW};
 use crate::solvers::syntax::{Line, Malformed, lines};
 
-pub(crate) fn board(text: &[u8]) -> Result<Board, Malformed> {
+pub(super) fn board(text: &[u8]) -> Result<Board, Malformed> {
     if text.trim_ascii_start().starts_with(b"{") {
         return from_rows(&literal_rows(text)?);
     }

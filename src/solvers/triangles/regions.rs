@@ -7,15 +7,15 @@
 use super::{AROUND, Board, MAX_ROWS, ROW, span};
 
 /// A power of two above the number of cells, so that masking an index proves it to be in bounds.
-pub(crate) const SLOTS: usize = 4096;
+pub(super) const SLOTS: usize = 4096;
 
-pub(crate) fn slot(index: impl Into<usize>) -> usize {
+pub(super) fn slot(index: impl Into<usize>) -> usize {
     index.into() % SLOTS
 }
 
 /// A stretch of equal cells in one row. The first run of a region stands for the region.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Run {
+pub(super) struct Run {
     /// The index of its last cell.
     pub last: u16,
     /// Coloured cells in the region.
@@ -26,7 +26,7 @@ pub(crate) struct Run {
     pub kind: u8,
 }
 
-pub(crate) struct Regions {
+pub(super) struct Regions {
     /// Numbered from 1.
     pub runs: [Run; SLOTS],
     /// The first run of every region, in `[..count]`.
@@ -42,7 +42,7 @@ pub(crate) struct Regions {
 }
 
 impl Regions {
-    pub(crate) fn new() -> Self {
+    pub(super) fn new() -> Self {
         Self {
             runs: [Run::default(); SLOTS],
             firsts: [0; SLOTS],
@@ -55,7 +55,7 @@ impl Regions {
         }
     }
 
-    pub(crate) fn find(&mut self, board: &Board) {
+    pub(super) fn find(&mut self, board: &Board) {
         let last_runs = self.number_runs(board);
         self.contact_count = 0;
         for row in 1..board.height() {

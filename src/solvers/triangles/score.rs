@@ -10,7 +10,7 @@ use super::regions::{Regions, SLOTS, slot};
 use super::{AROUND, Board, ROW, span};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Move {
+pub(super) struct Move {
     pub score: u16,
     pub cell: u16,
 }
@@ -41,7 +41,7 @@ struct Workspace {
     chain: [u64; 64],
 }
 
-pub(crate) fn best_move(board: &Board) -> Move {
+pub(super) fn best_move(board: &Board) -> Move {
     thread_local! {
         static WORKSPACE: RefCell<Box<Workspace>> = RefCell::new(Box::new(Workspace {
             regions: Regions::new(),

@@ -2,7 +2,7 @@
 
 use super::{Board, span};
 
-pub(crate) fn steps(board: &Board) -> Vec<Board> {
+pub(super) fn steps(board: &Board) -> Vec<Board> {
     let height = board.height();
     let mut steps = Vec::new();
     let mut heights = vec![1, 2, 3, 4, height / 2, height * 3 / 4, height - 1];
@@ -33,10 +33,9 @@ pub(crate) fn steps(board: &Board) -> Vec<Board> {
         }
     }
     for row in (0..height).filter(|&row| board.cells[span(row)].iter().any(|&cell| cell != b'0')) {
-        steps.push(Board::from_fn(
-            height,
-            |r, column| if r == row { b'0' } else { board.at(r, column) },
-        ));
+        let mut simpler = board.clone();
+        simpler.cells[span(row)].fill(b'0');
+        steps.push(simpler);
     }
     for (index, &from) in board.cells.iter().enumerate() {
         for to in lower_cells(board, from) {

@@ -36,8 +36,8 @@ fn check_against_simulation(board: &Board) {
 #[test]
 fn agrees_with_a_simulation_on_random_boards() {
     for seed in 0..3000 {
-        let height = if seed % 500 == 0 { 50 } else { 1 + seed as u32 % 11 };
-        check_against_simulation(&Board::generate(&mut Random::new(seed, 0), height));
+        let height = if seed % 500 == 0 { 50 } else { 1 + seed as usize % 11 };
+        check_against_simulation(&generate::board(&mut Random::new(seed, 0), height));
     }
 }
 
@@ -63,9 +63,9 @@ fn every_form_gives_the_same_board() {
     let forms =
         ["1\n1A1", "  1\n 1a1 \n\n", "{\"1\", \"1A1\"}", "{ \"1\",\n \"1A1\"\n}\n", "02\n1\n1A1\n"];
     for form in forms {
-        assert_eq!(Board::parse(form.as_bytes()).unwrap().canonical(), "2\n1\n1A1\n", "{form}");
+        assert_eq!(parse::board(form.as_bytes()).unwrap().canonical(), "2\n1\n1A1\n", "{form}");
     }
-    assert_eq!(Board::parse(b"r").unwrap().canonical(), "1\nR\n");
+    assert_eq!(parse::board(b"r").unwrap().canonical(), "1\nR\n");
 }
 
 #[test]
@@ -80,7 +80,7 @@ fn errors_say_where_and_why() {
         ("{}", "line 1: expected a row in double quotes, found `}`"),
         ("{\"0\" \"121\"}", "line 1: expected `,` or `}`, found `\"121\"}`"),
     ] {
-        assert_eq!(Board::parse(text.as_bytes()).unwrap_err().to_string(), message);
+        assert_eq!(parse::board(text.as_bytes()).unwrap_err().to_string(), message);
     }
-    assert!(Board::parse(b"7\n").unwrap_err().to_string().contains("write {\"7\"}"));
+    assert!(parse::board(b"7\n").unwrap_err().to_string().contains("write {\"7\"}"));
 }

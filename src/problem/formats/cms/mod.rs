@@ -17,7 +17,9 @@ use crate::model::{self, Bytes, Constants, NamedFile, Protocol, WholeCheck};
 use crate::problem::cases::naming;
 use crate::problem::examples::{ANY, Example, Expectation};
 use crate::problem::spec::Making;
-use crate::problem::{Case, CaseSetup, Generation, Spec, Task, TimeLimit, is_stray, name_of, tidy};
+use crate::problem::{
+    Case, CaseSetup, Generation, Spec, Task, TimeLimit, ValidatorArguments, is_stray, name_of, tidy,
+};
 
 const MANIFESTS: [&str; 2] = ["task.yaml", "task.yaml.orig"];
 pub(super) const FORMAT: Format =
@@ -206,12 +208,9 @@ fn cases(directory: &Path, manifest: &Table, plan: &Plan, spec: &Spec) -> Result
             }
             _ => {}
         }
+        let subtask = subtask_numbers.next().unwrap_or(1).to_string();
         let setup = CaseSetup {
-            validator_arguments: [(
-                String::new(),
-                vec![subtask_numbers.next().unwrap_or(1).to_string()],
-            )]
-            .into(),
+            validator_arguments: ValidatorArguments::for_all(vec![subtask]),
             making: (making.generator.is_some() || needs_answer).then_some(making),
             worth: Some(Worth::up_to(1.0)),
             ..CaseSetup::clone(&spec.setup)

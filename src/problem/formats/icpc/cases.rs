@@ -1,6 +1,6 @@
 //! A package's cases, each with the settings that it inherits from its groups.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -13,7 +13,7 @@ use crate::problem::cases::lost::Loss;
 use crate::problem::cases::{naming, pairs};
 use crate::problem::formats::package::MOST_CASES;
 use crate::problem::formats::yaml::{Table, Value};
-use crate::problem::{Case, CaseSetup, Probe, Spec, above};
+use crate::problem::{Case, CaseSetup, Probe, Spec, ValidatorArguments, above};
 
 const FOLDERS: [&str; 6] =
     ["sample", "secret", "invalid_input", "invalid_inputs", "invalid_output", "valid_output"];
@@ -112,26 +112,30 @@ pub(super) fn find(
 }
 
 /// Words for all programs, words by program, or the legacy `name` with `flags`.
-fn arguments_by_name(table: &Table, key: &str) -> Result<BTreeMap<String, Vec<String>>> {
+fn arguments(table: &Table, key: &str) -> Result<ValidatorArguments> {
     let is_by_name = match table.get(key) {
         Some(Value::List(items)) => matches!(items.first(), Some(Value::Map(_))),
         other => matches!(other, Some(Value::Map(_))),
     };
+    let mut read = ValidatorArguments::default();
     if !is_by_name {
-        return Ok([(String::new(), table.words(key)?.unwrap_or_default())].into());
+        read.general = table.words(key)?.unwrap_or_default();
+        return Ok(read);
     }
-    let mut by_name = BTreeMap::new();
     for map in table.tables(key)? {
         if map.entries().iter().all(|(key, _)| key == "name" || key == "flags") {
-            let name = map.text("name")?.unwrap_or_default().to_owned();
-            by_name.insert(name, map.words("flags")?.unwrap_or_default());
+            let flags = map.words("flags")?.unwrap_or_default();
+            match map.text("name")? {
+                Some(name) => _ = read.by_name.insert(name.to_owned(), flags),
+                None => read.general = flags,
+            }
             continue;
         }
         for (name, _) in map.entries() {
-            by_name.insert(name.clone(), map.words(name)?.unwrap_or_default());
+            read.by_name.insert(name.clone(), map.words(name)?.unwrap_or_default());
         }
     }
-    Ok(by_name)
+    Ok(read)
 }
 
 fn loss_shown_by(path: &Path) -> Option<Loss> {
@@ -149,16 +153,20 @@ impl Search<'_> {
         }
         let is_checker =
             |name: &str| self.spec.checkers.iter().any(|path| files::is_called(path, name));
-        let (mut name, mut flags) = arguments_by_name(table, key)?.pop_first().unwrap_or_default();
-        // The legacy text calls a string a validator's name, and its tools pass it as arguments.
-        if self.is_legacy && name.is_empty() && flags.len() == 1 && is_checker(&flags[0]) {
-            name = flags.remove(0);
+        let ValidatorArguments { general, mut by_name, .. } = arguments(table, key)?;
+        let (name, flags) = match by_name.pop_first() {
+            Some((name, flags)) if general.is_empty() => (Some(name), flags),
+            // The legacy text calls a string a validator's name, and its tools pass it as arguments.
+            _ if self.is_legacy && general.len() == 1 && is_checker(&general[0]) => {
+                (Some(general[0].clone()), Vec::new())
+            }
+            _ => (None, general),
+        };
+        if let Some(name) = &name {
+            let is_known = is_checker(name) || self.spec.checkers.is_empty();
+            ensure!(is_known, "{table}: {key}: there is no output validator `{name}`");
         }
-        ensure!(
-            name.is_empty() || is_checker(&name) || self.spec.checkers.is_empty(),
-            "{table}: {key}: there is no output validator `{name}`"
-        );
-        setup.checker = Some(name).filter(|name| is_checker(name));
+        setup.checker = name.filter(|name| is_checker(name));
         setup.checker_arguments = [self.base_flags.clone(), flags].concat();
         Ok(())
     }
@@ -190,7 +198,7 @@ impl Search<'_> {
             }
             for key in ["input_validator_flags", "input_validator_args"] {
                 if table.get(key).is_some() {
-                    setup.validator_arguments = arguments_by_name(&table, key)?;
+                    setup.validator_arguments = arguments(&table, key)?;
                 }
             }
             self.set_comparison(setup).with_context(|| table.to_string())?;
