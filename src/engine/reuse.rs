@@ -64,7 +64,8 @@ fn without_folders(result: &CaseResult, folders: &[String]) -> CaseResult {
     let mut texts = Vec::from_iter(&mut result.message);
     if let Some(Evidence { stderr, diagnosis, .. }) = result.evidence.as_deref_mut() {
         texts.extend(stderr);
-        if let Some(Diagnosis { faults, warnings, discreet_faults, .. }) = diagnosis {
+        if let Some(Diagnosis { faults, warnings, discreet_faults, place, .. }) = diagnosis {
+            texts.extend(place.as_mut().map(|(file, _)| file));
             texts.extend([faults, warnings, discreet_faults]);
         }
     }

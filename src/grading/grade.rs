@@ -3,14 +3,11 @@
 use std::collections::HashSet;
 
 use super::people::Person;
-use crate::model::{LeftOut, ReasonCode, Verdict, Warning, text};
-use crate::record::{Report, Run};
+use crate::model::{LeftOut, ReasonCode, Verdict, text};
+use crate::record::{NoScore, Report, Run};
 
 /// Of a problem that has no points of its own.
 const WORTH: f64 = 100.0;
-/// What linkers, C compilers and javac say when they are given only a part of a program.
-const MISSING_PART: [&str; 5] =
-    ["undefined reference", "undefined symbol", "no such file", "file not found", "does not exist"];
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) enum Attempt {
@@ -25,6 +22,8 @@ pub(crate) struct Grade<'a> {
     pub run: Option<&'a Run>,
     pub attempts: usize,
     pub points: Result<f64, Unknown>,
+    /// The file that was not judged, if that is why the points are unknown.
+    pub waits_for: Option<&'a LeftOut>,
 }
 
 #[derive(Clone)]
@@ -46,18 +45,15 @@ pub(crate) fn most(run: &Run) -> Option<f64> {
 
 /// Why a run that has no compile error may lack the results that a grade needs.
 fn gap(report: &Report, run: &Run) -> Option<Unknown> {
-    let with = |verdict| run.cases.iter().find(|case| case.verdict == verdict);
-    let is_skipped =
-        run.cases.iter().any(|case| case.verdict == Verdict::Skipped && !case.is_needless());
     let (reason, detail) = if run.is_unbuilt() || run.points.score_error.is_some() {
         ("judge could not judge it".to_owned(), run.headline().map(str::to_owned))
-    } else if let Some(case) = with(Verdict::Je) {
+    } else if let Some(case) = run.case_with(Verdict::Je) {
         (format!("judge could not judge the case {}", case.name), case.message.clone())
-    } else if let Some(case) = with(Verdict::Unchecked).filter(|_| !run.allow_missing) {
+    } else if let Some(case) = run.case_with(Verdict::Unchecked).filter(|_| !run.allow_missing) {
         (format!("the case {} has no answer", case.name), None)
-    } else if report.incomplete && (is_skipped || run.cases.is_empty()) {
+    } else if report.incomplete && (run.has_gaps() || run.cases.is_empty()) {
         ("judging was interrupted".into(), None)
-    } else if is_skipped {
+    } else if run.has_gaps() {
         ("cases were skipped".into(), Some("grade without --fail-fast".into()))
     } else {
         return None;
@@ -80,19 +76,17 @@ fn points(report: &Report, run: &Run) -> Result<f64, Unknown> {
     if let Some(gap) = gap(report, run) {
         return Err(gap);
     }
-    if report.warnings.contains(&Warning::NoScore { problem: run.problem.clone() }.to_string()) {
-        return unknown("only a part of the cases was judged", None);
-    }
     let checked = run.cases.iter().filter(|case| case.verdict != Verdict::Unchecked).count();
-    if run.points.is_scored() && checked == run.cases.len() {
-        let detail = "only the problem's own grader can give it, so judge it without --shard";
-        return unknown("its score is not known", Some(detail.into()));
+    match run.points.no_score {
+        Some(NoScore::CasesLeftOut) => unknown("only a part of the cases was judged", None),
+        Some(NoScore::NeedsGrader) => {
+            let detail = "only the problem's own grader can give it, so judge it without --shard";
+            unknown("its score is not known", Some(detail.into()))
+        }
+        _ if run.points.is_scored() || checked == 0 => unknown("its cases lack answers", None),
+        // Rounded as it is shown, so that a row adds up to its total.
+        _ => Ok((1e4 * WORTH * run.passed() as f64 / checked as f64).round() / 1e4),
     }
-    if run.points.is_scored() || checked == 0 {
-        return unknown("its cases lack answers", None);
-    }
-    // Rounded as it is shown, so that a row adds up to its total.
-    Ok((1e4 * WORTH * run.passed() as f64 / checked as f64).round() / 1e4)
 }
 
 /// An attempt that could not be judged may be the best, unless another has all there is.
@@ -114,15 +108,11 @@ pub(crate) fn may_be_for(file: &LeftOut, problem: &str) -> bool {
 
 /// Whether a build missed something that another of the person's files may have.
 fn is_in_parts(runs: &[&Run], work: &Person) -> bool {
-    let misses_part = |run: &&Run| {
-        let said = run.message.as_deref().unwrap_or_default().to_lowercase();
-        MISSING_PART.iter().any(|words| said.contains(words))
-    };
     let is_spare = |file: &&LeftOut| {
         matches!(file.code, ReasonCode::NoProblem | ReasonCode::SpareHeader | ReasonCode::OtherWork)
     };
     let has_others = runs.len() > 1 || work.runs.iter().any(|run| run.handed_in.other_work);
-    runs.iter().any(misses_part) && (has_others || work.files.iter().any(is_spare))
+    runs.iter().any(|run| run.misses_part) && (has_others || work.files.iter().any(is_spare))
 }
 
 impl<'a> Grade<'a> {
@@ -148,18 +138,20 @@ impl<'a> Grade<'a> {
             let counts = if run.is_some() { file.is_unopened() } else { file.needs_attention };
             counts && !has_all && may_be_for(file, problem)
         });
+        let mut waits_for = None;
         let points = match (chosen, unjudged) {
             _ if attempts < runs.len() => unknown("its cases were judged in separate runs", None),
             (Some(Ok(0.0)), _) if is_in_parts(&runs, work) => {
                 unknown("its sources may be parts of one program, which judge cannot build", None)
             }
             (Some(points), None) | (Some(points @ Err(_)), _) => points,
-            (_, Some(file)) => {
+            (_, Some(&file)) => {
+                waits_for = Some(file);
                 unknown(format!("{} was not judged, since {}", file.path, file.reason), None)
             }
             (None, None) => Ok(0.0),
         };
-        Self { problem, run, attempts, points }
+        Self { problem, run, attempts, points, waits_for }
     }
 
     /// Whether it is the 0 of someone who seems to have handed nothing in.

@@ -2,10 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use unicode_normalization::UnicodeNormalization;
-
 use super::people::Person;
-use super::roster::Entry;
+use super::roster::{Entry, folded};
+use crate::model::Platform;
 
 #[derive(Clone, Default)]
 pub(super) struct Match {
@@ -14,26 +13,11 @@ pub(super) struct Match {
     pub perhaps: Vec<String>,
 }
 
-/// Only the letters and digits, in lower case and without accents.
-pub(super) fn folded(name: &str) -> String {
-    name.nfkd().flat_map(char::to_lowercase).filter(|c| c.is_alphanumeric()).collect()
-}
-
 /// Canvas writes `Ana Smith` as `smithana`, and a roster may write `Smith, Ana`.
 fn rotations(name: &str) -> Vec<String> {
     let words = name.split([' ', ',']).filter(|word| !word.is_empty());
     let words: Vec<_> = words.take(12).map(folded).collect();
     (0..words.len()).map(|at| words[at..].concat() + &words[..at].concat()).collect()
-}
-
-/// The name without the id that tells namesakes apart, and the id.
-fn parts<'a>(person: &Person<'a>) -> (&'a str, Option<&'a str>) {
-    let marked = person.name.strip_suffix(')').and_then(|name| name.rsplit_once(" ("));
-    let is_id = |mark: &str| person.id().map_or(mark.parse::<u64>().is_ok(), |id| id == mark);
-    match marked {
-        Some((name, mark)) if is_id(mark) => (name, Some(mark)),
-        _ => (person.name, person.id()),
-    }
 }
 
 /// What may show that two are the same, the surest first.
@@ -72,10 +56,10 @@ impl Sign {
 
     /// `prefixes` counts the people whose names start with some text and a hyphen.
     fn of_person(self, person: &Person, prefixes: &HashMap<&str, usize>) -> Vec<String> {
-        let (name, id) = parts(person);
+        let name = person.plain_name();
         match self {
             Self::CanvasId => canvas_id(person).map(str::to_owned).into_iter().collect(),
-            Self::NameAndId => id.map(|id| folded(name) + id).into_iter().collect(),
+            Self::NameAndId => person.id().map(|id| folded(name) + id).into_iter().collect(),
             Self::Spelling => vec![name.to_owned()],
             Self::Name => vec![folded(name)],
             Self::PartOfName => {
@@ -91,16 +75,12 @@ impl Sign {
     }
 }
 
-/// Moodle's names have capitals or spaces, and its numbers are not Canvas's.
 fn canvas_id<'a>(person: &Person<'a>) -> Option<&'a str> {
-    let (name, id) = parts(person);
-    id.filter(|_| !name.contains(|c: char| c == ' ' || c.is_uppercase()))
+    person.sender_on(Platform::Canvas)?.id.as_deref()
 }
 
-/// The folder of Moodle's that their work came in.
 fn moodle_download<'a>(person: &Person<'a>) -> Option<&'a str> {
-    let (start, _) = person.runs.first()?.submission.split_once("_assignsubmission_")?;
-    Some(start.rsplit_once('/').map_or("", |(folder, _)| folder))
+    Some(&person.sender_on(Platform::Moodle)?.download)
 }
 
 /// For each person and by problem, the namesakes who handed it in and may be the same person.
@@ -109,11 +89,11 @@ pub(super) fn doubles<'a>(people: &[&Person<'a>]) -> Vec<HashMap<&'a str, Vec<St
     let mut by_name = HashMap::<_, Vec<_>>::new();
     for &person in people {
         let sent = moodle_download(person).map(|download| (person, download));
-        by_name.entry(parts(person).0).or_default().extend(sent);
+        by_name.entry(person.plain_name()).or_default().extend(sent);
     }
     let of_one = |person: &&Person<'a>| {
         let (mut found, own) = (HashMap::<_, Vec<_>>::new(), moodle_download(person));
-        for (other, download) in &by_name[parts(person).0] {
+        for (other, download) in &by_name[person.plain_name()] {
             let problems: BTreeSet<_> = other.runs.iter().map(|run| run.problem.as_str()).collect();
             let shares_one = person.runs.iter().any(|run| problems.contains(run.problem.as_str()));
             for problem in problems.into_iter().filter(|_| own != Some(download) && !shares_one) {
@@ -131,7 +111,7 @@ pub(super) fn of(entries: &[Entry], people: &[Person]) -> Vec<Match> {
     let mut fitting = vec![BTreeSet::new(); entries.len()];
     let mut is_placed = vec![false; people.len()];
     let mut prefixes = HashMap::new();
-    for name in people.iter().map(|person| person.name) {
+    for name in people.iter().map(Person::plain_name) {
         for (end, _) in name.match_indices('-') {
             *prefixes.entry(&name[..end]).or_default() += 1;
         }
@@ -156,12 +136,15 @@ pub(super) fn of(entries: &[Entry], people: &[Person]) -> Vec<Match> {
             let keys = sign.of_entry(entry);
             let fit = keys.iter().filter_map(|key| by_key.get(key)).flatten().copied();
             let fit: BTreeSet<_> = fit.filter(is_possible).collect();
-            fit.iter().for_each(|&at| lines_of_person[at] += 1);
+            for &at in &fit {
+                lines_of_person[at] += 1;
+            }
             claims.extend(fit.first().filter(|_| fit.len() == 1).map(|&at| (line, at)));
             fitting[line].extend(fit);
         }
         for (line, person) in claims.into_iter().filter(|(_, at)| lines_of_person[*at] == 1) {
-            (found[line], is_placed[person]) = (Some(person), true);
+            found[line] = Some(person);
+            is_placed[person] = true;
         }
     }
     let unplaced = |fitting: BTreeSet<usize>| {

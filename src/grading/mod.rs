@@ -110,17 +110,22 @@ impl<'a> Class<'a> {
         let entries = grading.roster.as_ref().map_or(&[][..], |roster| &roster.entries);
         let matches = matching::of(entries, &people);
         let mut people: Vec<_> = people.into_iter().map(Some).collect();
+        let mut absent = Vec::new();
         for (entry, found) in entries.iter().zip(matches) {
             let work = found.person.and_then(|at| people[at].take());
             let mut student = student(&entry.name, work.unwrap_or_default());
             student.id = entry.ids.first().map(String::as_str).or(student.id);
-            if found.person.is_none() && !found.perhaps.is_empty() {
-                student.grades.iter_mut().for_each(|grade| grade.doubt_owner(&found.perhaps));
+            if found.person.is_none() {
+                absent.push(entry.name.to_lowercase());
+                if !found.perhaps.is_empty() {
+                    for grade in &mut student.grades {
+                        grade.doubt_owner(&found.perhaps);
+                    }
+                }
             }
             students.push(student);
         }
-        let absent = students.iter().filter(|student| student.work.name.is_empty());
-        let absent: Vec<_> = absent.map(|student| student.name.to_lowercase()).collect();
+
         for (count, work) in people.into_iter().flatten().enumerate() {
             if let Some(roster) = &grading.roster {
                 let absent = if count < MOST_HINTS { &absent[..] } else { &[] };

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use crate::model::{LeftOut, natural_key};
+use crate::model::{LeftOut, Platform, Sender, natural_key};
 use crate::record::{Report, Run};
 
 #[derive(Default)]
@@ -14,8 +14,22 @@ pub(crate) struct Person<'a> {
 }
 
 impl<'a> Person<'a> {
+    pub(super) fn sender(&self) -> Option<&'a Sender> {
+        let of_runs = self.runs.iter().find_map(|run| run.handed_in.sender.as_ref());
+        of_runs.or_else(|| self.files.iter().find_map(|file| file.sender.as_ref()))
+    }
+
+    /// The name without the id that tells namesakes apart.
+    pub(super) fn plain_name(&self) -> &'a str {
+        self.sender().map_or(self.name, |sender| &sender.name)
+    }
+
     pub(super) fn id(&self) -> Option<&'a str> {
-        self.runs.iter().find_map(|run| run.handed_in.contestant_id.as_deref())
+        self.sender()?.id.as_deref()
+    }
+
+    pub(super) fn sender_on(&self, platform: Platform) -> Option<&'a Sender> {
+        self.sender().filter(|sender| sender.platform == platform)
     }
 }
 

@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use unicode_normalization::UnicodeNormalization;
 
-use super::matching::folded;
 use crate::files;
 use crate::model::{Bytes, text};
 
@@ -44,6 +44,11 @@ pub(super) struct Entry {
     pub aliases: Vec<String>,
     /// The number in Canvas's downloads, if the roster is Canvas's own.
     pub canvas_id: Option<String>,
+}
+
+/// Only the letters and digits, in lower case and without accents.
+pub(super) fn folded(name: &str) -> String {
+    name.nfkd().flat_map(char::to_lowercase).filter(|c| c.is_alphanumeric()).collect()
 }
 
 /// The first column of each heading.

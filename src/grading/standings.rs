@@ -87,7 +87,6 @@ pub(crate) fn of(report: &Report) -> Option<Standings<'_>> {
     }
     let has_scores = report.has_scores();
     let is_contest = problems.len() > 1 || has_scores && !problems.is_empty() && rows.len() > 1;
-    // Such as `judge run */sol.cpp`, whose paths name nobody.
-    let is_own_work = matches!(rows[..], [Row { contestant: ".", .. }]);
+    let is_own_work = rows.len() == 1 && report.runs.iter().any(|run| run.handed_in.unnamed);
     (is_contest && !is_own_work).then_some(Standings { problems, rows, has_scores })
 }

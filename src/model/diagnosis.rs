@@ -24,6 +24,8 @@ pub(crate) struct Diagnosis {
     pub warnings: String,
     /// The faults in judge's own words, with no value that the program printed.
     pub discreet_faults: String,
+    /// The file and the line of the first fault, or else of the first warning.
+    pub place: Option<(String, u32)>,
     pub is_stack_overflow: bool,
     /// Without a fault: that none was found, and why the cause may have been missed.
     pub remark: String,
@@ -33,6 +35,11 @@ impl Diagnosis {
     /// The first fault, in one line.
     pub(crate) fn cause(&self) -> Option<&str> {
         self.faults.lines().next()
+    }
+
+    /// The first fault, or else the first warning, in one line.
+    pub(crate) fn first_finding(&self) -> Option<&str> {
+        self.cause().or(self.warnings.lines().next())
     }
 
     fn text_with(&self, faults: &str) -> Option<String> {

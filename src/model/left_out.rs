@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumDiscriminants};
 
-use super::text;
+use super::{Sender, text};
 
 /// It is stored in the JSON report as it is.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -19,6 +19,8 @@ pub(crate) struct LeftOut {
     pub problem: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub contestant: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sender: Option<Sender>,
     /// It was handed in to be judged, and nothing was judged in its place.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub needs_attention: bool,
@@ -36,6 +38,7 @@ impl LeftOut {
             code: reason.into(),
             problem: None,
             contestant: None,
+            sender: None,
             needs_attention: false,
         }
     }

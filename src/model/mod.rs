@@ -31,7 +31,7 @@ pub(crate) use comparison::{
 pub(crate) use constants::Constants;
 pub(crate) use crash::{Crash, CrashKind};
 pub(crate) use diagnosis::{Checks, Diagnosis};
-pub(crate) use handed_in::HandedIn;
+pub(crate) use handed_in::{HandedIn, Platform, Sender};
 pub(crate) use language_table::{Family, LanguageChanges};
 pub(crate) use left_out::{LeftOut, Reason, ReasonCode};
 pub(crate) use limits::{Bytes, Limits, seconds};
@@ -43,7 +43,7 @@ pub(crate) use score::{Grader, Mark, Score, Skipping};
 pub(crate) use signature::{Scalar, Signature, Type};
 pub(crate) use unbuilt::Unbuilt;
 pub(crate) use verdict::{Status, Verdict};
-pub(crate) use warning::Warning;
+pub(crate) use warning::{Warning, WarningCode};
 
 /// The file that describes a problem in judge's own format.
 pub(crate) const MANIFEST: &str = "problem.toml";

@@ -49,4 +49,9 @@ pub(crate) enum Warning {
     DebugLimits { slowdown: u32 },
     #[strum(to_string = "--debug changes nothing for {submission}, which is no source")]
     DebugWithoutSource { submission: String },
+
+    /// A report of another version has no code for it, or one that this version does not know.
+    #[allow(dead_code, reason = "only its code is used")]
+    #[strum_discriminants(serde(other))]
+    Other,
 }

@@ -2,12 +2,107 @@
 
 use std::collections::HashSet;
 use std::path::Path;
+use std::time::Duration;
 
-use super::{Case, FORMAT, Points, ProblemMark, Report, Run, Sample, ShardMark};
+use super::{
+    Case, Evidence, FORMAT, Group, NoScore, Points, ProblemMark, REVISION, Report, Run, Sample,
+    ShardMark,
+};
 use crate::engine::{Judged, Outcome, Plan, PlannedRun, SourceCode, Submission};
 use crate::files;
-use crate::model::{Bytes, HandedIn, LeftOut, ReasonCode, Warning, text};
+use crate::model::{
+    Bytes, CaseResult, Diagnosis, HandedIn, LeftOut, Score, Verdict, Warning, text,
+};
 use crate::problem::{self, Problem};
+
+/// Whether a linker, a C compiler or javac says that it was given only a part of a program.
+pub(super) fn says_part_is_missing(said: &str) -> bool {
+    const SIGNS: [&str; 5] = [
+        "undefined reference",
+        "undefined symbol",
+        "no such file",
+        "file not found",
+        "does not exist",
+    ];
+    let said = said.to_lowercase();
+    SIGNS.iter().any(|words| said.contains(words))
+}
+
+impl Points {
+    pub(super) fn of(score: Score) -> Self {
+        let groups = score.groups.into_iter().map(|group| Group {
+            name: group.name,
+            verdict: group.mark.verdict,
+            score: group.mark.score,
+            max_score: group.max_score,
+            message: group.message,
+        });
+        Self {
+            score: score.total.score,
+            max_score: score.max_score,
+            minimised: score.is_minimised,
+            score_error: score.error,
+            groups: groups.collect(),
+            ..Self::default()
+        }
+    }
+}
+
+impl Case {
+    pub(crate) fn new(name: &str, result: CaseResult) -> Self {
+        let milliseconds = |time: Duration| (time.as_nanos() / 100) as f64 / 1e4;
+        let mut case = Self {
+            name: name.to_owned(),
+            verdict: result.verdict,
+            cpu_ms: milliseconds(result.usage.cpu),
+            wall_ms: milliseconds(result.usage.wall),
+            memory_kib: result.usage.memory.map(Bytes::as_kib),
+            score: result.score(),
+            message: result.message,
+            crash: None,
+            skipped: None,
+            index: None,
+            stopped: false,
+            reused: result.is_reused,
+            baseline: None,
+            evidence: None,
+        };
+        let Some(found) = result.evidence else { return case };
+        // Of a case that passed, only `--debug` keeps anything.
+        let has_passed = result.verdict == Verdict::Ac;
+        if has_passed && (found.diagnosis.is_none() || found.stderr.is_none()) {
+            return case;
+        }
+        case.crash = found.crash;
+        case.evidence = Some(Box::new(Evidence {
+            line: found.position.map(|(line, _)| line),
+            column: found.position.map(|(_, column)| column),
+            input: found.input,
+            output: found.output,
+            sample_output: found.sample_output,
+            output_hash: found.output_hash,
+            diff: found.diff,
+            stderr: found.stderr,
+            dialogue: found.dialogue,
+            explanation: found.explanation,
+            ..Evidence::default()
+        }));
+        if !has_passed && let Some(diagnosis) = &found.diagnosis {
+            case.add_diagnosis(diagnosis);
+        }
+        case
+    }
+
+    pub(crate) fn add_diagnosis(&mut self, diagnosis: &Diagnosis) {
+        let Some(text) = diagnosis.text() else { return };
+        let evidence = self.evidence.get_or_insert_default();
+        evidence.diagnosis = Some(text);
+        evidence.discreet_diagnosis = diagnosis.discreet_text();
+        evidence.cause = diagnosis.first_finding().map(str::to_owned);
+        evidence.cause_file = diagnosis.place.as_ref().map(|(file, _)| file.clone());
+        evidence.cause_line = diagnosis.place.as_ref().map(|(_, line)| *line);
+    }
+}
 
 fn rerun_command(problem: &Problem, submission: &Submission, flags: &[String]) -> String {
     let mut words = vec!["judge".into(), "run".into(), files::as_argument(&problem.target)];
@@ -24,8 +119,14 @@ fn rerun_command(problem: &Problem, submission: &Submission, flags: &[String]) -
     shell_words::join(words.iter().chain(flags))
 }
 
-fn run(plan: &Plan, planned: &PlannedRun, judged: Judged, flags: &[String]) -> Run {
-    let (problem, result) = (&plan.problems[planned.problem], judged.result);
+fn run(
+    plan: &Plan,
+    planned: &PlannedRun,
+    judged: Judged,
+    flags: &[String],
+    is_interrupted: bool,
+) -> Run {
+    let (problem, mut result) = (&plan.problems[planned.problem], judged.result);
     let mut cases = Vec::with_capacity(result.cases.len());
     for ((case, place), found) in plan.share(problem).zip(result.cases) {
         let mut reported = Case::new(&case.name, found);
@@ -42,10 +143,12 @@ fn run(plan: &Plan, planned: &PlannedRun, judged: Judged, flags: &[String]) -> R
         }
         cases.push(reported);
     }
+    let needless = result.score.as_mut().map(|score| std::mem::take(&mut score.needless));
     let mut run = Run {
         problem: problem.name.clone(),
         submission: planned.submission.name(),
         verdict: result.verdict,
+        misses_part: result.unbuilt.as_ref().is_some_and(|why| says_part_is_missing(why.reason())),
         message: result.unbuilt.map(|failure| failure.reason().to_owned()),
         contestant: planned.contestant.clone(),
         handed_in: match &planned.submission {
@@ -62,6 +165,13 @@ fn run(plan: &Plan, planned: &PlannedRun, judged: Judged, flags: &[String]) -> R
         points: result.score.map(Points::of).unwrap_or_default(),
         cases,
     };
+    run.explain_skipping(is_interrupted, |case| {
+        needless.as_ref().is_some_and(|names| names.contains_key(&case.name))
+    });
+    run.explain_score(plan.shard.is_some());
+    if problem.warnings.iter().any(|warning| matches!(warning, Warning::NoScore { .. })) {
+        run.points.no_score = Some(NoScore::CasesLeftOut);
+    }
     run.forget_copies(&planned.submission);
     run
 }
@@ -129,46 +239,39 @@ impl Report {
             total_cases: plan.runs.iter().map(|run| plan.problems[run.problem].cases.len()).sum(),
         });
         let runs = plan.runs.iter().zip(outcome.runs);
-        let runs: Vec<_> =
-            runs.map(|(planned, judged)| run(plan, planned, judged, flags)).collect();
+        let runs: Vec<_> = runs
+            .map(|(planned, judged)| run(plan, planned, judged, flags, outcome.is_cancelled))
+            .collect();
         let is_class = runs.is_empty() || runs.iter().any(|run| run.contestant.is_some());
         let problems = plan
             .problems
             .iter()
             .filter(|problem| is_class && (!problem.cases.is_empty() || problem.refusal.is_some()));
-        let warnings = plan
-            .problems
-            .iter()
-            .flat_map(|problem| &problem.warnings)
-            .map(Warning::to_string)
-            .collect();
+
         let left_out = plan.problems.iter().flat_map(|problem| problem.left_out.clone()).collect();
-        Self {
+        let mut report = Self {
             format: FORMAT,
+            revision: REVISION,
             incomplete: outcome.is_cancelled,
             shard,
             problems: problems.map(|problem| mark(problem, &runs)).collect(),
             runs,
-            warnings,
             left_out,
             ..Self::default()
+        };
+        for warning in plan.problems.iter().flat_map(|problem| &problem.warnings) {
+            report.warn(warning);
         }
+        report
     }
 
     pub(crate) fn warn(&mut self, warning: &Warning) {
         self.warnings.push(warning.to_string());
+        self.warning_codes.push(warning.into());
     }
 
     /// Notes the files among the submissions that were not judged.
     pub(crate) fn leave_out(&mut self, files: Vec<LeftOut>) {
-        for file in &files {
-            let paths = if file.code == ReasonCode::NoProblem {
-                &mut self.unmatched
-            } else {
-                &mut self.ignored
-            };
-            paths.push(file.path.clone());
-        }
         self.left_out.extend(files);
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use super::{FORMAT, Report};
+use super::{FORMAT, REVISION, Report, migration};
 use crate::files;
 use crate::model::{Bytes, Verdict};
 
@@ -36,7 +36,15 @@ pub(crate) fn read(path: &Path) -> Result<Report> {
         "{}: report format {format} is newer than the {FORMAT} that this judge reads; upgrade judge",
         path.display()
     );
-    let report: Report = serde_json::from_str(&content).with_context(damaged)?;
+    let mut report: Report = serde_json::from_str(&content).with_context(damaged)?;
+    if report.revision < REVISION {
+        migration::upgrade(&mut report, serde_json::from_str(&content).with_context(damaged)?);
+    }
+    ensure!(
+        report.warnings.len() == report.warning_codes.len(),
+        "{}: each warning needs a code",
+        damaged()
+    );
     ensure!(format > 0, "{}: there is no format 0", damaged());
     ensure!(
         !report.runs.is_empty() || report.has_unjudged() || report.incomplete,
@@ -45,6 +53,15 @@ pub(crate) fn read(path: &Path) -> Result<Report> {
     );
     for (scoring, _) in report.shard.iter().flat_map(|mark| mark.scoring.values()) {
         scoring.check().with_context(damaged)?;
+    }
+    for case in report.runs.iter().flat_map(|run| &run.cases) {
+        let is_consistent = case.skipped.is_some() == (case.verdict == Verdict::Skipped);
+        ensure!(
+            is_consistent,
+            "{}: `skipped` does not fit the verdict of {}",
+            damaged(),
+            case.name
+        );
     }
     for run in report.runs.iter().filter(|run| !run.is_unbuilt() && !run.points.is_scored()) {
         let has_failure = run.cases.iter().any(|case| case.verdict.is_failure());

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{BaselineMark, Points, Report, Run, baseline};
+use super::{BaselineMark, Case, Points, Report, Run, Skip, baseline};
 use crate::model::score::{self, Mark, Skipping};
 use crate::model::scoring::Scoring;
-use crate::model::{Verdict, settle};
+use crate::model::{CaseResult, Verdict, settle};
 
 fn check_shards(parts: &[(PathBuf, Report)]) -> Result<()> {
     let mut seen = HashMap::new();
@@ -82,6 +82,11 @@ fn check_distinct(parts: &[(PathBuf, Report)]) -> Result<()> {
     Ok(())
 }
 
+fn skip(case: &mut Case, why: Skip, message: Option<String>) {
+    let skipped = Case::new(&case.name, CaseResult::new(Verdict::Skipped));
+    *case = Case { baseline: case.baseline, skipped: Some(why), message, ..skipped };
+}
+
 /// Gives a run that has the cases of all its shards the outcome of an unsharded one.
 fn settle_shards(run: &mut Run, scoring: Option<&(Scoring, Skipping)>) {
     run.cases.sort_by_key(|case| case.index);
@@ -89,8 +94,10 @@ fn settle_shards(run: &mut Run, scoring: Option<&(Scoring, Skipping)>) {
     let stopped_at = run.cases.iter().position(|case| case.stopped);
     for (place, case) in run.cases.iter_mut().enumerate() {
         case.index = None;
-        if !settle::counts(place, stopped_at) || run.message.is_some() {
-            case.skip(None);
+        if run.message.is_some() {
+            skip(case, Skip::NotBuilt, None);
+        } else if !settle::counts(place, stopped_at) {
+            skip(case, Skip::FailFast, None);
         }
     }
     let score = match scoring {
@@ -113,7 +120,7 @@ fn settle_shards(run: &mut Run, scoring: Option<&(Scoring, Skipping)>) {
     };
     for case in &mut run.cases {
         if let Some(reason) = score.as_ref().and_then(|score| score.needless.get(&case.name)) {
-            case.skip(Some(reason.clone()));
+            skip(case, Skip::Needless, Some(reason.clone()));
         }
     }
     if run.message.is_none() {
@@ -122,10 +129,14 @@ fn settle_shards(run: &mut Run, scoring: Option<&(Scoring, Skipping)>) {
         run.verdict =
             score.as_ref().map_or(verdict, |score| settle::verdict_with_score(verdict, score));
     }
-    run.points = Points {
-        baseline_score: run.points.baseline_score,
-        ..score.map(Points::of).unwrap_or_default()
-    };
+    // Without a scoring there is nothing to add, and the reason for having no score still holds.
+    if scoring.is_some() {
+        run.points = Points {
+            baseline_score: run.points.baseline_score,
+            ..score.map(Points::of).unwrap_or_default()
+        };
+        run.explain_score(false);
+    }
 }
 
 fn keep_first_of_each<T: Clone + Eq + std::hash::Hash>(items: &mut Vec<T>) {
@@ -148,10 +159,10 @@ pub(crate) fn merge(mut parts: Vec<(PathBuf, Report)>) -> Result<Report> {
     for part in parts {
         whole.incomplete |= part.incomplete;
         whole.elapsed_ms = whole.elapsed_ms.zip(part.elapsed_ms).map(|(one, other)| one + other);
-        whole.unmatched.extend(part.unmatched);
-        whole.ignored.extend(part.ignored);
+
         whole.left_out.extend(part.left_out);
         whole.warnings.extend(part.warnings);
+        whole.warning_codes.extend(part.warning_codes);
         for problem in part.problems {
             match whole.problems.iter_mut().find(|known| known.name == problem.name) {
                 Some(known) => known.samples.extend(problem.samples),
@@ -169,14 +180,17 @@ pub(crate) fn merge(mut parts: Vec<(PathBuf, Report)>) -> Result<Report> {
         for (run, more) in whole.runs.iter_mut().zip(part.runs) {
             // A build that failed on one machine leaves the run without a result.
             if more.message.is_some() && run.message.is_none() {
-                (run.verdict, run.message) = (more.verdict, more.message);
+                run.verdict = more.verdict;
+                run.message = more.message;
+                run.misses_part = more.misses_part;
             }
             run.cases.extend(more.cases);
         }
     }
-    [&mut whole.unmatched, &mut whole.ignored, &mut whole.warnings]
-        .into_iter()
-        .for_each(keep_first_of_each);
+    let mut warnings: Vec<_> =
+        whole.warnings.drain(..).zip(whole.warning_codes.drain(..)).collect();
+    keep_first_of_each(&mut warnings);
+    (whole.warnings, whole.warning_codes) = warnings.into_iter().unzip();
     keep_first_of_each(&mut whole.left_out);
     if let Some(mark) = &mut whole.baseline {
         // A case that one report lacks may be in another.
@@ -188,8 +202,10 @@ pub(crate) fn merge(mut parts: Vec<(PathBuf, Report)>) -> Result<Report> {
         baseline::sort(&mut mark.gone);
         mark.gone.dedup();
     }
-    for run in whole.runs.iter_mut().filter(|_| is_sharded) {
-        settle_shards(run, scorings.get(&run.problem));
+    if is_sharded {
+        for run in &mut whole.runs {
+            settle_shards(run, scorings.get(&run.problem));
+        }
     }
     Ok(whole)
 }

@@ -1,7 +1,7 @@
 //! Changes that are made to every text of a report.
 
 use super::{BaselineMark, Evidence, Report, Run, Sample};
-use crate::model::{LeftOut, text};
+use crate::model::{LeftOut, Sender, text};
 
 #[derive(Clone, Copy)]
 pub(super) enum Shape {
@@ -43,7 +43,10 @@ impl Run {
                 .flatten()
                 .for_each(excerpt);
             found.diagnosis.iter_mut().chain(&mut found.discreet_diagnosis).for_each(excerpt);
-            found.input_file.iter_mut().for_each(line);
+            [&mut found.input_file, &mut found.cause, &mut found.cause_file]
+                .into_iter()
+                .flatten()
+                .for_each(line);
             found.sample_output.iter_mut().for_each(|content| edit(content, Shape::Whole));
         }
     }
@@ -55,8 +58,14 @@ impl Report {
         fn line(content: &mut String) {
             make_visible(content, Shape::Line);
         }
-        self.unmatched.iter_mut().chain(&mut self.ignored).chain(&mut self.warnings).for_each(line);
-        for LeftOut { path, reason, problem, contestant, .. } in &mut self.left_out {
+        fn of_sender(sender: &mut Option<Sender>) {
+            if let Some(Sender { name, id, .. }) = sender {
+                id.iter_mut().chain([name]).for_each(line);
+            }
+        }
+        self.warnings.iter_mut().for_each(line);
+        for LeftOut { path, reason, problem, contestant, sender, .. } in &mut self.left_out {
+            of_sender(sender);
             [problem, contestant].into_iter().flatten().chain([path, reason]).for_each(line);
         }
         if let Some(BaselineMark { path, gone }) = &mut self.baseline {
@@ -72,7 +81,6 @@ impl Report {
         for run in &mut self.runs {
             let optional = [
                 &mut run.contestant,
-                &mut run.handed_in.contestant_id,
                 &mut run.language,
                 &mut run.time_limit_origin,
                 &mut run.rerun,
@@ -82,6 +90,7 @@ impl Report {
             [&mut run.problem, &mut run.submission].into_iter().for_each(line);
             run.points.groups.iter_mut().for_each(|group| line(&mut group.name));
             run.cases.iter_mut().for_each(|case| line(&mut case.name));
+            of_sender(&mut run.handed_in.sender);
             run.edit_messages(&make_visible);
         }
     }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::hash::Hash;
 
 use crate::grading::Class;
-use crate::model::{Verdict, text};
+use crate::model::{Crash, Verdict, text};
 use crate::record::{Case, Report, Run};
 
 const MOST_MISTAKES: usize = 20;
@@ -34,11 +34,11 @@ pub(crate) struct Mistake<'a> {
 
 impl Mistake<'_> {
     pub(crate) fn first_failure(&self) -> Option<&Case> {
-        failures(self.example).next()
+        self.example.mistakes().next()
     }
 
     pub(crate) fn summary(&self) -> String {
-        let names: Vec<_> = failures(self.example).map(|case| &case.name).collect();
+        let names: Vec<_> = self.example.mistakes().map(|case| &case.name).collect();
         match names.len() {
             0 => "does not compile".into(),
             count if count == self.example.cases.len() && count > 1 => "every case".into(),
@@ -47,26 +47,25 @@ impl Mistake<'_> {
     }
 }
 
-fn failures(run: &Run) -> impl Iterator<Item = &Case> {
-    run.cases.iter().filter(|case| case.verdict.blames_submission())
+/// What a failure has in common with the same one of another program.
+#[derive(PartialEq, Eq, Hash)]
+enum Symptom<'a> {
+    /// The output, and what is around its first difference.
+    Output(Option<&'a String>, Option<&'a String>),
+    Crash(&'a Crash),
+    Verdict(Verdict),
 }
 
-/// What a failure has in common with the same one of another program.
-fn symptom<'a>(run: &Run, case: &'a Case) -> (&'a str, Verdict, [Option<&'a str>; 2]) {
-    let evidence = case.evidence.as_deref();
-    let what = match case.verdict {
-        Verdict::Wa => [
-            evidence.and_then(|found| found.output_hash.as_deref().or(found.output.as_deref())),
-            evidence.and_then(|found| found.diff.as_deref().or(found.dialogue.as_deref())),
-        ],
-        // The exception or the signal, without the place.
-        Verdict::Rte => {
-            let kind = case.message.as_deref().and_then(|text| text.split([':', '(']).next());
-            [kind.filter(|kind| !kind.contains('/') && !kind.contains(run.file_name())), None]
-        }
-        _ => [None, None],
+fn symptom(case: &Case) -> (&str, Symptom<'_>) {
+    let symptom = match (&case.crash, &case.evidence) {
+        (Some(crash), _) => Symptom::Crash(crash),
+        (_, Some(found)) if case.verdict == Verdict::Wa => Symptom::Output(
+            found.output_hash.as_ref().or(found.output.as_ref()),
+            found.diff.as_ref().or(found.dialogue.as_ref()),
+        ),
+        _ => Symptom::Verdict(case.verdict),
     };
-    (&case.name, case.verdict, what)
+    (&case.name, symptom)
 }
 
 /// The items that share each key. Larger groups come first, and equal ones as they were met.
@@ -103,8 +102,8 @@ fn of_problem<'a>(class: &'a Class, place: usize) -> Glance<'a> {
         .filter_map(|student| Some((student.name.as_str(), student.grades[place].run?)));
     let counted: Vec<_> = counted.filter(|(_, run)| run.contestant.is_some()).collect();
     let failed = (counted.iter())
-        .filter(|(_, run)| run.verdict == Verdict::Ce || failures(run).next().is_some());
-    let symptoms = |run| failures(run).map(|case| symptom(run, case)).collect::<Vec<_>>();
+        .filter(|(_, run)| run.verdict == Verdict::Ce || run.mistakes().next().is_some());
+    let symptoms = |run: &'a Run| run.mistakes().map(symptom).collect::<Vec<_>>();
     let groups = grouped(failed.clone().map(|&(name, run)| (symptoms(run), (name, run))));
     let shared = groups.iter().filter(|group| group.len() > 1).take(MOST_MISTAKES);
     let mistake = |group: &Vec<(&'a str, &'a Run)>| Mistake {
@@ -112,7 +111,7 @@ fn of_problem<'a>(class: &'a Class, place: usize) -> Glance<'a> {
         example: group[0].1,
     };
     let mistakes: Vec<_> = shared.map(mistake).collect();
-    let cases = counted.iter().flat_map(|(_, run)| failures(run)).map(|case| case.name.as_str());
+    let cases = counted.iter().flat_map(|(_, run)| run.mistakes()).map(|case| case.name.as_str());
     let catching = grouped(cases.map(|name| (name, name)));
     Glance {
         problem: class.problems[place],

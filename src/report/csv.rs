@@ -63,12 +63,12 @@ impl Remarks {
 }
 
 /// The files that get a row, since they need attention or no other row could mention them.
-fn sort_out(report: &Report) -> (Vec<LeftOut>, Remarks) {
+fn sort_out(report: &Report) -> (Vec<&LeftOut>, Remarks) {
     let contestants: HashSet<_> =
         report.runs.iter().filter_map(|run| run.contestant.as_ref()).collect();
     let problems: HashSet<_> = report.runs.iter().map(|run| &run.problem).collect();
     let (mut own_rows, mut remarks) = (Vec::new(), Remarks::default());
-    for file in report.files_left_out() {
+    for file in &report.left_out {
         let (key, has_row) = match (&file.contestant, &file.problem) {
             (Some(name), _) => ([Some(name.clone()), None], contestants.contains(name)),
             (None, Some(name)) => ([None, Some(name.clone())], problems.contains(name)),
@@ -107,12 +107,15 @@ pub(crate) fn write(report: &Report, out: &mut dyn Write) -> Result<()> {
             &number(run.points.score),
             &number(run.points.max_score),
             &run.groups_line(),
-            run.cause().unwrap_or_default(),
+            run.cases
+                .iter()
+                .find_map(|case| case.evidence.as_ref()?.cause.as_deref())
+                .unwrap_or_default(),
             &run.reused().to_string(),
         ];
         table.write_record(row.map(as_text))?;
     }
-    for LeftOut { path, reason, problem, contestant, .. } in &own_rows {
+    for LeftOut { path, reason, problem, contestant, .. } in own_rows {
         let [problem, contestant] =
             [problem, contestant].map(|name| name.as_deref().unwrap_or_default());
         let row = [

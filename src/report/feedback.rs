@@ -15,7 +15,7 @@ use super::seal::{Kind, Place};
 use crate::files;
 use crate::grading::{self, Class, Grade, Grading, Student, grade};
 use crate::model::{Bytes, Verdict, text};
-use crate::problem::is_sample_name;
+
 use crate::record::{Case, Report, Run, Sample};
 
 /// Near the start of every page.
@@ -107,17 +107,14 @@ impl<'a> Part<'a> {
     }
 
     fn describe(&mut self, report: &'a Report, run: &'a Run, grading: &Grading) {
-        let problems = report.problems.iter().filter(|problem| problem.name == run.problem);
-        let samples: Vec<_> = problems.flat_map(|problem| &problem.samples).collect();
-        let sample = |case: &Case| samples.iter().copied().find(|sample| sample.name == case.name);
-        let is_sample = |case: &Case| sample(case).is_some() || is_sample_name(&case.name);
+        let is_sample = |case: &Case| report.is_sample(run, case);
         let is_open = |case: &Case| grading.shows_secrets || is_sample(case);
 
         self.compiler = run.message.as_deref().filter(|_| run.verdict == Verdict::Ce);
-        let failed = run.cases.iter().filter(|case| case.verdict.blames_submission());
+        let failed = run.mistakes();
         let first = failed.clone().find(|case| is_sample(case)).or(failed.clone().next());
         self.failure = first.map(|case| match is_open(case) {
-            true => open_failure(case, sample(case)),
+            true => open_failure(case, report.sample(run, case)),
             false => Failure { case, is_secret: true, message: None, sections: Vec::new() },
         });
         // Each shard has diagnosed a case of its own.

@@ -60,7 +60,7 @@ fn notes(student: &Student) -> String {
         notes.push(format!("not counted: {}", text::some_of(&others, 3)));
     }
     for file in student.work.files.iter().filter(|file| file.needs_attention) {
-        if !notes.iter().any(|note| note.contains(&file.path)) {
+        if student.grades.iter().all(|grade| grade.waits_for != Some(file)) {
             notes.push(format!("{} was not judged, since {}", file.path, file.reason));
         }
     }

@@ -82,7 +82,7 @@ pub(crate) fn write(report: &Report, out: &mut dyn Write) -> Result<()> {
     if report.incomplete {
         add("incomplete", "judging was interrupted, so this report is incomplete", true);
     }
-    for file in report.files_left_out() {
+    for file in &report.left_out {
         add(&file.path, &format!("not judged: {}", file.reason), file.needs_attention);
     }
     document.add_test_suites((own.tests > 0).then_some(own));

@@ -1,8 +1,8 @@
 //! The files that were not judged, as every format lists them.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
-use crate::model::{LeftOut, Reason, ReasonCode};
+use crate::model::{LeftOut, ReasonCode};
 use crate::record::Report;
 
 pub(super) struct List {
@@ -13,28 +13,10 @@ pub(super) struct List {
 }
 
 impl Report {
-    /// A report of an earlier version has only the paths, which get a general reason here.
-    pub(super) fn files_left_out(&self) -> Vec<LeftOut> {
-        let explained: HashSet<_> = self.left_out.iter().map(|file| &file.path).collect();
-        let mut all = self.left_out.clone();
-        for (paths, reason) in
-            [(&self.unmatched, Reason::NoProblem), (&self.ignored, Reason::Other)]
-        {
-            for path in paths.iter().filter(|path| !explained.contains(path)) {
-                let needs_attention = reason == Reason::NoProblem;
-                all.push(LeftOut {
-                    needs_attention,
-                    ..LeftOut::new(path.as_ref(), reason.clone())
-                });
-            }
-        }
-        all
-    }
-
     /// One list for each reason. Those that keep the run from passing come first.
     pub(super) fn lists_left_out(&self) -> Vec<List> {
         let (mut lists, mut places) = (Vec::new(), HashMap::new());
-        for LeftOut { path, reason, code, needs_attention, .. } in self.files_left_out() {
+        for LeftOut { path, reason, code, needs_attention, .. } in self.left_out.iter().cloned() {
             let heading = format!(
                 "{}, since {reason}",
                 if needs_attention { "not judged" } else { "ignored" }

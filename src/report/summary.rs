@@ -18,11 +18,6 @@ impl Case {
     pub(super) fn mark(&self) -> &'static str {
         if self.reused { " (reused)" } else { "" }
     }
-
-    /// Whether the baseline has it failing too.
-    pub(crate) fn is_known_failure(&self, verdict: Verdict) -> bool {
-        self.change(verdict).is_known_failure()
-    }
 }
 
 pub(super) fn memory(kib: Option<u64>) -> String {
@@ -63,19 +58,8 @@ impl Run {
             .join(", ")
     }
 
-    /// Accepted, with all the points that there are.
-    pub(crate) fn is_solved(&self) -> bool {
-        let points = &self.points;
-        self.verdict == Verdict::Ac
-            && (points.minimised || points.max_score.is_none() || points.score == points.max_score)
-    }
-
-    pub(super) fn file_name(&self) -> &str {
+    pub(crate) fn file_name(&self) -> &str {
         self.submission.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
-    }
-
-    pub(crate) fn passed(&self) -> usize {
-        self.cases.iter().filter(|case| case.verdict == Verdict::Ac).count()
     }
 
     pub(super) fn reused(&self) -> usize {
@@ -107,20 +91,6 @@ impl Run {
         self.cases.iter().filter_map(|case| case.memory_kib).max()
     }
 
-    pub(crate) fn failures(&self) -> impl Iterator<Item = &Case> {
-        self.cases.iter().filter(|case| self.is_spoiled_by(case.verdict))
-    }
-
-    /// The failures that a baseline does not excuse.
-    pub(crate) fn new_failures(&self) -> impl Iterator<Item = &Case> {
-        self.failures().filter(|case| !case.is_known_failure(case.verdict))
-    }
-
-    /// The case that gave the run its verdict.
-    pub(super) fn first_failure(&self) -> Option<&Case> {
-        self.failures().find(|case| case.verdict == self.verdict || self.verdict == Verdict::Ac)
-    }
-
     /// The line of a compiler's message that says the most.
     pub(crate) fn headline(&self) -> Option<&str> {
         let message = self.message.as_deref().or(self.points.score_error.as_deref())?;
@@ -147,15 +117,6 @@ impl Run {
         Some(format!("{} --filter{joint}{}", self.rerun.as_ref()?, shell_words::quote(&pattern)))
     }
 
-    /// The place of the first case that is a new failure, is the submission's fault and is no timeout.
-    pub(crate) fn case_to_shrink(&self) -> Option<usize> {
-        self.cases.iter().position(|case| {
-            case.verdict.blames_submission()
-                && case.verdict != Verdict::Tle
-                && !case.is_known_failure(case.verdict)
-        })
-    }
-
     pub(crate) fn suggest_shrinking(&mut self, place: usize) {
         let rerun = self.rerun_of(&self.cases[place]);
         self.shrink = rerun.map(|command| command.replacen("judge run", "judge shrink", 1));
@@ -171,18 +132,6 @@ impl Report {
                 (text::milliseconds((*time_limit_ms)?), time_limit_origin.as_ref()?);
             Some(format!("{problem}: time limit {limit} ({origin})"))
         })
-    }
-
-    pub(crate) fn has_scores(&self) -> bool {
-        self.runs.iter().any(|run| run.points.is_scored())
-    }
-
-    /// The format accepts every run, but not all have every case and point.
-    fn is_partly_accepted(&self) -> bool {
-        // A shard has no score yet.
-        let lacks_points = |run: &Run| self.shard.is_none() && !run.is_solved();
-        self.runs.iter().all(|run| run.verdict == Verdict::Ac)
-            && self.runs.iter().any(|run| lacks_points(run) || run.failures().next().is_some())
     }
 
     pub(super) fn outcome(&self) -> &'static str {

@@ -39,8 +39,7 @@ fn failure(report: &Report, run: &Run, case: Option<&Case>) -> String {
 fn failures(report: &Report, is_verbose: bool) -> String {
     let mut all = Vec::new();
     for (place, run) in report.runs.iter().enumerate() {
-        let is_excused = !run.cases.is_empty()
-            && run.outcomes().all(|(case, verdict)| case.is_known_failure(verdict));
+        let is_excused = run.is_known_failure();
         all.extend(
             (run.points.score_error.is_some()
                 || run.message.is_some() && (is_verbose || !is_excused))

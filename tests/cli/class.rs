@@ -4,6 +4,7 @@ mod downloads;
 mod gradebook;
 mod pages;
 mod prompts;
+mod stored;
 
 use crate::support::Desk;
 

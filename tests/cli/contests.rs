@@ -42,7 +42,7 @@ fn no_file_is_dropped_in_silence() {
         .write("entries/erin/add.c.txt", "")
         .link("entries/eve/add.c", "../../testdata/add/1.out");
     let ran = desk.run("problems -s entries --csv grades.csv").exits(2).runs_are("WA AC AC CE AC");
-    assert_eq!(ran.json()["unmatched"][0], "entries/dave/solution.c");
+    assert_eq!(ran.json()["left_out"][0]["path"], "entries/dave/solution.c");
     assert!(
         ["entries/dave/solution.c", "entries/erin/add.c.txt", "entries/eve/add.c"]
             .iter()
@@ -100,7 +100,7 @@ fn homework_on_one_problem_names_its_owners_and_lists_their_modules() {
     let report =
         desk.write("w/bob/sol.py", "print(input())").run("problems/echo -s w").exits(0).json();
     assert_eq!(joined(&report["runs"], "contestant"), "alice bob");
-    assert_eq!(report["ignored"][0], "w/alice/helper.py");
+    assert_eq!(report["left_out"][0]["path"], "w/alice/helper.py");
 }
 
 #[test]

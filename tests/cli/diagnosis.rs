@@ -167,6 +167,8 @@ fn a_diagnosis_that_finds_nothing_says_so() {
     ] {
         let found = diagnosis(&desk.run(&format!("t {submission} --diagnose")).cases_are("WA"));
         assert!(found.starts_with(words), "{found}");
+        desk.judge(&format!("run t {submission} --diagnose --csv r.csv")).exits(1);
+        assert_eq!(desk.columns("r.csv", &["diagnosis"]), [""], "it is no cause");
     }
 }
 

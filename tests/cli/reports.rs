@@ -80,6 +80,7 @@ fn a_saved_report_renders_as_the_run_did() {
 #[test]
 fn a_format_1_report_opens_whole() {
     /// Later versions may add fields, but never lose or change one.
+    /// `unmatched` and `ignored` move into `left_out`, which the snapshots show.
     fn assert_kept(old: &Value, new: &Value) {
         match old {
             Value::Object(fields) => {

@@ -75,13 +75,13 @@ impl Program {
 
     /// How a run that got `RTE` crashed.
     pub(crate) fn crash(&self, outcome: &Outcome, diagnosis: Option<&Diagnosis>) -> Crash {
-        let kind = match (outcome.stop, outcome.ending) {
-            (Some(Stop::Tasks), _) => CrashKind::TooManyTasks,
-            (_, Ending::Status(status)) => CrashKind::Status(status),
-            (_, Ending::Signal(signal)) => CrashKind::Signal(signal),
+        let (kind, number) = match (outcome.stop, outcome.ending) {
+            (Some(Stop::Tasks), _) => (CrashKind::TooManyTasks, None),
+            (_, Ending::Status(status)) => (CrashKind::Status, Some(status)),
+            (_, Ending::Signal(signal)) => (CrashKind::Signal, Some(signal)),
         };
         let reported = self.reported_error(outcome);
-        Crash::new(kind, diagnosis.and_then(Diagnosis::cause).or(reported.as_deref()))
+        Crash::new(kind, number, diagnosis.and_then(Diagnosis::cause).or(reported.as_deref()))
     }
 
     /// Where the runtime's report starts, and what it says.

@@ -33,6 +33,8 @@ pub(super) struct Candidate<'a> {
     pub problems: Range<usize>,
     pub owner_path: OwnerPath,
     pub owner: String,
+    /// Its path names nobody.
+    pub is_unnamed: bool,
     /// No source in or below its folder is somebody else's.
     pub has_own_folder: bool,
     /// It looks like a solution, and another source of its owner's imports it.
@@ -53,7 +55,7 @@ impl<'a> Candidate<'a> {
         let mut names = place.names[..place.telling.unwrap_or(place.names.len())].to_vec();
         let among_them = owners::named_problem(&names, problems);
         let among_them = among_them.map(|(problem, at)| (problems[problem].name.as_str(), at));
-        names.extend(place.sender.iter().flat_map(|sender| [sender.name.clone(), String::new()]));
+        names.extend(place.sender().iter().flat_map(|sender| [sender.name.clone(), String::new()]));
         Self {
             owner_path: OwnerPath::new(names, among_them),
             place,
@@ -62,6 +64,7 @@ impl<'a> Candidate<'a> {
             named,
             problems: 0..0,
             owner: String::new(),
+            is_unnamed: false,
             has_own_folder: false,
             is_owners_module: false,
             is_other_work: false,
@@ -104,10 +107,10 @@ impl<'a> Candidate<'a> {
     }
 
     /// Greater for a later attempt. The times of files are of no use: a clone or a copy sets them.
-    pub(super) fn lateness(&self) -> (bool, u64, bool, bool, Vec<u8>) {
+    pub(super) fn lateness(&self) -> (bool, Option<u64>, bool, bool, Vec<u8>) {
         let path = self.place.names.join("/").to_lowercase();
         let says = |list| path.split(|c: char| !c.is_alphabetic()).any(|w| is_among(list, Some(w)));
-        let upload = self.place.sender.as_ref().map_or(0, |sender| sender.upload);
+        let upload = self.place.tag.as_ref().and_then(|tag| tag.upload);
         (!self.is_owners_module, upload, !says(EARLIER), says("final"), natural_key(&path))
     }
 }

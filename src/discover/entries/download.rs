@@ -9,11 +9,11 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
-use super::senders::{self, Sender, Tag};
+use super::senders::{self, Tag};
 use super::walk::{self, Kind};
 use crate::files;
 use crate::language::Languages;
-use crate::model::{Cancel, Reason, natural_key, text};
+use crate::model::{Cancel, Reason, Sender, natural_key, text};
 use crate::problem::{self, Problem, Task, Unpacked};
 
 /// Of archives inside archives.
@@ -29,7 +29,8 @@ pub(super) struct Place {
     pub names: Vec<String>,
     /// Only this many of the names can say whose it is, since it lies in one person's archive.
     pub telling: Option<usize>,
-    pub sender: Option<Sender>,
+    /// That of the file, or of the folder above it that names its sender.
+    pub tag: Option<Tag>,
     /// Where `path` is, if it is judge's copy.
     pub copies: Option<Arc<TempDir>>,
     /// How many archives it lies in.
@@ -68,6 +69,10 @@ impl Place {
         Self { path: path.to_owned(), shown: path.to_owned(), names, ..Self::default() }
     }
 
+    pub(super) fn sender(&self) -> Option<&Sender> {
+        self.tag.as_ref().map(|tag| &tag.sender)
+    }
+
     /// The file at `below` in this folder.
     fn inner(&self, below: &Path, kind: &Kind, tags: &HashMap<PathBuf, Tag>) -> Self {
         let mut place = self.clone();
@@ -76,8 +81,9 @@ impl Place {
             place.path.push(part);
             place.shown.push(part);
             let mut name = PathBuf::from(part);
-            if let Some(tag) = tags.get(&place.path).filter(|_| place.sender.is_none()) {
-                (place.sender, place.telling) = (Some(tag.sender.clone()), Some(place.names.len()));
+            if let Some(tag) = tags.get(&place.path).filter(|_| place.tag.is_none()) {
+                place.tag = Some(tag.clone());
+                place.telling = Some(place.names.len());
                 name = tag.rest.clone().into();
             }
             if parts.peek().is_none() && !place.path.is_dir() {
@@ -140,7 +146,7 @@ impl<'a> Opener<'a> {
         files: impl Iterator<Item = &'p PathBuf>,
     ) -> HashMap<PathBuf, Tag> {
         let mut families = BTreeMap::<_, BTreeSet<_>>::new();
-        for file in files.filter(|_| folder.sender.is_none()) {
+        for file in files.filter(|_| folder.tag.is_none()) {
             for path in file.ancestors().take_while(|path| *path != folder.path) {
                 families.entry(path.parent().unwrap_or(path)).or_default().insert(path.to_owned());
             }
@@ -164,17 +170,17 @@ impl<'a> Opener<'a> {
         let mut flat: Vec<_> =
             tags.iter().filter(|(path, _)| path.is_file() && !path.is_symlink()).collect();
         // Of two uploads of one name, the later is the one that others import.
-        flat.sort_by_key(|(path, tag)| (std::cmp::Reverse(tag.sender.upload), *path));
+        flat.sort_by_key(|(path, tag)| (std::cmp::Reverse(tag.upload), *path));
         let (mut folders, mut copies) = (HashMap::new(), HashMap::new());
-        for (path, Tag { sender, rest }) in flat {
+        for (path, Tag { sender, upload, rest, .. }) in flat {
             self.cancel.check()?;
             let key = (&sender.download, &sender.name, &sender.id);
             if let Entry::Vacant(slot) = folders.entry(key) {
                 slot.insert(self.new_folder()?);
             }
-            let own = match sender.upload {
-                0 => rest.clone(),
-                _ => senders::without_upload_number(rest, &|name| self.is_problem(name)),
+            let own = match upload {
+                None => rest.clone(),
+                Some(_) => senders::without_upload_number(rest, &|name| self.is_problem(name)),
             };
             let names = [own, rest.clone(), files::file_name(path)];
             let names = names.iter().filter(|name| files::plain_file_name(name).is_ok());
@@ -198,7 +204,7 @@ impl<'a> Opener<'a> {
                 let inside = self.list(&folder)?;
                 let counts = |(place, kind): &(Place, Kind)| {
                     !matches!(kind, Kind::Other(_) | Kind::Tooling(_) | Kind::EmptyFolder)
-                        || place.sender.is_some() && archive.sender.is_none()
+                        || place.tag.is_some() && archive.tag.is_none()
                 };
                 return Ok(match inside.iter().any(counts) {
                     true => inside,
@@ -231,7 +237,7 @@ impl<'a> Opener<'a> {
                 (place.path, place.copies) = (copy, self.copies.clone());
             }
             // It could lead to the teacher's solution, or to a classmate's.
-            if path.is_symlink() && (place.sender.is_some() || place.depth > 0) {
+            if path.is_symlink() && (place.tag.is_some() || place.depth > 0) {
                 kind = Kind::Other(Reason::Link);
             }
             if !matches!(kind, Kind::Archive | Kind::Unopened(_)) {

@@ -30,6 +30,9 @@ use crate::language::Languages;
 use crate::model::{HandedIn, LeftOut, Reason, text};
 use crate::problem::Problem;
 
+/// What reports show for a contestant whom no path names.
+const UNNAMED: &str = ".";
+
 /// What the command line says.
 pub(crate) struct Request<'a> {
     /// A directory among these is one program.
@@ -87,7 +90,7 @@ impl Search<'_> {
             Kind::Guessed(language) => Some(language),
             _ => None,
         };
-        let sender = one.place.sender.as_ref();
+        let sender = one.place.sender();
         let original = one.place.copies.clone().zip(one.found_in).map(|(copies, found_in)| {
             Original { name: text::path(&one.place.shown), found_in: found_in.to_owned(), copies }
         });
@@ -101,7 +104,9 @@ impl Search<'_> {
             original: original.map(Box::new),
             handed_in: HandedIn {
                 contestant_id: sender.and_then(|sender| sender.id.clone()),
-                late: sender.is_some_and(|sender| sender.is_late),
+                sender: sender.cloned(),
+                unnamed: one.is_unnamed,
+                late: one.place.tag.as_ref().is_some_and(|tag| tag.is_late),
                 attempt,
                 other_work: one.is_other_work,
                 source_hash: one.source_hash.clone(),
@@ -171,13 +176,15 @@ impl Search<'_> {
         let sent = self
             .candidates
             .iter()
-            .filter_map(|one| Some((one.place.sender.as_ref()?, one.problems.clone().next())));
+            .filter_map(|one| Some((one.place.sender()?, one.problems.clone().next())));
         let namesakes = senders::namesakes(sent);
         for one in &mut self.candidates {
-            one.owner = match &one.place.sender {
-                Some(sender) => sender.contestant(&namesakes),
+            let name = match one.place.sender() {
+                Some(sender) => Some(senders::contestant(sender, &namesakes)),
                 None => owners.name(&one.owner_path),
             };
+            one.is_unnamed = name.is_none() && (one.is_from_folder() || !self.is_one_problem);
+            one.owner = name.unwrap_or(UNNAMED.into());
         }
         self.disown_strays();
         owners
@@ -190,7 +197,7 @@ impl Search<'_> {
         let of_others = of_others.filter(|one| one.importers.is_empty());
         let shared: HashSet<_> = of_others.filter_map(|one| one.found_in).collect();
         for one in &mut self.candidates {
-            let is_stray = one.owner_path.is_nameless() && one.place.sender.is_none();
+            let is_stray = one.owner_path.is_nameless() && one.place.tag.is_none();
             if is_stray && is_by_folder(one) && one.found_in.is_some_and(|f| shared.contains(f)) {
                 one.owner = files::file_name(&one.place.shown);
             }
@@ -223,7 +230,7 @@ impl Search<'_> {
             }
             _ if one.is_owners_module && !self.is_also_attempt(one) => Some(Reason::Imported),
             // In a plain folder it is judged all the same.
-            _ if one.is_other_work && one.place.sender.is_some() => Some(Reason::OtherWork),
+            _ if one.is_other_work && one.place.tag.is_some() => Some(Reason::OtherWork),
             _ if one.problems.is_empty() => Some(Reason::NoProblem),
             _ => None,
         });
@@ -232,7 +239,7 @@ impl Search<'_> {
 
     /// Whether it is an archive that stayed closed, and may be a whole class's download.
     fn may_be_everyones(&self, one: &Candidate) -> bool {
-        let is_sent = |other: &Candidate| other.place.sender.is_some();
+        let is_sent = |other: &Candidate| other.place.tag.is_some();
         let lies_with_downloads =
             || self.candidates.iter().any(|other| is_sent(other) && other.found_in == one.found_in);
         matches!(one.kind, Kind::Unopened(_))
@@ -279,11 +286,11 @@ impl Search<'_> {
             let problem = one.problems.clone().next();
             let (known, is_nobodys) =
                 (people.known(&one.owner), !one.is_source() && one.has_nobodys_name());
-            let is_loose = one.place.sender.is_none() && owners.is_loose(&one.owner_path);
+            let is_loose = one.place.tag.is_none() && owners.is_loose(&one.owner_path);
             let is_stranger = known.is_none() && !(is_nobodys && is_loose);
             // An empty folder matters only as a person's.
             if matches!(one.kind, Kind::EmptyFolder)
-                && (!is_stranger || one.place.sender.is_none() && one.owner_path.is_nameless())
+                && (!is_stranger || one.place.tag.is_none() && one.owner_path.is_nameless())
             {
                 continue;
             }
@@ -305,6 +312,11 @@ impl Search<'_> {
                 .map(|at| self.problems[at].name.clone());
             found.left_out.push(LeftOut {
                 problem,
+                sender: one
+                    .place
+                    .sender()
+                    .filter(|_| contestant.as_ref() == Some(&one.owner))
+                    .cloned(),
                 contestant,
                 needs_attention,
                 ..LeftOut::new(&one.place.shown, reason)

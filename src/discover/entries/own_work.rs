@@ -66,7 +66,7 @@ impl Search<'_> {
     /// With nobody else's folder to compare, `main.py` and `utils.py` would be two people's.
     pub(super) fn join_lone_persons_parts(&mut self, engine: &Engine) -> Result<()> {
         let (all, entries) = (&self.candidates, self.positions(|one| one.may_be_entry()));
-        if entries.iter().any(|&at| !all[at].is_from_folder() || all[at].place.sender.is_some()) {
+        if entries.iter().any(|&at| !all[at].is_from_folder() || all[at].place.tag.is_some()) {
             return Ok(());
         }
         let mut parts = self.modules_of(&entries, engine)?;

@@ -159,7 +159,8 @@ impl Owners {
         path.folders.len() == path.shared_with(&self.shared)
     }
 
-    pub(super) fn name(&self, path: &OwnerPath) -> String {
+    /// None if the path names nobody.
+    pub(super) fn name(&self, path: &OwnerPath) -> Option<String> {
         let own = &path.folders[path.shared_with(&self.shared)..];
         let counts = |(at, folder): &(usize, &String)| {
             is_telling(folder) && (*at == 0 || !is_attempt(folder))
@@ -167,19 +168,17 @@ impl Owners {
         };
         let folders: Vec<_> =
             own.iter().enumerate().filter(counts).map(|(_, folder)| folder.as_str()).collect();
-        let enclosing =
-            || path.folders.iter().rfind(|folder| is_telling(folder)).map_or(".", String::as_str);
+        let enclosing = || path.folders.iter().rfind(|folder| is_telling(folder)).cloned();
         if !folders.is_empty() {
-            return folders.join("/");
+            return Some(folders.join("/"));
         }
         match own.first() {
             _ if self.is_one_person && path.folders.starts_with(&self.shared) => enclosing(),
-            _ if is_telling(&path.stem) => &path.stem,
-            Some(folder) => folder,
+            _ if is_telling(&path.stem) => Some(path.stem.clone()),
+            Some(folder) => Some(folder.clone()),
             None if path.stem.is_empty() => enclosing(),
-            None => &path.stem,
+            None => Some(path.stem.clone()),
         }
-        .to_owned()
     }
 }
 

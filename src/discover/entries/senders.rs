@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 use crate::files;
+use crate::model::{Platform, Sender, text};
 
 /// A person or a group, a number, and the plug-in that took the work. A flat download goes on with
 /// the file's name. The default group has no number.
@@ -17,23 +18,13 @@ const CANVAS: &str = concat!(
     r"_(?:([1-9]\d{0,18})_(.+)|(text\.html|link\.html))$"
 );
 
-#[derive(Clone, Default)]
-pub(super) struct Sender {
-    pub name: String,
-    pub id: Option<String>,
-    /// Moodle numbers people anew for each assignment.
-    pub id_is_for_assignment: bool,
-    pub is_late: bool,
-    /// Greater for a later upload, where that is known.
-    pub upload: u64,
-    /// The folder that holds everyone's work.
-    pub download: PathBuf,
-}
-
 /// What the name of a file or a folder says.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct Tag {
     pub sender: Sender,
+    pub is_late: bool,
+    /// Greater for a later upload, where that is known.
+    pub upload: Option<u64>,
     /// What is left of the name: that of the file as it was sent, or of the assignment.
     pub rest: String,
 }
@@ -43,8 +34,8 @@ fn moodle(name: &str) -> Option<Tag> {
     let found = name.contains("_assignsubmission_").then(|| PATTERN.captures(name))??;
     let part = |at| found.get(at).map(|part| part.as_str().to_owned());
     let sender =
-        Sender { name: part(1)?, id: part(2), id_is_for_assignment: true, ..Sender::default() };
-    Some(Tag { sender, rest: part(3).unwrap_or_default() })
+        Sender { name: part(1)?, id: part(2), platform: Platform::Moodle, ..Sender::default() };
+    Some(Tag { sender, rest: part(3).unwrap_or_default(), ..Tag::default() })
 }
 
 fn canvas(name: &str) -> Option<Tag> {
@@ -55,22 +46,26 @@ fn canvas(name: &str) -> Option<Tag> {
     let sender = Sender {
         name: name.or(part(5))?,
         id: part(2).or(part(5)),
-        is_late: part(1).or(part(4)).is_some(),
-        upload: part(6).and_then(|number| number.parse().ok()).unwrap_or(0),
+        platform: Platform::Canvas,
         ..Sender::default()
     };
-    Some(Tag { sender, rest: part(7).or(part(8))? })
+    Some(Tag {
+        sender,
+        is_late: part(1).or(part(4)).is_some(),
+        upload: part(6).and_then(|number| number.parse().ok()),
+        rest: part(7).or(part(8))?,
+    })
 }
 
 /// `lab_1_2_ann.py` and `lab_1_2_bob.py` fit Canvas's pattern too, and are not one person's.
 fn is_canvas(tags: &[&Tag], others: usize, is_problem: &dyn Fn(&str) -> bool) -> bool {
     let (mut names, mut uploads) = (HashMap::new(), HashSet::new());
-    let is_consistent = tags.iter().all(|Tag { sender, .. }| {
+    let is_consistent = tags.iter().all(|Tag { sender, upload, .. }| {
         *names.entry(&sender.id).or_insert(&sender.name) == &sender.name
-            && (sender.upload == 0 || uploads.insert(sender.upload))
+            && upload.is_none_or(|upload| uploads.insert(upload))
             && !is_problem(&sender.name)
     });
-    let has_large_numbers = tags.iter().all(|tag| !(1..100).contains(&tag.sender.upload));
+    let has_large_numbers = tags.iter().all(|tag| tag.upload.is_none_or(|upload| upload >= 100));
     let people: HashSet<_> = names.values().collect();
     is_consistent && (has_large_numbers || people.len() > 1 && tags.len() > others)
 }
@@ -99,7 +94,8 @@ pub(super) fn tags(
     let classroom = |name: &str| {
         let login = name.strip_prefix(assignment.as_deref()?)?.strip_prefix('-')?;
         let name = Some(login).filter(|login| !login.is_empty() && !is_problem(login))?.to_owned();
-        Some(Tag { sender: Sender { name, ..Sender::default() }, rest: assignment.clone()? })
+        let sender = Sender { name, platform: Platform::Classroom, ..Sender::default() };
+        Some(Tag { sender, rest: assignment.clone()?, ..Tag::default() })
     };
     let (mut found, mut like_canvas) = (HashMap::new(), HashMap::new());
     for child in children {
@@ -114,7 +110,9 @@ pub(super) fn tags(
     if is_canvas(&like_canvas.values().collect::<Vec<_>>(), others, is_problem) {
         found.extend(like_canvas);
     }
-    found.values_mut().for_each(|tag| tag.sender.download = shown.to_owned());
+    for tag in found.values_mut() {
+        tag.sender.download = text::path(shown.components().as_path());
+    }
     found
 }
 
@@ -136,14 +134,16 @@ pub(super) fn namesakes<'a>(
     #[derive(PartialEq, Eq, Hash)]
     enum Among<'a> {
         All,
-        Download(&'a Path),
+        Download(&'a str),
         Problem(usize),
     }
     let (mut ids, mut shared) = (HashMap::new(), HashSet::new());
     for (sender, problem) in sent {
-        let scopes = match sender.id_is_for_assignment {
-            true => [Some(Among::Download(&sender.download)), problem.map(Among::Problem)],
-            false => [Some(Among::All), None],
+        let scopes = match sender.platform {
+            Platform::Moodle => {
+                [Some(Among::Download(&sender.download)), problem.map(Among::Problem)]
+            }
+            _ => [Some(Among::All), None],
         };
         for scope in scopes.into_iter().flatten() {
             if *ids.entry((sender.name.to_lowercase(), scope)).or_insert(&sender.id) != &sender.id {
@@ -154,12 +154,13 @@ pub(super) fn namesakes<'a>(
     shared
 }
 
-impl Sender {
-    pub(super) fn contestant(&self, namesakes: &HashSet<String>) -> String {
-        match self.id.as_ref().filter(|_| namesakes.contains(&self.name.to_lowercase())) {
-            Some(id) => format!("{} ({id})", self.name),
-            None => self.name.clone(),
+/// A namesake's name gets the id.
+pub(super) fn contestant(sender: &Sender, namesakes: &HashSet<String>) -> String {
+    match &sender.id {
+        Some(id) if namesakes.contains(&sender.name.to_lowercase()) => {
+            format!("{} ({id})", sender.name)
         }
+        _ => sender.name.clone(),
     }
 }
 
@@ -170,8 +171,8 @@ mod tests {
     fn read(names: &[&str]) -> Vec<String> {
         let children: Vec<_> = names.iter().map(PathBuf::from).collect();
         let found = tags(Path::new("d"), "d", &children, &|name| name == "sum");
-        let line = |Tag { sender, rest }: &Tag| {
-            let late = if sender.is_late { " late" } else { "" };
+        let line = |Tag { sender, is_late, rest, .. }: &Tag| {
+            let late = if *is_late { " late" } else { "" };
             format!("{}|{}|{rest}{late}", sender.name, sender.id.as_deref().unwrap_or_default())
         };
         children.iter().filter_map(|child| found.get(child).map(line)).collect()

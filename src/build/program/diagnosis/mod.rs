@@ -149,12 +149,15 @@ impl Program {
             distinct.take(most).for_each(|finding| finding.write(&mut shown));
             shown
         };
+        let warnings = checked.warnings_found();
+        let place = faults.first().or(warnings.first()).and_then(|first| first.places.first());
         Some(Diagnosis {
+            place: place.map(|place| (place.shown_file(), place.line as u32)),
             is_stack_overflow: faults.first().is_some_and(|fault| fault.message == STACK_OVERFLOW),
             discreet_faults: written(faults.iter().map(Finding::discreet).collect(), MOST_FAULTS),
             remark: String::new(),
             faults: written(faults, MOST_FAULTS),
-            warnings: written(checked.warnings_found(), MOST_WARNINGS),
+            warnings: written(warnings, MOST_WARNINGS),
         })
     }
 

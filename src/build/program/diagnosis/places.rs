@@ -25,14 +25,18 @@ pub(super) struct Place<'a> {
 
 impl fmt::Display for Place<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let here = std::env::current_dir().unwrap_or_default();
-        let file =
-            self.file.strip_prefix(".").or(self.file.strip_prefix(here)).unwrap_or(self.file);
-        write!(f, "{}:{}", text::visible(text::path(file)), self.line)
+        write!(f, "{}:{}", self.shown_file(), self.line)
     }
 }
 
 impl Place<'_> {
+    pub(super) fn shown_file(&self) -> String {
+        let here = std::env::current_dir().unwrap_or_default();
+        let file =
+            self.file.strip_prefix(".").or(self.file.strip_prefix(here)).unwrap_or(self.file);
+        text::visible(text::path(file))
+    }
+
     /// Without the file, if that is `other`'s.
     pub(super) fn after(&self, other: &Self) -> String {
         if self.file == other.file { format!("line {}", self.line) } else { self.to_string() }

@@ -1,0 +1,219 @@
+//! What follows from a stored report: which cases failed, why a result is missing, and the status.
+
+use std::path::Path;
+
+use super::{Case, NoScore, Points, Report, Run, Sample, Skip};
+use crate::model::settle::{self, Change, RunFacts};
+use crate::model::{Status, Verdict};
+use crate::problem::is_sample_name;
+
+impl Points {
+    pub(crate) fn is_scored(&self) -> bool {
+        self.score.is_some()
+            || self.max_score.is_some()
+            || self.score_error.is_some()
+            || !self.groups.is_empty()
+    }
+
+    pub(super) fn is_worse_than_baseline(&self) -> bool {
+        settle::is_worse(self.score, self.baseline_score, self.minimised)
+    }
+}
+
+impl Case {
+    fn change(&self, now: Verdict) -> Change {
+        Change { now, before: self.baseline.map(|before| before.verdict) }
+    }
+
+    /// Whether the baseline has it failing too.
+    pub(crate) fn is_known_failure(&self, verdict: Verdict) -> bool {
+        self.change(verdict).is_known_failure()
+    }
+
+    /// The line that the diagnosis blames, if it is one of `source`.
+    pub(crate) fn diagnosed_line(&self, source: &str) -> Option<u32> {
+        let evidence = self.evidence.as_ref()?;
+        let is_own = Path::new(source).ends_with(evidence.cause_file.as_ref()?);
+        if is_own { evidence.cause_line } else { None }
+    }
+}
+
+impl Run {
+    /// Whether the submission never ran.
+    pub(crate) fn is_unbuilt(&self) -> bool {
+        matches!(self.verdict, Verdict::Ce | Verdict::Je)
+            && self.cases.iter().all(|case| case.verdict == Verdict::Skipped)
+    }
+
+    /// Accepted, with all the points that there are.
+    pub(crate) fn is_solved(&self) -> bool {
+        let points = &self.points;
+        self.verdict == Verdict::Ac
+            && (points.minimised || points.max_score.is_none() || points.score == points.max_score)
+    }
+
+    pub(crate) fn passed(&self) -> usize {
+        self.cases.iter().filter(|case| case.verdict == Verdict::Ac).count()
+    }
+
+    pub(crate) fn case_with(&self, verdict: Verdict) -> Option<&Case> {
+        self.cases.iter().find(|case| case.verdict == verdict)
+    }
+
+    /// Whether a case was skipped that its groups have need of.
+    pub(crate) fn has_gaps(&self) -> bool {
+        self.cases.iter().any(|case| case.skipped.is_some_and(|why| why != Skip::Needless))
+    }
+
+    /// Each case with its verdict. A failure to build counts against every case.
+    pub(crate) fn outcomes(&self) -> impl Iterator<Item = (&Case, Verdict)> {
+        let for_all = self.is_unbuilt().then_some(self.verdict);
+        self.cases.iter().map(move |case| (case, for_all.unwrap_or(case.verdict)))
+    }
+
+    /// Whether the baseline has every case failing too.
+    pub(crate) fn is_known_failure(&self) -> bool {
+        !self.cases.is_empty()
+            && self.outcomes().all(|(case, verdict)| case.is_known_failure(verdict))
+    }
+
+    /// A failure that no case has: its groups or their grader gave it.
+    pub(crate) fn verdict_of_groups(&self) -> Option<Verdict> {
+        let is_own = !self.is_unbuilt() && self.case_with(self.verdict).is_none();
+        (is_own && self.verdict.is_failure()).then_some(self.verdict)
+    }
+
+    pub(crate) fn is_spoiled_by(&self, verdict: Verdict) -> bool {
+        settle::spoils(verdict, self.allow_missing)
+    }
+
+    /// The cases that keep it from passing, whoever is at fault.
+    pub(crate) fn failures(&self) -> impl Iterator<Item = &Case> {
+        self.cases.iter().filter(|case| self.is_spoiled_by(case.verdict))
+    }
+
+    /// The failures that are the submission's fault.
+    pub(crate) fn mistakes(&self) -> impl Iterator<Item = &Case> + Clone {
+        self.cases.iter().filter(|case| case.verdict.blames_submission())
+    }
+
+    /// The failures that a baseline does not excuse.
+    pub(crate) fn new_failures(&self) -> impl Iterator<Item = &Case> {
+        self.failures().filter(|case| !case.is_known_failure(case.verdict))
+    }
+
+    /// The case that gave the run its verdict.
+    pub(crate) fn first_failure(&self) -> Option<&Case> {
+        self.failures().find(|case| case.verdict == self.verdict || self.verdict == Verdict::Ac)
+    }
+
+    /// The place of the first new failure that is the submission's fault and is no timeout.
+    pub(crate) fn case_to_shrink(&self) -> Option<usize> {
+        self.cases.iter().position(|case| {
+            case.verdict.blames_submission()
+                && case.verdict != Verdict::Tle
+                && !case.is_known_failure(case.verdict)
+        })
+    }
+
+    /// The place of the first case that the submission is blamed for, a new failure before a known one.
+    pub(crate) fn case_to_diagnose(&self, is_preferred: impl Fn(usize) -> bool) -> Option<usize> {
+        let blamed = (0..self.cases.len()).filter(|&at| self.cases[at].verdict.blames_submission());
+        blamed.min_by_key(|&at| {
+            let case = &self.cases[at];
+            (case.is_known_failure(case.verdict), !is_preferred(at))
+        })
+    }
+
+    /// Notes on each skipped case why it was.
+    pub(super) fn explain_skipping(
+        &mut self,
+        is_interrupted: bool,
+        is_needless: impl Fn(&Case) -> bool,
+    ) {
+        let mut has_stopped = false;
+        for case in &mut self.cases {
+            case.skipped = match case.verdict {
+                Verdict::Skipped if is_needless(case) => Some(Skip::Needless),
+                Verdict::Skipped if self.message.is_some() => Some(Skip::NotBuilt),
+                Verdict::Skipped if is_interrupted && !has_stopped => Some(Skip::Interrupted),
+                Verdict::Skipped => Some(Skip::FailFast),
+                _ => None,
+            };
+            has_stopped |= case.stopped;
+        }
+    }
+
+    /// Notes why it has no score, if its problem gives one.
+    pub(super) fn explain_score(&mut self, is_shard: bool) {
+        if !self.points.is_scored() || self.points.score.is_some() {
+            return;
+        }
+        let has = |verdict| self.case_with(verdict).is_some();
+        let is_unjudged =
+            self.is_unbuilt() || self.points.score_error.is_some() || has(Verdict::Je);
+        let why = if is_shard {
+            NoScore::Shard
+        } else if is_unjudged {
+            NoScore::NotJudged
+        } else if has(Verdict::Unchecked) {
+            NoScore::NoAnswer
+        } else if self.has_gaps() {
+            NoScore::CasesSkipped
+        } else {
+            NoScore::NeedsGrader
+        };
+        self.points.no_score = Some(why);
+    }
+}
+
+impl Report {
+    /// The input and the answer of a sample that somebody failed.
+    pub(crate) fn sample(&self, run: &Run, case: &Case) -> Option<&Sample> {
+        let problems = self.problems.iter().filter(|problem| problem.name == run.problem);
+        problems.flat_map(|problem| &problem.samples).find(|sample| sample.name == case.name)
+    }
+
+    /// Whether a contestant may see all of a case that they failed.
+    pub(crate) fn is_sample(&self, run: &Run, case: &Case) -> bool {
+        is_sample_name(&case.name) || self.sample(run, case).is_some()
+    }
+
+    pub(crate) fn has_scores(&self) -> bool {
+        self.runs.iter().any(|run| run.points.is_scored())
+    }
+
+    /// The format accepts every run, but not all have every case and point.
+    pub(crate) fn is_partly_accepted(&self) -> bool {
+        // A shard has no score yet.
+        let lacks_points = |run: &Run| self.shard.is_none() && !run.is_solved();
+        self.runs.iter().all(|run| run.verdict == Verdict::Ac)
+            && self.runs.iter().any(|run| lacks_points(run) || run.failures().next().is_some())
+    }
+
+    pub(crate) fn facts(&self) -> impl Iterator<Item = RunFacts> {
+        self.runs.iter().map(|run| RunFacts {
+            unbuilt: run.is_unbuilt().then_some(run.verdict),
+            allow_missing: run.allow_missing,
+            is_baseline_elsewhere: self.shard.is_some() && self.baseline.is_some(),
+            of_groups: run.verdict_of_groups().map(|now| {
+                // Its score is all that a baseline has of it.
+                Change { now, before: run.points.baseline_score.map(|_| now) }
+            }),
+            has_worse_score: run.points.is_worse_than_baseline(),
+            cases: run
+                .outcomes()
+                .filter(|(case, _)| case.skipped != Some(Skip::Needless))
+                .map(|(case, verdict)| case.change(verdict))
+                .collect(),
+        })
+    }
+
+    pub(super) fn has_unjudged(&self) -> bool {
+        self.left_out.iter().any(|file| file.needs_attention)
+    }
+
+    pub(crate) fn status(&self) -> Status {
+        settle::status(self.incomplete, self.has_unjudged(), self.facts())
+    }
+}
