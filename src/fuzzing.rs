@@ -114,7 +114,8 @@ fn puzzle(name: &str, bytes: &[u8]) {
 fn clean(bytes: &[u8]) {
     let cleaned = files::clean_bytes(bytes.to_vec());
     let mut streamed = Vec::new();
-    files::clean_reader(bytes, false).unwrap().read_to_end(&mut streamed).unwrap();
+    let Ok(mut text) = files::clean_reader(bytes, false) else { return };
+    text.read_to_end(&mut streamed).unwrap();
     assert_eq!(cleaned, streamed);
     assert!(!files::is_clean(bytes).unwrap() || cleaned == bytes);
 }

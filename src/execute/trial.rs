@@ -46,9 +46,8 @@ impl<'a> Data<'a> {
             Self::File(path) => files::read_at_most(files::open(path)?, most),
             Self::Generated(bytes) => files::read_at_most(bytes, most),
         };
-        Ok(bytes
-            .with_context(|| self.cannot_read())?
-            .map(|bytes| if raw { bytes } else { files::clean_bytes(bytes) }))
+        let clean = |bytes| if raw { Ok(bytes) } else { files::clean_data(bytes) };
+        bytes.and_then(|bytes| bytes.map(clean).transpose()).with_context(|| self.cannot_read())
     }
 
     pub(crate) fn read_for(self, solver: &dyn Solver, raw: bool) -> Result<Vec<u8>> {
@@ -158,7 +157,9 @@ impl<'a> Input<'a> {
             let is_ready = || -> io::Result<bool> {
                 let (file, mut last) = (File::open(path)?, [0]);
                 file.read_exact_at(&mut last, file.metadata()?.len().saturating_sub(1))?;
-                Ok(raw || (!ends_line || last == *b"\n") && files::is_clean(file)?)
+                Ok(raw
+                    || (!ends_line || last == *b"\n")
+                        && files::is_clean(BufReader::with_capacity(128 << 10, file))?)
             };
             if is_ready().with_context(|| source.cannot_read())? {
                 return Ok(Self::AsItIs(path));

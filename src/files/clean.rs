@@ -1,39 +1,15 @@
-//! Decodes test files to UTF-8 with LF, no byte order mark and no DOS end mark, as a stream.
+//! Turns files as people save them into UTF-8 with LF, no byte order mark and no DOS end mark.
 
-use std::io::{self, BufRead, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-const SNIFFED: usize = 512;
+/// A NUL among this many bytes at the start makes a file binary data.
+const START: usize = 512;
 /// DOS editors end a file with it.
 const END_MARK: u8 = 0x1A;
-
-enum Form {
-    /// UTF-8 or any other encoding that extends ASCII, after a mark of this length.
-    Narrow(usize),
-    Wide(&'static Encoding),
-    Binary,
-}
-
-fn sniff(start: &[u8]) -> Form {
-    let start = &start[..start.len().min(SNIFFED)];
-    match Encoding::for_bom(start) {
-        Some((encoding, length)) if encoding == UTF_8 => return Form::Narrow(length),
-        Some((encoding, _)) => return Form::Wide(encoding),
-        None if memchr::memchr(0, start).is_none() => return Form::Narrow(0),
-        None => {}
-    }
-    let is_text = |byte: u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
-    let is_wide_ascii = |low: usize| {
-        start.chunks(2).all(|unit| unit.len() == 2 && is_text(unit[low]) && unit[1 - low] == 0)
-    };
-    match (is_wide_ascii(0), is_wide_ascii(1)) {
-        (true, _) => Form::Wide(UTF_16LE),
-        (_, true) => Form::Wide(UTF_16BE),
-        _ => Form::Binary,
-    }
-}
 
 /// Turns CRLF and CR into LF.
 struct LineFeeds<R> {
@@ -65,7 +41,7 @@ impl<R: Read> Read for LineFeeds<R> {
 }
 
 /// Drops an [`END_MARK`] that is the last byte.
-struct Unmarked<R>(io::BufReader<R>);
+struct Unmarked<R>(BufReader<R>);
 
 impl<R: Read> Read for Unmarked<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
@@ -75,74 +51,92 @@ impl<R: Read> Read for Unmarked<R> {
     }
 }
 
-fn as_text<'a>(source: impl Read + 'a) -> Box<dyn Read + 'a> {
-    // One byte of lookahead: longer reads go past the buffer.
-    Box::new(Unmarked(io::BufReader::with_capacity(1, LineFeeds { source, after_return: false })))
-}
-
 fn start_of(source: impl Read) -> io::Result<Vec<u8>> {
-    let mut start = Vec::with_capacity(SNIFFED);
-    source.take(SNIFFED as u64).read_to_end(&mut start)?;
+    let mut start = Vec::with_capacity(START);
+    source.take(START as u64).read_to_end(&mut start)?;
     Ok(start)
 }
 
-/// The clean text of `source`. Binary data, and anything under `raw`, passes unchanged.
+/// UTF-16 without a mark would pass as binary data, and programs would be blamed for failing on it.
+fn refuse_unmarked_utf16(bytes: &[u8]) -> io::Result<()> {
+    let is_text = |byte: &u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
+    let is_wide = |unit: &[u8]| matches!(unit, [0, byte] | [byte, 0] if is_text(byte));
+    if !bytes.is_empty() && bytes.chunks(2).take(START / 2).all(is_wide) {
+        return Err(io::Error::other(
+            "it looks like UTF-16 without a byte order mark; save it as UTF-8",
+        ));
+    }
+    Ok(())
+}
+
+/// The clean text of `source`, as a stream. Binary data, and anything under `raw`, passes unchanged.
 pub(crate) fn clean_reader<'a>(
-    mut source: impl Read + 'a,
+    source: impl Read + 'a,
     raw: bool,
 ) -> io::Result<Box<dyn Read + 'a>> {
     if raw {
         return Ok(Box::new(source));
     }
-    let mut start = Cursor::new(start_of(&mut source)?);
-    // A short start was the whole file, and asking for more would cost a system call.
-    let source = source.take(if start.get_ref().len() < SNIFFED { 0 } else { u64::MAX });
-    Ok(match sniff(start.get_ref()) {
-        Form::Binary => Box::new(start.chain(source)),
-        Form::Narrow(mark) => {
-            start.set_position(mark as u64);
-            as_text(start.chain(source))
-        }
-        Form::Wide(encoding) => {
-            let mut decoder = DecodeReaderBytesBuilder::new();
-            let source =
-                decoder.encoding(Some(encoding)).strip_bom(true).build(start.chain(source));
-            // Read a few bytes at a time, the decoder drops part of its last character.
-            as_text(io::BufReader::new(source))
-        }
-    })
+    let decoder = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
+    // Read a few bytes at a time, the decoder drops part of its last character.
+    let mut decoded = BufReader::new(decoder);
+    let start = start_of(&mut decoded)?;
+    refuse_unmarked_utf16(&start)?;
+    let is_binary = start.contains(&0);
+    let source = Cursor::new(start).chain(decoded);
+    if is_binary {
+        return Ok(Box::new(source));
+    }
+    // One byte of lookahead: longer reads go past the buffer.
+    Ok(Box::new(Unmarked(BufReader::with_capacity(1, LineFeeds { source, after_return: false }))))
 }
 
+/// Like [`clean_reader`], in memory.
+pub(crate) fn clean_data(bytes: Vec<u8>) -> io::Result<Vec<u8>> {
+    refuse_unmarked_utf16(&bytes)?;
+    Ok(clean_bytes(bytes))
+}
+
+/// Like [`clean_data`], but what that refuses stays as it is.
 pub(crate) fn clean_bytes(bytes: Vec<u8>) -> Vec<u8> {
-    if matches!(sniff(&bytes), Form::Narrow(0))
-        && memchr::memchr(b'\r', &bytes).is_none()
-        && bytes.last() != Some(&END_MARK)
-    {
+    if is_clean(&bytes[..]).unwrap_or(false) {
         return bytes;
     }
     let mut cleaned = Vec::with_capacity(bytes.len());
     let read = clean_reader(&bytes[..], false).and_then(|mut text| text.read_to_end(&mut cleaned));
-    // Reading from memory cannot fail.
     if read.is_ok() { cleaned } else { bytes }
 }
 
 /// Whether cleaning would leave `source` as it is.
-pub(crate) fn is_clean(mut source: impl Read) -> io::Result<bool> {
+pub(crate) fn is_clean(mut source: impl BufRead) -> io::Result<bool> {
     let start = start_of(&mut source)?;
-    match sniff(&start) {
-        Form::Binary => return Ok(true),
-        Form::Narrow(0) if !start.contains(&b'\r') => {}
-        _ => return Ok(false),
+    if Encoding::for_bom(&start).is_some() {
+        return Ok(false);
     }
-    let mut buffer = vec![0; 128 << 10];
-    let mut last = start.last().copied();
+    if start.contains(&0) {
+        return Ok(true);
+    }
+    let mut source = start.chain(source);
+    let mut last = None;
     loop {
-        match source.read(&mut buffer)? {
-            0 => return Ok(last != Some(END_MARK)),
-            length if memchr::memchr(b'\r', &buffer[..length]).is_some() => return Ok(false),
-            length => last = Some(buffer[length - 1]),
+        let bytes = source.fill_buf()?;
+        let length = bytes.len();
+        if length == 0 {
+            return Ok(last != Some(END_MARK));
         }
+        if memchr::memchr(b'\r', bytes).is_some() {
+            return Ok(false);
+        }
+        last = Some(bytes[length - 1]);
+        source.consume(length);
     }
+}
+
+/// The text of clean bytes that may be in a legacy code page, as Excel's plain CSV is.
+pub(crate) fn decode(bytes: &[u8]) -> String {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    detector.guess(None, Utf8Detection::Allow).decode(bytes).0.into_owned()
 }
 
 #[cfg(test)]
@@ -151,7 +145,7 @@ mod tests {
 
     #[test]
     fn a_line_end_split_over_two_reads_counts_once() {
-        let mut text = vec![b'x'; SNIFFED - 1];
+        let mut text = vec![b'x'; START - 1];
         text.extend(b"\r\n\r\ny\r");
         assert!(clean_bytes(text).ends_with(b"x\n\ny\n"));
     }
@@ -171,6 +165,19 @@ mod tests {
         for bytes in [&b"\0\x01\r\n\xff"[..], b"caf\xe9\n"] {
             assert_eq!(clean_bytes(bytes.to_vec()), bytes);
             assert!(is_clean(bytes).unwrap());
+        }
+    }
+
+    #[test]
+    fn a_mark_goes_and_utf16_without_one_is_refused() {
+        for marked in [&b"\xef\xbb\xbfa\r\x1a"[..], b"\xff\xfea\0\n\0", b"\xfe\xff\0a\0\r\0\n"] {
+            assert_eq!(clean_data(marked.to_vec()).unwrap(), b"a\n");
+        }
+        for unmarked in [b"a\0\n\0", b"\0a\0\n"] {
+            assert!(
+                clean_data(unmarked.to_vec()).is_err()
+                    && clean_reader(&unmarked[..], false).is_err()
+            );
         }
     }
 }

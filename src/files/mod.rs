@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 pub(crate) use atomic::{Saving, append, check_writable, create, is_stream, replace, replace_with};
-pub(crate) use clean::{clean_bytes, clean_reader, is_clean};
+pub(crate) use clean::{clean_bytes, clean_data, clean_reader, decode, is_clean};
 pub(crate) use directory::{
     children, children_where, copy_file, copy_tree, empty_directory, file_name, files_below,
     is_called, is_executable, private_directory, real_path, remove_directory,
@@ -75,7 +75,8 @@ pub(crate) fn start_of(path: &Path, most: Bytes) -> Vec<u8> {
 /// Reads a configuration file or a report, in any encoding that test data may have.
 pub(crate) fn read_text(path: &Path, most: Bytes) -> Result<String> {
     ensure!(!path.is_dir(), "{}: expected a file, found a directory", path.display());
-    String::from_utf8(clean_bytes(read(path, most)?)).map_err(|error| {
+    let bytes = clean_data(read(path, most)?).with_context(|| cannot_read(path))?;
+    String::from_utf8(bytes).map_err(|error| {
         let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
         let line = memchr::memchr_iter(b'\n', valid).count() + 1;
         anyhow::anyhow!("{}: line {line}: not UTF-8 or UTF-16 text", path.display())

@@ -168,11 +168,9 @@ fn split_title(text: &str) -> (&str, &str) {
 
 /// And whether there is a title.
 fn entries(bytes: Vec<u8>) -> Result<(Vec<Entry>, bool)> {
-    let bytes = files::clean_bytes(bytes);
+    let bytes = files::clean_data(bytes)?;
     ensure!(!bytes.contains(&0), "it is not text; save the spreadsheet as CSV");
-    // What Excel calls plain CSV.
-    let text = String::from_utf8(bytes)
-        .unwrap_or_else(|error| encoding_rs::WINDOWS_1252.decode(error.as_bytes()).0.into_owned());
+    let text = files::decode(&bytes);
     let (title, table) = split_title(&text);
     // Blank lines keep the numbers of the others.
     let table = "\n".repeat(title.lines().count()) + table;
@@ -228,6 +226,24 @@ mod tests {
             let (read, _) = entries(saved.to_vec()).unwrap();
             let names: Vec<_> = read.iter().map(|entry| &entry.name).collect();
             assert_eq!(names, ["José Núñez", "Bo Li"], "{}", saved.escape_ascii());
+        }
+    }
+
+    #[test]
+    fn legacy_code_pages_are_told_apart() {
+        use encoding_rs::*;
+        for (page, names) in [
+            (WINDOWS_1250, "Łukasz Nowak\nAnna Wiśniewska"),
+            (WINDOWS_1250, "Łukasz"),
+            (WINDOWS_1250, "Jiří Dvořák"),
+            (WINDOWS_1251, "Иван Петров"),
+            (WINDOWS_1252, "Søren Müller\nZoë Lefèvre"),
+            (WINDOWS_1252, "José"),
+            (WINDOWS_1254, "Ayşe Yılmaz"),
+            (SHIFT_JIS, "山田 たろう"),
+        ] {
+            let (read, _) = entries(page.encode(names).0.into()).unwrap();
+            assert_eq!(Vec::from_iter(read.into_iter().map(|entry| entry.name)).join("\n"), names);
         }
     }
 

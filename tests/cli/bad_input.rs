@@ -9,11 +9,7 @@ fn as_people_save(text: &str) -> Vec<Vec<u8>> {
     };
     let narrow =
         [format!("\u{feff}{text}"), crlf.clone(), text.replace('\n', "\r"), text.trim_end().into()];
-    let wide = [
-        wide("\u{feff}", u16::to_le_bytes),
-        wide("\u{feff}", u16::to_be_bytes),
-        wide("", u16::to_le_bytes),
-    ];
+    let wide = [wide("\u{feff}", u16::to_le_bytes), wide("\u{feff}", u16::to_be_bytes)];
     narrow.map(String::into_bytes).into_iter().chain(wide).collect()
 }
 
@@ -32,7 +28,7 @@ fn every_saved_form_gives_the_clean_result() {
         }
         desk.run(&format!("{problem}-forms --solver {problem}"))
             .exits(0)
-            .cases_are(&["AC"; 9].join(" "));
+            .cases_are(&["AC"; 8].join(" "));
     }
 }
 
@@ -44,8 +40,20 @@ fn submissions_get_clean_input_unless_raw() {
             desk.pair(&format!("{size}/{number}"), input, text.len().to_string());
         }
         desk.run(&format!("{size} -c 'wc -c'")).exits(0);
-        desk.run(&format!("{size} -c 'wc -c' --raw")).cases_are("WA WA AC WA WA WA WA");
+        desk.run(&format!("{size} -c 'wc -c' --raw")).cases_are("WA WA AC WA WA WA");
     }
+}
+
+#[test]
+fn utf16_without_a_mark_is_no_fault_of_the_submission() {
+    let desk = Desk::new();
+    desk.pair("t/1", "1\0\n\0", "1\n").pair("t/2", "1\n", "\x001\0\n").pair(
+        "t/3",
+        "1\0".repeat(1 << 20),
+        "1\n",
+    );
+    let ran = desk.run("t -c 'echo 1'").exits(2).cases_are("JE JE JE");
+    ran.says("t/1.in: it looks like UTF-16 without a byte order mark; save it as UTF-8");
 }
 
 #[test]

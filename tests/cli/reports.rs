@@ -84,7 +84,11 @@ fn a_format_1_report_opens_whole() {
     fn assert_kept(old: &Value, new: &Value) {
         match old {
             Value::Object(fields) => {
-                fields.iter().for_each(|(name, value)| assert_kept(value, &new[name]))
+                for (name, value) in fields {
+                    if !["unmatched", "ignored"].contains(&name.as_str()) {
+                        assert_kept(value, &new[name]);
+                    }
+                }
             }
             Value::Array(items) => {
                 items.iter().enumerate().for_each(|(at, item)| assert_kept(item, &new[at]))

@@ -92,10 +92,7 @@ impl Likeness {
             language.family == Family::Python || ["haskell", "bash"].contains(&&*language.id);
         let mut essences = Vec::new();
         for path in paths {
-            let text = files::clean_bytes(files::read(path, LARGEST).ok()?);
-            // A lossy decoding would make different literals equal.
-            let text = String::from_utf8(text)
-                .unwrap_or_else(|error| error.as_bytes().iter().copied().map(char::from).collect());
+            let text = files::decode(&files::clean_bytes(files::read(path, LARGEST).ok()?));
             essences.push(essence(&text, pattern, has_blocks));
         }
         essences.sort();
