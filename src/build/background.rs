@@ -42,7 +42,7 @@ impl Builder {
 
     fn order(&self, header: &Plan) -> Result<()> {
         ensure!(self.settings.precompiles_in_background, "that is turned off");
-        let root = self.cache.lasting().context("there is no cache")?.root();
+        let root = self.cache.folder().context("there is no cache")?;
         ensure!(self.settings.cache_bound >= SMALLEST_CACHE, "the cache is too small");
         ensure!(self.cache.read_note(header.key_of_failure()).is_none(), "it failed before");
         let mut file =
@@ -53,7 +53,7 @@ impl Builder {
         let order =
             (settings, self.sandbox.is_off(), &bundle.language, &bundle.files, &**surroundings);
         file.set_len(0)?;
-        file.write_all(&postcard::to_stdvec(&order)?)?;
+        file.write_all(&serde_json::to_vec(&order)?)?;
         file.rewind()?;
         // The lock goes with the file.
         Ok(background::start(SUBCOMMAND, file)?)
@@ -61,8 +61,7 @@ impl Builder {
 
     /// Whether any judge is making a header, which may slow the programs that are being timed.
     pub(crate) fn is_precompiling(&self) -> bool {
-        let order =
-            self.cache.lasting().and_then(|store| File::open(store.root().join(ORDER)).ok());
+        let order = self.cache.folder().and_then(|root| File::open(root.join(ORDER)).ok());
         order.is_some_and(|order| order.try_lock_shared().is_err())
     }
 
@@ -78,7 +77,7 @@ impl Builder {
 }
 
 fn obey(order: &[u8]) -> Result<()> {
-    let (settings, is_off, language, files, surroundings): Order = postcard::from_bytes(order)?;
+    let (settings, is_off, language, files, surroundings): Order = serde_json::from_slice(order)?;
     let mode = if is_off { Mode::Off } else { Mode::Auto };
     let builder =
         Builder::new(Sandbox::new(mode, Cancel::default()).into(), Languages::default(), settings)?;

@@ -10,7 +10,6 @@ use std::time::SystemTime;
 
 use super::Builder;
 use super::compile::{Compilation, SHARED};
-use super::installation::Provenance;
 use super::plan::Plan;
 use super::precompiled::{Header, Headers};
 use super::program::Program;
@@ -26,7 +25,8 @@ pub(crate) struct Batch<'a> {
     builder: &'a Builder,
     surroundings: Memo<Result<Arc<Surroundings>, Unbuilt>>,
     probes: Memo<Result<bool, Unbuilt>>,
-    preparations: Memo<Result<Build, Unbuilt>>,
+    /// Few are held, since each is large and stays in the cache while it is here.
+    preparations: Memo<Result<Build, Unbuilt>, 4>,
     /// Many builds read the same headers.
     unchanged_dependencies: Memo<bool>,
     headers: Headers<'a>,
@@ -84,9 +84,9 @@ impl<'a> Batch<'a> {
             }
         };
         log::debug!("{}: {state}: {}", source.path.display(), build.path.display());
-        let program = Program::new(source, &plan, &build.path);
-        let warm_start = self.builder.warm_start(&plan, &program, &build.path);
-        Ok(Program { warm_start, provenance: Some(Provenance::of(&plan, &build)), ..program })
+        let mut program = Program::new(source, &plan, &build);
+        self.builder.allow_warm_start(&plan, &mut program, &build.path);
+        Ok(program)
     }
 
     pub(super) fn surroundings(
@@ -97,11 +97,11 @@ impl<'a> Batch<'a> {
     ) -> Result<Arc<Surroundings>, Unbuilt> {
         let others: Vec<_> = match language.family {
             Family::Scripts => languages.iter().collect(),
-            _ => languages.named(&language.runtime).into_iter().collect(),
+            _ => languages.named(&language.lookup.runtime).into_iter().collect(),
         };
         self.surroundings.get(&format!("{language:?} {others:?} {libraries:?}"), || {
             let mut toolchains = vec![self.builder.toolchain(language)?];
-            let mut variables = vec![&language.library_variables[..]];
+            let mut variables = vec![&language.lookup.library_variables[..]];
             for other in &others {
                 match self.builder.toolchain(other) {
                     Ok(toolchain) => toolchains.push(toolchain),
@@ -109,7 +109,7 @@ impl<'a> Batch<'a> {
                     Err(_) if language.family == Family::Scripts => continue,
                     Err(missing) => return Err(missing),
                 }
-                variables.push(&other.library_variables);
+                variables.push(&other.lookup.library_variables);
             }
             let libraries = [libraries, &languages.include].concat();
             let sandbox = &self.builder.sandbox;
@@ -144,12 +144,14 @@ impl<'a> Batch<'a> {
         let is_chosen = source.language.is_some() && source.rules.language.is_some();
         let has_preference =
             source.rules.has_icpc_languages && source.role == Role::Submission && !is_chosen;
-        if let Some(preferred) =
-            languages.named(&language.package_prefers).filter(|_| has_preference)
+        if has_preference
+            && let Some(preferred) = languages.named(&language.choice.package_prefers)
             && let Ok((plan, cached)) = plan_in(preferred)
         {
-            let trial = Compilation { steps: &preferred.trial, ..Compilation::of(&plan) };
-            match cached.is_none().then(|| trial.run(&self.builder.sandbox).err()).flatten() {
+            let trial = Compilation { steps: &preferred.choice.trial, ..Compilation::of(&plan) };
+            let failure =
+                if cached.is_some() { None } else { trial.run(&self.builder.sandbox).err() };
+            match failure {
                 None => {
                     log::debug!("{shown}: runs as {}, which packages prefer", preferred.name);
                     return Ok((plan, cached));
@@ -160,7 +162,7 @@ impl<'a> Batch<'a> {
                 Some(trouble) => return Err(trouble),
             }
         }
-        match (plan_in(language), languages.named(&language.fallback)) {
+        match (plan_in(language), languages.named(&language.choice.fallback)) {
             (Err(missing @ Unbuilt::NoToolchain(_)), Some(fallback)) => {
                 log::debug!("{shown}: trying {}: {}", fallback.name, missing.reason());
                 plan_in(fallback).map_err(|_| missing)
@@ -187,14 +189,17 @@ impl<'a> Batch<'a> {
             self.find(&preparation).map_or_else(|| self.build(&preparation, None), Ok)
         });
         let language = &plan.bundle.language;
-        build.map(Some).map_err(|failure| match failure {
-            Unbuilt::CompileError(said) if said.contains("failed to parse manifest") => Unbuilt::CompileError(said),
-            Unbuilt::CompileError(said) if language.family == Family::Cargo => Unbuilt::Trouble(format!(
-                "cannot build the dependencies from Cargo's cache; `cargo fetch` in the project fills it:\n{said}"
-            )),
-            Unbuilt::CompileError(said) => Unbuilt::Trouble(format!("cannot prepare the {} toolchain:\n{said}", language.name)),
-            other => other,
-        })
+        let said = match build {
+            Err(Unbuilt::CompileError(said)) if !said.contains("failed to parse manifest") => said,
+            other => return other.map(Some),
+        };
+        let what = match language.family {
+            Family::Cargo => {
+                "build the dependencies from Cargo's cache; `cargo fetch` in the project fills it"
+            }
+            _ => &format!("prepare the {} toolchain", language.name),
+        };
+        Err(Unbuilt::Trouble(format!("cannot {what}:\n{said}")))
     }
 
     /// Fails if the toolchain cannot build even a trivial program.
@@ -284,8 +289,12 @@ impl<'a> Batch<'a> {
         let mut dependencies = plan.dependencies(&folder, workspace.scratch());
         let bases = || shared.iter().chain(&precompiled);
         // The header may leave the cache before this build does. What it has read stands for it.
-        precompiled.iter().for_each(|header| dependencies.forget_below(&header.path));
-        bases().for_each(|base| dependencies.merge(&base.dependencies));
+        if let Some(header) = &precompiled {
+            dependencies.forget_below(&header.path);
+        }
+        for base in bases() {
+            dependencies.merge(&base.dependencies);
+        }
         dependencies.seal(started);
         if !bases().all(|base| base.dependencies.are_unchanged()) {
             dependencies.digest = None;

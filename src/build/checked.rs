@@ -109,11 +109,11 @@ pub(super) fn keep_warnings(folder: &Path, printed: &[u8]) -> Result<()> {
 impl Checked {
     pub(super) fn of(source: &Source, bundle: &Bundle, folder: &Path) -> Option<Self> {
         // A report must not quote the problem's own code.
-        let is_supplied = |path: &PathBuf| {
+        let is_problems = |path: &PathBuf| {
             source.rules.graders.contains(path)
                 || source.rules.included.as_ref().is_some_and(|folder| path.starts_with(folder))
         };
-        let own = bundle.originals.iter().filter(|(_, original)| !is_supplied(original));
+        let own = bundle.originals.iter().filter(|(_, original)| !is_problems(original));
         let Language { family, check_flags, is_checked, .. } = &bundle.language;
         is_checked.then(|| Self {
             family: *family,

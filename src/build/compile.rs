@@ -96,7 +96,9 @@ impl<'a> Compilation<'a> {
         let Plan { bundle, surroundings, limits, .. } = self.plan;
         let language = &bundle.language;
         let mut flags = language.flags.clone();
-        flags.extend(language.static_flags.iter().filter(|_| self.is_static).cloned());
+        if self.is_static {
+            flags.extend_from_slice(&language.static_flags);
+        }
         flags.extend(self.precompiled.map(|folder| format!("-I{}", folder.display())));
         if self.plan.is_sanitized() {
             // Its reports would name the scratch directory.
@@ -110,7 +112,7 @@ impl<'a> Compilation<'a> {
             work: folder,
         };
         let mut environment = placeholders.environment();
-        if matches!(language.family, Family::C | Family::Cpp) {
+        if language.family.is_c() {
             // Unlike `-MD`, these add up over several sources, and need no place in the command.
             environment.push(format!("SUNPRO_DEPENDENCIES={}", cache::RULES));
             environment.push("CC_PRINT_HEADERS=1".into());

@@ -8,20 +8,20 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
+use super::installed_packages::{Loads, PACKAGE_FOLDERS};
 use super::plan::{Plan, SYSTEM_MARKS};
-use super::program::Program;
 use super::surroundings::Surroundings;
-use super::{Builder, installed_packages};
+use super::{Builder, python_imports};
 use crate::cache::{Build, Dependencies};
 use crate::files;
 use crate::language::{Language, commands};
+use crate::model::Family;
 use crate::source::{Bundle, Source};
 
 /// Changes with every package that the system installs, wherever its files go.
 const PACKAGE_LISTS: [&str; 3] = ["/var/lib/dpkg/status", "/var/lib/rpm", "/var/lib/pacman/local"];
 /// Below an installation's `lib`, and below that.
 const RUNTIME_FOLDERS: [&str; 3] = ["python", "pypy", "node_modules"];
-const PACKAGE_FOLDERS: [&str; 2] = ["site-packages", "dist-packages"];
 
 /// All that a program was made of, and where it may look while it runs.
 #[derive(Clone)]
@@ -30,9 +30,9 @@ pub(crate) struct Provenance {
     /// Of the files that its build read.
     dependencies: Option<[u8; 32]>,
     surroundings: Arc<Surroundings>,
-    own_folders: Vec<PathBuf>,
-    /// It runs on its language's tool or runtime, which may load any installed package.
-    has_runtime: bool,
+    language: Arc<Language>,
+    /// Where its files are in the cache.
+    folder: PathBuf,
 }
 
 /// The state of the tools and libraries that some sources need, which is checked without starting any.
@@ -44,11 +44,7 @@ pub(crate) struct Installation {
 
 /// What the user's configuration lets a language's programs read.
 fn own_folders(language: &Language) -> Vec<PathBuf> {
-    let readable = language.readable.iter().filter(|_| language.is_configured).map(PathBuf::from);
-    readable
-        .filter(|path| path.is_absolute())
-        .chain(commands::named_in_commands(language))
-        .collect()
+    [commands::made_readable(language), commands::named_in_commands(language)].concat()
 }
 
 /// Every file of the user's libraries counts. Installed packages count here by their folders,
@@ -79,31 +75,48 @@ impl Provenance {
             key: plan.key,
             dependencies: build.dependencies.digest,
             surroundings: plan.surroundings.clone(),
-            own_folders: own_folders(&plan.bundle.language),
-            has_runtime: installed_packages::has_runtime(&plan.bundle.language),
+            language: plan.bundle.language.clone().into(),
+            folder: build.path.clone(),
+        }
+    }
+
+    fn loads(&self) -> Loads {
+        let language = &self.language;
+        let is_compiled = language.run.first().is_some_and(|word| word.starts_with("{build}"));
+        // A table or a library could bring in any package.
+        let is_plain_python = language.family == Family::Python
+            && !language.is_configured
+            && self.surroundings.search_path.is_empty();
+        if is_compiled && language.family != Family::Scripts {
+            Loads::SharedLibraries
+        } else if is_plain_python && python_imports::needs_no_package(&self.folder, language) {
+            Loads::StandardLibrary
+        } else {
+            Loads::AnyPackage
         }
     }
 }
 
 impl Builder {
-    /// For each program, a hash that changes whenever what it does could. `None` if there is no
-    /// telling, as for a command or with a library of too many files.
-    pub(crate) fn states(&self, programs: &[&Program]) -> Vec<Option<blake3::Hash>> {
+    pub(super) fn states_of<'a>(
+        &self,
+        all: impl Iterator<Item = Option<&'a Provenance>>,
+    ) -> Vec<Option<blake3::Hash>> {
         // Many programs have the same surroundings.
         let mut surveys = HashMap::new();
-        let mut state_of = |program: &Program| {
-            let Provenance { key, dependencies, surroundings, own_folders, has_runtime } =
-                program.provenance.as_ref()?;
+        let mut state_of = |provenance: &Provenance| {
+            let Provenance { key, dependencies, surroundings, language, .. } = provenance;
+            let loads = provenance.loads();
             let (libraries, packages) =
-                *surveys.entry(Arc::as_ptr(surroundings)).or_insert_with(|| {
+                *surveys.entry((Arc::as_ptr(surroundings), loads)).or_insert_with(|| {
                     let mut read = Dependencies::default();
-                    add_run_time_inputs(&mut read, surroundings, own_folders);
-                    (read.state(), self.state_of_packages(&surroundings.toolchains, *has_runtime))
+                    add_run_time_inputs(&mut read, surroundings, &own_folders(language));
+                    (read.state(), self.state_of_packages(&surroundings.toolchains, loads))
                 });
-            let parts = [(*dependencies)?, libraries?, packages.into()];
+            let parts = [(*dependencies)?, libraries?, packages?.into()];
             Some(blake3::keyed_hash(key.as_bytes(), parts.as_flattened()))
         };
-        programs.iter().map(|program| state_of(program)).collect()
+        all.map(|provenance| state_of(provenance?)).collect()
     }
 }
 
@@ -111,9 +124,13 @@ impl Installation {
     /// Notes where a language's tools are looked for, whether or not they are there.
     fn add_search(&mut self, language: &Language) {
         for folder in commands::inherited("PATH") {
-            language.tools.iter().for_each(|tool| self.dependencies.add_file(folder.join(tool)));
+            language
+                .lookup
+                .tools
+                .iter()
+                .for_each(|tool| self.dependencies.add_file(folder.join(tool)));
         }
-        language.library_variables.iter().for_each(|name| self.add_variable(name));
+        language.lookup.library_variables.iter().for_each(|name| self.add_variable(name));
     }
 
     fn add_variable(&mut self, name: &str) {
@@ -139,7 +156,11 @@ impl Builder {
         for source in sources {
             let Ok(languages) = self.languages.for_problem(source.rules) else { continue };
             let Ok(Bundle { language, .. }) = Bundle::gather(source, &languages) else { continue };
-            let others = [&language.package_prefers, &language.fallback, &language.runtime];
+            let others = [
+                &language.choice.package_prefers,
+                &language.choice.fallback,
+                &language.lookup.runtime,
+            ];
             for language in
                 others.into_iter().filter_map(|id| languages.named(id)).chain([&language])
             {

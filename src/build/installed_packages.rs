@@ -8,8 +8,7 @@ use walkdir::WalkDir;
 
 use super::Builder;
 use crate::files::{self, Stamp};
-use crate::language::{Language, Toolchain};
-use crate::model::Family;
+use crate::language::Toolchain;
 
 /// They hold the shared libraries and every language's packages, which are too many to look at.
 const SYSTEM_FOLDERS: [&str; 7] = [
@@ -26,9 +25,16 @@ const SHARED_PARTS: [&str; 2] = ["lib", "lib64"];
 /// The parts that hold nothing for a running program to load.
 const IDLE_PARTS: [&str; 3] = ["bin", "include", "jmods"];
 
-pub(super) fn has_runtime(language: &Language) -> bool {
-    language.family == Family::Scripts
-        || !language.run.first().is_some_and(|word| word.starts_with("{build}"))
+pub(super) const PACKAGE_FOLDERS: [&str; 2] = ["site-packages", "dist-packages"];
+
+/// What a program may load while it runs.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Debug)]
+pub(super) enum Loads {
+    /// The files that lie directly in a folder of libraries.
+    SharedLibraries,
+    /// Also Python's own modules, and the files that lie directly in a folder of packages.
+    StandardLibrary,
+    AnyPackage,
 }
 
 /// A language keeps its packages in folders that are named after its tool, such as `python3.12`,
@@ -44,10 +50,22 @@ fn named_after(tool: &Path, shared: &Path) -> Vec<PathBuf> {
     files::children_where(shared, is_own).unwrap_or_default()
 }
 
-/// Of the files down to `depth`. Python rewrites its bytecode by itself, so that is left out.
-fn state_of_tree(root: &Path, depth: usize) -> blake3::Hash {
-    let walk = WalkDir::new(root).follow_links(true).max_depth(depth).into_iter();
-    let entries = walk.filter_entry(|entry| entry.file_name() != "__pycache__").flatten();
+/// Python rewrites its bytecode by itself, so that is left out.
+fn state_of_tree(root: &Path, loads: Loads) -> blake3::Hash {
+    let is_entered = |folder: &Path| {
+        let is_package =
+            || PACKAGE_FOLDERS.iter().any(|name| folder.with_file_name("").ends_with(name));
+        match loads {
+            Loads::SharedLibraries => false,
+            _ if folder.ends_with("__pycache__") => false,
+            Loads::StandardLibrary => !is_package() && folder != root.join("test"),
+            Loads::AnyPackage => true,
+        }
+    };
+    let counts = |entry: &walkdir::DirEntry| {
+        entry.depth() == 0 || !entry.file_type().is_dir() || is_entered(entry.path())
+    };
+    let entries = WalkDir::new(root).follow_links(true).into_iter().filter_entry(counts).flatten();
     let files = entries.filter(|entry| entry.file_type().is_file()).par_bridge();
     let stamp = |file: walkdir::DirEntry| {
         postcard::to_stdvec(&(file.path().as_os_str(), Stamp::of(file.path()))).ok()
@@ -63,27 +81,31 @@ impl Builder {
     pub(super) fn state_of_packages(
         &self,
         toolchains: &[Toolchain],
-        has_runtime: bool,
-    ) -> blake3::Hash {
+        loads: Loads,
+    ) -> Option<blake3::Hash> {
         let is_among = |names: &[&str], part: &Path| names.iter().any(|name| part.ends_with(name));
-        let mut trees: BTreeSet<(PathBuf, usize)> = BTreeSet::new();
-        trees.extend(SYSTEM_FOLDERS.map(|folder| (folder.into(), 1)));
+        let mut trees: BTreeSet<(PathBuf, Loads)> = BTreeSet::new();
+        trees.extend(SYSTEM_FOLDERS.map(|folder| (folder.into(), Loads::SharedLibraries)));
         for Toolchain { tool, readable, .. } in toolchains {
             let (mut shared, own): (Vec<_>, Vec<_>) =
                 readable.iter().cloned().partition(|part| is_among(&SHARED_PARTS, part));
-            trees.extend(shared.iter().map(|folder| (folder.clone(), 1)));
-            if has_runtime {
+            trees.extend(shared.iter().map(|folder| (folder.clone(), Loads::SharedLibraries)));
+            if loads != Loads::SharedLibraries {
                 shared.extend(SYSTEM_FOLDERS.map(PathBuf::from));
                 let inside = shared.iter().flat_map(|folder| named_after(tool, folder));
                 let own = own.into_iter().filter(|part| !is_among(&IDLE_PARTS, part));
-                trees.extend(inside.chain(own).map(|folder| (folder, usize::MAX)));
+                trees.extend(inside.chain(own).map(|folder| (folder, loads)));
             }
         }
         let mut state = blake3::Hasher::new();
-        for tree @ (root, depth) in &trees {
-            let own = self.packages.get(&format!("{tree:?}"), || state_of_tree(root, *depth));
+        for tree @ (root, extent) in &trees {
+            let own = self.packages.get(&format!("{tree:?}"), || state_of_tree(root, *extent));
             state.update(own.as_bytes());
         }
-        state.finalize()
+        if loads == Loads::StandardLibrary {
+            let startup = self.state_of_startup(&toolchains[0], state.finalize())?;
+            state.update(&startup);
+        }
+        Some(state.finalize())
     }
 }

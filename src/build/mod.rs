@@ -1,4 +1,9 @@
-//! Builds many sources at once, through the cache.
+//! Turns a source into a [`Program`] that can be started.
+//!
+//! A [`Builder`] knows the languages, their toolchains and the cache. A [`Batch`] of it makes a
+//! `Plan` for each source, and runs a confined `Compilation` unless the cache has that build.
+//! A program also explains its own failures, and an [`Installation`] says whether the tools and
+//! libraries that it rests on have changed.
 
 mod background;
 mod batch;
@@ -12,7 +17,8 @@ mod placeholders;
 mod plan;
 mod precompiled;
 pub(crate) mod program;
-pub(crate) mod surroundings;
+mod python_imports;
+mod surroundings;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -27,12 +33,11 @@ use program::Program;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::cache::{self, Cache};
+use crate::cache::{self, Build, Cache};
 use crate::language::{Language, Languages, Toolchain};
 use crate::model::{Bytes, Memo, Unbuilt};
 use crate::sandbox::Sandbox;
-use crate::source::imported::real_folder;
-use crate::source::{Bundle, Source};
+use crate::source::{Bundle, Source, real_folder};
 
 const DEFAULT_CACHE_BOUND: Bytes = Bytes::mib(1024);
 
@@ -58,14 +63,14 @@ impl BuildSettings {
 }
 
 pub(crate) struct Builder {
-    pub(super) sandbox: Arc<Sandbox>,
+    sandbox: Arc<Sandbox>,
     pub languages: Languages,
     pub cache: Cache,
     settings: BuildSettings,
     toolchains: Memo<Result<Toolchain, Unbuilt>>,
     /// The state of each folder of installed packages that has been looked at.
-    pub(super) packages: Memo<blake3::Hash>,
-    pub(super) warm_hook: OnceLock<Option<PathBuf>>,
+    packages: Memo<blake3::Hash>,
+    warm_hook: OnceLock<Option<Build>>,
 }
 
 pub(crate) struct Contents {
@@ -95,7 +100,7 @@ impl Builder {
         Batch::new(self)
     }
 
-    pub(super) fn toolchain(&self, language: &Language) -> Result<Toolchain, Unbuilt> {
+    fn toolchain(&self, language: &Language) -> Result<Toolchain, Unbuilt> {
         let key = format!("{language:?}");
         let found = self.toolchains.get(&key, || Toolchain::find(language));
         // Ctrl-C also reaches a tool that is being asked where it is.
@@ -124,14 +129,10 @@ impl Builder {
         Some(Contents { files: on_disk.cloned().collect(), hash: bundle.hash() })
     }
 
-    /// The folder that was stored under this key, if the cache still has it whole.
-    pub(crate) fn find_data(&self, key: blake3::Hash) -> Option<PathBuf> {
-        Some(self.cache.find_data(key)?.path)
-    }
-
-    /// Keeps a copy of generated test data beside the builds.
-    pub(crate) fn store_data(&self, key: blake3::Hash, folder: &Path) -> Result<PathBuf> {
-        Ok(self.cache.store_data(key, folder)?.path)
+    /// For each program, a hash that changes whenever what it does could. `None` if there is no
+    /// telling, as for a command or with a library of too many files.
+    pub(crate) fn states(&self, programs: &[&Program]) -> Vec<Option<blake3::Hash>> {
+        self.states_of(programs.iter().map(|program| program.provenance.as_ref()))
     }
 
     /// Keeps the folders of entries out of every library that happens to hold them.

@@ -10,7 +10,7 @@ use super::surroundings::Surroundings;
 use crate::cache::{Dependencies, dependencies};
 use crate::language::{Language, commands};
 use crate::model::{Family, Limits};
-use crate::source::Bundle;
+use crate::source::{Bundle, cargo};
 
 /// For work that is done once for many programs, and that none of them is charged for.
 const PREPARATION: Limits = Limits { time: Duration::from_secs(900), ..Limits::COMPILER };
@@ -72,7 +72,7 @@ impl Plan {
         let mut dependencies = Dependencies::default();
         let listed = dependencies::listed_by_compiler(folder, scratch);
         let mut libraries = commands::named_to_compiler(language);
-        let is_c = matches!(language.family, Family::C | Family::Cpp);
+        let is_c = language.family.is_c();
         let is_told = language.compile.iter().flatten().any(|word| word.contains("{librar"));
         let is_opaque = matches!(language.family, Family::Scripts | Family::Executable)
             && !language.compile.is_empty();
@@ -82,11 +82,9 @@ impl Plan {
         if is_c || is_told || is_opaque {
             libraries.extend(self.surroundings.search_path.clone());
         }
-        if listed.is_none() && language.is_configured && !language.compile.is_empty() {
+        if listed.is_none() && !language.compile.is_empty() {
             // The compiler may have read whatever the user let it.
-            libraries.extend(
-                language.readable.iter().map(PathBuf::from).filter(|path| path.is_absolute()),
-            );
+            libraries.extend(commands::made_readable(language));
         }
         match &listed {
             Some(headers) if is_c => self.add_search(&mut dependencies, headers, &libraries),
@@ -94,10 +92,10 @@ impl Plan {
         }
         if language.family == Family::Cargo
             && !self.bundle.files.contains_key(Path::new("Cargo.lock"))
+            && let Some(home) = cargo::home()
         {
             // Which versions are chosen then depends on which have been downloaded.
-            crate::source::cargo::home()
-                .inspect(|home| dependencies.add_tree(&home.join("registry/cache")));
+            dependencies.add_tree(&home.join("registry/cache"));
         }
         listed.into_iter().flatten().for_each(|file| dependencies.add_file(file));
         dependencies
@@ -133,13 +131,9 @@ impl Plan {
             }
         }
         for name in linked {
-            for file in [
-                format!("lib{name}.a"),
-                format!("lib{name}.so"),
-                name.trim_start_matches(':').into(),
-            ] {
-                dependencies.add_sought(file);
-            }
+            dependencies.add_sought(format!("lib{name}.a"));
+            dependencies.add_sought(format!("lib{name}.so"));
+            dependencies.add_sought(name.trim_start_matches(':'));
         }
     }
 }

@@ -1,8 +1,10 @@
 //! Hashes files. A large one is read once, for as long as it stays as it is.
 
 use std::path::Path;
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::OnceLock;
 use std::time::{Duration, SystemTime};
+
+use parking_lot::{Mutex, MutexGuard};
 
 use super::Cache;
 use super::digest::{Digest, digest};
@@ -30,9 +32,7 @@ impl<'a> FileHashes<'a> {
     fn known(&self) -> Option<MutexGuard<'_, Ledger<'a>>> {
         let cache = self.cache?;
         let open = || Ledger::open(cache, blake3::hash(b"the hashes of large files").into());
-        Some(
-            self.known.get_or_init(|| open().into()).lock().unwrap_or_else(PoisonError::into_inner),
-        )
+        Some(self.known.get_or_init(|| open().into()).lock())
     }
 
     /// `None` for what cannot be read, which fails alike wherever it is judged.
@@ -66,8 +66,8 @@ impl<'a> FileHashes<'a> {
 
 impl Drop for FileHashes<'_> {
     fn drop(&mut self) {
-        if let Some(known) = self.known.take().and_then(|known| known.into_inner().ok()) {
-            known.save();
+        if let Some(known) = self.known.take() {
+            known.into_inner().save();
         }
     }
 }

@@ -1,10 +1,18 @@
-//! The user's cache of builds, and a temporary one for what that cannot take.
+//! Keeps on disk what is slow to make again.
+//!
+//! A [`Cache`] holds [`Build`]s and notes in the user's folder, and in a temporary one what that
+//! cannot take. A build is valid while its [`Dependencies`] are unchanged, and stays while it has a
+//! [`Pin`]. A [`Ledger`] keeps many small values, such as results or [`FileHashes`], in one note.
 
 pub(crate) mod dependencies;
 pub(crate) mod digest;
+mod entry;
 mod file_hashes;
 mod ledger;
-pub(crate) mod store;
+mod space;
+mod store;
+#[cfg(test)]
+mod tests;
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -12,11 +20,12 @@ use std::sync::OnceLock;
 use anyhow::{Context, Result, anyhow};
 pub(crate) use dependencies::{Dependencies, LINES, RULES};
 pub(crate) use digest::{Digest, digest};
+pub(crate) use entry::Built;
 pub(crate) use file_hashes::FileHashes;
 pub(crate) use ledger::Ledger;
+pub(crate) use space::Pin;
+pub(crate) use store::Build;
 use store::Store;
-pub(crate) use store::{Build, Built};
-use tempfile::TempDir;
 
 use crate::language::Language;
 use crate::model::{Bytes, Family};
@@ -26,15 +35,15 @@ pub(crate) fn location() -> Option<PathBuf> {
     files::own_folder("XDG_CACHE_HOME", ".cache")
 }
 
-pub(super) struct Cache {
+pub(crate) struct Cache {
     lasting: Option<Store>,
     bound: Bytes,
-    temporary: OnceLock<Result<(Store, TempDir), String>>,
+    temporary: OnceLock<Result<Store, String>>,
 }
 
 impl Cache {
     pub(super) fn open(root: Option<&Path>, bound: Bytes) -> Result<Self> {
-        let opened = root.context("it has no folder").and_then(|root| Store::at(root, bound));
+        let opened = root.context("it has no folder").and_then(|root| Store::at(root, bound, None));
         let lasting =
             opened.inspect_err(|error| log::debug!("the cache is not used: {error:#}")).ok();
         let cache = Self { lasting, bound, temporary: OnceLock::new() };
@@ -47,16 +56,18 @@ impl Cache {
     fn temporary(&self) -> Result<&Store> {
         let make = || -> Result<_> {
             let folder = files::private_directory()?;
-            Ok((Store::at(folder.path(), self.bound)?, folder))
+            let root = folder.path().to_owned();
+            Store::at(&root, self.bound, Some(folder))
         };
         match self.temporary.get_or_init(|| make().map_err(|error| format!("{error:#}"))) {
-            Ok((store, _)) => Ok(store),
+            Ok(store) => Ok(store),
             Err(why) => Err(anyhow!("cannot make a directory for builds: {why}")),
         }
     }
 
-    pub(super) fn lasting(&self) -> Option<&Store> {
-        self.lasting.as_ref()
+    /// Unless all that it keeps is temporary.
+    pub(crate) fn folder(&self) -> Option<&Path> {
+        self.lasting.as_ref().map(Store::root)
     }
 
     /// Runtimes that take a list of paths cannot be told of one that holds the list's separator, and an
@@ -84,32 +95,31 @@ impl Cache {
     }
 
     pub(crate) fn read_note(&self, key: blake3::Hash) -> Option<Vec<u8>> {
-        self.lasting()?.read_note(key)
+        self.lasting.as_ref()?.read_note(key)
     }
 
     /// Keeps some bytes beside the builds, in place of the last with this key. Says whether it could.
     pub(crate) fn write_note(&self, key: blake3::Hash, content: &[u8]) -> bool {
-        let written = self.lasting().map(|store| store.write_note(key, content));
+        let written = self.lasting.as_ref().map(|store| store.write_note(key, content));
         if let Some(Err(error)) = &written {
             log::debug!("the cache does not take a note: {error:#}");
         }
         matches!(written, Some(Ok(())))
     }
 
-    pub(super) fn find_data(&self, key: blake3::Hash) -> Option<Build> {
+    /// The folder that was stored under this key, if the cache still has it whole.
+    pub(crate) fn find_data(&self, key: blake3::Hash) -> Option<Build> {
         self.with_temporary(self.lasting.as_ref()).find_map(|store| store.find(key))
     }
 
     fn with_temporary<'a>(&'a self, lasting: Option<&'a Store>) -> impl Iterator<Item = &'a Store> {
         let temporary = self.temporary.get().and_then(|made| made.as_ref().ok());
-        lasting.into_iter().chain(temporary.map(|(store, _)| store))
+        lasting.into_iter().chain(temporary)
     }
 
-    pub(super) fn store_data(&self, key: blake3::Hash, root: &Path) -> Result<Build> {
-        let dependencies = Dependencies::default();
-        let built =
-            Built { root, dependencies, keeps_hidden: false, is_scripted: false, linkable: &[] };
-        self.store_on(self.lasting.as_ref(), key, &built)
+    /// Keeps a copy of a folder, such as generated test data, beside the builds.
+    pub(crate) fn store_data(&self, key: blake3::Hash, root: &Path) -> Result<Build> {
+        self.store_on(self.lasting.as_ref(), key, &Built::data(root))
     }
 
     pub(super) fn store(

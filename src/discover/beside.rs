@@ -97,5 +97,6 @@ pub(crate) fn alone(source: &Path, flags: &Settings) -> Result<Problem> {
         left_out: Vec::new(),
         refusal: None,
         unpacked: None,
+        made_data: Vec::new(),
     })
 }

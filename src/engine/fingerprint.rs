@@ -125,6 +125,7 @@ impl Engine {
             warnings: _,
             left_out: _,
             unpacked: _,
+            made_data: _,
         } = problem;
         let cases = self.digest_of_cases(cases, &FileHashes::default())?;
         let is_derived = matches!(spec.time_limit, TimeLimit::Derived { .. });

@@ -2,12 +2,13 @@
 //! is written inside the package.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::Engine;
 use super::jury::Jury;
+use crate::cache::{Build, Pin};
 use crate::execute::{PRINTED_ANSWER, PRINTED_INPUT, Referee, Trial};
 use crate::files;
 use crate::problem::{Case, Generation, Problem, Spec};
@@ -69,7 +70,7 @@ impl Engine {
         &self,
         referee: &Referee,
         problem: &Problem,
-    ) -> Result<HashMap<Generation, Result<PathBuf, String>>> {
+    ) -> Result<HashMap<Generation, Result<Build, String>>> {
         let (spec, builder) = (&problem.spec, self.builder()?);
         let commands: std::collections::HashSet<_> =
             problem.cases.iter().filter_map(generation_of).map(command_of).collect();
@@ -92,22 +93,22 @@ impl Engine {
                 );
                 let make = || {
                     referee.generate_files(generator, command, |folder| {
-                        builder.store_data(key, folder)
+                        builder.cache.store_data(key, folder)
                     })
                 };
-                builder.find_data(key).map_or_else(make, Ok)
+                builder.cache.find_data(key).map_or_else(make, Ok)
             })?;
         let made = made.into_iter().map(|folder| folder.map_err(|error| format!("{error:#}")));
         Ok(commands.iter().cloned().zip(made).collect())
     }
 
-    /// The answer file of each case that needs one made.
+    /// The folder with the answer of each case that needs one made.
     fn answer_all(
         &self,
         referee: &Referee,
         problem: &Problem,
         cases: &[Case],
-    ) -> Result<Vec<Option<Result<PathBuf>>>> {
+    ) -> Result<Vec<Option<Result<Build>>>> {
         let (spec, builder) = (&problem.spec, self.builder()?);
         let Some(reference) = spec.reference.as_ref().filter(|_| cases.iter().any(needs_answer))
         else {
@@ -135,41 +136,50 @@ impl Engine {
                     folder.path().join(PRINTED_ANSWER),
                     jury.answer_to(&Trial::of(spec, case))?,
                 )?;
-                builder.store_data(key, folder.path())
+                builder.cache.store_data(key, folder.path())
             };
-            Ok(builder.find_data(key).map_or_else(make, Ok)?.join(PRINTED_ANSWER))
+            builder.cache.find_data(key).map_or_else(make, Ok)
         };
         self.map(&format!("making the answers of {}", problem.name), cases, |case| {
             needs_answer(case).then(|| answer(case))
         })
     }
 
-    fn with_made_data(&self, problem: &Problem) -> Result<Vec<Case>> {
+    fn with_made_data(&self, problem: &Problem) -> Result<(Vec<Case>, Vec<Pin>)> {
         let (referee, mut cases) = (self.referee(problem)?, problem.cases.clone());
         let folders = self.generate_all(&referee, problem)?;
         for (case, generation) in cases.iter_mut().zip(problem.cases.iter().map(generation_of)) {
             let Some(generation) = generation else { continue };
             let folder = folders[&command_of(generation)].as_ref().map_err(|why| anyhow!("{why}"));
-            if let Err(error) = folder.and_then(|folder| take_generated(case, generation, folder)) {
+            if let Err(error) =
+                folder.and_then(|folder| take_generated(case, generation, &folder.path))
+            {
                 case.fault = Some(format!("{error:#}").into());
             }
         }
+        let mut pins: Vec<_> = folders.into_values().flatten().map(|folder| folder.pin).collect();
         let answers = self.answer_all(&referee, problem, &cases)?;
         for (case, answer) in cases.iter_mut().zip(answers) {
             match answer {
-                Some(Ok(path)) => case.answer = Some(path),
+                Some(Ok(folder)) => {
+                    case.answer = Some(folder.path.join(PRINTED_ANSWER));
+                    pins.push(folder.pin);
+                }
                 Some(Err(error)) => case.fault = Some(case.describe(&error).into()),
                 None => {}
             }
         }
-        Ok(cases)
+        Ok((cases, pins))
     }
 
     /// A case that cannot be made gets a fault. Only a cancellation is an error.
     pub(super) fn make_missing_data(&self, problem: &mut Problem) -> Result<()> {
         if problem.cases.iter().any(|case| generation_of(case).is_some() || needs_answer(case)) {
             match self.with_made_data(problem) {
-                Ok(cases) => problem.cases = cases,
+                Ok((cases, pins)) => {
+                    problem.cases = cases;
+                    problem.made_data = pins;
+                }
                 Err(error) => problem.refusal = Some(format!("{error:#}")),
             }
         }

@@ -58,6 +58,14 @@ pub(crate) fn named_in_commands(language: &Language) -> Vec<PathBuf> {
     named
 }
 
+/// The absolute paths in `readable`, if the user or a problem has changed the language.
+pub(crate) fn made_readable(language: &Language) -> Vec<PathBuf> {
+    if !language.is_configured {
+        return Vec::new();
+    }
+    language.lookup.readable.iter().map(PathBuf::from).filter(|path| path.is_absolute()).collect()
+}
+
 /// The paths that a variable of judge's own environment lists. An empty one would mean the
 /// current directory, which is seldom meant.
 pub(crate) fn inherited(variable: &str) -> Vec<PathBuf> {

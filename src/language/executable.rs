@@ -1,21 +1,20 @@
 //! Tells whether a file that is in no language can run on this machine.
 
-use std::io::Read;
 use std::path::Path;
 
 use bstr::ByteSlice;
 use elf::endian::AnyEndian;
 use elf::{ElfBytes, abi};
 
-use super::toolchain::SYSTEM_PATH;
+use crate::files;
+use crate::model::Bytes;
 
+pub(super) const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
 const MACH_O: [&[u8]; 2] = [b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"];
 
 /// Enough of a file to tell what it is, or nothing if it cannot be read.
 pub(crate) fn start_of(path: &Path) -> Vec<u8> {
-    let mut start = Vec::new();
-    let _ = std::fs::File::open(path).and_then(|file| file.take(256).read_to_end(&mut start));
-    start
+    files::start_of(path, Bytes(256))
 }
 
 /// The program that a script's first line names.

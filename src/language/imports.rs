@@ -15,8 +15,8 @@ const FOLDER_MODULES: [&str; 4] = ["__init__", "mod", "index", "package"];
 /// Paths that may or may not exist, each relative to the source's folder or to the program's.
 pub(crate) fn candidates(language: &Language, source: &[u8]) -> BTreeSet<PathBuf> {
     match language.family {
-        _ if language.companions.is_empty() => BTreeSet::new(),
-        _ if !language.imports.is_empty() => by_pattern(language, source),
+        _ if language.syntax.companions.is_empty() => BTreeSet::new(),
+        _ if !language.syntax.imports.is_empty() => by_pattern(language, source),
         Family::C | Family::Cpp => includes(source),
         Family::Python if source.contains_str("import") => python(source),
         Family::Java => java(source),
@@ -93,10 +93,10 @@ fn java(source: &[u8]) -> BTreeSet<PathBuf> {
 }
 
 fn by_pattern(language: &Language, source: &[u8]) -> BTreeSet<PathBuf> {
-    let code = patterns::without_comments(source, &language.comments);
+    let code = patterns::without_comments(source, &language.syntax.comments);
     let is_separator = |c: char| !c.is_alphanumeric() && !"_-+./:".contains(c);
     let mut names = BTreeSet::new();
-    for import in patterns::get(&language.imports).captures_iter(&code) {
+    for import in patterns::get(&language.syntax.imports).captures_iter(&code) {
         for group in patterns::groups(&import) {
             for name in group.split(is_separator).chain([group]).filter(|name| !name.is_empty()) {
                 let nested = name.replace("::", "/").replace('.', "/");
@@ -107,7 +107,7 @@ fn by_pattern(language: &Language, source: &[u8]) -> BTreeSet<PathBuf> {
     let mut found = BTreeSet::new();
     for name in &names {
         found.insert(name.into());
-        for extension in &language.companions {
+        for extension in &language.syntax.companions {
             found.insert(format!("{name}.{extension}").into());
             found.extend(
                 FOLDER_MODULES.map(|stem| Path::new(name).join(stem).with_extension(extension)),

@@ -1,9 +1,5 @@
 //! What the JVM needs to know of a source: the name of its file, and the class to start.
 
-use std::sync::LazyLock;
-
-use regex_lite::Regex;
-
 use super::patterns::{self, bare_code};
 
 #[derive(Debug, Default, PartialEq)]
@@ -17,17 +13,13 @@ pub(crate) struct Outline {
 }
 
 pub(crate) fn outline(source: &[u8]) -> Outline {
-    static LANDMARK: LazyLock<Regex> = LazyLock::new(|| {
-        let name = r"[^\s{}()<>;.,]+";
-        let pattern = format!(
-            r"[{{}};]|\bpackage\s+(?<package>[^\s;]+)|\bpublic\b|(?:^|[^.\w])(?:class|interface|enum|record)\s+(?<class>{name})|(?<main>\bvoid\s+main\s*\(\s*(?:final\s+)?(?:java\.lang\.)?String)"
-        );
-        Regex::new(&pattern).expect("a valid pattern")
-    });
+    let landmark = patterns::get(
+        r"[{};]|\bpackage\s+(?<package>[^\s;]+)|\bpublic\b|(?:^|[^.\w])(?:class|interface|enum|record)\s+(?<class>[^\s{}()<>;.,]+)|(?<main>\bvoid\s+main\s*\(\s*(?:final\s+)?(?:java\.lang\.)?String)",
+    );
     let code = bare_code(source).replace('{', "{ ").replace('}', "} ").replace(';', "; ");
     let mut outline = Outline::default();
     let (mut scopes, mut declared, mut is_public) = (Vec::new(), None, false);
-    for found in LANDMARK.captures_iter(&code) {
+    for found in landmark.captures_iter(&code) {
         if let Some(package) = found.name("package") {
             outline.package = format!("{}.", package.as_str());
         } else if let Some(class) = found.name("class") {

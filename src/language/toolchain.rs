@@ -5,11 +5,11 @@ use std::process::{Command, Stdio};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Language, executable};
-use crate::files::{self, Stamp};
+use super::Language;
+use super::executable::{self, SYSTEM_PATH};
+use crate::files::{self, Stamp, real_path};
 use crate::model::Unbuilt;
 
-pub(super) const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
 /// The parts of an installation that programs may read. Never all of it: it may be `~/.local`.
 const PARTS: [&str; 9] =
     ["bin", "lib", "lib64", "libexec", "include", "conf", "jmods", "release", "pyvenv.cfg"];
@@ -24,17 +24,13 @@ pub(crate) struct Toolchain {
     pub variables: Vec<(String, String)>,
 }
 
-fn real(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
-}
-
 fn home_of(tool: &Path) -> Option<&Path> {
     tool.parent().filter(|folder| folder.ends_with("bin"))?.parent()
 }
 
-pub(super) fn on_path(name: &str) -> Option<PathBuf> {
+fn on_path(name: &str) -> Option<PathBuf> {
     // Compiler caches write to the user's home, which a confined compiler cannot.
-    let is_wrapper = |path: &PathBuf| files::file_name(&real(path)).ends_with("ccache");
+    let is_wrapper = |path: &PathBuf| files::file_name(&real_path(path)).ends_with("ccache");
     std::path::absolute(which::which_all(name).ok()?.find(|path| !is_wrapper(path))?).ok()
 }
 
@@ -63,13 +59,14 @@ fn located(tool: &Path, answer: &str) -> Option<PathBuf> {
 /// Asks the version manager, for a tool that cannot say where it is.
 fn behind_shim(tool: &Path) -> Option<PathBuf> {
     let folder = tool.parent()?;
-    let manager = if files::file_name(&real(tool)) == "rustup" || folder.ends_with(".cargo/bin") {
-        folder.join("rustup")
-    } else if folder.ends_with("shims") {
-        on_path(files::file_name(folder.parent()?).trim_start_matches('.'))?
-    } else {
-        return None;
-    };
+    let manager =
+        if files::file_name(&real_path(tool)) == "rustup" || folder.ends_with(".cargo/bin") {
+            folder.join("rustup")
+        } else if folder.ends_with("shims") {
+            on_path(files::file_name(folder.parent()?).trim_start_matches('.'))?
+        } else {
+            return None;
+        };
     located(tool, &ask(&manager, &["which".as_ref(), tool.file_name()?], &[])?)
 }
 
@@ -80,7 +77,7 @@ fn interpreter_of(tool: &Path) -> Option<PathBuf> {
 }
 
 fn parts_of(home: &Path) -> Vec<PathBuf> {
-    if std::env::home_dir().is_some_and(|user| real(&user) == real(home)) {
+    if std::env::home_dir().is_some_and(|user| real_path(&user) == real_path(home)) {
         return Vec::new();
     }
     // A cross or relocatable compiler keeps its system under its target's name.
@@ -102,19 +99,20 @@ fn expand(pattern: &str) -> Vec<PathBuf> {
 
 impl Toolchain {
     pub(crate) fn find(language: &Language) -> Result<Self, Unbuilt> {
-        let Language { id, name, tools, .. } = language;
+        let Language { id, name, lookup, .. } = language;
+        let tools = &lookup.tools;
         if language.run.is_empty() {
             return Err(Unbuilt::NoToolchain(format!(
                 "{name} is not supported; [languages.{id}] in config.toml can add it"
             )));
         }
         if tools.is_empty() {
-            let readable = language.readable.iter().flat_map(|pattern| expand(pattern)).collect();
+            let readable = lookup.readable.iter().flat_map(|pattern| expand(pattern)).collect();
             return Ok(Self { readable, ..Self::default() });
         }
         let (named, mut tool) =
             tools.iter().find_map(|name| Some((name, on_path(name)?))).ok_or_else(|| {
-                let what = if language.install.is_empty() { &tools[0] } else { &language.install };
+                let what = if lookup.install.is_empty() { &tools[0] } else { &lookup.install };
                 Unbuilt::NoToolchain(format!(
                     "no toolchain for {name}: {} is not on PATH; install {what}",
                     tools[0]
@@ -123,25 +121,25 @@ impl Toolchain {
         let mut toolchain = Self::default();
         // Java takes long to say what its layout already shows.
         let is_whole_jdk =
-            home_of(&real(&tool)).is_some_and(|home| home.join("lib/modules").is_file());
+            home_of(&real_path(&tool)).is_some_and(|home| home.join("lib/modules").is_file());
         if !named.contains('/') && !is_whole_jdk {
             let answer =
-                (!language.locate.is_empty()).then(|| ask(&tool, &language.locate, &[])).flatten();
+                if lookup.locate.is_empty() { None } else { ask(&tool, &lookup.locate, &[]) };
             let answer = answer.unwrap_or_default();
             toolchain.take_settings(&answer);
             tool = located(&tool, &answer).or_else(|| behind_shim(&tool)).unwrap_or(tool);
         }
-        let actual = real(&tool);
+        let actual = real_path(&tool);
         log::debug!("{name}: `{named}` on PATH is {}", actual.display());
         toolchain.home = home_of(&actual).unwrap_or(Path::new("/usr")).to_owned();
         toolchain.tool = tool.clone();
         for program in [Some(tool), interpreter_of(&actual)].into_iter().flatten() {
             let homes =
-                [home_of(&program), home_of(&real(&program))].map(|home| home.map(parts_of));
+                [home_of(&program), home_of(&real_path(&program))].map(|home| home.map(parts_of));
             toolchain.readable.extend(homes.into_iter().flatten().flatten());
         }
         toolchain.readable.push(actual);
-        for pattern in &language.readable {
+        for pattern in &lookup.readable {
             let paths = expand(&toolchain.fill(pattern));
             toolchain.readable.extend(paths);
         }
@@ -163,7 +161,7 @@ impl Toolchain {
     pub(crate) fn fill(&self, word: &str) -> String {
         let mut word = word.replace("{tool}", &self.tool.to_string_lossy());
         if word.contains("{folder}") {
-            let actual = real(&self.tool);
+            let actual = real_path(&self.tool);
             word = word.replace("{folder}", &actual.parent().unwrap_or(&actual).to_string_lossy());
         }
         word.replace("{home}", &self.home.to_string_lossy())
@@ -171,17 +169,23 @@ impl Toolchain {
 
     /// Changes when the tool does, or the libraries that it came with.
     pub(crate) fn identity(&self) -> String {
-        let actual = real(&self.tool);
+        let actual = real_path(&self.tool);
         // The system's folders change with every package that is installed.
         let own_parts = self.readable.iter().filter(|part| !part.starts_with("/usr"));
         let stamps: Vec<_> = own_parts.chain([&actual]).map(|path| Stamp::of(path)).collect();
         format!("{:?} {actual:?} {stamps:?}", self.tool)
     }
 
+    /// What the tool prints when it runs outside the sandbox, if it succeeds.
+    pub(crate) fn ask(&self, arguments: &[&str]) -> Option<String> {
+        ask(&self.tool, arguments, &self.variables)
+    }
+
     /// The first line that the tool prints about its version.
     pub(crate) fn version(&self, language: &Language) -> Option<String> {
         let usual = ["--version".to_owned()];
-        let arguments = if language.version.is_empty() { &usual } else { &language.version[..] };
+        let arguments =
+            if language.lookup.version.is_empty() { &usual } else { &language.lookup.version[..] };
         let settings =
             language.environment.iter().map(|(name, value)| (name.clone(), self.fill(value)));
         let variables: Vec<_> = settings.filter(|(_, value)| !value.contains('{')).collect();

@@ -5,18 +5,16 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
-/// With this many keys, a memo forgets them all, so that an endless stream of work cannot fill it.
-const MOST_KEYS: usize = 256;
+/// With `MOST_KEYS`, it forgets them all, so that an endless stream of work cannot fill it.
+pub(crate) struct Memo<T, const MOST_KEYS: usize = 256>(Mutex<HashMap<String, Arc<OnceLock<T>>>>);
 
-pub(crate) struct Memo<T>(Mutex<HashMap<String, Arc<OnceLock<T>>>>);
-
-impl<T> Default for Memo<T> {
+impl<T, const MOST_KEYS: usize> Default for Memo<T, MOST_KEYS> {
     fn default() -> Self {
         Self(Mutex::default())
     }
 }
 
-impl<T: Clone> Memo<T> {
+impl<T: Clone, const MOST_KEYS: usize> Memo<T, MOST_KEYS> {
     pub(crate) fn get(&self, key: &str, make: impl FnOnce() -> T) -> T {
         let mut slots = self.0.lock();
         if slots.len() >= MOST_KEYS && !slots.contains_key(key) {

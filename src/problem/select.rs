@@ -33,6 +33,8 @@ pub(crate) struct Problem {
     pub refusal: Option<String>,
     /// Where a bundled problem or an archive was unpacked. Removed with the problem.
     pub unpacked: Option<Arc<tempfile::TempDir>>,
+    /// They keep its generated cases in the cache.
+    pub made_data: Vec<crate::cache::Pin>,
 }
 
 /// What the command line adds to the targets.
@@ -244,6 +246,7 @@ fn select(located: Located, selection: &Selection) -> Result<Problem> {
         left_out,
         refusal,
         unpacked,
+        made_data: Vec::new(),
     };
 
     if let Some(listed) = problem.spec.listed.as_ref().filter(|_| !is_moved) {

@@ -6,9 +6,8 @@ use anyhow::{Context, anyhow};
 use bstr::ByteSlice;
 use toml::{Table, Value};
 
-use super::Source;
 use super::bundle::{Bundle, LARGEST_SOURCE};
-use super::imported::{HIGHEST, height, normalised, real_folder};
+use super::{HIGHEST, Source, height, normalised, real_folder};
 use crate::files;
 use crate::language::Language;
 use crate::model::Unbuilt;
@@ -84,10 +83,11 @@ impl Bundle {
     pub(super) fn from_cargo(
         source: &Source,
         language: &Language,
-        (root, chosen): (PathBuf, Option<PathBuf>),
+        root: &Path,
+        chosen: Option<PathBuf>,
     ) -> Result<Self, Unbuilt> {
         let mut bundle = Self { language: language.clone(), ..Self::default() };
-        let manifest = bundle.add_package(source, &root, Path::new(""))?;
+        let manifest = bundle.add_package(source, root, Path::new(""))?;
         let names: Vec<_> = bundle.files.keys().cloned().collect();
         let programs = programs(&manifest, &names);
         let wanted = chosen.unwrap_or_else(|| match &programs[..] {
@@ -111,7 +111,8 @@ impl Bundle {
             bundle.files.retain(|name, _| !is_others(name));
             bundle.files.insert(other.clone(), STUB.into());
         }
-        (bundle.entry, bundle.class) = (entry.clone(), name.clone());
+        bundle.entry = entry.clone();
+        bundle.class = name.clone();
         Ok(bundle)
     }
 
@@ -125,11 +126,8 @@ impl Bundle {
         let folder = root.join(place);
         let mut names = vec![PathBuf::from(MANIFEST), LOCK.into(), "build.rs".into()];
         if folder.join("src").is_dir() {
-            names.extend(
-                files::files_below(&folder.join("src"))?
-                    .iter()
-                    .map(|name| Path::new("src").join(name)),
-            );
+            let sources = files::files_below(&folder.join("src"))?;
+            names.extend(sources.iter().map(|name| Path::new("src").join(name)));
         }
         let real_root = real_folder(root);
         for name in names.iter().filter(|name| folder.join(name).is_file()) {
@@ -146,11 +144,8 @@ impl Bundle {
             .map_err(|error| Unbuilt::CompileError(format!("{}: {error}", path.display())))?;
         let inherits = text.replace(' ', "").contains("workspace=true");
         if inherits && !self.files[Path::new(MANIFEST)].contains_str("[workspace") {
-            return Err(anyhow!(
-                "{}: settings from a workspace above the project are not supported",
-                path.display()
-            )
-            .into());
+            let why = "settings from a workspace above the project are not supported";
+            return Err(anyhow!("{}: {why}", path.display()).into());
         }
         let needed = manifest.get("dependencies").and_then(Value::as_table).into_iter().flatten();
         for path in needed.filter_map(|(_, dependency)| text_at(Some(dependency), "path")) {

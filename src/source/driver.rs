@@ -49,7 +49,9 @@ pub(crate) fn without_local_blocks(code: &str) -> String {
             ["ifndef", name] | ["if", "!defined", name] => branches.push(Some(!is_defined(name))),
             ["if", ..] => branches.push((words[1..] == ["0"]).then_some(false)),
             ["else" | "elif", ..] => {
-                branches.last_mut().into_iter().for_each(|last| *last = last.map(|is_on| !is_on))
+                if let Some(Some(is_on)) = branches.last_mut() {
+                    *is_on = !*is_on;
+                }
             }
             ["endif", ..] => drop(branches.pop()),
             _ => {}

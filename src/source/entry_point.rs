@@ -1,5 +1,6 @@
 //! Decides where a program starts: its main file, its class, and its driver if it needs one.
 
+use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
@@ -31,27 +32,24 @@ impl Bundle {
 
     pub(super) fn can_start(&self, name: &Path) -> bool {
         let language = &self.language;
-        let code = || patterns::without_comments(&self.files[name], &language.comments);
+        let code = || patterns::without_comments(&self.files[name], &language.syntax.comments);
         self.main_class(name).is_some()
-            || !language.whole_program.is_empty() && patterns::has(&language.whole_program, &code())
+            || !language.syntax.whole_program.is_empty()
+                && patterns::has(&language.syntax.whole_program, &code())
     }
 
     pub(super) fn choose_entry(&mut self, source: &Source) {
         if self.language.family == Family::Cargo {
             return;
         }
+        // The least wins, and the earlier of these counts for more.
         let rank = |name: &&PathBuf| {
             let stem = name.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
             let is_stated = source.entry.is_some_and(|entry| name.ends_with(entry));
-            let cannot_start = self.sources.len() > 1 && !self.can_start(name);
-            (
-                !is_stated,
-                cannot_start,
-                stem != "__main__",
-                stem != "main",
-                **name != self.entry,
-                name.components().count(),
-            )
+            let can_start = self.sources.len() == 1 || self.can_start(name);
+            let signs =
+                [is_stated, can_start, stem == "__main__", stem == "main", **name == self.entry];
+            (Reverse(signs), name.components().count())
         };
         let Some(entry) = self.sources.iter().min_by_key(rank).cloned() else { return };
         self.entry = entry;

@@ -17,7 +17,7 @@ impl Bundle {
         if source.role != Role::Submission || rules.graders.is_empty() {
             return Ok(None);
         }
-        let is_c = matches!(self.language.family, Family::C | Family::Cpp);
+        let is_c = self.language.family.is_c();
         let (headers, code): (Vec<_>, Vec<_>) =
             rules.graders.iter().partition(|path| is_header(path));
         // With a forced header, one grader serves both C and C++.

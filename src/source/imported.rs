@@ -2,18 +2,16 @@
 //! are imported and lists no folder, so its time does not grow with the number of neighbours.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use super::bundle::LARGEST_SOURCE;
-use super::{Role, Source};
+use super::{HIGHEST, Role, Source, height, normalised, real_folder};
 use crate::files;
 use crate::language::patterns::{self, has};
 use crate::language::{Language, has_extension, imports, java};
 use crate::model::Family;
 
 const MOST: usize = 2000;
-/// How many folders up an import may reach.
-pub(super) const HIGHEST: usize = 8;
 
 #[derive(Default)]
 pub(super) struct Companions {
@@ -25,7 +23,8 @@ pub(super) struct Companions {
     pub withheld: Vec<String>,
 }
 
-struct Search<'a> {
+/// The folders around one source, and the rules for what it may import from them.
+struct Neighbourhood<'a> {
     source: &'a Source<'a>,
     language: &'a Language,
     /// Where imports start from, the nearest first.
@@ -34,38 +33,20 @@ struct Search<'a> {
     bounds: Vec<PathBuf>,
 }
 
-/// `path` without `.`, and with `..` only at its start.
-pub(crate) fn normalised(path: &Path) -> PathBuf {
-    let mut kept = PathBuf::new();
-    for part in path.components() {
-        match part {
-            Component::CurDir => {}
-            Component::ParentDir if kept.file_name().is_some() => drop(kept.pop()),
-            _ => kept.push(part),
-        }
-    }
-    kept
-}
-
-/// How many folders above its start a normalised path reaches.
-pub(super) fn height(path: &Path) -> usize {
-    path.components().take_while(|part| *part == Component::ParentDir).count()
-}
-
-pub(crate) fn real_folder(folder: &Path) -> PathBuf {
-    Path::new(".").join(folder).canonicalize().unwrap_or_else(|_| folder.to_owned())
-}
-
 /// Whether a source looks like a whole solution rather than a library.
 fn is_solution(text: &[u8], language: &Language, source: &Source) -> bool {
     let usual = r"(?m)\b(stdin|fileinput|readFileSync|readline)\b|(^|[^.\w])(input|open)\s*\(|\bos\.read\b|\biter\(input\b|\bmain\s*\(|^(print|console\.log)\s*\(";
     let has_main = matches!(language.family, Family::C | Family::Cpp | Family::Java);
     let usual = if has_main { r"\bmain\s*\(" } else { usual };
-    let pattern = if language.whole_program.is_empty() { usual } else { &language.whole_program };
+    let pattern = if language.syntax.whole_program.is_empty() {
+        usual
+    } else {
+        &language.syntax.whole_program
+    };
     let code = match language.family {
         Family::Python => patterns::bare_python(text),
         Family::C | Family::Cpp | Family::Java => patterns::bare_code(text),
-        _ => patterns::without_comments(text, &language.comments),
+        _ => patterns::without_comments(text, &language.syntax.comments),
     };
     let method = source.rules.signature.as_ref().map(|signature| &signature.method);
     has(pattern, &code) || method.is_some_and(|method| code.contains(method))
@@ -91,7 +72,7 @@ fn is_in_problem(source: &Source) -> bool {
     source.rules.home.as_ref().is_some_and(|home| source.path.starts_with(home))
 }
 
-impl<'a> Search<'a> {
+impl<'a> Neighbourhood<'a> {
     fn new(source: &'a Source, language: &'a Language) -> Self {
         let (folders, home) = (starting_folders(source), source.rules.home.as_ref());
         let is_problems = is_in_problem(source);
@@ -109,8 +90,8 @@ impl<'a> Search<'a> {
     /// The text of `path`, if it is a source. A link counts as what it points to, and a file
     /// without an extension must look like a header, so that neither brings test data in.
     fn read(&self, path: &Path, real: &Path) -> Option<Vec<u8>> {
-        let is_known = |path: &Path| has_extension(path, &self.language.companions);
-        let may_be_bare = matches!(self.language.family, Family::C | Family::Cpp);
+        let is_known = |path: &Path| has_extension(path, &self.language.syntax.companions);
+        let may_be_bare = self.language.family.is_c();
         let is_possible = |path: &Path| is_known(path) || may_be_bare && path.extension().is_none();
         if !is_possible(path) || !is_possible(real) {
             return None;
@@ -158,11 +139,11 @@ impl<'a> Search<'a> {
 
     /// The names of the sources that would define what a header declares.
     fn definitions(&self, header: &Path) -> BTreeSet<PathBuf> {
-        let is_header =
-            matches!(self.language.family, Family::C | Family::Cpp) && !self.language.owns(header);
+        if !self.language.family.is_c() || self.language.owns(header) || !self.is_project() {
+            return BTreeSet::new();
+        }
         let name = PathBuf::from(files::file_name(header));
-        let extensions = self.language.extensions.iter().filter(|_| is_header && self.is_project());
-        extensions.map(|extension| name.with_extension(extension)).collect()
+        self.language.extensions.iter().map(|extension| name.with_extension(extension)).collect()
     }
 
     /// The file that `name` means, or why it is withheld.
@@ -199,7 +180,7 @@ pub(super) fn find(source: &Source, text: &[u8], language: &Language) -> Compani
     if pending[0].1.is_empty() {
         return companions;
     }
-    let search = Search::new(source, language);
+    let around = Neighbourhood::new(source, language);
     let (mut tried, mut imported) = (HashSet::new(), HashSet::new());
     while let Some((importer, candidates, is_import)) = pending.pop() {
         // Beside the importer, in the folder that is named after it, or beside the program.
@@ -208,11 +189,13 @@ pub(super) fn find(source: &Source, text: &[u8], language: &Language) -> Compani
             .iter()
             .flat_map(|path| starts.iter().map(move |start| normalised(&start.join(path))))
         {
-            imported.extend(is_import.then(|| name.clone()));
+            if is_import {
+                imported.insert(name.clone());
+            }
             if name.is_absolute() || height(&name) > HIGHEST || !tried.insert(name.clone()) {
                 continue;
             }
-            match search.look_up(&name) {
+            match around.look_up(&name) {
                 Some(Ok(_)) if companions.found.len() == MOST => {
                     companions.withheld.push(format!(
                         "judge follows imports to {MOST} files; -I DIR has no such limit"
@@ -221,7 +204,7 @@ pub(super) fn find(source: &Source, text: &[u8], language: &Language) -> Compani
                 }
                 Some(Ok((path, text))) => {
                     log::debug!("{}: imports {}", source.path.display(), path.display());
-                    pending.push((name.clone(), search.definitions(&name), false));
+                    pending.push((name.clone(), around.definitions(&name), false));
                     pending.push((name.clone(), imports::candidates(language, &text), true));
                     companions.found.insert(name, (path, text));
                 }
@@ -235,7 +218,7 @@ pub(super) fn find(source: &Source, text: &[u8], language: &Language) -> Compani
     }
     // Javac would look for a package's classes from its root, which is above the source.
     let is_packaged = language.family == Family::Java
-        && search.is_project()
+        && around.is_project()
         && !java::outline(text).package.is_empty();
     for (name, (_, text)) in &companions.found {
         if (is_packaged || !imported.contains(name)) && !is_solution(text, language, source) {

@@ -1,17 +1,24 @@
-//! A source, and all the files that go into its build: what it imports, and what the problem adds.
+//! Finds the files that go into a build.
+//!
+//! A [`Source`] is what somebody hands in. Its [`Bundle`] also holds what it imports and what the
+//! problem adds, such as a grader or a driver. A [`Reach`] follows imports into libraries too.
 
 mod bundle;
 pub(crate) mod cargo;
 pub(crate) mod driver;
 mod entry_point;
+mod gather;
 mod graders;
-pub(crate) mod imported;
+mod imported;
+mod paths;
 mod possible_imports;
 mod problem_rules;
 
 use std::path::{Path, PathBuf};
 
 pub(crate) use bundle::{Bundle, LARGEST_SOURCE, SCRIPTS};
+use paths::{HIGHEST, height};
+pub(crate) use paths::{normalised, real_folder};
 pub(crate) use possible_imports::Reach;
 pub(crate) use problem_rules::PYTHON_SITE;
 

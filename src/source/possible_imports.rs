@@ -72,7 +72,8 @@ impl Reach {
 
     fn add_stated(&mut self, libraries: &[PathBuf], language: &Language) {
         let compiled = COMPILED.map(String::from);
-        let extensions = [&language.extensions[..], &language.companions, &compiled].concat();
+        let extensions =
+            [&language.extensions[..], &language.syntax.companions, &compiled].concat();
         for library in libraries {
             let entry = (library.clone(), extensions.clone());
             if !self.stated.contains(&entry) {
@@ -84,7 +85,8 @@ impl Reach {
     fn add_bundle(&mut self, source: &Source, bundle: &Bundle, mut libraries: Vec<PathBuf>) {
         let language = &bundle.language;
         libraries.extend(commands::named_in_commands(language));
-        libraries.extend(language.library_variables.iter().flat_map(|v| commands::inherited(v)));
+        libraries
+            .extend(language.lookup.library_variables.iter().flat_map(|v| commands::inherited(v)));
         let (single_files, folders): (Vec<_>, Vec<_>) =
             libraries.into_iter().partition(|library| library.is_file());
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::bundle::Bundle;
-use super::{Role, Source};
+use super::{Role, Source, real_folder};
 use crate::files;
 use crate::model::{BuildRules, Family, Unbuilt};
 
@@ -17,13 +17,13 @@ pub(crate) const PYTHON_SITE: &str = "judge_site";
 
 /// Only the package's own programs do: in a contestant's, `{{n}}` may be ordinary code.
 fn has_constants(file: &Path, rules: &BuildRules) -> bool {
-    let folder = file.parent().and_then(|folder| Path::new(".").join(folder).canonicalize().ok());
-    let home = rules.home.as_ref().and_then(|home| home.canonicalize().ok());
+    let Some(home) = &rules.home else { return false };
+    let folder = real_folder(&file.with_file_name(""));
     let top = folder
-        .as_ref()
-        .zip(home)
-        .and_then(|(folder, home)| folder.strip_prefix(home).ok()?.iter().next());
-    top.and_then(|top| top.to_str()).is_some_and(|top| {
+        .strip_prefix(real_folder(home))
+        .ok()
+        .and_then(|inside| inside.iter().next()?.to_str());
+    top.is_some_and(|top| {
         ["submissions", "include", "graders"].contains(&top) || top.contains("_validator")
     })
 }
@@ -31,7 +31,7 @@ fn has_constants(file: &Path, rules: &BuildRules) -> bool {
 impl Bundle {
     pub(super) fn apply_problem(&mut self, source: &Source) -> Result<(), Unbuilt> {
         let rules = source.rules;
-        if matches!(self.language.family, Family::C | Family::Cpp) {
+        if self.language.family.is_c() {
             self.language.flags.extend(rules.macros.iter().map(|name| format!("-D{name}")));
         }
         if source.role == Role::Submission {
@@ -39,10 +39,11 @@ impl Bundle {
             self.add_included(source)?;
         }
         if !rules.constants.0.is_empty() {
-            for (name, original) in self.originals.iter().filter(|(_, original)| {
-                !source.is_text_named(original) && has_constants(original, rules)
-            }) {
-                if let Some(text) = self.files.get_mut(name).filter(|text| !text.contains(&0)) {
+            for (name, original) in &self.originals {
+                if !source.is_text_named(original)
+                    && has_constants(original, rules)
+                    && let Some(text) = self.files.get_mut(name).filter(|text| !text.contains(&0))
+                {
                     log::debug!(
                         "{} is the package's own, so it gets the constants",
                         original.display()
@@ -101,7 +102,11 @@ impl Bundle {
             if source.text.is_none() {
                 self.restore_name(source.path);
             }
-            let names = self.add_tree(&folder)?;
+            let names = files::files_below(&folder)?;
+            for name in &names {
+                self.add_file(name.clone(), &folder.join(name), &folder)?;
+            }
+            self.carried.extend_from_slice(&names);
             self.add_sources(names);
         }
         Ok(())

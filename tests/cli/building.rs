@@ -192,6 +192,20 @@ fn the_cache_is_shared_safely_repaired_and_bounded() {
 }
 
 #[test]
+fn generated_cases_and_programs_outlast_a_cache_that_has_room_for_nothing() {
+    needs!("gcc");
+    let desk = Desk::new();
+    let cases =
+        "test_cases:\n- {points: 1, generator_args: [1]}\n- {points: 1, generator_args: [2]}";
+    desk.write("p/init.yml", format!("generator: gen.c\n{cases}"));
+    desk.c("p/gen.c", r#"puts("1 2"); fputs("3", stderr);"#).c("a.c", SUM_C).c("b.c", "");
+    let cache = desk.path("cache").display().to_string();
+    let no_room = [("XDG_CACHE_HOME", &*cache), ("JUDGE_CACHE_MIB", "0")];
+    desk.judge_with(&no_room, "run p a.c b.c --json -").runs_are("AC WA");
+    assert_eq!(desk.path("cache/judge/builds").read_dir().unwrap().count(), 0);
+}
+
+#[test]
 fn many_builds_share_a_precompiled_header_without_changing_a_verdict() {
     needs!("g++");
     let desk = Desk::with_sum();

@@ -3,15 +3,51 @@
 use bstr::ByteSlice;
 
 use super::Program;
-use crate::language::{C_COMMENTS, patterns};
-use crate::model::{Crash, CrashKind, Diagnosis, Family, Verdict, text};
+use crate::build::plan::Plan;
+use crate::language::{C_COMMENTS, Languages, patterns};
+use crate::model::{Crash, CrashKind, Diagnosis, Failures, Family, Verdict, text};
 use crate::sandbox::{Denial, Ending, Outcome, Stop};
-use crate::source::{Bundle, driver};
+use crate::source::{Bundle, Source, driver};
 
 const LONGEST_CAUSE: usize = 160;
 /// A name in quotes that looks like an input file's.
 const INPUT_NAME: &str = r#"(?i)["'](?:\./)?([\w-]+\.inp?|(?:in|input|data)\w*\.(?:txt|dat))["']"#;
 const OUTPUT_NAME: &str = r"(?i)\.(out|ans|sol|txt|dat)$";
+
+/// What is known of a program before it runs, and may explain a failure.
+#[derive(Clone, Default)]
+pub(super) struct Suspicions {
+    failures: Failures,
+    /// The names of the problem's input file and its output file.
+    input_file: Option<String>,
+    output_file: Option<String>,
+    /// The file that the source opens for input, if the problem has none.
+    named_input: Option<String>,
+    /// What the source imports and was not given.
+    withheld: Option<String>,
+    is_confined: bool,
+    /// It has no runtime that says why a call failed.
+    fails_silently: bool,
+}
+
+impl Suspicions {
+    pub(super) fn of(source: &Source, Plan { bundle, surroundings, .. }: &Plan) -> Self {
+        let (language, files) = (&bundle.language, &source.rules.files);
+        Self {
+            failures: language.failures.clone(),
+            input_file: files.input.as_ref().map(|file| file.name.clone()),
+            output_file: files.output.as_ref().map(|file| file.name.clone()),
+            named_input: if files.input.is_none() { named_input(bundle) } else { None },
+            withheld: bundle.withheld.iter().chain(&surroundings.withheld).next().cloned(),
+            is_confined: surroundings.is_confined,
+            fails_silently: language.family.is_c() || language.family == Family::Executable,
+        }
+    }
+
+    pub(super) fn of_command(languages: &Languages) -> Self {
+        Self { failures: languages.all_failures(), ..Self::default() }
+    }
+}
 
 /// What a program that failed printed last.
 fn last_words(outcome: &Outcome) -> &[u8] {
@@ -19,7 +55,7 @@ fn last_words(outcome: &Outcome) -> &[u8] {
 }
 
 /// The input file that a source names outside its comments and its blocks for local testing.
-pub(super) fn named_input(bundle: &Bundle) -> Option<String> {
+fn named_input(bundle: &Bundle) -> Option<String> {
     let language = &bundle.language;
     let text = bundle.files.get(&bundle.entry).filter(|text| !text.contains(&0))?;
     if ![".in", ".IN", ".txt", ".TXT", ".dat", ".DAT"]
@@ -33,8 +69,8 @@ pub(super) fn named_input(bundle: &Bundle) -> Option<String> {
             driver::without_local_blocks(&patterns::without_comments(text, C_COMMENTS))
         }
         Family::Python => patterns::without_comments(text, "#.*"),
-        _ if language.comments.is_empty() => patterns::without_comments(text, C_COMMENTS),
-        _ => patterns::without_comments(text, &language.comments),
+        _ if language.syntax.comments.is_empty() => patterns::without_comments(text, C_COMMENTS),
+        _ => patterns::without_comments(text, &language.syntax.comments),
     };
     Some(patterns::get(INPUT_NAME).captures(&code)?[1].to_owned())
 }
@@ -60,7 +96,11 @@ fn denied_access(path: &str) -> String {
 impl Program {
     /// An absurd allocation fails before it takes any memory, so only the runtime's words show it.
     pub(crate) fn says_out_of_memory(&self, outcome: &Outcome) -> bool {
-        self.out_of_memory.iter().any(|mark| last_words(outcome).contains_str(mark))
+        self.suspicions
+            .failures
+            .out_of_memory
+            .iter()
+            .any(|mark| last_words(outcome).contains_str(mark))
     }
 
     /// The exception, panic or failed check that the runtime reported.
@@ -86,14 +126,14 @@ impl Program {
 
     /// Where the runtime's report starts, and what it says.
     pub(super) fn error_in(&self, said: &str) -> Option<(usize, String)> {
-        self.errors.iter().find_map(|pattern| {
+        self.suspicions.failures.errors.iter().find_map(|pattern| {
             let found = patterns::get(pattern).captures_iter(said).last()?;
             Some((found.get(0)?.start(), patterns::groups(&found).join(": ")))
         })
     }
 
     fn denial(&self, outcome: &Outcome) -> Option<String> {
-        if self.is_command || !self.is_confined {
+        if !self.suspicions.is_confined {
             return None;
         }
         let says = |mark: &str| last_words(outcome).contains_str(mark);
@@ -105,7 +145,9 @@ impl Program {
             Denial::Process | Denial::SharedMemory => true,
             Denial::Network => needed_network,
             // Other runtimes try such things unasked, and report the failures that matter.
-            Denial::Call(_) | Denial::Reading(_) | Denial::Writing(_) => self.fails_silently,
+            Denial::Call(_) | Denial::Reading(_) | Denial::Writing(_) => {
+                self.suspicions.fails_silently
+            }
         });
         let shown = |path| text::clipped(text::path(path), LONGEST_CAUSE);
         let what = match denied {
@@ -126,16 +168,16 @@ impl Program {
     fn misplaced_files(&self, outcome: &Outcome) -> Option<String> {
         let is_missed =
             |name: &&String| outcome.clues.ignored_input || outcome.stderr.contains_str(name);
-        let input = self.named_input.as_ref().filter(is_missed);
+        let input = self.suspicions.named_input.as_ref().filter(is_missed);
         let is_output = |name: &&String| {
-            patterns::has(OUTPUT_NAME, name) && Some(*name) != self.input_file.as_ref()
+            patterns::has(OUTPUT_NAME, name) && Some(*name) != self.suspicions.input_file.as_ref()
         };
         let output = outcome
             .clues
             .files_instead
             .iter()
             .find(is_output)
-            .filter(|_| self.output_file.is_none());
+            .filter(|_| self.suspicions.output_file.is_none());
         let output = output.map(|name| text::clipped(name, LONGEST_CAUSE));
         match (input, output) {
             (Some(input), Some(output)) => Some(format!(
@@ -156,7 +198,7 @@ impl Program {
         let misses_module =
             patterns::has("No module named|Cannot find module|LoadError|Failed opening", error?);
         let general = || "-I DIR makes a folder of modules a library".to_owned();
-        misses_module.then(|| self.withheld.as_ref().map_or_else(general, text::visible))
+        misses_module.then(|| self.suspicions.withheld.as_ref().map_or_else(general, text::visible))
     }
 
     /// The message of a failed case, with the cause if it is known.
@@ -171,7 +213,7 @@ impl Program {
             .or_else(|| self.withholding(error.as_deref()));
         let message = match error {
             Some(error) if verdict == Verdict::Rte => {
-                format!("{error} ({})", short_ending(&message))
+                format!("{error} ({})", fatal_signal(outcome).unwrap_or(message))
             }
             Some(error) => format!("{message}, after {error}"),
             None => message,
@@ -180,10 +222,8 @@ impl Program {
     }
 }
 
-/// Once the cause is known, the guesses at what a signal means are of no use.
-fn short_ending(message: &str) -> &str {
-    message
-        .strip_prefix("killed by ")
-        .and(message.split_once(" ("))
-        .map_or(message, |(signal, _)| signal)
+/// The signal that ended a run, without guesses at its meaning, for when the cause is known.
+fn fatal_signal(outcome: &Outcome) -> Option<String> {
+    let (None, Ending::Signal(signal)) = (outcome.stop, outcome.ending) else { return None };
+    Some(format!("killed by {}", signal_hook::low_level::signal_name(signal)?))
 }

@@ -1,13 +1,14 @@
 //! Which programs may start warm, forked from an interpreter that waits.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
 use bstr::ByteSlice;
 
-use super::Program;
+use super::{Launch, Program};
 use crate::build::Builder;
 use crate::build::plan::Plan;
+use crate::cache::Build;
 use crate::files;
 use crate::language::patterns;
 use crate::model::Family;
@@ -20,14 +21,13 @@ const OBJECTS: &str = r"\bclass\s+\w|\bobject\(";
 const SETS: &str = r"set\b|\{[^:}]+[{}]";
 
 /// Why a Python program must start cold, if it must.
-fn obstacle(plan: &Plan, program: &Program, build: &Path) -> Option<&'static str> {
+fn obstacle(plan: &Plan, launch: &Launch, build: &Path) -> Option<&'static str> {
     let bundle = &plan.bundle;
     let runs_script = bundle.language.run.last().is_some_and(|word| word == "{build}/{entry}");
-    if !runs_script || program.argv.iter().any(|word| word.contains('{')) {
+    if !runs_script || launch.argv.iter().any(|word| word.contains('{')) {
         return Some("its command is not an interpreter, fixed flags and the script");
     }
-    let search_path =
-        program.environment.iter().find_map(|entry| entry.strip_prefix("PYTHONPATH="));
+    let search_path = launch.environment.iter().find_map(|entry| entry.strip_prefix("PYTHONPATH="));
     let is_programs_own = |folder: &Path| {
         folder.is_relative()
             || bundle.originals.keys().any(|name| build.join(name).starts_with(folder))
@@ -42,32 +42,33 @@ fn obstacle(plan: &Plan, program: &Program, build: &Path) -> Option<&'static str
 }
 
 impl Builder {
-    fn store_hook(&self) -> Result<PathBuf> {
+    fn store_hook(&self) -> Result<Build> {
         let key = blake3::hash(&postcard::to_stdvec(&WARM_HOOK)?);
-        if let Some(folder) = self.find_data(key) {
+        if let Some(folder) = self.cache.find_data(key) {
             return Ok(folder);
         }
         let draft = files::private_directory()?;
         for (name, text) in WARM_HOOK {
             std::fs::write(draft.path().join(name), text)?;
         }
-        self.store_data(key, draft.path())
+        self.cache.store_data(key, draft.path())
     }
 
-    pub(crate) fn warm_start(
+    pub(in crate::build) fn allow_warm_start(
         &self,
         plan: &Plan,
-        program: &Program,
+        program: &mut Program,
         stored: &Path,
-    ) -> Option<WarmStart> {
+    ) {
         if plan.bundle.language.family != Family::Python || !self.sandbox.starts_warm() {
-            return None;
+            return;
         }
-        if let Some(obstacle) = obstacle(plan, program, &plan.bundle.folder_in(stored)) {
+        if let Some(obstacle) = obstacle(plan, &program.launch, &plan.bundle.folder_in(stored)) {
             log::debug!("{}: starts cold: {obstacle}", program.path.display());
-            return None;
+        } else if let Some(hook) = self.warm_hook.get_or_init(|| self.store_hook().ok()) {
+            let argv = program.launch.argv.iter().map(Into::into).collect();
+            program.launch.warm_start = Some(WarmStart::new(argv, &hook.path));
+            program.pins.push(hook.pin.clone());
         }
-        let hook = self.warm_hook.get_or_init(|| self.store_hook().ok()).as_ref()?;
-        Some(WarmStart::new(program.argv.iter().map(Into::into).collect(), hook))
     }
 }

@@ -27,7 +27,7 @@ impl WorkingFiles {
     pub(super) fn of(source: &Source, bundle: &Bundle, folder: &Path) -> Self {
         let (language, named) = (&bundle.language, &source.rules.files);
         let is_data = |name: &&PathBuf| {
-            let is_code = language.owns(name) || has_extension(name, &language.companions);
+            let is_code = language.owns(name) || has_extension(name, &language.syntax.companions);
             let is_script = language.family == Family::Scripts
                 && SCRIPTS.iter().any(|script| name.as_os_str() == *script);
             // A left-over input or output must not stand in for the case's.

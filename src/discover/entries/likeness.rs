@@ -17,7 +17,7 @@ pub(super) struct Likeness(HashMap<String, Regex>);
 
 fn comments(language: &Language) -> &str {
     match language.family {
-        _ if !language.comments.is_empty() => &language.comments,
+        _ if !language.syntax.comments.is_empty() => &language.syntax.comments,
         Family::Python => "#.*",
         Family::Plain if language.id != "go" => r"\b\B",
         _ => r"//.*|(?s:/\*.*?\*/)",

@@ -173,6 +173,28 @@ fn libraries_installed_packages_and_the_toolchain_count() {
 }
 
 #[test]
+fn python_without_imports_depends_only_on_the_packages_that_start_up_loads() {
+    needs!("python3");
+    let desk = desk();
+    let run = |expected| {
+        let script = "export PYTHONUSERBASE=$PWD/user XDG_CACHE_HOME=$PWD/cache; $JUDGE run t a.py -t 20 --reuse --json -";
+        marked(desk.shell(script), expected)
+    };
+    let site = desk.shell("PYTHONUSERBASE=user python3 -m site --user-site").stdout;
+    let install = |name: &str, text: &str| desk.write(&format!("{}/{name}", site.trim()), text);
+    install("start.pth", "import hook");
+    install("hook/__init__.py", "import deep.k");
+    install("deep/k.py", "import builtins\nbuiltins.k = 0");
+    install("unused/k.py", "");
+    desk.write("a.py", "print(sum(map(int, input().split())) + k)");
+    run("---").runs_are("AC");
+    install("unused/k.py", "# edited");
+    run("rrr");
+    install("deep/k.py", "import builtins\nbuiltins.k = 1");
+    run("---").runs_are("WA");
+}
+
+#[test]
 fn an_edit_deep_inside_any_runtimes_packages_counts() {
     let desk = desk();
     let (tool, package) = (desk.path("own/bin/tongue2"), "own/lib/tongue2.1/site/deep/k");

@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 
-use super::{Finding, STACK_OVERFLOW};
+use super::finding::{Finding, Kind};
 use crate::build::checked::Checked;
 use crate::language::patterns;
 
@@ -40,14 +40,14 @@ fn frames(report: &str) -> String {
 }
 
 /// What the debug mode of libstdc++ said, whose lines are wrapped.
-fn library_check(said: &str) -> Option<String> {
+fn library_check(said: &str) -> Option<(Kind, String)> {
     let error = first_group(r"(?s)\nError: (.*?)\.?\n\n", said)?;
     let error = error.split_whitespace().collect::<Vec<_>>().join(" ");
     let container = first_group(r#"sequence "this".*\n\s*type = (?:\w+::)*(\w+)"#, said);
     let container = container.unwrap_or("container".into());
     let article = if container.starts_with('a') { "an" } else { "a" };
     let subscript = r"out-of-bounds index (-?\d+), but container only holds (\d+)";
-    Some(match patterns::get(subscript).captures(&error) {
+    let message = match patterns::get(subscript).captures(&error) {
         Some(found) => {
             // A negative index has been made unsigned.
             let index = found[1].parse::<u64>().map_or(found[1].into(), |n| (n as i64).to_string());
@@ -57,50 +57,54 @@ fn library_check(said: &str) -> Option<String> {
             error.replace("a singular iterator", "an iterator that is no longer valid")
         }
         None => error.replace("empty container", &format!("empty {container}")),
-    })
+    };
+    Some((Kind::reported(&error), message))
 }
 
-fn bad_access(kind: &str, report: &str) -> String {
+/// `name` is the sanitizer's for the fault.
+fn bad_access(name: &str, report: &str) -> (Kind, String) {
     let access = if report.contains("WRITE") { "a write" } else { "a read" };
     let is_before = patterns::has(r"bytes (?:to the left of|before)|underflows", report);
     let side = if is_before { "before the start of" } else { "past the end of" };
     let variable = first_group(r"global variable '(.*?)'", report)
         .or_else(|| first_group(r"'([^']+)'.* <== Memory access", report))
         .map(|name| format!("`{name}`"));
-    let block = first_group(r"(\d+)-byte region", report)
-        .map(|size| format!("a block of {size} bytes"))
-        .filter(|_| kind.starts_with("heap"));
-    match kind {
-        "stack-overflow" => STACK_OVERFLOW.into(),
-        "heap-use-after-free" => format!("{access} of memory that was freed or moved"),
+    let size =
+        if name.starts_with("heap") { first_group(r"(\d+)-byte region", report) } else { None };
+    let block = size.map(|size| format!("a block of {size} bytes"));
+    let bad = |target| (Kind::BadAccess, format!("{access} of {target}"));
+    match name {
+        "stack-overflow" => {
+            (Kind::StackExhausted, "stack overflow: the recursion is endless or too deep".into())
+        }
+        "heap-use-after-free" => bad("memory that was freed or moved"),
         "stack-use-after-scope" | "stack-use-after-return" => {
-            format!("{access} of a variable whose life has ended")
+            bad("a variable whose life has ended")
         }
         "SEGV" | "BUS" if report.contains("zero page") => {
-            format!("{access} through a null pointer")
+            (Kind::Null, format!("{access} through a null pointer"))
         }
-        "SEGV" | "BUS" => format!("{access} of memory that is not the program's"),
-        "FPE" => "an arithmetic error, such as division by zero".into(),
-        "ABRT" => "it aborted".into(),
-        _ if kind.contains("buffer-") => {
-            format!("{access} {side} {}", block.or(variable).unwrap_or("an array".into()))
+        "SEGV" | "BUS" => bad("memory that is not the program's"),
+        "FPE" => (Kind::Division, "an arithmetic error, such as division by zero".into()),
+        "ABRT" => (Kind::Other, "it aborted".into()),
+        _ if name.contains("buffer-") => {
+            let target = block.or(variable).unwrap_or("an array".into());
+            (Kind::Index, format!("{access} {side} {target}"))
         }
-        _ => kind.replace('-', " "),
+        _ => (Kind::reported(name), name.replace('-', " ")),
     }
 }
 
 /// `thrown` is the assertion or the exception, if there was one.
 fn crash<'a>(checked: &'a Checked, said: &str, thrown: Option<String>) -> Option<Finding<'a>> {
-    let kind = first_group(r"SUMMARY: AddressSanitizer: ([\w-]+)", said)?;
+    let name = first_group(r"SUMMARY: AddressSanitizer: ([\w-]+)", said)?;
     // Much output may have pushed the report's first lines out.
     let start = said.find("ERROR: AddressSanitizer").or(said.rfind("\n…\n")).unwrap_or(0);
     let (before, report) = said.split_at(start);
-    let own_cause = || library_check(before).or(thrown);
-    let message = (kind == "ABRT").then(own_cause).flatten();
-    Some(Finding {
-        message: message.unwrap_or_else(|| bad_access(&kind, report)),
-        places: checked.places_in(&frames(report)),
-    })
+    let thrown = thrown.map(|message| (Kind::reported(&message), message));
+    let own_cause = if name == "ABRT" { library_check(before).or(thrown) } else { None };
+    let (kind, message) = own_cause.unwrap_or_else(|| bad_access(&name, report));
+    Some(Finding { kind, message, places: checked.places_in(&frames(report)) })
 }
 
 fn undefined_behaviour<'a>(checked: &'a Checked, said: &str) -> Vec<Finding<'a>> {
@@ -111,10 +115,11 @@ fn undefined_behaviour<'a>(checked: &'a Checked, said: &str) -> Vec<Finding<'a>>
         let (message, rest) = rest.split_once('\n').unwrap_or((rest, ""));
         let mut places = checked.places_in(own_line);
         places.extend(checked.places_in(&frames(rest.split(UNDEFINED).next().unwrap_or(rest))));
+        let kind = Kind::reported(message);
         let array = r"^index (-?\d+) out of bounds for type '[^\[]*\[(\d+)\].*";
         let message = patterns::get(array).replace(message, "index $1 of an array of size $2");
         let message = patterns::get(r" 0x[0-9a-f]{6,}").replace_all(&message, "").into_owned();
-        found.push(Finding { message, places });
+        found.push(Finding { kind, message, places });
     }
     found
 }
@@ -128,12 +133,14 @@ pub(super) fn unset_use<'a>(
     if let Some((_, trace)) = said.rsplit_once(UNSET_MARK) {
         let message = "it uses a variable or an element that is unset: it was never given a value";
         return Some(Finding {
+            kind: Kind::Unset,
             message: message.into(),
             places: checked.places_in(&frames(trace)),
         });
     }
-    let crash = crash(checked, said, thrown).filter(|crash| crash.message != STACK_OVERFLOW)?;
-    Some(Finding { message: format!("unset memory leads to this: {}", crash.message), ..crash })
+    let crash = crash(checked, said, thrown).filter(|crash| crash.kind != Kind::StackExhausted)?;
+    let message = format!("unset memory leads to this: {}", crash.message);
+    Some(Finding { kind: Kind::Unset, message, ..crash })
 }
 
 /// The crash comes first. If its line has undefined behaviour too, that says more.
