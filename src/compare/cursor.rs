@@ -4,30 +4,22 @@ use std::io::{self, Read};
 
 use bstr::ByteSlice;
 
-use super::spacing::Gap;
+use super::spacing::{Gap, is_space};
 
 /// Longer tokens are compared as text, even under a tolerance.
-pub(crate) const LONGEST_NUMBER: usize = 8 << 10;
+pub(super) const LONGEST_NUMBER: usize = 8 << 10;
 const FIRST_SIZE: usize = 1 << 10;
 const FULL_SIZE: usize = 256 << 10;
 
-pub(crate) fn is_space(byte: u8) -> bool {
-    matches!(byte, b' ' | b'\t'..=b'\r')
-}
-
-pub(crate) fn is_line_break(byte: u8) -> bool {
-    matches!(byte, b'\n' | b'\r')
-}
-
 /// Counted from 0, in characters.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Place {
+pub(super) struct Place {
     pub line: u64,
     pub column: u64,
 }
 
 impl Place {
-    pub(crate) fn after(self, bytes: &[u8]) -> Self {
+    pub(super) fn after(self, bytes: &[u8]) -> Self {
         let characters = |bytes: &[u8]| bytes.iter().filter(|&&b| b & 0xC0 != 0x80).count() as u64;
         match bytes.rfind_byte(b'\n') {
             None => Self { column: self.column + characters(bytes), ..self },
@@ -39,7 +31,7 @@ impl Place {
     }
 }
 
-pub(crate) struct Cursor<'a> {
+pub(super) struct Cursor<'a> {
     source: &'a mut dyn Read,
     buffer: Vec<u8>,
     at: usize,
@@ -50,7 +42,7 @@ pub(crate) struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
-    pub(crate) fn new(source: &'a mut dyn Read) -> Self {
+    pub(super) fn new(source: &'a mut dyn Read) -> Self {
         let (buffer, origin) = (vec![0; FIRST_SIZE], Place::default());
         Self { source, buffer, at: 0, end: 0, is_exhausted: false, origin }
     }
@@ -72,18 +64,18 @@ impl<'a> Cursor<'a> {
     }
 
     /// At least `least` bytes from the cursor on, unless the stream ends first.
-    pub(crate) fn ahead(&mut self, least: usize) -> io::Result<&[u8]> {
+    pub(super) fn ahead(&mut self, least: usize) -> io::Result<&[u8]> {
         while self.end - self.at < least && !self.is_exhausted {
             self.refill()?;
         }
         Ok(&self.buffer[self.at..self.end])
     }
 
-    pub(crate) fn peek(&mut self) -> io::Result<Option<u8>> {
+    pub(super) fn peek(&mut self) -> io::Result<Option<u8>> {
         Ok(self.ahead(1)?.first().copied())
     }
 
-    pub(crate) fn advance(&mut self, length: usize) {
+    pub(super) fn advance(&mut self, length: usize) {
         self.at += length;
     }
 
@@ -97,7 +89,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// The token that began `behind` bytes ago, if it is short enough to be a number.
-    pub(crate) fn short_token(&mut self, behind: usize) -> io::Result<Option<&[u8]>> {
+    pub(super) fn short_token(&mut self, behind: usize) -> io::Result<Option<&[u8]>> {
         let ahead = self.ahead(LONGEST_NUMBER + 1)?.iter().take(LONGEST_NUMBER + 1);
         let length = ahead.take_while(|&&byte| !is_space(byte)).count();
         Ok((behind + length <= LONGEST_NUMBER)
@@ -105,7 +97,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Keeps what is near the cursor, and reads the rest only to count its lines.
-    pub(crate) fn into_surroundings(mut self) -> io::Result<Surroundings> {
+    pub(super) fn into_surroundings(mut self) -> io::Result<Surroundings> {
         let after = self.ahead(LONGEST_NUMBER)?.len().min(LONGEST_NUMBER);
         let start = self.at.saturating_sub(LONGEST_NUMBER);
         let text = self.buffer[start..self.at + after].to_vec();
@@ -121,7 +113,7 @@ impl<'a> Cursor<'a> {
 }
 
 /// The text around a mismatch.
-pub(crate) struct Surroundings {
+pub(super) struct Surroundings {
     pub text: Vec<u8>,
     pub at: usize,
     pub origin: Place,
@@ -132,7 +124,7 @@ pub(crate) struct Surroundings {
 }
 
 impl Surroundings {
-    pub(crate) fn place(&self, offset: usize) -> Place {
+    pub(super) fn place(&self, offset: usize) -> Place {
         self.origin.after(&self.text[..offset])
     }
 }

@@ -58,7 +58,7 @@ fn row(sign: char, line: &Line, digits: usize, layout: Layout) -> String {
     format!("{sign} {:>digits$} | {}{shown}", line.number, if line.is_cut { "…" } else { "" })
 }
 
-pub(crate) fn window(expected: &Surroundings, actual: &Surroundings, rules: Comparison) -> String {
+pub(super) fn window(expected: &Surroundings, actual: &Surroundings, rules: Comparison) -> String {
     let is_short = expected.lines.max(actual.lines) <= SHOWN_PER_SIDE as u64;
     let margin = if is_short { SHOWN_PER_SIDE } else { CONTEXT };
     let (_, wanted) = lines(expected, rules.layout, margin);

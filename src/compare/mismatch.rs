@@ -4,7 +4,8 @@ use std::io;
 
 use bstr::ByteSlice;
 
-use super::cursor::{Cursor, Surroundings, is_space};
+use super::cursor::{Cursor, Surroundings};
+use super::spacing::is_space;
 use super::{Difference, diff};
 use crate::model::{Comparison, Layout, text};
 

@@ -1,4 +1,7 @@
-//! Compares an output with an answer as two streams, and describes the first mismatch.
+//! Compares an output with an answer as two streams, and describes the first [`Mismatch`].
+//!
+//! `whole` has the comparisons of other judges that need all of an output at once, and `protocol`
+//! reads what a problem's own checker says.
 
 mod cursor;
 mod diff;
@@ -13,9 +16,9 @@ pub(crate) mod whole;
 use std::io::{self, Read};
 
 use anyhow::Result;
-use cursor::{Cursor, LONGEST_NUMBER, is_space};
+use cursor::{Cursor, LONGEST_NUMBER};
 pub(crate) use mismatch::Mismatch;
-use spacing::Gap;
+use spacing::{Gap, is_space};
 
 use crate::model::{Comparison, Layout};
 

@@ -19,7 +19,7 @@ fn integer(token: &[u8]) -> Option<(bool, &[u8])> {
         .then_some((is_negative, significant))
 }
 
-pub(crate) fn is_close(expected: &[u8], actual: &[u8], tolerance: Tolerance) -> bool {
+pub(super) fn is_close(expected: &[u8], actual: &[u8], tolerance: Tolerance) -> bool {
     if !tolerance.covers_integers
         && let (Some(expected), Some(actual)) = (integer(expected), integer(actual))
     {

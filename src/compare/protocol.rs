@@ -31,14 +31,10 @@ const REJECTS: Ruling = Ruling::Rejects(Credit::Unstated);
 
 /// An uncaught exception exits with status 1 and a broken shell script with 2, as testlib rejects.
 fn has_crashed(stderr: &[u8]) -> bool {
-    stderr.lines().any(|line| {
-        ["Traceback (most recent call last):", "Exception in thread \"", "Node.js v"]
-            .iter()
-            .any(|mark| line.starts_with_str(mark))
-            || [": Syntax error: ", ": syntax error near ", ": syntax error: "]
-                .iter()
-                .any(|mark| line.contains_str(mark))
-    })
+    let starts = ["Traceback (most recent call last):", "Exception in thread \"", "Node.js v"];
+    let parts = [": Syntax error: ", ": syntax error near ", ": syntax error: "];
+    stderr.lines().any(|line| starts.iter().any(|start| line.starts_with_str(start)))
+        || parts.iter().any(|part| stderr.contains_str(part))
 }
 
 /// A number that is missing or malformed is `NaN`, which no case can earn.

@@ -3,10 +3,16 @@
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{self, BufRead, BufReader, Read};
 
-use super::cursor::{is_line_break, is_space};
-
 /// A single line that is indented or padded is more likely careless than a picture.
 const LINES_OF_A_DRAWING: usize = 2;
+
+pub(super) fn is_space(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t'..=b'\r')
+}
+
+pub(super) fn is_line_break(byte: u8) -> bool {
+    matches!(byte, b'\n' | b'\r')
+}
 
 /// A run of white space, in constant memory.
 #[derive(Clone, Copy, Default)]
@@ -53,11 +59,13 @@ pub(super) fn is_drawing(answer: impl Read) -> io::Result<bool> {
         }
         for &byte in block {
             if is_line_break(byte) {
-                (blanks, is_line_counted) = (1, false);
+                blanks = 1;
+                is_line_counted = false;
             } else if is_space(byte) {
                 blanks = blanks.saturating_add(1);
             } else if std::mem::take(&mut blanks) > 1 && !is_line_counted {
-                (drawn_lines, is_line_counted) = (drawn_lines + 1, true);
+                drawn_lines += 1;
+                is_line_counted = true;
                 if drawn_lines == LINES_OF_A_DRAWING {
                     return Ok(true);
                 }

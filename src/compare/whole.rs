@@ -2,8 +2,9 @@
 
 use bstr::ByteSlice;
 
-use super::cursor::{is_line_break, is_space};
+use super::spacing::{is_line_break, is_space};
 use crate::model::WholeCheck;
+use itertools::Itertools;
 
 fn tokens(text: &[u8]) -> Vec<&[u8]> {
     text.split(|&byte| is_space(byte)).filter(|token| !token.is_empty()).collect()
@@ -11,11 +12,6 @@ fn tokens(text: &[u8]) -> Vec<&[u8]> {
 
 fn filled_lines(text: &[u8]) -> Vec<&[u8]> {
     text.split(|&byte| is_line_break(byte)).filter(|line| !line.is_empty()).collect()
-}
-
-fn sorted<T: Ord>(mut items: Vec<T>) -> Vec<T> {
-    items.sort_unstable();
-    items
 }
 
 fn tokens_by_line(text: &[u8]) -> Vec<Vec<&[u8]>> {
@@ -31,7 +27,7 @@ fn trimmed_lines(text: &[u8], skips_empty: bool) -> Vec<&[u8]> {
 }
 
 fn sorted_lines(text: &[u8]) -> Vec<Vec<&[u8]>> {
-    sorted(filled_lines(text).into_iter().map(tokens).collect())
+    filled_lines(text).into_iter().map(tokens).sorted_unstable().collect()
 }
 
 fn letter_counts(text: &[u8]) -> [usize; 256] {
@@ -44,11 +40,8 @@ fn letter_counts(text: &[u8]) -> [usize; 256] {
 
 fn line_count(answer: &[u8], output: &[u8]) -> f64 {
     let (wanted, got) = (filled_lines(answer), filled_lines(output));
-    let right = wanted
-        .iter()
-        .zip(&got)
-        .filter(|(wanted, got)| wanted.trim_ascii() == got.trim_ascii())
-        .count();
+    let pairs = wanted.iter().zip(&got);
+    let right = pairs.filter(|(wanted, got)| wanted.trim_ascii() == got.trim_ascii()).count();
     match wanted.len() {
         lines if got.len() > lines => 0.0,
         0 => 1.0,
@@ -64,19 +57,16 @@ fn line_points(
 ) -> Result<f64, String> {
     let (wanted, got) = (filled_lines(answer), filled_lines(output));
     if wanted.len() != points.len() {
+        let (lines, known) = (wanted.len(), points.len());
         return Err(format!(
-            "the answer has {} lines, and the checker has points for {}",
-            wanted.len(),
-            points.len()
+            "the answer has {lines} lines, and the checker has points for {known}"
         ));
     }
-    let earned = wanted.iter().zip(&got).zip(points).filter(|((wanted, got), _)| wanted == got);
-    let earned: f64 = earned.map(|(_, points)| points).sum();
-    Ok(if needs_all && got.len() != wanted.len() {
-        0.0
-    } else {
-        earned / points.iter().sum::<f64>()
-    })
+    if needs_all && got.len() != wanted.len() {
+        return Ok(0.0);
+    }
+    let right = wanted.iter().zip(&got).zip(points).filter(|((wanted, got), _)| wanted == got);
+    Ok(right.map(|(_, points)| points).sum::<f64>() / points.iter().sum::<f64>())
 }
 
 /// An error is the answer's fault.
@@ -87,7 +77,9 @@ pub(crate) fn credit(check: &WholeCheck, answer: &[u8], output: &[u8]) -> Result
             trimmed_lines(answer, skips_empty) == trimmed_lines(output, skips_empty)
         }
         WholeCheck::SortedLines => sorted_lines(answer) == sorted_lines(output),
-        WholeCheck::SortedTokens => sorted(tokens(answer)) == sorted(tokens(output)),
+        WholeCheck::SortedTokens => {
+            tokens(answer).iter().counts() == tokens(output).iter().counts()
+        }
         WholeCheck::Letters => letter_counts(answer) == letter_counts(output),
         WholeCheck::LineCount => return Ok(line_count(answer, output)),
         WholeCheck::LinePoints { points, needs_all } => {

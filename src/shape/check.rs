@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use super::data::{Data, Value};
 use super::{Fact, FieldId, Rule, Shape, graph, token};
+use itertools::Itertools;
 
 /// The place of each bracket's partner, if every bracket has one.
 pub(super) fn partners(word: &[u8]) -> Option<Vec<usize>> {
@@ -34,7 +35,7 @@ fn is_framed(word: &[u8], letter: u8, is_outer_row: bool) -> bool {
 impl Shape {
     /// The first row at which `fact` fails.
     pub(super) fn breach(&self, data: &Data, fact: &Fact) -> Option<usize> {
-        let (field, list) = (fact.fields[0], self.fields[fact.fields[0]].list);
+        let (field, list) = (fact.field(), self.list_of(fact.field()));
         let column = &data.columns[field];
         let first = |fails: &dyn Fn(usize, &Value) -> bool| {
             (0..column.len()).find(|&row| column[row] != Value::Absent && fails(row, &column[row]))
@@ -72,18 +73,13 @@ impl Shape {
         }
     }
 
-    fn breach_in(
-        &self,
-        data: &Data,
-        fact: &Fact,
-        parent: usize,
-        rows: Range<usize>,
-    ) -> Option<usize> {
-        let column = &data.columns[fact.fields[0]];
+    /// Among `rows`, which lie in the row `at` of their list's parent.
+    fn breach_in(&self, data: &Data, fact: &Fact, at: usize, rows: Range<usize>) -> Option<usize> {
+        let column = &data.columns[fact.field()];
         let mut present = rows.clone().filter(|&row| column[row] != Value::Absent);
         let unless = |holds: bool| (!holds).then_some(rows.start);
         let edges = || data.edges(&fact.fields, rows.clone());
-        let vertices = || self.vertices(data, &fact.fields, parent);
+        let vertices = || self.vertices(data, &fact.fields, at);
         match fact.rule {
             Rule::OnceInAll(letter) => {
                 unless(present.map(|row| occurrences_of(letter, &column[row])).sum::<usize>() == 1)
@@ -94,20 +90,17 @@ impl Shape {
             }),
             Rule::Sorted { is_downward, is_strict } => {
                 let wrong = if is_downward { Ordering::Less } else { Ordering::Greater };
-                let mut pairs = present.clone().zip(present.skip(1));
                 let is_wrong = |order: Ordering| order == wrong || is_strict && order.is_eq();
-                pairs
-                    .find(|&(one, next)| is_wrong(column[one].cmp(&column[next])))
-                    .map(|pair| pair.1)
+                let mut pairs = present.tuple_windows();
+                Some(pairs.find(|&(one, next)| is_wrong(column[one].cmp(&column[next])))?.1)
             }
-            Rule::Distinct => first_repeat(data, &fact.fields, rows),
+            Rule::Distinct => repeats(data, &fact.fields, rows).next(),
             Rule::Permutation => {
-                let (low, length) =
-                    (self.lowest(fact.fields[0]).unwrap_or(1), present.clone().count());
-                let range = low..low.saturating_add(length as i128);
+                let low = self.lowest(fact.field()).unwrap_or(1);
+                let range = low..low.saturating_add(present.clone().count() as i128);
                 let outside = present
                     .find(|&row| column[row].number().is_none_or(|value| !range.contains(&value)));
-                outside.or_else(|| first_repeat(data, &fact.fields, rows))
+                outside.or_else(|| repeats(data, &fact.fields, rows).next())
             }
             Rule::Tree => {
                 let (edges, vertices) = (edges(), vertices());
@@ -116,7 +109,7 @@ impl Shape {
                 unless(is_least && graph::is_connected(&edges, &vertices))
             }
             Rule::Connected => unless(graph::is_connected(&edges(), &vertices())),
-            Rule::Simple => graph::first_needless(&edges()).and_then(|at| present.nth(at)),
+            Rule::Simple => graph::first_needless(&edges()).and_then(|edge| present.nth(edge)),
             Rule::Acyclic => unless(!graph::has_cycle(&edges())),
             _ => None,
         }
@@ -124,7 +117,7 @@ impl Shape {
 
     /// The rows whose value of `field` is not one of `source` in the same test.
     pub(super) fn strangers(&self, data: &Data, field: FieldId, source: FieldId) -> Vec<usize> {
-        let (list, source_list) = (self.fields[field].list, self.fields[source].list);
+        let (list, source_list) = (self.list_of(field), self.list_of(source));
         let (test, parents) = (self.lists[source_list].parent, &data.tables[source_list].parents);
         let known: HashSet<_> =
             parents.iter().map(|&parent| parent as usize).zip(&data.columns[source]).collect();
@@ -138,14 +131,14 @@ impl Shape {
 
     /// The lines of each matrix that the list of `field` makes.
     pub(super) fn matrices(&self, data: &Data, field: FieldId) -> Vec<Vec<Range<usize>>> {
-        let cells = self.fields[field].list;
+        let cells = self.list_of(field);
         let lines = data.occurrences(self, self.lists[cells].parent).into_iter();
         lines.map(|(_, lines)| lines.map(|line| data.rows_in(cells, line)).collect()).collect()
     }
 
     fn breach_of_matrix(&self, data: &Data, fact: &Fact) -> Option<usize> {
-        let column = &data.columns[fact.fields[0]];
-        for lines in self.matrices(data, fact.fields[0]) {
+        let column = &data.columns[fact.field()];
+        for lines in self.matrices(data, fact.field()) {
             if let Some(uneven) = lines.iter().find(|line| line.len() != lines.len()) {
                 return Some(uneven.start.min(column.len().saturating_sub(1)));
             }
@@ -178,8 +171,4 @@ pub(super) fn repeats(
         let first = &data.columns[fields[0]][row];
         *first != Value::Absent && !seen.insert((first, others))
     })
-}
-
-fn first_repeat(data: &Data, fields: &[FieldId], rows: Range<usize>) -> Option<usize> {
-    repeats(data, fields, rows).next()
 }

@@ -112,6 +112,11 @@ impl Data {
         Row { shape, data: self, list, row }
     }
 
+    /// The row that holds one of the values of `field`.
+    pub(super) fn row_of<'a>(&'a self, shape: &'a Shape, field: FieldId, row: usize) -> Row<'a> {
+        self.row(shape, shape.list_of(field), row)
+    }
+
     /// Adds a row without values, below the last row of its parent.
     pub(super) fn add_row(&mut self, shape: &Shape, list: ListId, form: usize) -> usize {
         let parent = self.rows(shape.lists[list].parent).saturating_sub(1);
@@ -126,10 +131,8 @@ impl Data {
         self.tables[list].parents.truncate(rows);
         self.tables[list].forms.truncate(rows);
         shape.fields_of(list).for_each(|field| self.columns[field].truncate(rows));
-        for inner in list + 1..shape.lists.len() {
-            if shape.lists[inner].parent == list {
-                self.truncate(shape, inner, self.rows_in(inner, rows).start);
-            }
+        for inner in shape.lists_in(list) {
+            self.truncate(shape, inner, self.rows_in(inner, rows).start);
         }
     }
 
@@ -153,6 +156,16 @@ impl Data {
         all
     }
 
+    /// The rows of `field` in each place where its list occurs.
+    pub(super) fn runs(&self, shape: &Shape, field: FieldId) -> Vec<Range<usize>> {
+        self.occurrences(shape, shape.list_of(field)).into_iter().map(|(_, rows)| rows).collect()
+    }
+
+    /// Those of `rows` that have a value of `field`.
+    pub(super) fn present(&self, field: FieldId, rows: Range<usize>) -> Vec<usize> {
+        rows.filter(|&row| self.columns[field][row] != Value::Absent).collect()
+    }
+
     /// Keeps the rows of `list` that are marked, with all that lies in them.
     pub(super) fn retain(&mut self, shape: &Shape, list: ListId, is_kept: &[bool]) {
         fn filter<T>(items: &mut Vec<T>, is_kept: &[bool]) {
@@ -162,9 +175,7 @@ impl Data {
         filter(&mut self.tables[list].parents, is_kept);
         filter(&mut self.tables[list].forms, is_kept);
         shape.fields_of(list).for_each(|field| filter(&mut self.columns[field], is_kept));
-        for inner in
-            (list + 1..shape.lists.len()).filter(|&inner| shape.lists[inner].parent == list)
-        {
+        for inner in shape.lists_in(list) {
             let places = kept_before(is_kept);
             let parents = &mut self.tables[inner].parents;
             let marks: Vec<_> = parents.iter().map(|&parent| is_kept[parent as usize]).collect();
@@ -186,7 +197,9 @@ impl Data {
 pub(super) fn kept_before(is_kept: &[bool]) -> Vec<usize> {
     let mut counts = Vec::with_capacity(is_kept.len() + 1);
     counts.push(0);
-    is_kept.iter().for_each(|&mark| counts.push(counts[counts.len() - 1] + usize::from(mark)));
+    for (at, &mark) in is_kept.iter().enumerate() {
+        counts.push(counts[at] + usize::from(mark));
+    }
     counts
 }
 
@@ -231,10 +244,7 @@ impl Writer<'_> {
                 Part::List(inner) => self.write_list(*inner, row),
                 Part::LineEnd => self.end_line(is_line_begun),
             }
-            is_line_begun = match part {
-                Part::List(inner) => !shape.is_of_lines(*inner),
-                part => *part != Part::LineEnd,
-            };
+            is_line_begun = *part != Part::LineEnd && !shape.is_block(part);
         }
     }
 

@@ -130,10 +130,6 @@ impl Expr {
         self.is_constant().then(|| self.value(&Nothing, decimals))
     }
 
-    pub(super) fn as_whole(&self) -> Option<i128> {
-        self.constant(0)
-    }
-
     pub(super) fn fields(&self) -> Vec<FieldId> {
         match self {
             Self::Field(field) => vec![*field],

@@ -1,6 +1,6 @@
 //! What may hold of the values in every input.
 
-use super::{Expr, FieldId, Shape, Word};
+use super::{Expr, FieldId, ListId, Shape, Word};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Fact {
@@ -109,11 +109,21 @@ impl Rule {
     pub(super) fn is_of_graph(&self) -> bool {
         matches!(self, Self::Tree | Self::Connected | Self::Simple | Self::Acyclic)
     }
+
+    /// Whether no two rows may have the same values.
+    pub(super) fn forbids_repeats(&self) -> bool {
+        matches!(self, Self::Distinct | Self::Sorted { is_strict: true, .. })
+    }
 }
 
 impl Fact {
     pub(super) fn new(fields: &[FieldId], rule: Rule) -> Self {
         Self { fields: fields.to_vec(), rule, is_doubtful: false }
+    }
+
+    /// Its first field, which is mostly the only one.
+    pub(super) fn field(&self) -> FieldId {
+        self.fields[0]
     }
 
     pub(super) fn bound(field: FieldId, relation: Relation, limit: Expr) -> Self {
@@ -122,9 +132,38 @@ impl Fact {
 }
 
 impl Shape {
-    /// The rules about this field alone.
+    /// The facts about this field alone.
+    pub(super) fn facts_of(&self, field: FieldId) -> impl Iterator<Item = &Fact> {
+        self.facts.iter().filter(move |fact| fact.fields == [field])
+    }
+
     pub(super) fn rules_of(&self, field: FieldId) -> impl Iterator<Item = &Rule> {
-        self.facts.iter().filter(move |fact| fact.fields == [field]).map(|fact| &fact.rule)
+        self.facts_of(field).map(|fact| &fact.rule)
+    }
+
+    /// What its value, or its length, must equal.
+    pub(super) fn exact(&self, field: FieldId) -> impl Iterator<Item = &Expr> {
+        self.rules_of(field).filter_map(Rule::exact)
+    }
+
+    pub(super) fn is_exact(&self, field: FieldId) -> bool {
+        self.exact(field).next().is_some()
+    }
+
+    /// How it must compare with the earlier field `other`.
+    pub(super) fn relations(
+        &self,
+        field: FieldId,
+        other: FieldId,
+    ) -> impl Iterator<Item = Relation> {
+        let bounds = self.rules_of(field).filter_map(Rule::bound);
+        bounds.filter(move |bound| bound.limit == Expr::Field(other)).map(|bound| bound.relation)
+    }
+
+    /// Whether a bound is the same for all the rows of one occurrence of `list`.
+    pub(super) fn is_fixed_in(&self, list: ListId, bound: &Bound) -> bool {
+        let is_outside = |field: &FieldId| self.list_of(*field) != list;
+        !bound.limit.mentions_place() && bound.limit.fields().iter().all(is_outside)
     }
 
     /// Whether it is one of some given words, or has their look, so that no letter may change.
@@ -134,6 +173,11 @@ impl Shape {
 
     pub(super) fn has(&self, fields: &[FieldId], rule: &Rule) -> bool {
         self.facts.iter().any(|fact| fact.fields == fields && fact.rule == *rule)
+    }
+
+    /// Whether a letter must occur exactly once, so that it cannot be used freely.
+    pub(super) fn is_special(&self, field: FieldId, letter: u8) -> bool {
+        self.has(&[field], &Rule::Once(letter)) || self.has(&[field], &Rule::OnceInAll(letter))
     }
 
     pub(super) fn bounds_of(&self, field: FieldId) -> Vec<&Bound> {
@@ -153,9 +197,14 @@ impl Shape {
     /// The `n` of `u <= n`, if `u` is a whole number that is further down or `n` is a count.
     pub(super) fn index_bound(&self, fact: &Fact) -> Option<FieldId> {
         let bound = fact.rule.bound().filter(|bound| bound.relation.is_upper())?;
-        let (index, size) = (&self.fields[fact.fields[0]], bound.limit.shifted_field()?);
-        let is_size = index.list != self.fields[size].list || self.is_count(size);
+        let (index, size) = (&self.fields[fact.field()], bound.limit.shifted_field()?);
+        let is_size = index.list != self.list_of(size) || self.is_count(size);
         (index.is_whole() && self.fields[size].is_whole() && is_size).then_some(size)
+    }
+
+    /// The size that it is an index into.
+    pub(super) fn indexed_size(&self, field: FieldId) -> Option<FieldId> {
+        self.facts_of(field).find_map(|fact| self.index_bound(fact))
     }
 
     /// Each field that picks one of `size` things, with the value that picks the first.
@@ -165,9 +214,9 @@ impl Shape {
             let is_open = fact.rule.bound().is_some_and(|bound| {
                 bound.relation == Relation::Below || bound.limit == Expr::Field(size).linear(1, -1)
             });
-            i128::from(!is_open || self.lowest(fact.fields[0]).is_some_and(|lowest| lowest > 0))
+            i128::from(!is_open || self.lowest(fact.field()).is_some_and(|lowest| lowest > 0))
         };
-        let mut indices: Vec<_> = facts.map(|fact| (fact.fields[0], first(fact))).collect();
+        let mut indices: Vec<_> = facts.map(|fact| (fact.field(), first(fact))).collect();
         indices.sort_unstable();
         indices.dedup_by_key(|(field, _)| *field);
         indices.retain(|(field, _)| !self.is_count(*field));

@@ -47,8 +47,8 @@ pub(super) fn first_needless(edges: &[Edge]) -> Option<usize> {
 }
 
 pub(super) fn is_connected(edges: &[Edge], vertices: &RangeInclusive<i128>) -> bool {
-    let (mut components, needed) =
-        (Components::default(), vertices.end().saturating_sub(*vertices.start()));
+    let needed = vertices.end().saturating_sub(*vertices.start());
+    let mut components = Components::default();
     needed <= edges.len() as i128
         && edges.iter().filter(|&&edge| components.join(edge)).count() as i128 >= needed
 }
@@ -65,7 +65,9 @@ pub(super) fn has_cycle(edges: &[Edge]) -> bool {
         for next in vertices.remove(&vertex).unwrap_or_default().1 {
             let incoming = &mut vertices.entry(next).or_default().0;
             *incoming -= 1;
-            ready.extend((*incoming == 0).then_some(next));
+            if *incoming == 0 {
+                ready.push(next);
+            }
         }
     }
     !vertices.is_empty()
@@ -90,12 +92,8 @@ impl Shape {
         let list = self.fields[ends[0]].list;
         let row = data.row(self, self.lists[list].parent, parent);
         let [one, other] = [ends[0], ends[1]].map(|end| {
-            let is_outer = |field: &FieldId| self.fields[*field].list != list;
-            let mut bounds = self.bounds_of(end);
-            bounds.retain(|bound| {
-                !bound.limit.mentions_place() && bound.limit.fields().iter().all(is_outer)
-            });
-            row.range(bounds, 0)
+            let bounds = self.bounds_of(end).into_iter();
+            row.range(bounds.filter(|bound| self.is_fixed_in(list, bound)), 0)
         });
         // In `1 <= u < v <= n`, each end has only one of the two bounds.
         let lows = [*one.start(), *other.start()].into_iter().filter(|low| *low > i128::MIN);

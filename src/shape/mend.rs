@@ -1,6 +1,6 @@
 //! Restores what an edit has broken, where there is an obvious way. Reading the result decides.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use super::data::{Data, Value};
 use super::{Expr, FieldId, Rule, Shape};
@@ -13,7 +13,7 @@ pub(super) fn nearest(value: i128, range: &RangeInclusive<i128>) -> i128 {
 impl Shape {
     pub(super) fn mend(&self, data: &mut Data) {
         for fact in &self.facts {
-            let field = fact.fields[0];
+            let field = fact.field();
             match &fact.rule {
                 Rule::Permutation => self.rank(data, field),
                 Rule::Border(letter) => self.frame(data, field, *letter),
@@ -36,7 +36,7 @@ impl Shape {
         for row in 0..data.columns[field].len() {
             let Some(size) = data.columns[field][row].size() else { continue };
             let range =
-                data.row(self, known.list, row).range(bounds.iter().copied(), known.decimals());
+                data.row_of(self, field, row).range(bounds.iter().copied(), known.decimals());
             match &mut data.columns[field][row] {
                 Value::Number(number) => *number = nearest(size, &range),
                 Value::Word(word) if (1..size).contains(range.end()) => {
@@ -54,22 +54,22 @@ impl Shape {
             && self.fields[lower].kind == self.fields[upper].kind
             && !self.fields[lower].is_word()
             && !self.is_count(lower);
+        if !is_pair {
+            return;
+        }
         let is_fixed = self.is_size(upper);
-        if let (true, Ok([lower, upper])) = (is_pair, data.columns.get_disjoint_mut([lower, upper]))
-        {
-            for (lower, upper) in lower.iter_mut().zip(upper).filter(|(lower, upper)| lower > upper)
-            {
-                if is_fixed { lower.clone_from(upper) } else { std::mem::swap(lower, upper) }
-            }
+        let Ok([lower, upper]) = data.columns.get_disjoint_mut([lower, upper]) else { return };
+        for (lower, upper) in lower.iter_mut().zip(upper).filter(|(lower, upper)| lower > upper) {
+            if is_fixed { lower.clone_from(upper) } else { std::mem::swap(lower, upper) }
         }
     }
 
     /// Makes a permutation with the same order of values.
     fn rank(&self, data: &mut Data, field: FieldId) {
         let lowest = self.lowest(field).unwrap_or(1);
-        for (_, rows) in data.occurrences(self, self.fields[field].list) {
+        for rows in data.runs(self, field) {
+            let mut order = data.present(field, rows);
             let column = &mut data.columns[field];
-            let mut order: Vec<_> = rows.filter(|&row| column[row] != Value::Absent).collect();
             order.sort_by_key(|&row| column[row].number());
             for (rank, row) in order.into_iter().enumerate() {
                 column[row] = Value::Number(lowest.saturating_add(rank as i128));
@@ -78,7 +78,7 @@ impl Shape {
     }
 
     fn frame(&self, data: &mut Data, field: FieldId, letter: u8) {
-        for (_, rows) in data.occurrences(self, self.fields[field].list) {
+        for rows in data.runs(self, field) {
             for row in rows.clone() {
                 let Value::Word(word) = &mut data.columns[field][row] else { continue };
                 let is_outer = |at: usize| {
@@ -92,9 +92,8 @@ impl Shape {
     }
 
     fn mend_matrices(&self, data: &mut Data, field: FieldId, rule: &Rule) {
-        let is_square = |lines: &Vec<std::ops::Range<usize>>| {
-            lines.iter().all(|line| line.len() == lines.len())
-        };
+        let is_square =
+            |lines: &Vec<Range<usize>>| lines.iter().all(|line| line.len() == lines.len());
         for lines in self.matrices(data, field).into_iter().filter(is_square) {
             let column = &mut data.columns[field];
             for (line, cells) in lines.iter().enumerate() {

@@ -3,6 +3,9 @@
 //! A shape is lists within lists. Each row of a list has fields, and the whole input is the one row
 //! of the list [`ROOT`]. An input that has been read is [`Data`]: a table for each list and a column
 //! for each field. Facts are checked, inferred and restored on those columns.
+//!
+//! A [`Shape`] is parsed from `text` or found by [`infer`]. It can `read` an input, `generate` one,
+//! and propose the steps that `shrink` one.
 
 mod check;
 mod data;
@@ -10,7 +13,7 @@ mod expr;
 mod fact;
 mod generate;
 mod graph;
-pub(crate) mod infer;
+mod infer;
 mod mend;
 mod read;
 mod shrink;
@@ -26,6 +29,7 @@ use expr::Expr;
 use fact::{Fact, Rule};
 pub(crate) use generate::SMALL_SIZE;
 pub(crate) use infer::{has_layout, infer, infer_until};
+use itertools::Itertools;
 pub(crate) use read::Misfit;
 pub(crate) use shrink::{Effort, Method, Step, simplicity};
 
@@ -112,6 +116,18 @@ impl Field {
     fn alphabet(&self) -> Option<&[u8]> {
         if let Kind::Word { alphabet } = &self.kind { alphabet.as_deref() } else { None }
     }
+
+    /// A word that may hold spaces is the rest of its line.
+    fn is_rest_of_line(&self) -> bool {
+        self.alphabet().is_some_and(|letters| letters.contains(&b' '))
+    }
+
+    /// For a word whose values are listed. The rest of a line is known by its alphabet, and keeps it.
+    fn forget_alphabet(&mut self) {
+        if !self.is_rest_of_line() {
+            self.kind = Kind::Word { alphabet: None };
+        }
+    }
 }
 
 impl Shape {
@@ -152,19 +168,36 @@ impl Shape {
     }
 
     fn home_of(&self, field: FieldId) -> (ListId, usize) {
-        (self.fields[field].list, self.fields[field].form)
+        (self.list_of(field), self.fields[field].form)
+    }
+
+    fn list_of(&self, field: FieldId) -> ListId {
+        self.fields[field].list
+    }
+
+    /// The fields just before and after it in its row.
+    fn beside(&self, field: FieldId) -> impl Iterator<Item = FieldId> {
+        let near = field.saturating_sub(1)..self.fields.len().min(field + 2);
+        near.filter(move |&other| other != field && self.home_of(other) == self.home_of(field))
+    }
+
+    /// The lists that lie directly in its rows.
+    fn lists_in(&self, list: ListId) -> impl Iterator<Item = ListId> {
+        (list + 1..self.lists.len()).filter(move |&inner| self.lists[inner].parent == list)
+    }
+
+    /// Whether a part is a list whose rows are lines.
+    fn is_block(&self, part: &Part) -> bool {
+        matches!(part, Part::List(inner) if self.is_of_lines(*inner))
     }
 
     fn fields_of(&self, list: ListId) -> impl Iterator<Item = FieldId> {
-        (0..self.fields.len()).filter(move |&field| self.fields[field].list == list)
+        (0..self.fields.len()).filter(move |&field| self.list_of(field) == list)
     }
 
     /// Whether its rows are lines or blocks of them, rather than parts of a line.
     fn is_of_lines(&self, list: ListId) -> bool {
-        self.lists[list].forms[0].iter().any(|part| match part {
-            Part::List(inner) => self.is_of_lines(*inner),
-            part => *part == Part::LineEnd,
-        })
+        self.lists[list].forms[0].iter().any(|part| *part == Part::LineEnd || self.is_block(part))
     }
 
     fn is_counted_by(&self, list: ListId, field: FieldId) -> bool {
@@ -174,7 +207,7 @@ impl Shape {
     /// Whether it says how long a list or a word is.
     fn is_count(&self, field: FieldId) -> bool {
         let gives_length = |fact: &Fact| {
-            self.fields[fact.fields[0]].is_word()
+            self.fields[fact.field()].is_word()
                 && fact.rule.exact().is_some_and(|length| length.mentions(field))
         };
         (0..self.lists.len()).any(|list| self.is_counted_by(list, field))
@@ -188,34 +221,27 @@ impl Shape {
 
     /// The shapes that the problem may have instead, if what few values suggest is chance.
     pub(crate) fn doubts(&self) -> Vec<Self> {
-        let mut doubts = vec![
-            self.clone(),
-            self.without(|fact| fact.is_doubtful && !matches!(fact.rule, Rule::Bound(_))),
-            self.without(|fact| fact.is_doubtful),
-        ];
-        doubts.dedup();
-        doubts.split_off(1)
+        let with_bounds = self.without(|fact| fact.is_doubtful && fact.rule.bound().is_none());
+        self.variants([with_bounds, self.without(|fact| fact.is_doubtful)])
+    }
+
+    fn variants(&self, shapes: [Self; 2]) -> Vec<Self> {
+        shapes.into_iter().dedup().filter(|shape| shape != self).collect()
     }
 
     /// Shapes with fewer and fewer facts, for a validator to decide in their place.
     pub(crate) fn loosened(&self) -> Vec<Self> {
         let is_layout = |fact: &Fact| match &fact.rule {
             Rule::OneOf(_) | Rule::Tree => true,
-            rule => self.fields[fact.fields[0]].is_word() && rule.exact().is_some(),
+            rule => self.fields[fact.field()].is_word() && rule.exact().is_some(),
         };
         let is_range = |fact: &Fact| {
-            let is_index = |other: &Fact| self.index_bound(other).is_some();
-            let is_sign = |limit: &Expr| matches!(limit.as_whole(), Some(0 | 1));
+            let is_sign = |limit: &Expr| matches!(limit.constant(0), Some(0 | 1));
             matches!(fact.rule, Rule::Like(_))
-                || is_index(fact)
+                || self.index_bound(fact).is_some()
                 || fact.rule.bound().is_some_and(|bound| is_sign(&bound.limit))
         };
-        let mut shapes = vec![
-            self.clone(),
-            self.without(|fact| !is_layout(fact) && !is_range(fact)),
-            self.without(|fact| !is_layout(fact)),
-        ];
-        shapes.dedup();
-        shapes.split_off(1)
+        let with_ranges = self.without(|fact| !is_layout(fact) && !is_range(fact));
+        self.variants([with_ranges, self.without(|fact| !is_layout(fact))])
     }
 }

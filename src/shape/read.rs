@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 
 use super::data::{Data, Value};
 use super::expr::{Scope, rescaled};
-use super::{FieldId, Kind, Length, ListId, Part, ROOT, Shape, token};
+use super::{Field, FieldId, Kind, Length, ListId, Part, ROOT, Shape, token};
 use crate::model::text;
 
 /// Where a text departs from a shape or from the grammar of shapes, and how.
@@ -59,17 +59,23 @@ struct Reader<'a, S> {
     sink: &'a mut S,
 }
 
-struct Latest<'a>(&'a Shape, &'a [&'a [u8]], usize);
+/// What a count sees while an input is being read.
+struct Latest<'a> {
+    shape: &'a Shape,
+    tokens: &'a [&'a [u8]],
+    place: usize,
+}
 
 impl Scope for Latest<'_> {
     fn value(&self, field: FieldId) -> (i128, u32) {
-        let token = self.1[field];
-        let length = self.0.fields[field].is_word().then_some((token.len() as i128, 0));
-        length.or_else(|| token::number(token)).unwrap_or((-1, 0))
+        if self.shape.fields[field].is_word() {
+            return (self.tokens[field].len() as i128, 0);
+        }
+        token::number(self.tokens[field]).unwrap_or((-1, 0))
     }
 
     fn place(&self) -> usize {
-        self.2
+        self.place
     }
 }
 
@@ -98,7 +104,7 @@ impl<'a, S: Sink> Reader<'a, S> {
 
     fn read_field(&mut self, field: FieldId) -> Result<(), Misfit> {
         let known = &self.shape.fields[field];
-        let token = match known.alphabet().is_some_and(|letters| letters.contains(&b' ')) {
+        let token = match known.is_rest_of_line() {
             true if self.at == 0 || self.text[self.at - 1] == b'\n' => self.rest_of_line(),
             true => {
                 self.peek();
@@ -110,7 +116,8 @@ impl<'a, S: Sink> Reader<'a, S> {
             return Err(self.expected(&known.name));
         }
         self.sink.token(field, token, self.at).map_err(|what| self.expected(what))?;
-        (self.latest[field], self.at) = (token, self.at + token.len());
+        self.latest[field] = token;
+        self.at += token.len();
         Ok(())
     }
 
@@ -164,13 +171,13 @@ impl<'a, S: Sink> Reader<'a, S> {
         let known = &self.shape.lists[list];
         match &known.length {
             Length::Counted(count) => {
-                match count.value(&Latest(self.shape, &self.latest, outer_place), 0) {
-                    length @ 0.. => Ok(Some(length)),
-                    _ => {
-                        let message = format!("{} is no count", count.text(&self.shape.fields));
-                        Err(Misfit::at(self.text, self.at, message))
-                    }
+                let latest = Latest { shape: self.shape, tokens: &self.latest, place: outer_place };
+                let length = count.value(&latest, 0);
+                if length < 0 {
+                    let message = format!("{} is no count", count.text(&self.shape.fields));
+                    return Err(Misfit::at(self.text, self.at, message));
                 }
+                Ok(Some(length))
             }
             Length::RestOfLine(after) => {
                 let tokens = token::tokens(self.rest_of_line()).count().saturating_sub(*after);
@@ -211,15 +218,18 @@ impl<'a, S: Sink> Reader<'a, S> {
     }
 }
 
-struct Collector<'a>(&'a Shape, Data);
+struct Collector<'a> {
+    shape: &'a Shape,
+    data: Data,
+}
 
 impl Sink for Collector<'_> {
     fn row(&mut self, list: ListId, form: usize) {
-        self.1.add_row(self.0, list, form);
+        self.data.add_row(self.shape, list, form);
     }
 
     fn token(&mut self, field: FieldId, token: &[u8], _: usize) -> Result<(), String> {
-        let (name, kind) = (&self.0.fields[field].name, &self.0.fields[field].kind);
+        let Field { name, kind, list, .. } = &self.shape.fields[field];
         let value = match kind {
             Kind::Number { decimals } => match token::number(token) {
                 Some((digits, places)) if decimals.contains(&places) => {
@@ -235,8 +245,8 @@ impl Sink for Collector<'_> {
             }
             Kind::Word { .. } => Value::Word(token.into()),
         };
-        let row = self.1.rows(self.0.fields[field].list) - 1;
-        self.1.columns[field][row] = value;
+        let row = self.data.rows(*list) - 1;
+        self.data.columns[field][row] = value;
         Ok(())
     }
 }
@@ -277,8 +287,8 @@ impl Shape {
 
     /// Reads it without checking the facts.
     pub(super) fn tabulate(&self, text: &[u8]) -> Result<Data, Misfit> {
-        let mut collector = Collector(self, Data::new(self));
-        self.walk(text, &mut collector).map(|()| collector.1)
+        let mut collector = Collector { shape: self, data: Data::new(self) };
+        self.walk(text, &mut collector).map(|()| collector.data)
     }
 
     /// Whether it has the lines and the kinds of value, whatever the facts say.
@@ -290,7 +300,7 @@ impl Shape {
         let data = self.tabulate(text)?;
         for fact in &self.facts {
             let Some(row) = self.breach(&data, fact) else { continue };
-            let (field, list) = (fact.fields[0], self.fields[fact.fields[0]].list);
+            let (field, list) = (fact.field(), self.list_of(fact.field()));
             let mut finder = Finder { list, field, rows_left: row as isize + 1, offset: None };
             self.walk(text, &mut finder)?;
             let message = format!("`{}` does not hold", self.fact_text(fact));

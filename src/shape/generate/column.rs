@@ -32,8 +32,7 @@ impl<'a> Column<'a> {
         letters.retain(|&letter| {
             letter.is_ascii()
                 && (letter == b' ' || !letter.is_ascii_whitespace())
-                && !rules.contains(&&Rule::Once(letter))
-                && !rules.contains(&&Rule::OnceInAll(letter))
+                && !shape.is_special(field, letter)
         });
         Self {
             widest: no_data.row(shape, ROOT, 0).range(fixed, known.decimals()),

@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use super::Maker;
-use crate::shape::fact::Relation;
+
 use crate::shape::graph::{Edge, unordered};
-use crate::shape::{Expr, FieldId, Rule};
+use crate::shape::{FieldId, Rule};
 
 impl Maker<'_> {
     /// On the vertices from 0, each edge leading away from vertex 0.
@@ -40,13 +40,9 @@ impl Maker<'_> {
             return None;
         }
         let mut edges = if is_spanned { self.tree(count) } else { Vec::new() };
-        let are_apart = shape.bounds_of(ends[1]).iter().any(|bound| {
-            bound.limit == Expr::Field(ends[0])
-                && !bound.relation.holds(0, 0)
-                && bound.relation != Relation::Equal
-        });
-        let allows_loops = !(are_apart || has(Rule::Simple) || has(Rule::Acyclic));
+        let are_apart = shape.relations(ends[1], ends[0]).any(|relation| !relation.holds(0, 0));
         let is_unordered = has(Rule::Simple) || has(Rule::Acyclic);
+        let allows_loops = !are_apart && !is_unordered;
         let allows_repeats = !has(Rule::Simple) && !has(Rule::Distinct);
         let mut seen = HashSet::new();
         if edges.len() < length && !allows_repeats {
@@ -70,9 +66,9 @@ impl Maker<'_> {
             let mut names = Vec::from_iter(0..count);
             self.shuffle(&mut names[usize::from(is_spanned)..]);
             self.shuffle(&mut edges);
-            edges
-                .iter_mut()
-                .for_each(|edge| *edge = (names[edge.0 as usize], names[edge.1 as usize]));
+            for edge in &mut edges {
+                *edge = (names[edge.0 as usize], names[edge.1 as usize]);
+            }
         }
         (edges.len() == length)
             .then(|| edges.iter().map(|edge| (first + edge.0, first + edge.1)).collect())

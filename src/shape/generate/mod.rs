@@ -34,7 +34,7 @@ const MOST_WASTED: i128 = 4_000_000_000;
 const LONG_ROW: i128 = 1000;
 
 /// Columns that are settled before the rows of a list are made.
-type Planned = Vec<(FieldId, Vec<i128>)>;
+type Plan = Vec<(FieldId, Vec<i128>)>;
 
 struct Maker<'a> {
     shape: &'a Shape,
@@ -122,18 +122,12 @@ impl Shape {
 }
 
 impl Maker<'_> {
-    fn row(
-        &mut self,
-        list: ListId,
-        planned: &Planned,
-        place: usize,
-        taken: &mut [Taken],
-    ) -> Option<()> {
+    fn row(&mut self, list: ListId, plan: &Plan, place: usize, taken: &mut [Taken]) -> Option<()> {
         let (rows, room) = (self.data.rows(list), self.room);
         for attempt in 0..ROW_ATTEMPTS {
             let may_fit = list != ROOT || !self.rehearses || self.rehearse(attempt).is_some();
             if may_fit
-                && self.try_row(list, planned, place, attempt).is_some()
+                && self.try_row(list, plan, place, attempt).is_some()
                 && self.is_new(list, taken)
             {
                 self.patience += PATIENCE_PER_ROW;
@@ -164,20 +158,14 @@ impl Maker<'_> {
         }
     }
 
-    fn try_row(
-        &mut self,
-        list: ListId,
-        planned: &Planned,
-        place: usize,
-        attempt: u32,
-    ) -> Option<()> {
+    fn try_row(&mut self, list: ListId, plan: &Plan, place: usize, attempt: u32) -> Option<()> {
         let forms = &self.shape.lists[list].forms;
         let form = self.random.below(forms.len());
         let row = self.data.add_row(self.shape, list, form);
         for part in &forms[form] {
             match *part {
                 Part::Field(field) => {
-                    let value = match planned.iter().find(|(planned, _)| *planned == field) {
+                    let value = match plan.iter().find(|(planned, _)| *planned == field) {
                         Some((_, values)) => Value::Number(values[place]),
                         None => self.value(field, row, attempt)?,
                     };
@@ -201,22 +189,22 @@ impl Maker<'_> {
             return None;
         }
         let facts: Vec<_> =
-            shape.facts.iter().filter(|fact| shape.fields[fact.fields[0]].list == list).collect();
-        let (mut planned, mut taken) = (Planned::new(), Vec::new());
+            shape.facts.iter().filter(|fact| shape.list_of(fact.field()) == list).collect();
+        let (mut planned, mut taken) = (Plan::new(), Vec::new());
         for fact in &facts {
-            let is_planned = planned.iter().any(|(field, _)| *field == fact.fields[0]);
+            let is_planned = planned.iter().any(|(field, _)| *field == fact.field());
             match fact.rule {
                 _ if is_planned => {}
                 Rule::Permutation => {
-                    planned.push((fact.fields[0], self.permutation(fact.fields[0], length)))
+                    planned.push((fact.field(), self.permutation(fact.field(), length)))
                 }
-                Rule::Distinct | Rule::Sorted { is_strict: true, .. } => {
+                _ if fact.rule.forbids_repeats() => {
                     taken.push(Taken { fields: &fact.fields, seen: HashSet::new() })
                 }
                 _ if fact.rule.is_of_graph() => {
                     let (from, to) =
                         self.edges(&fact.fields, parent, length as usize)?.into_iter().unzip();
-                    planned.extend([(fact.fields[0], from), (fact.fields[1], to)]);
+                    planned.extend([(fact.field(), from), (fact.fields[1], to)]);
                 }
                 _ => {}
             }
@@ -230,36 +218,33 @@ impl Maker<'_> {
             }
             self.row(list, &planned, place, &mut taken)?;
         }
-        let (rows, mut moves_rows) = (first..self.data.rows(list), true);
+        let rows = first..self.data.rows(list);
+        // Only the first order moves whole rows, or a later one would undo it.
+        let mut moves_rows = shape.lists_in(list).next().is_none();
         for fact in facts {
             match fact.rule {
-                Rule::Sorted { is_downward, .. } => self.sort(
-                    fact.fields[0],
-                    rows.clone(),
-                    is_downward,
-                    std::mem::take(&mut moves_rows),
-                ),
-                Rule::OnceInAll(letter) => {
-                    self.place_letter(fact.fields[0], rows.clone(), letter)?
+                Rule::Sorted { is_downward, .. } => {
+                    self.sort(fact.field(), rows.clone(), is_downward, moves_rows);
+                    moves_rows = false;
                 }
+                Rule::OnceInAll(letter) => self.place_letter(fact.field(), rows.clone(), letter)?,
                 _ => {}
             }
         }
         Some(())
     }
 
-    /// Where it can, it moves whole rows, so that what holds within a row stays.
+    /// Moving whole rows keeps what holds within a row.
     fn sort(&mut self, field: FieldId, rows: Range<usize>, is_downward: bool, moves_rows: bool) {
-        let (shape, list) = (self.shape, self.shape.fields[field].list);
+        let (shape, list) = (self.shape, self.shape.list_of(field));
         let column = &self.data.columns[field];
-        let places: Vec<_> = rows.filter(|&row| column[row] != Value::Absent).collect();
+        let places = self.data.present(field, rows);
         let mut order = places.clone();
         order.sort_by_key(|&row| &column[row]);
         if is_downward {
             order.reverse();
         }
-        let moves_rows =
-            moves_rows && shape.lists[list + 1..].iter().all(|inner| inner.parent != list);
+
         for moved in shape.fields_of(list).filter(|&other| other == field || moves_rows) {
             let column = &mut self.data.columns[moved];
             let values: Vec<_> = order.iter().map(|&row| column[row].clone()).collect();

@@ -5,7 +5,7 @@
 //! up the same numbers, but skips the values.
 
 use super::values::finite;
-use super::{Maker, PATIENCE_PER_ROW, Planned};
+use super::{Maker, PATIENCE_PER_ROW, Plan};
 use crate::shape::data::Data;
 use crate::shape::fact::{Bound, Relation};
 use crate::shape::{Expr, FieldId, ListId, Part, ROOT, Rule};
@@ -15,7 +15,7 @@ impl Maker<'_> {
     pub(super) fn rehearse(&mut self, attempt: u32) -> Option<()> {
         let before = (self.random.clone(), self.room, self.patience, self.wasted);
         self.is_rehearsal = true;
-        let outcome = self.try_row(ROOT, &Planned::new(), 0, attempt);
+        let outcome = self.try_row(ROOT, &Plan::new(), 0, attempt);
         self.is_rehearsal = false;
         outcome?;
         (*self.random, self.room, self.patience, self.wasted) = before;
@@ -25,10 +25,10 @@ impl Maker<'_> {
 
     /// Whether no row of `list` can fail, given that its latest did not, and nothing reads them.
     /// All of them then draw as many random numbers.
-    pub(super) fn is_steady(&self, list: ListId, planned: &Planned) -> bool {
+    pub(super) fn is_steady(&self, list: ListId, plan: &Plan) -> bool {
         let [form] = &self.shape.lists[list].forms[..] else { return false };
         let is_read = |field| self.shape.facts.iter().any(|fact| fact.rule == Rule::Among(field));
-        let is_planned = |field| planned.iter().any(|(planned, _)| *planned == field);
+        let is_planned = |field| plan.iter().any(|(planned, _)| *planned == field);
         form.iter().all(|part| match *part {
             Part::Field(field) if is_read(field) => false,
             Part::Field(field) => is_planned(field) || self.always_fits(field, &is_planned),
@@ -39,12 +39,9 @@ impl Maker<'_> {
 
     fn always_fits(&self, field: FieldId, is_planned: &impl Fn(FieldId) -> bool) -> bool {
         let (shape, column) = (self.shape, &self.columns[field]);
-        let list = shape.fields[field].list;
+        let list = shape.list_of(field);
         let row = self.data.row(shape, list, self.data.rows(list) - 1);
-        let is_outside = |other: &FieldId| shape.fields[*other].list != list;
-        let is_fixed = |bound: &&Bound| {
-            !bound.limit.mentions_place() && bound.limit.fields().iter().all(is_outside)
-        };
+        let is_fixed = |bound: &&Bound| shape.is_fixed_in(list, bound);
         // As in `l <= r`, where `l` never goes above the highest `r`.
         let leaves_room = |bound: &&Bound| match (bound.relation, &bound.limit) {
             (Relation::AtLeast, &Expr::Field(lower)) if !is_planned(lower) => {
@@ -69,12 +66,12 @@ impl Maker<'_> {
     pub(super) fn skip_rows(
         &mut self,
         list: ListId,
-        planned: &Planned,
+        plan: &Plan,
         place: usize,
         more: usize,
     ) -> Option<()> {
         let (drawn, room) = (self.random.drawn(), self.room);
-        self.row(list, planned, place, &mut [])?;
+        self.row(list, plan, place, &mut [])?;
         self.random.skip((self.random.drawn() - drawn) * more as u128);
         self.room -= (room - self.room) * more as i128;
         self.patience += PATIENCE_PER_ROW * more as i64;

@@ -27,25 +27,13 @@ pub(super) enum Style {
 impl Style {
     pub(super) fn pick(random: &mut Random, size: u32) -> Self {
         use Style::{AnyMagnitude, Extremes, Highest, Same, Small, Tiny, Uniform};
-        *random.pick(match size {
-            ..3 => &[Tiny, Small],
-            3..=SMALL_SIZE => &[
-                Tiny,
-                Tiny,
-                Small,
-                Small,
-                Small,
-                Uniform,
-                Uniform,
-                AnyMagnitude,
-                Extremes,
-                Highest,
-                Same,
-            ],
-            _ => {
-                &[Tiny, Small, Uniform, Uniform, Uniform, Uniform, AnyMagnitude, Extremes, Highest]
-            }
-        })
+        let rare = [AnyMagnitude, Extremes, Highest];
+        let styles = match size {
+            ..3 => vec![Tiny, Small],
+            3..=SMALL_SIZE => [&[Tiny; 2][..], &[Small; 3], &[Uniform; 2], &rare, &[Same]].concat(),
+            _ => [&[Tiny, Small][..], &[Uniform; 4], &rare].concat(),
+        };
+        *random.pick(&styles)
     }
 }
 
@@ -58,9 +46,10 @@ impl Maker<'_> {
             (2..6, Style::Tiny | Style::Small | Style::Same) => Style::Small,
             _ => Style::Uniform,
         };
-        let previous =
-            self.data.columns[field][..row].last().filter(|value| **value != Value::Absent);
-        let previous = previous.filter(|_| style == Style::Same).cloned();
+        let previous = match self.data.columns[field][..row].last() {
+            Some(value) if style == Style::Same && *value != Value::Absent => Some(value.clone()),
+            _ => None,
+        };
         let range = column.range(self.data.row(shape, known.list, row));
         if range.is_empty() {
             return None;
@@ -92,11 +81,8 @@ impl Maker<'_> {
                 Some(Value::Word(self.random.pick(words).clone()))
             }
             Rule::Among(source) => {
-                let list = shape.fields[*source].list;
-                let test = self
-                    .data
-                    .row(shape, shape.fields[field].list, row)
-                    .above(shape.lists[list].parent);
+                let list = shape.list_of(*source);
+                let test = self.data.row_of(shape, field, row).above(shape.lists[list].parent);
                 let known = &self.data.columns[*source][self.data.rows_in(list, test)];
                 known.get(self.random.below(known.len())).cloned()
             }
@@ -131,48 +117,39 @@ impl Maker<'_> {
     fn number(&mut self, range: &RangeInclusive<i128>, decimals: u32, style: Style) -> i128 {
         let (low, high) = finite(range, decimals);
         // Reals are whole where there is room, so that they tie and read well.
-        let step = (0..=decimals)
-            .rev()
-            .map(|places| 10_i128.pow(places))
-            .find(|step| high.saturating_sub(low) / 4 >= *step);
-        let (step, plainest) = (step.unwrap_or(1), nearest(0, &(low..=high)));
+        let mut steps = (0..=decimals).rev().map(|places| 10_i128.pow(places));
+        let step = steps.find(|step| high.saturating_sub(low) / 4 >= *step).unwrap_or(1);
+        let plainest = nearest(0, &(low..=high));
         let span = match style {
             Style::Uniform | Style::Same => return self.between(low, high),
             Style::Extremes => {
-                return nearest(
-                    *self.random.pick(&[low, low.saturating_add(1), high - 1, high, 0]),
-                    &(low..=high),
-                );
+                let ends = [low, low.saturating_add(1), high - 1, high, 0];
+                return nearest(*self.random.pick(&ends), &(low..=high));
             }
             Style::Highest => return high.saturating_sub(self.between(0, 2)).max(low),
             Style::AnyMagnitude => {
-                let digits =
-                    self.between(1, high.abs_diff(low).clamp(1, 1 << 120).ilog10() as i128 + 1);
-                let span = 10_i128.pow(digits as u32);
-                return self.between(
-                    low.max(plainest.saturating_sub(span)),
-                    high.min(plainest.saturating_add(span)),
-                );
+                let most_digits = high.abs_diff(low).clamp(1, 1 << 120).ilog10() + 1;
+                let span = 10_i128.pow(self.between(1, most_digits.into()) as u32);
+                let first = low.max(plainest.saturating_sub(span));
+                return self.between(first, high.min(plainest.saturating_add(span)));
             }
             Style::Tiny => 2,
             Style::Small => i128::from(self.size) + 5,
         };
-        let first = low
-            .saturating_add(step - 1)
-            .div_euclid(step)
-            .max((plainest / step).saturating_sub(span));
-        let last = high.div_euclid(step).min((plainest / step).saturating_add(span));
+        let middle = plainest / step;
+        let first = low.saturating_add(step - 1).div_euclid(step).max(middle.saturating_sub(span));
+        let last = high.div_euclid(step).min(middle.saturating_add(span));
         self.between(first, last.max(first)) * step
     }
 
     fn word(
         &mut self,
         field: FieldId,
-        lengths: &RangeInclusive<i128>,
+        range: &RangeInclusive<i128>,
         style: Style,
     ) -> Option<Value> {
         let column = &self.columns[field];
-        let length = self.count(field, &(1.max(*lengths.start())..=*lengths.end()));
+        let length = self.count(field, &(1.max(*range.start())..=*range.end()));
         if !(1..=self.room).contains(&length) {
             return None;
         }
@@ -201,6 +178,7 @@ impl Maker<'_> {
         Some(Value::Word(word.into()))
     }
 
+    /// Puts `letter` into one of the words, inside their border.
     pub(super) fn place_letter(
         &mut self,
         field: FieldId,
@@ -238,8 +216,8 @@ pub(super) fn finite(range: &RangeInclusive<i128>, decimals: u32) -> (i128, i128
 /// Turns each bracket that cannot stand where it is.
 fn balance(word: &mut [u8]) {
     let kind_of = |byte: u8| b"()[]{}".iter().position(|&bracket| bracket == byte);
-    let (mut open, mut left) =
-        (Vec::new(), word.iter().filter(|&&byte| kind_of(byte).is_some()).count());
+    let mut left = word.iter().filter(|&&byte| kind_of(byte).is_some()).count();
+    let mut open = Vec::new();
     for byte in word {
         let Some(kind) = kind_of(*byte) else { continue };
         let closes = kind % 2 == 1 || open.len() >= left;

@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 
-use super::pattern::Pattern;
+use super::pattern::{Layout, Pattern};
 use super::sample::{HEAD, Sample, is_word};
 use super::search::{is_loose, layouts};
 use super::skeleton::{Fit, Seen, Step};
 use crate::shape::{Expr, FieldId, Kind, Length, ListId, Part, ROOT, Shape};
+use itertools::Itertools;
 
 /// From each end of a list.
 const POOL_DEPTH: usize = 20_000;
@@ -21,7 +22,9 @@ impl Builder {
     fn add_list(&mut self, parent: ListId, length: &Length) -> Option<ListId> {
         let length = match length {
             Length::Counted(count) => {
-                count.fields().iter().all(|token| self.fields.contains_key(token)).then_some(())?;
+                if !count.fields().iter().all(|token| self.fields.contains_key(token)) {
+                    return None;
+                }
                 Length::Counted(count.with_fields(&|token| self.fields[&token]))
             }
             other => other.clone(),
@@ -56,13 +59,8 @@ impl Builder {
         has_key: bool,
     ) -> Option<()> {
         for at in 0..pattern.head {
-            let Some(field) = self.add_token(
-                list,
-                pool.iter().map(|seen| seen.line.token(at)),
-                has_key && at == 0,
-            ) else {
-                continue;
-            };
+            let tokens = pool.iter().map(|seen| seen.line.token(at));
+            let Some(field) = self.add_token(list, tokens, has_key && at == 0) else { continue };
             self.fields.insert(step * HEAD + at, field);
             if pool.iter().any(|seen| seen.line.is_drawn) {
                 self.shape.fields[field].kind = Kind::Word { alphabet: Some(vec![b' ']) };
@@ -75,11 +73,8 @@ impl Builder {
             }
         }
         for at in (0..pattern.tail).rev() {
-            self.add_token(
-                list,
-                pool.iter().map(|seen| seen.line.token_from_end(at)),
-                pool.len() > 2,
-            );
+            let tokens = pool.iter().map(|seen| seen.line.token_from_end(at));
+            self.add_token(list, tokens, pool.len() > 2);
         }
         self.shape.add_part(list, Part::LineEnd);
         Some(())
@@ -87,24 +82,19 @@ impl Builder {
 }
 
 /// Lines of any kind after a line of numbers mean that its counts were not understood.
-fn is_vague(steps: &[Step], samples: &[Sample], has_loose_lines: impl Fn(usize) -> bool) -> bool {
+fn is_vague(steps: &[Step], samples: &[Sample], layouts: &[Option<Layout>]) -> bool {
     let header = |sample: &Sample| {
         sample.lines.first().filter(|line| line.counts[0] >= 0).map(|line| line.width)
     };
-    let has_header = samples
-        .iter()
-        .all(|sample| header(sample).is_some() && header(sample) == header(&samples[0]));
-    has_header
-        && steps
-            .iter()
-            .position(|step| *step == Step::Open(Length::ToTheEnd))
-            .is_some_and(has_loose_lines)
+    let has_header = matches!(samples.iter().map(header).all_equal_value(), Ok(Some(_)));
+    let uncounted = steps.iter().position(|step| *step == Step::Open(Length::ToTheEnd));
+    has_header && uncounted.is_some_and(|start| is_loose(&layouts[start..]))
 }
 
 pub(super) fn shape(steps: &[Step], samples: &[Sample]) -> Option<Shape> {
     let fit = Fit::of(steps, samples, POOL_DEPTH).ok()?;
     let layouts = layouts(steps, &fit)?;
-    if is_vague(steps, samples, |start| is_loose(&layouts[start..])) {
+    if is_vague(steps, samples, &layouts) {
         return None;
     }
     let (mut builder, mut list) = (Builder { shape: Shape::empty(), fields: HashMap::new() }, ROOT);
@@ -123,7 +113,9 @@ pub(super) fn shape(steps: &[Step], samples: &[Sample]) -> Option<Shape> {
                     builder.add_list(list, &once)?
                 };
                 for (place, (key, pattern)) in forms.iter().enumerate() {
-                    builder.shape.lists[list].forms.extend((place > 0).then(Vec::new));
+                    if place > 0 {
+                        builder.shape.lists[list].forms.push(Vec::new());
+                    }
                     let own = fit.pools[at]
                         .iter()
                         .filter(|seen| key.is_none_or(|key| seen.line.token(0) == key));

@@ -32,7 +32,8 @@ struct Tokens {
 impl Sink for Vec<Tokens> {
     fn token(&mut self, field: FieldId, token: &[u8], _: usize) -> Result<(), String> {
         let seen = &mut self[field];
-        (seen.count, seen.longest) = (seen.count + 1, seen.longest.max(token.len()));
+        seen.count += 1;
+        seen.longest = seen.longest.max(token.len());
         token.iter().for_each(|&letter| seen.letters[usize::from(letter)] += 1);
         match seen.are_numbers.then(|| token::number(token)).flatten() {
             Some((_, decimals)) => {
@@ -92,16 +93,15 @@ fn lengths(shape: &Shape, field: FieldId) -> Vec<Fact> {
     // In a square grid, the second count is the width.
     counts.sort_by_key(|&count| shape.is_count(count));
     let mut lengths = usual_counts(&counts);
-    lengths
-        .extend(sloping_counts(&counts).into_iter().filter(|_| shape.fields[field].list != ROOT));
+    if shape.list_of(field) != ROOT {
+        lengths.extend(sloping_counts(&counts));
+    }
     lengths.into_iter().map(|(length, _)| Fact::bound(field, Relation::Equal, length)).collect()
 }
 
 fn is_alone_on_line(shape: &Shape, field: FieldId) -> bool {
     let (list, form) = shape.home_of(field);
-    let ends_line = |part: &Part| {
-        *part == Part::LineEnd || matches!(part, Part::List(inner) if shape.is_of_lines(*inner))
-    };
+    let ends_line = |part: &Part| *part == Part::LineEnd || shape.is_block(part);
     shape.is_of_lines(list)
         && shape.lists[list].forms[form].split(ends_line).any(|line| line == [Part::Field(field)])
 }
@@ -130,7 +130,9 @@ pub(super) fn settle(shape: &mut Shape, inputs: &Corpus) -> Option<()> {
             && seen.longest > 3
             && seen.letters[usize::from(b'1')] > 2 * seen.count;
         let may_be_row = is_row && (seen.is_binary() || seen.count > 4 || seen.longest > 9);
-        perhaps_numbers.extend((seen.are_numbers && may_be_row && !is_bits).then_some(field));
+        if seen.are_numbers && may_be_row && !is_bits {
+            perhaps_numbers.push(field);
+        }
         shape.fields[field].kind = match seen.are_numbers && !may_be_row {
             true => {
                 Kind::Number { decimals: seen.decimals.0.min(seen.decimals.1)..=seen.decimals.1 }
@@ -140,26 +142,21 @@ pub(super) fn settle(shape: &mut Shape, inputs: &Corpus) -> Option<()> {
     }
     let words =
         (0..seen.len()).filter(|&field| shape.fields[field].is_word() && seen[field].longest > 1);
-    let mut found = survivors(
-        shape,
-        inputs,
-        words.flat_map(|field| lengths(shape, field)).collect(),
-        |_, _| 0.0,
-    );
+    let guesses = words.flat_map(|field| lengths(shape, field)).collect();
+    let mut found = survivors(shape, inputs, guesses, |_, _| 0.0);
     // Few words fit a product by chance too often, and so does a time of day fit any count of 5.
     found.retain(|(fact, _)| {
-        let (seen, Some(length)) = (&seen[fact.fields[0]], fact.rule.exact()) else { return false };
+        let (seen, Some(length)) = (&seen[fact.field()], fact.rule.exact()) else { return false };
         let is_shown = seen.count > 2 && (inputs.texts.len() > 1 || length.mentions_place());
         let is_time =
             seen.letters[usize::from(b':')] >= seen.count && seen.found(b'0'..=b'9').count() > 0;
         (is_shown || length.shifted_field().is_some()) && !is_time
     });
-    found.dedup_by_key(|(fact, _)| fact.fields[0]);
-    perhaps_numbers.retain(|field| found.iter().all(|(fact, _)| fact.fields[0] != *field));
+    found.dedup_by_key(|(fact, _)| fact.field());
+    perhaps_numbers.retain(|field| found.iter().all(|(fact, _)| fact.field() != *field));
     perhaps_numbers.into_iter().for_each(|field| shape.fields[field].kind = Kind::WHOLE);
     shape.facts.extend(found.into_iter().map(|(fact, _)| fact));
     // A token that is no number reads as -1, which `n+1` can make a count of.
-    (0..seen.len())
-        .all(|field| shape.fields[field].is_whole() || !shape.is_count(field))
-        .then_some(())
+    let is_sound = |field| !shape.is_count(field) || shape.fields[field].is_whole();
+    (0..seen.len()).all(is_sound).then_some(())
 }

@@ -6,6 +6,7 @@ use super::sample::{HEAD, is_word};
 use super::skeleton::Seen;
 use crate::shape::expr::{Operator, Scope};
 use crate::shape::{Expr, FieldId, Length};
+use itertools::Itertools;
 
 const FIELD: u32 = 2;
 const LIST: u32 = 3;
@@ -18,6 +19,8 @@ const RAGGED: u32 = 25;
 /// Many lines of numbers in any width are mostly several lists, taken for one.
 const RAGGED_NUMBERS: u32 = 60;
 const BLOCKS_UNEXPLAINED: u32 = 100;
+/// A group or a tail that one longer list would explain as well.
+const JUST_LONGER: u32 = 8;
 const MOST_FORMS: usize = 12;
 
 /// Single tokens, then perhaps a list of groups of tokens, then single tokens.
@@ -56,8 +59,7 @@ pub(super) fn usual_counts(counts: &[FieldId]) -> Vec<(Expr, u32)> {
     {
         all.extend(counts.iter().map(|&count| (Expr::Field(count).linear(scale, offset), cost)));
     }
-    for pair in counts.windows(2) {
-        let [one, other] = [pair[0], pair[1]].map(Expr::Field);
+    for (one, other) in counts.iter().copied().map(Expr::Field).tuple_windows() {
         all.push((one.joined(Operator::Multiply, other), 7));
     }
     all
@@ -75,10 +77,6 @@ pub(super) fn sloping_counts(counts: &[FieldId]) -> Vec<(Expr, u32)> {
     rising.into_iter().chain(falling).map(|count| (count, 8)).collect()
 }
 
-fn is_mixed(mut are_words: impl Iterator<Item = bool>) -> bool {
-    are_words.next().is_some_and(|first| are_words.any(|other| other != first))
-}
-
 /// Whether the places of a group have values of one size, so that it is just a longer list.
 fn are_alike(pool: &[&Seen], head: usize, group: usize) -> bool {
     let highest = |place: usize| {
@@ -89,20 +87,32 @@ fn are_alike(pool: &[&Seen], head: usize, group: usize) -> bool {
     (1..group).all(|place| highest(0).max(highest(place)) <= 3 * highest(0).min(highest(place)))
 }
 
+fn narrowest(pool: &[&Seen]) -> usize {
+    pool.iter().map(|seen| seen.line.width).min().unwrap_or(0)
+}
+
+/// Whether all lines have the same token at this place from their ends.
+fn end_alike(pool: &[&Seen], at: usize) -> bool {
+    pool.iter().map(|seen| seen.line.token_from_end(at)).all_equal()
+}
+
 impl Pattern {
     fn with_kinds_counted(mut self, pool: &[&Seen]) -> Self {
         let group = self.list.as_ref().map_or(0, |(_, group)| *group);
         for column in 0..(self.head + group).min(HEAD) {
             let step = if column < self.head { HEAD } else { group };
-            let are_words = pool.iter().flat_map(|seen| {
+            let mut are_words = pool.iter().flat_map(|seen| {
                 let end = seen.line.width.saturating_sub(self.tail).min(HEAD);
                 seen.line.are_words[..end].iter().skip(column).step_by(step).copied()
             });
-            if is_mixed(are_words) {
-                (self.cost, self.is_loose) = (self.cost + MIXED, true);
+            if !are_words.all_equal() {
+                self.cost += MIXED;
+                self.is_loose = true;
             }
-            let has_points = pool.iter().map(|seen| seen.line.token(column).contains(&b'.'));
-            self.cost += if column < self.head && is_mixed(has_points) { SOME_REALS } else { 0 };
+            let mut has_points = pool.iter().map(|seen| seen.line.token(column).contains(&b'.'));
+            if column < self.head && !has_points.all_equal() {
+                self.cost += SOME_REALS;
+            }
         }
         self.cost += FIELD * (self.head + self.tail + group.saturating_sub(1)) as u32;
         self
@@ -116,94 +126,75 @@ impl Context<'_> {
             let [from, to] = [0, 1].map(|at| i128::from(seen.line.counts[at]));
             from != to && from.min(to) >= 0 && from.max(to) <= seen.value(count).0
         };
-        let ends: std::collections::HashSet<_> =
-            pool.iter().map(|seen| &seen.line.counts[..2]).collect();
         self.is_repeated
-            && (ends.len() == pool.len() || pool.len() > 10)
+            && (pool.len() > 10 || pool.iter().map(|seen| &seen.line.counts[..2]).all_unique())
             && self.counts.iter().any(|&count| pool.iter().all(|seen| is_edge(seen, count)))
     }
 
+    /// The patterns with a list whose count explains every line. `width` is that of all, if they agree.
     fn counted(&self, pool: &[&Seen], least_head: usize, width: Option<usize>) -> Vec<Pattern> {
-        let (mut found, narrowest) =
-            (Vec::new(), pool.iter().map(|seen| seen.line.width).min().unwrap_or(0));
-        let is_narrow = width.is_some_and(|width| width <= 3);
-        for head in least_head..=narrowest.min(least_head.max(4)) {
-            // In lines of one width, the first number may match by chance.
-            let own = (0..head)
-                .filter(|_| width.is_none_or(|width| width > 5))
-                .map(|at| self.step * HEAD + at);
-            let counts: Vec<_> = own.rev().chain(self.counts.iter().copied()).collect();
-            let slopes = (self.is_repeated && width.is_none()).then(|| sloping_counts(self.counts));
-            for (count, cost) in
-                usual_counts(&counts).into_iter().chain(slopes.into_iter().flatten())
-            {
+        let mut found = Vec::new();
+        for head in least_head..=narrowest(pool).min(least_head.max(4)) {
+            // In narrow lines of one width, the first number may match by chance.
+            let own = if width.is_none_or(|width| width > 5) { 0..head } else { 0..0 };
+            let own = own.rev().map(|at| self.step * HEAD + at);
+            let mut counts = usual_counts(&own.chain(self.counts.iter().copied()).collect_vec());
+            if self.is_repeated && width.is_none() {
+                counts.extend(sloping_counts(self.counts));
+            }
+            for (count, cost) in counts {
                 let first = count.value(pool[0], 0);
                 for (group, tail) in [(1, 0), (2, 0), (3, 0), (1, 1)] {
-                    let fits = |seen: &&Seen, rows: i128| {
-                        rows >= 0
-                            && seen.line.width as i128
-                                == (head + tail) as i128 + group as i128 * rows
+                    let fits = |seen: &Seen, rows: i128| {
+                        let needed = (head + tail) as i128 + group as i128 * rows;
+                        rows >= 0 && seen.line.width as i128 == needed
                     };
-                    if fits(&pool[0], first)
-                        && pool.iter().all(|seen| fits(seen, count.value(*seen, 0)))
+                    if !fits(pool[0], first)
+                        || !pool.iter().all(|seen| fits(seen, count.value(*seen, 0)))
                     {
-                        let is_used = count.fields().iter().any(|field| self.used.contains(field));
-                        let doubt =
-                            if is_narrow && self.is_repeated && (is_used || self.has_edges(pool)) {
-                                4
-                            } else {
-                                u32::from(is_used)
-                            };
-                        let extra = if width.is_some() {
-                            3 * (head + tail + group - 1 - least_head) as u32
-                        } else {
-                            0
-                        };
-                        let last = |seen: &&Seen| seen.line.token_from_end(0).to_vec();
-                        let is_just_longer = group > 1 && are_alike(pool, head, group)
-                            || tail > 0 && pool.iter().any(|seen| last(seen) != last(&pool[0]));
-                        let extra = extra + if is_just_longer { 8 } else { 0 };
-                        let list = Some((Length::Counted(count.clone()), group));
-                        found.push(Pattern {
-                            head,
-                            list,
-                            tail,
-                            cost: LIST + cost + doubt + extra,
-                            is_loose: false,
-                        });
+                        continue;
                     }
+                    let mut cost = LIST + cost + self.doubt(pool, &count, width);
+                    if width.is_some() {
+                        cost += 3 * (head + tail + group - 1 - least_head) as u32;
+                    }
+                    if group > 1 && are_alike(pool, head, group) || tail > 0 && !end_alike(pool, 0)
+                    {
+                        cost += JUST_LONGER;
+                    }
+                    let list = Some((Length::Counted(count.clone()), group));
+                    found.push(Pattern { head, list, tail, cost, is_loose: false });
                 }
             }
         }
         found
     }
 
+    /// What a count costs that is used already, or that may fit short lines by chance.
+    fn doubt(&self, pool: &[&Seen], count: &Expr, width: Option<usize>) -> u32 {
+        let is_used = count.fields().iter().any(|field| self.used.contains(field));
+        let is_narrow = self.is_repeated && width.is_some_and(|width| width <= 3);
+        if is_narrow && (is_used || self.has_edges(pool)) { 4 } else { u32::from(is_used) }
+    }
+
     fn ragged(&self, pool: &[&Seen], least_head: usize) -> Pattern {
-        let narrowest = pool.iter().map(|seen| seen.line.width).min().unwrap_or(0);
-        let is_fixed = |at: &usize| {
-            pool.iter()
-                .all(|seen| seen.line.token_from_end(*at) == pool[0].line.token_from_end(*at))
-        };
-        let tail = (0..narrowest.saturating_sub(least_head).min(3))
-            .find(is_fixed)
-            .filter(|_| pool.len() > 2)
-            .map_or(0, |at| at + 1);
+        let narrowest = narrowest(pool);
+        let longest_tail =
+            if pool.len() > 2 { narrowest.saturating_sub(least_head).min(3) } else { 0 };
+        let tail = (1..=longest_tail).find(|tail| end_alike(pool, tail - 1)).unwrap_or(0);
         let stands_apart = |at: &usize| {
             let mut longer = pool.iter().filter(|seen| seen.line.width > at + 1 + tail);
             longer.all(|seen| seen.line.are_words[*at] != is_word(seen.line.token_from_end(tail)))
         };
-        let head = (0..(narrowest - tail).min(3))
-            .rfind(stands_apart)
-            .map_or(0, |at| at + 1)
-            .max(least_head);
+        let last_apart = (0..(narrowest - tail).min(3)).rfind(stands_apart);
+        let head = last_apart.map_or(0, |at| at + 1).max(least_head);
         let has_words = pool.iter().any(|seen| seen.line.are_words.contains(&true));
         let cost = if self.is_repeated && !has_words { RAGGED_NUMBERS } else { RAGGED };
         Pattern { head, list: Some((Length::RestOfLine(tail), 1)), tail, cost, is_loose: true }
     }
 
     fn pattern(&self, pool: &[&Seen], least_head: usize) -> Pattern {
-        let width = Some(pool[0].line.width)
-            .filter(|&width| pool.iter().all(|seen| seen.line.width == width));
+        let width = pool.iter().map(|seen| seen.line.width).all_equal_value().ok();
         let plain = match width {
             Some(head @ ..HEAD) => Pattern { head, ..Pattern::default() },
             Some(width) if pool.len() > 2 => {
@@ -212,16 +203,12 @@ impl Context<'_> {
             }
             _ => self.ragged(pool, least_head),
         };
-        let counted = if width.is_some_and(|width| width < 2) {
-            Vec::new()
-        } else {
-            self.counted(pool, least_head, width)
-        };
-        let all = [plain.clone()]
-            .into_iter()
-            .chain(counted)
-            .map(|pattern| pattern.with_kinds_counted(pool));
-        all.min_by_key(|pattern| pattern.cost).unwrap_or(plain)
+        let mut all = vec![plain];
+        if width.is_none_or(|width| width >= 2) {
+            all.extend(self.counted(pool, least_head, width));
+        }
+        let all = all.into_iter().map(|pattern| pattern.with_kinds_counted(pool));
+        all.min_by_key(|pattern| pattern.cost).unwrap_or_default()
     }
 
     /// A pattern for each first token, if those are few and look like commands.
@@ -229,11 +216,11 @@ impl Context<'_> {
         let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for seen in pool {
             let is_command = seen.line.are_words[0] || (0..10).contains(&seen.line.counts[0]);
-            groups
-                .entry(Some(seen.line.token(0)).filter(|_| is_command && !seen.line.is_drawn)?)
-                .or_default()
-                .push(*seen);
-            (groups.len() <= if seen.line.are_words[0] { MOST_FORMS } else { 6 }).then_some(())?;
+            groups.entry(seen.line.token(0)).or_default().push(*seen);
+            let most = if seen.line.are_words[0] { MOST_FORMS } else { 6 };
+            if !is_command || seen.line.is_drawn || groups.len() > most {
+                return None;
+            }
         }
         let forms: Vec<_> =
             groups.into_iter().map(|(key, pool)| (Some(key), self.pattern(&pool, 1))).collect();
@@ -265,11 +252,9 @@ impl Context<'_> {
 
     pub(super) fn layout<'a>(&self, pool: &[Seen<'a>]) -> Option<Layout<'a>> {
         let pool: Vec<_> = pool.iter().collect();
-        if pool.is_empty()
-            || pool.iter().any(|seen| {
-                seen.line.counts[..self.least_head].last().is_some_and(|count| *count < 0)
-            })
-        {
+        let lacks_count =
+            |seen: &&Seen| self.least_head > 0 && seen.line.counts[self.least_head - 1] < 0;
+        if pool.is_empty() || pool.iter().any(lacks_count) {
             return None;
         }
         let single = self.pattern(&pool, self.least_head);
@@ -291,16 +276,11 @@ impl Context<'_> {
 
 /// Whether words of two lengths take turns in long runs, as the rows of several grids do.
 fn has_blocks(pool: &[&Seen], counts: &[FieldId]) -> bool {
-    if pool.len() < 20
-        || !counts.is_empty()
-        || pool.iter().any(|seen| seen.line.width != 1 || !seen.line.are_words[0])
-    {
+    let is_one_word = |seen: &&Seen| seen.line.width == 1 && seen.line.are_words[0];
+    if pool.len() < 20 || !counts.is_empty() || !pool.iter().all(is_one_word) {
         return false;
     }
-    let mut lengths: Vec<_> = pool.iter().map(|seen| seen.line.text.len()).collect();
-    lengths.dedup();
-    let runs = lengths.len();
-    lengths.sort_unstable();
-    lengths.dedup();
-    lengths.len() == 2 && (pool.len() / 20..=pool.len() / 3).contains(&runs)
+    let lengths = pool.iter().map(|seen| seen.line.text.len());
+    let runs = lengths.clone().dedup().count();
+    lengths.unique().count() == 2 && (pool.len() / 20..=pool.len() / 3).contains(&runs)
 }

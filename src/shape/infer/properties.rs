@@ -5,45 +5,42 @@ use std::collections::BTreeMap;
 use super::ranges::{MANY_INPUTS, Tally};
 use super::{Corpus, survivors, tables};
 use crate::shape::data::{Data, Value};
-use crate::shape::fact::Relation;
-use crate::shape::{Expr, Fact, FieldId, Kind, ROOT, Rule, Shape, Word, token};
+use crate::shape::fact::{Bound, Relation};
+use crate::shape::{Fact, FieldId, ROOT, Rule, Shape, Word, token};
+use itertools::Itertools;
 
 /// A rule needs this much evidence to be kept, and this much to be sure.
 const SOME_EVIDENCE: f64 = 3.0;
 const MUCH_EVIDENCE: f64 = 15.0;
 const MOST_OUTLINES: usize = 6;
 
-fn index_size(shape: &Shape, field: FieldId) -> Option<FieldId> {
-    shape
-        .facts
-        .iter()
-        .filter(|fact| fact.fields == [field])
-        .find_map(|fact| shape.index_bound(fact))
+fn of_words(shape: &Shape, field: FieldId) -> Vec<Rule> {
+    let (list, letters) =
+        (shape.list_of(field), shape.fields[field].alphabet().unwrap_or_default());
+    let is_grid = shape.is_exact(field) && list != ROOT;
+    let may_be_special = |letter: &&u8| letters.len() <= 16 || !letter.is_ascii_alphanumeric();
+    let mut rules = Vec::new();
+    for &letter in letters.iter().filter(may_be_special) {
+        rules.push(Rule::Once(letter));
+        if is_grid {
+            rules.extend([Rule::OnceInAll(letter), Rule::Border(letter)]);
+        }
+    }
+    if letters.iter().any(|letter| b"([{".contains(letter)) {
+        rules.push(Rule::Balanced);
+    }
+    let is_source =
+        |&source: &FieldId| shape.fields[source].is_word() && shape.list_of(source) != list;
+    rules.extend((0..field).filter(is_source).map(Rule::Among));
+    if field > 0 && are_of_stamps(letters) {
+        rules.push(Rule::After(field - 1));
+    }
+    rules
 }
 
-fn of_words(shape: &Shape, field: FieldId) -> Vec<Rule> {
-    let (known, letters) =
-        (&shape.fields[field], shape.fields[field].alphabet().unwrap_or_default());
-    let is_grid = shape.rules_of(field).any(|rule| rule.exact().is_some()) && known.list != ROOT;
-    let mut rules = Vec::new();
-    for &letter in
-        letters.iter().filter(|letter| letters.len() <= 16 || !letter.is_ascii_alphanumeric())
-    {
-        rules.push(Rule::Once(letter));
-        rules.extend(
-            [Rule::OnceInAll(letter), Rule::Border(letter)].into_iter().filter(|_| is_grid),
-        );
-    }
-    rules.extend(letters.iter().any(|letter| b"([{".contains(letter)).then_some(Rule::Balanced));
-    let sources = (0..field).filter(|&source| {
-        shape.fields[source].is_word() && shape.fields[source].list != known.list
-    });
-    rules.extend(sources.map(Rule::Among));
-    // A start and an end, as times or dates.
-    let is_stamp =
-        letters.iter().any(u8::is_ascii_digit) && letters.iter().any(u8::is_ascii_punctuation);
-    rules.extend(field.checked_sub(1).filter(|_| is_stamp).map(Rule::After));
-    rules
+/// As the letters of times, dates and fractions are.
+fn are_of_stamps(letters: &[u8]) -> bool {
+    letters.iter().any(u8::is_ascii_digit) && letters.iter().any(u8::is_ascii_punctuation)
 }
 
 fn guesses(shape: &Shape, field: FieldId, tally: &Tally) -> Vec<Fact> {
@@ -56,29 +53,24 @@ fn guesses(shape: &Shape, field: FieldId, tally: &Tally) -> Vec<Fact> {
     let mut rules =
         if known.is_word() { of_words(shape, field) } else { vec![Rule::Even, Rule::Odd] };
     // The tests of one input have nothing to do with each other.
-    let has_blocks = shape.lists.iter().enumerate().any(|(inner, list)| {
-        inner > known.list && list.parent == known.list && shape.is_of_lines(inner)
-    });
+    let has_blocks = shape.lists_in(known.list).any(|inner| shape.is_of_lines(inner));
     let mut facts = Vec::new();
     if !shape.is_size(field) && !has_blocks {
-        for (is_downward, is_strict) in [(false, true), (true, true), (false, false), (true, false)]
-        {
-            rules.push(Rule::Sorted { is_downward, is_strict });
+        for is_strict in [true, false] {
+            rules.extend([false, true].map(|is_downward| Rule::Sorted { is_downward, is_strict }));
         }
         rules.extend([Rule::Permutation, Rule::Distinct, Rule::Symmetric, Rule::ZeroDiagonal]);
-        let size = index_size(shape, field);
+        let size = shape.indexed_size(field);
         if let Some(before) = field.checked_sub(1).filter(|&before| !shape.is_size(before)) {
-            let is_edge = size.is_some() && size == index_size(shape, before);
-            let of_graphs = [Rule::Tree, Rule::Connected, Rule::Simple, Rule::Acyclic]
-                .into_iter()
-                .filter(|_| is_edge);
-            let is_weight =
-                index_size(shape, before).is_some() && size.is_none() && !known.is_word();
-            facts.extend(
-                of_graphs
-                    .chain((!is_weight).then_some(Rule::Distinct))
-                    .map(|rule| Fact::new(&[before, field], rule)),
-            );
+            let (pair, earlier_size) = ([before, field], shape.indexed_size(before));
+            if size.is_some() && size == earlier_size {
+                let of_graphs = [Rule::Tree, Rule::Connected, Rule::Simple, Rule::Acyclic];
+                facts.extend(of_graphs.map(|rule| Fact::new(&pair, rule)));
+            }
+            let is_weight = earlier_size.is_some() && size.is_none() && !known.is_word();
+            if !is_weight {
+                facts.push(Fact::new(&pair, Rule::Distinct));
+            }
         }
     }
     facts.splice(..0, rules.into_iter().map(|rule| Fact::new(&[field], rule)));
@@ -88,21 +80,16 @@ fn guesses(shape: &Shape, field: FieldId, tally: &Tally) -> Vec<Fact> {
 
 /// Roughly how many chances one input had to break `fact`.
 fn evidence(shape: &Shape, data: &Data, fact: &Fact) -> f64 {
-    let (column, list) = (&data.columns[fact.fields[0]], shape.fields[fact.fields[0]].list);
-    let present = || column.iter().filter(|value| **value != Value::Absent);
-    let lists = || data.occurrences(shape, list).into_iter().map(|(_, rows)| rows);
+    let column = &data.columns[fact.field()];
+    let is_present = |value: &&Value| **value != Value::Absent;
+    let present = || column.iter().filter(is_present);
+    let lists = || data.runs(shape, fact.field()).into_iter();
     (match fact.rule {
         Rule::Even | Rule::Odd => present().count().min(3),
         Rule::Sorted { .. } => {
-            let changes = |rows: std::ops::Range<usize>| {
-                column[rows]
-                    .iter()
-                    .filter(|value: &&Value| **value != Value::Absent)
-                    .collect::<Vec<_>>()
-                    .chunk_by(|one, next| one == next)
-                    .count()
-            };
-            lists().map(|rows| changes(rows).saturating_sub(1)).sum()
+            let changes =
+                lists().map(|rows| column[rows].iter().filter(is_present).dedup().skip(1));
+            changes.map(Iterator::count).sum()
         }
         Rule::Once(_) | Rule::OnceInAll(_) | Rule::Border(_) | Rule::Balanced => {
             present().filter_map(Value::size).sum::<i128>() as usize / 2
@@ -133,10 +120,8 @@ fn is_implied(shape: &Shape, fact: &Fact, facts: &[Fact]) -> bool {
         }
         Rule::Connected | Rule::Simple => holds(own, Rule::Tree),
         Rule::Acyclic => {
-            let is_ordered = shape.bounds_of(own[1]).iter().any(|bound| {
-                bound.limit == Expr::Field(own[0]) && bound.relation != Relation::Differs
-            });
-            holds(own, Rule::Tree) || is_ordered
+            let mut relations = shape.relations(own[1], own[0]);
+            holds(own, Rule::Tree) || relations.any(|relation| relation != Relation::Differs)
         }
         _ => false,
     }
@@ -145,20 +130,16 @@ fn is_implied(shape: &Shape, fact: &Fact, facts: &[Fact]) -> bool {
 /// People write a sample's edges and ranges in order. Only in a tree may that be a rule.
 fn is_habit(shape: &Shape, fact: &Fact, facts: &[Fact]) -> bool {
     let [field] = fact.fields[..] else { return false };
-    let is_other_end = |other: usize| {
-        other < shape.fields.len()
-            && shape.home_of(other) == shape.home_of(field)
-            && index_size(shape, other) == index_size(shape, field)
-    };
+    let size = shape.indexed_size(field);
     fact.is_doubtful
-        && index_size(shape, field).is_some()
-        && [field.wrapping_sub(1), field + 1].into_iter().any(is_other_end)
+        && size.is_some()
+        && shape.beside(field).any(|other| shape.indexed_size(other) == size)
         && !facts.iter().any(|other| other.rule == Rule::Tree && other.fields.contains(&field))
 }
 
 /// `None` if it is more likely chance than a rule. Otherwise, whether it may still be.
 fn doubt(shape: &Shape, fact: &Fact, evidence: f64, tally: &Tally) -> Option<bool> {
-    let is_listed = shape.fields[fact.fields[0]].list != ROOT;
+    let is_listed = shape.list_of(fact.field()) != ROOT;
     match fact.rule {
         Rule::Even | Rule::Odd
             if tally.values.len() < MANY_INPUTS - if is_listed { 0 } else { 2 } =>
@@ -185,60 +166,47 @@ fn doubt(shape: &Shape, fact: &Fact, evidence: f64, tally: &Tally) -> Option<boo
 /// One word of each outline, for words such as times and fractions.
 fn examples(shape: &Shape, inputs: &Corpus, field: FieldId, tally: &Tally) -> Option<Vec<Word>> {
     let letters = shape.fields[field].alphabet()?;
-    let is_grid =
-        shape.rules_of(field).any(|rule| rule.exact().is_some_and(|length| !length.is_constant()));
-    (letters.iter().any(u8::is_ascii_digit)
-        && letters.iter().any(u8::is_ascii_punctuation)
-        && !is_grid)
-        .then_some(())?;
+    let is_grid = shape.exact(field).any(|length| !length.is_constant());
+    if is_grid || !are_of_stamps(letters) {
+        return None;
+    }
     let mut outlines = BTreeMap::new();
     for data in tables(shape, inputs) {
         for word in data.columns[field].iter().filter_map(Value::word) {
             outlines.entry(token::outline(word)).or_insert_with(|| Word::from(word));
-            (outlines.len() <= MOST_OUTLINES).then_some(())?;
+            if outlines.len() > MOST_OUTLINES {
+                return None;
+            }
         }
     }
     let more = tally.values.keys().filter_map(|value| value.word().map(Word::from));
-    let mut examples: Vec<_> = outlines.into_values().chain(more.take(5)).collect();
-    examples.sort();
-    examples.dedup();
-    Some(examples)
+    Some(outlines.into_values().chain(more.take(5)).sorted().dedup().collect())
+}
+
+/// Whether `fact` is the `u != v` of a graph that surely has no loops.
+fn is_implied_by_graph(fact: &Fact, facts: &[Fact]) -> bool {
+    let Rule::Bound(Bound { relation: Relation::Differs, limit }) = &fact.rule else {
+        return false;
+    };
+    let ends = [limit.fields(), fact.fields.clone()].concat();
+    let mut sure = facts.iter().filter(|other| other.fields == ends && !other.is_doubtful);
+    sure.any(|other| matches!(other.rule, Rule::Tree | Rule::Simple))
 }
 
 pub(super) fn add(shape: &mut Shape, inputs: &Corpus, tallies: &[Tally]) {
-    let guesses = tallies
-        .iter()
-        .enumerate()
-        .flat_map(|(field, tally)| guesses(shape, field, tally))
-        .collect();
+    let guesses = (0..tallies.len()).flat_map(|field| guesses(shape, field, &tallies[field]));
+    let held =
+        survivors(shape, inputs, guesses.collect(), |data, fact| evidence(shape, data, fact));
     let mut facts = Vec::new();
-    for (fact, evidence) in
-        survivors(shape, inputs, guesses, |data, fact| evidence(shape, data, fact))
-    {
-        let doubt = doubt(shape, &fact, evidence, &tallies[fact.fields[0]]);
+    for (fact, evidence) in held {
+        let doubt = doubt(shape, &fact, evidence, &tallies[fact.field()]);
         facts.extend(doubt.map(|is_doubtful| Fact { is_doubtful, ..fact }));
     }
     let all = facts.clone();
     facts.retain(|fact| !is_habit(shape, fact, &all));
     let kept: Vec<_> =
         facts.iter().filter(|fact| !is_implied(shape, fact, &facts)).cloned().collect();
-    let has_no_loops = |bound: &Fact| {
-        let Some(limit) = bound
-            .rule
-            .bound()
-            .filter(|bound| bound.relation == Relation::Differs)
-            .map(|bound| &bound.limit)
-        else {
-            return false;
-        };
-        let ends = [limit.fields(), bound.fields.clone()].concat();
-        kept.iter().any(|fact| {
-            fact.fields == ends
-                && matches!(fact.rule, Rule::Tree | Rule::Simple)
-                && !fact.is_doubtful
-        })
-    };
-    shape.facts.retain(|fact| !has_no_loops(fact));
+    shape.facts.retain(|fact| !is_implied_by_graph(fact, &kept));
     shape.facts.extend(kept);
     for (field, tally) in tallies.iter().enumerate() {
         if let Some(examples) = examples(shape, inputs, field, tally) {
@@ -246,9 +214,7 @@ pub(super) fn add(shape: &mut Shape, inputs: &Corpus, tallies: &[Tally]) {
                 |rule: &Rule| matches!(rule, Rule::Once(_) | Rule::OnceInAll(_) | Rule::Border(_));
             shape.facts.retain(|fact| fact.fields != [field] || !is_of_letters(&fact.rule));
             shape.facts.push(Fact::new(&[field], Rule::Like(examples)));
-            if shape.fields[field].alphabet().is_some_and(|letters| !letters.contains(&b' ')) {
-                shape.fields[field].kind = Kind::Word { alphabet: None };
-            }
+            shape.fields[field].forget_alphabet();
         }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Corpus, tables};
 use crate::shape::data::Value;
-use crate::shape::fact::Relation;
+use crate::shape::fact::{Bound, Relation};
 use crate::shape::{Expr, Fact, FieldId, Part, ROOT, Rule, Shape};
 
 /// With this many inputs, the setter has likely included the smallest and the largest.
@@ -12,7 +12,7 @@ pub(super) const MANY_INPUTS: usize = 8;
 const MOST_TOLD_APART: usize = 40;
 
 /// The values of one field in all inputs. Words count by their lengths.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct Tally {
     pub count: usize,
     pub inputs: usize,
@@ -32,14 +32,7 @@ impl Tally {
 }
 
 pub(super) fn tally(shape: &Shape, inputs: &Corpus) -> Vec<Tally> {
-    let none = Tally {
-        count: 0,
-        inputs: 0,
-        low: i128::MAX,
-        high: i128::MIN,
-        at_low: 0,
-        values: BTreeMap::new(),
-    };
+    let none = Tally { low: i128::MAX, high: i128::MIN, ..Tally::default() };
     let mut tallies = vec![none; shape.fields.len()];
     for data in tables(shape, inputs) {
         for (tally, column) in tallies.iter_mut().zip(&data.columns) {
@@ -47,8 +40,10 @@ pub(super) fn tally(shape: &Shape, inputs: &Corpus) -> Vec<Tally> {
             let Some((low, high)) = sizes().min().zip(sizes().max()) else { continue };
             tally.at_low =
                 if low < tally.low { 1 } else { tally.at_low + usize::from(low == tally.low) };
-            (tally.low, tally.high) = (tally.low.min(low), tally.high.max(high));
-            (tally.count, tally.inputs) = (tally.count + sizes().count(), tally.inputs + 1);
+            tally.low = tally.low.min(low);
+            tally.high = tally.high.max(high);
+            tally.count += sizes().count();
+            tally.inputs += 1;
             for value in column.iter().filter(|value| **value != Value::Absent) {
                 if tally.values.len() == MOST_TOLD_APART {
                     break;
@@ -87,21 +82,16 @@ fn written(value: i128) -> Expr {
 }
 
 fn whole_range(shape: &Shape, field: FieldId, tally: &Tally) -> (i128, i128) {
-    let (has_many, is_size) =
-        (tally.inputs >= MANY_INPUTS, shape.is_size(field) || shape.fields[field].is_word());
-    let is_constant = tally.low == tally.high
-        && match shape.is_size(field) {
-            true => tally.low <= 10 && tally.inputs > 2,
-            // A lone 1 on the first line is likely a number of tests.
-            false => {
-                tally.count > 3
-                    || tally.count > 1 && is_size
-                    || tally.low == 1
-                        && shape.lists[ROOT].forms[0]
-                            .starts_with(&[Part::Field(field), Part::LineEnd])
-            }
-        };
-    if is_constant {
+    let has_many = tally.inputs >= MANY_INPUTS;
+    let is_size = shape.is_size(field) || shape.fields[field].is_word();
+    // A lone 1 on the first line is likely a number of tests.
+    let is_first_line =
+        shape.lists[ROOT].forms[0].starts_with(&[Part::Field(field), Part::LineEnd]);
+    let may_be_constant = match shape.is_size(field) {
+        true => tally.low <= 10 && tally.inputs > 2,
+        false => tally.count > 3 || tally.count > 1 && is_size || tally.low == 1 && is_first_line,
+    };
+    if tally.low == tally.high && may_be_constant {
         return (tally.low, tally.high);
     }
     let is_hint = !has_many && (is_size || !tally.is_saturated());
@@ -126,13 +116,8 @@ fn real_bounds(tally: &Tally, one: i128) -> [(Relation, i128); 2] {
         low if low < one => (Relation::Above, 0),
         _ => (Relation::AtLeast, 1),
     };
-    [
-        low,
-        (
-            if (1..one).contains(&tally.high) { Relation::Below } else { Relation::AtMost },
-            above(tally.high),
-        ),
-    ]
+    let relation = if (1..one).contains(&tally.high) { Relation::Below } else { Relation::AtMost };
+    [low, (relation, above(tally.high))]
 }
 
 /// Whether an earlier value bounds it, and a constant would say little more.
@@ -150,7 +135,7 @@ pub(super) fn add(shape: &mut Shape, tallies: &[Tally]) {
     let mut facts = Vec::new();
     for (field, tally) in tallies.iter().enumerate().filter(|(_, tally)| tally.count > 0) {
         let known = &shape.fields[field];
-        if shape.rules_of(field).any(|rule| rule.exact().is_some()) {
+        if shape.is_exact(field) {
             continue;
         }
         if known.is_word()
@@ -164,10 +149,8 @@ pub(super) fn add(shape: &mut Shape, tallies: &[Tally]) {
             facts.push(Fact::new(&[field], Rule::OneOf(words)));
             continue;
         }
-        let is_sure_index = |fact: &Fact| {
-            fact.fields == [field] && shape.index_bound(fact).is_some() && !fact.is_doubtful
-        };
-        let is_index = shape.facts.iter().any(is_sure_index) && !shape.is_count(field);
+        let is_sure_index = |fact: &Fact| shape.index_bound(fact).is_some() && !fact.is_doubtful;
+        let is_index = shape.facts_of(field).any(is_sure_index) && !shape.is_count(field);
         let bounds = match whole_range(shape, field, tally) {
             _ if known.decimals() > 0 => real_bounds(tally, 10_i128.pow(known.decimals())).to_vec(),
             _ if is_index && known.list != ROOT => {
@@ -179,11 +162,9 @@ pub(super) fn add(shape: &mut Shape, tallies: &[Tally]) {
             }
             (low, high) => vec![(Relation::AtLeast, low), (Relation::AtMost, high)],
         };
-        facts.extend(
-            bounds
-                .into_iter()
-                .map(|(relation, limit)| Fact::bound(field, relation, written(limit))),
-        );
+        for (relation, limit) in bounds {
+            facts.push(Fact::bound(field, relation, written(limit)));
+        }
     }
     let (lower, upper): (Vec<_>, _) = facts
         .into_iter()
@@ -191,22 +172,17 @@ pub(super) fn add(shape: &mut Shape, tallies: &[Tally]) {
     shape.facts.splice(..0, lower);
     shape.facts.extend(upper);
     for fact in &shape.facts {
-        if matches!(fact.rule, Rule::OneOf(_))
-            && shape.fields[fact.fields[0]]
-                .alphabet()
-                .is_some_and(|letters| !letters.contains(&b' '))
-        {
-            shape.fields[fact.fields[0]].kind = crate::shape::Kind::Word { alphabet: None };
+        if matches!(fact.rule, Rule::OneOf(_)) {
+            shape.fields[fact.field()].forget_alphabet();
         }
     }
 }
 
 /// An index starts where its bound says, even if no input has the first.
 fn lowest_index(shape: &Shape, field: FieldId, tallies: &[Tally]) -> i128 {
-    let is_open = shape
-        .bounds_of(field)
-        .iter()
-        .any(|bound| bound.relation == Relation::Below && bound.limit != Expr::Place);
+    let is_below_size =
+        |bound: &&Bound| bound.relation == Relation::Below && bound.limit != Expr::Place;
+    let is_open = shape.bounds_of(field).iter().any(is_below_size);
     let (tally, first) = (&tallies[field], i128::from(!is_open));
     // Unless many never have it, as the children of a rooted tree.
     if tally.inputs >= MANY_INPUTS && tally.count > 200 && tally.low == first + 1 {

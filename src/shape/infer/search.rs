@@ -11,6 +11,7 @@ use super::pattern::{Context, Layout, usual_counts};
 use super::sample::{HEAD, Line, Sample};
 use super::skeleton::{Fit, MOST_STEPS, Step, closes, visible_lines};
 use crate::shape::{Expr, FieldId, Length, Word, token};
+use itertools::Itertools;
 
 const LINE: u32 = 10;
 const REPEAT: u32 = 4;
@@ -116,35 +117,23 @@ fn cost(steps: &[Step], layouts: &[Option<Layout>], samples: usize) -> u32 {
 
 /// The lines that may end a list: the last of every sample, and usual marks that every sample has.
 fn sentinels(samples: &[Sample]) -> Vec<Vec<Word>> {
-    let is_same = |one: &Line, other: &Line| {
-        one.width == other.width && token::tokens(one.text).eq(token::tokens(other.text))
+    const MARKS: [&[u8]; 9] = [b"0", b"-1", b"0.0", b"#", b"*", b"END", b"end", b"STOP", b"***"];
+    let is_usual = |line: &&Line| {
+        line.width <= HEAD && token::tokens(line.text).all(|token| MARKS.contains(&token))
     };
-    let is_usual = |line: &Line| {
-        let marks: [&[u8]; 9] = [b"0", b"-1", b"0.0", b"#", b"*", b"END", b"end", b"STOP", b"***"];
-        token::tokens(line.text).all(|token| marks.contains(&token))
+    let words = |line: &Line| token::tokens(line.text).map(Word::from).collect_vec();
+    let mut ends = samples.iter().map(|sample| sample.lines.last().map(words));
+    let last = if samples.len() > 1 { ends.all_equal_value().ok().flatten() } else { None };
+    let usual = samples[0].lines.iter().rev().take(2000).filter(is_usual).map(words);
+    let is_everywhere = |mark: &Vec<Word>| {
+        let is_mark = |line: &Line| token::tokens(line.text).eq(mark.iter().map(|word| &word[..]));
+        mark.is_empty() || samples.iter().all(|sample| sample.lines.iter().any(is_mark))
     };
-    let last = samples[0].lines.last().filter(|last| {
-        samples.len() > 1
-            && samples
-                .iter()
-                .all(|sample| sample.lines.last().is_some_and(|own| is_same(own, last)))
-    });
-    let mut found: Vec<&Line> = Vec::from_iter(last);
-    for line in
-        samples[0].lines.iter().rev().take(2000).filter(|line| line.width <= HEAD && is_usual(line))
-    {
-        if found.len() < 4 && !found.iter().any(|known| is_same(known, line)) {
-            found.push(line);
-        }
-    }
-    found.retain(|line| {
-        line.width == 0
-            || samples.iter().all(|sample| sample.lines.iter().any(|own| is_same(own, line)))
-    });
-    found.iter().map(|line| token::tokens(line.text).map(Into::into).collect()).collect()
+    last.into_iter().chain(usual).unique().take(4).filter(is_everywhere).collect()
 }
 
-struct Search<'a> {
+#[derive(Default)]
+struct Guesser<'a> {
     samples: &'a [Sample<'a>],
     sentinels: Vec<Vec<Word>>,
     guesses: Vec<Guess>,
@@ -153,40 +142,34 @@ struct Search<'a> {
     work: usize,
 }
 
-impl Search<'_> {
+impl Guesser<'_> {
     /// What `measure` says of the rest of every sample, if it is the same for all.
     fn common(&self, guess: &Guess, measure: impl Fn(&[Line]) -> usize) -> Option<usize> {
         let rests = self.samples.iter().zip(&guess.ends);
-        let mut measures =
-            rests.filter_map(|(sample, end)| Some(measure(&sample.lines[(*end)?..])));
-        let first = measures.next()?;
-        measures.all(|other| other == first).then_some(first)
+        let rests = rests.filter_map(|(sample, end)| Some(&sample.lines[(*end)?..]));
+        rests.map(measure).all_equal_value().ok()
     }
 
     /// The numbers of lines that may be fixed: all that are left, or those like the next.
     fn constants(&self, guess: &Guess) -> Vec<usize> {
         let look = |line: &Line| {
-            (
-                line.width,
-                line.are_words,
-                (line.width == 1 && line.are_words[0]).then_some(line.text.len()),
-            )
+            let is_one_word = line.width == 1 && line.are_words[0];
+            (line.width, line.are_words, is_one_word.then_some(line.text.len()))
         };
         let run = self.common(guess, |lines| {
             lines.iter().take(1000).take_while(|line| look(line) == look(&lines[0])).count()
         });
         let most = if self.samples.len() < 3 { 10 } else { 100 };
-        let mut constants: Vec<_> =
-            run.into_iter().chain(self.common(guess, |lines| lines.len())).collect();
-        constants.dedup();
-        constants.retain(|constant| (2..=most).contains(constant));
-        constants
+        let constants = run.into_iter().chain(self.common(guess, |lines| lines.len()));
+        constants.dedup().filter(|constant| (2..=most).contains(constant)).collect()
     }
 
     fn continuations(&self, guess: &Guess, open: &[usize]) -> Vec<Vec<Step>> {
         let counted = |count: usize| Length::Counted(Expr::whole(count as i128));
         let mut uncounted: Vec<_> = self.sentinels.iter().cloned().map(Length::Until).collect();
-        uncounted.extend(open.is_empty().then_some(Length::ToTheEnd));
+        if open.is_empty() {
+            uncounted.push(Length::ToTheEnd);
+        }
         let usual =
             usual_counts(&guess.counts).into_iter().map(|(count, _)| Length::Counted(count));
         let of_lines =
@@ -200,12 +183,8 @@ impl Search<'_> {
             let fixed = (2..=10)
                 .filter(|rounds| left.is_some_and(|left| left > *rounds && left % rounds == 0));
             let plain = guess.counts.iter().map(|&count| Length::Counted(Expr::Field(count)));
-            all.extend(
-                plain
-                    .chain(uncounted)
-                    .chain(fixed.map(counted))
-                    .map(|length| vec![Step::Open(length)]),
-            );
+            let of_blocks = plain.chain(uncounted).chain(fixed.map(counted));
+            all.extend(of_blocks.map(|length| vec![Step::Open(length)]));
         }
         if open.last().is_some_and(|start| guess.steps.len() > start + 2) {
             all.push(vec![Step::Close]);
@@ -216,22 +195,16 @@ impl Search<'_> {
     fn consider(&mut self, steps: Vec<Step>) {
         let fit = Fit::of(&steps, self.samples, POOL_DEPTH);
         self.work += 50 + fit.as_ref().map_or_else(|work| *work, |fit| fit.work);
-        let Some((fit, layouts)) =
-            fit.ok().and_then(|fit| layouts(&steps, &fit).map(|layouts| (fit, layouts)))
-        else {
-            return;
-        };
+        let Ok(fit) = fit else { return };
+        let Some(layouts) = layouts(&steps, &fit) else { return };
         let cost = cost(&steps, &layouts, self.samples.len());
         if self.best.as_ref().is_some_and(|(best, _)| cost >= *best)
             || fit.ends.iter().all(Option::is_none)
         {
             return;
         }
-        let is_at_end = self
-            .samples
-            .iter()
-            .zip(&fit.ends)
-            .all(|(sample, end)| *end == Some(sample.lines.len()));
+        let mut ends = self.samples.iter().zip(&fit.ends);
+        let is_at_end = ends.all(|(sample, end)| *end == Some(sample.lines.len()));
         if is_at_end && open_repeats(&steps).is_empty() {
             self.best = Some((cost, steps));
         } else if steps.len() + 3 <= MOST_STEPS {
@@ -251,16 +224,10 @@ fn open_repeats(steps: &[Step]) -> Vec<usize> {
 
 /// `most_work` is in lines followed. It is counted, not timed, so that the result is the same everywhere.
 pub(super) fn simplest(samples: &[Sample], most_work: usize, corpus: &Corpus) -> Option<Vec<Step>> {
-    samples.iter().any(|sample| !sample.lines.is_empty()).then_some(())?;
-    let sentinels = sentinels(samples);
-    let mut search = Search {
-        samples,
-        sentinels,
-        guesses: Vec::new(),
-        queue: BinaryHeap::new(),
-        best: None,
-        work: 0,
-    };
+    if samples.iter().all(|sample| sample.lines.is_empty()) {
+        return None;
+    }
+    let mut search = Guesser { samples, sentinels: sentinels(samples), ..Guesser::default() };
     let mut visits: HashMap<_, u32> = HashMap::new();
     search.consider(Vec::new());
     while let Some(Reverse((cost, at))) = search.queue.pop() {
@@ -279,11 +246,10 @@ pub(super) fn simplest(samples: &[Sample], most_work: usize, corpus: &Corpus) ->
             }
         }
     }
+    let (work, cost) = (search.work, search.best.as_ref().map(|best| best.0));
     log::debug!(
-        "the shape: {} guesses, {} lines followed, cost {:?}",
-        search.guesses.len(),
-        search.work,
-        search.best.as_ref().map(|best| best.0)
+        "the shape: {} guesses, {work} lines followed, cost {cost:?}",
+        search.guesses.len()
     );
     search.best.map(|(_, steps)| steps)
 }

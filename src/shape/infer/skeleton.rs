@@ -65,7 +65,11 @@ pub(super) fn closes(steps: &[Step]) -> Vec<Option<usize>> {
     for (at, step) in steps.iter().enumerate() {
         match step {
             Step::Open(_) => open.push(at),
-            Step::Close => open.pop().into_iter().for_each(|start| closes[start] = Some(at)),
+            Step::Close => {
+                if let Some(start) = open.pop() {
+                    closes[start] = Some(at);
+                }
+            }
             Step::Line => {}
         }
     }
@@ -133,12 +137,12 @@ impl Follower<'_, '_> {
 
     /// One empty line may be imagined after the end.
     fn line(&mut self, step: usize) -> Option<()> {
-        (self.seen.latest[step], self.fit.work) = (self.at as u32, self.fit.work + 1);
-        self.seen.line = self
-            .seen
-            .lines
-            .get(self.at)
-            .or((self.at == self.seen.lines.len()).then_some(&Line::EMPTY))?;
+        self.seen.latest[step] = self.at as u32;
+        self.fit.work += 1;
+        if self.at > self.seen.lines.len() {
+            return None;
+        }
+        self.seen.line = self.seen.lines.get(self.at).unwrap_or(&Line::EMPTY);
         if self.pooled[step] < 3 * self.depth {
             self.pooled[step] += 1;
             self.fit.pools[step].push(self.seen.clone());
@@ -156,8 +160,8 @@ impl Follower<'_, '_> {
             ),
             _ => None,
         };
-        let (is_open, is_one_line) =
-            (self.closes[step].is_none(), self.closes[step] == Some(step + 2));
+        let is_open = self.closes[step].is_none();
+        let is_one_line = self.closes[step] == Some(step + 2);
         let mut place = 1;
         while !self.is_over(length, rounds, place)? {
             let start = self.at;
@@ -168,10 +172,15 @@ impl Follower<'_, '_> {
             if self.at == start {
                 return None;
             }
-            let skipped = rounds
-                .filter(|_| is_one_line && place == self.depth)
-                .map_or(0, |rounds| rounds.saturating_sub(2 * place));
-            (self.at, place) = (self.at + skipped, place + skipped + 1);
+            // The middle of a long run of lines is skipped, since only its ends are pooled.
+            let skipped = match rounds {
+                Some(rounds) if is_one_line && place == self.depth => {
+                    rounds.saturating_sub(2 * place)
+                }
+                _ => 0,
+            };
+            self.at += skipped;
+            place += skipped + 1;
         }
         self.is_waiting |= is_open;
         Some(())

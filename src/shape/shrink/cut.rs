@@ -6,6 +6,7 @@ use super::marks::{Dimension, Marks};
 use crate::shape::check::repeats;
 use crate::shape::data::{Data, Value};
 use crate::shape::expr::Operator;
+use crate::shape::fact::Bound;
 use crate::shape::graph::unordered;
 use crate::shape::{Expr, Fact, FieldId, Length, ListId, ROOT, Rule, Shape};
 
@@ -34,7 +35,8 @@ fn spread(marks: &[bool], length: usize, wanted: i128, is_strided: bool) -> Vec<
     let mut excess = spread.iter().filter(|&&mark| mark).count() as i128 - wanted;
     for mark in &mut spread {
         if excess != 0 && *mark == (excess > 0) {
-            (*mark, excess) = (!*mark, excess - excess.signum());
+            *mark = !*mark;
+            excess -= excess.signum();
         }
     }
     spread
@@ -49,13 +51,8 @@ fn is_strided(count: &Expr, size: FieldId, policy: Policy) -> bool {
 }
 
 fn kept_letters(word: &[u8], marks: &[bool]) -> Value {
-    Value::Word(
-        word.iter()
-            .zip(marks)
-            .filter(|(_, is_kept)| **is_kept)
-            .map(|(letter, _)| *letter)
-            .collect(),
-    )
+    let kept = word.iter().zip(marks).filter(|(_, is_kept)| **is_kept);
+    Value::Word(kept.map(|(letter, _)| *letter).collect())
 }
 
 impl Shape {
@@ -67,7 +64,9 @@ impl Shape {
         policy: Policy,
     ) -> Option<()> {
         self.protect(data, dimension, &mut marks);
-        marks.is_kept.contains(&false).then_some(())?;
+        if !marks.is_kept.contains(&false) {
+            return None;
+        }
         if let Dimension::Size(size) = dimension {
             if policy == Policy::Drop {
                 self.drop_mentions(data, size, &marks);
@@ -78,7 +77,7 @@ impl Shape {
         }
         self.remove(data, dimension, &marks, policy);
         for fact in &self.facts {
-            let list = self.fields[fact.fields[0]].list;
+            let list = self.list_of(fact.field());
             let is_tree = fact.rule == Rule::Tree;
             if list != ROOT
                 && (is_tree || self.dimension_of(list).is_some_and(|own| own != dimension))
@@ -96,17 +95,15 @@ impl Shape {
             Dimension::Rows(list) => return data.retain(self, list, &marks.is_kept),
             Dimension::Size(size) => size,
             Dimension::Letters(field) => {
-                for (row, value) in data.columns[field]
-                    .iter_mut()
-                    .enumerate()
-                    .filter(|(row, _)| !marks.of(*row).is_empty())
-                {
-                    *value = kept_letters(value.word().unwrap_or_default(), marks.of(row));
+                for (row, value) in data.columns[field].iter_mut().enumerate() {
+                    if !marks.of(row).is_empty() {
+                        *value = kept_letters(value.word().unwrap_or_default(), marks.of(row));
+                    }
                 }
                 return;
             }
         };
-        let owners = self.fields[size].list;
+        let owners = self.list_of(size);
         for (owner, value) in data.columns[size].iter_mut().enumerate() {
             if let Value::Number(count) = value {
                 *count -= marks.of(owner).iter().filter(|is_kept| !**is_kept).count() as i128;
@@ -114,68 +111,51 @@ impl Shape {
         }
         for (list, known) in self.lists.iter().enumerate() {
             let Length::Counted(count) = &known.length else { continue };
-            let is_tree = self
-                .facts
-                .iter()
-                .any(|fact| fact.rule == Rule::Tree && self.fields[fact.fields[0]].list == list);
+            let mut trees = self.facts.iter().filter(|fact| fact.rule == Rule::Tree);
+            let is_tree = trees.any(|fact| self.list_of(fact.field()) == list);
             // A tree loses the edges that became loops instead.
             let is_settled =
                 is_tree || policy == Policy::Drop && self.permutation_in(list, size).is_some();
             if is_settled || !count.mentions(size) && !count.mentions_place() {
                 continue;
             }
-            let mut is_kept = Vec::new();
+            let (mut is_kept, is_strided) = (Vec::new(), is_strided(count, size, policy));
             for (parent, rows) in data.occurrences(self, list) {
                 let row = data.row(self, known.parent, parent);
                 let own = if count.mentions(size) { marks.of(row.above(owners)) } else { &[] };
-                is_kept.extend(spread(
-                    own,
-                    rows.len(),
-                    count.value(&row, 0),
-                    is_strided(count, size, policy),
-                ));
+                is_kept.extend(spread(own, rows.len(), count.value(&row, 0), is_strided));
             }
             data.retain(self, list, &is_kept);
         }
-        for fact in self.facts.iter().filter(|fact| self.fields[fact.fields[0]].is_word()) {
-            let (field, Some(length)) =
-                (fact.fields[0], fact.rule.exact().filter(|length| length.mentions(size)))
-            else {
+        for fact in self.facts.iter().filter(|fact| self.fields[fact.field()].is_word()) {
+            let Some(length) = fact.rule.exact().filter(|length| length.mentions(size)) else {
                 continue;
             };
+            let (field, is_strided) = (fact.field(), is_strided(length, size, policy));
             for at in 0..data.columns[field].len() {
-                let (row, Some(word)) =
-                    (data.row(self, self.fields[field].list, at), data.columns[field][at].word())
-                else {
-                    continue;
-                };
-                let own = spread(
-                    marks.of(row.above(owners)),
-                    word.len(),
-                    length.value(&row, 0),
-                    is_strided(length, size, policy),
-                );
-                data.columns[field][at] = kept_letters(word, &own);
+                let Some(word) = data.columns[field][at].word() else { continue };
+                let row = data.row_of(self, field, at);
+                let own = marks.of(row.above(owners));
+                let is_kept = spread(own, word.len(), length.value(&row, 0), is_strided);
+                data.columns[field][at] = kept_letters(word, &is_kept);
             }
         }
     }
 
+    /// The field of `list` that is a permutation of the things of `size`.
     fn permutation_in(&self, list: ListId, size: FieldId) -> Option<FieldId> {
-        let is_of_size =
-            |field: &FieldId| self.indices_into(size).iter().any(|(index, _)| index == field);
-        let permutations =
-            self.fields_of(list).filter(|&field| self.has(&[field], &Rule::Permutation));
-        permutations
-            .into_iter()
-            .find(is_of_size)
-            .filter(|_| self.dimension_of(list) == Some(Dimension::Size(size)))
+        if self.dimension_of(list) != Some(Dimension::Size(size)) {
+            return None;
+        }
+        let mut indices = self.indices_into(size).into_iter().map(|(field, _)| field);
+        indices.find(|&field| self.list_of(field) == list && self.has(&[field], &Rule::Permutation))
     }
 
     /// Drops the rows that pick a thing that goes.
     fn drop_mentions(&self, data: &mut Data, size: FieldId, marks: &Marks) {
-        let owners = self.fields[size].list;
+        let owners = self.list_of(size);
         for (field, first) in self.indices_into(size) {
-            let list = self.fields[field].list;
+            let list = self.list_of(field);
             let is_gone = |&row: &usize| {
                 let place = data.columns[field][row].number().map(|index| index - first);
                 let at = place
@@ -201,11 +181,8 @@ impl Shape {
                 let mut marks = Marks::new(&self.sizes(data, dimension), |_, _, _| true);
                 for &row in rows {
                     let first = data.rows_in(list, data.tables[list].parents[row] as usize).start;
-                    marks.set(
-                        data.row(self, list, row).above(self.owner_list(dimension)),
-                        row - first,
-                        false,
-                    );
+                    let owner = data.row(self, list, row).above(self.owner_list(dimension));
+                    marks.set(owner, row - first, false);
                 }
                 self.remove(data, dimension, &marks, Policy::Merge);
             }
@@ -220,23 +197,23 @@ impl Shape {
 
     /// The rows that merging has made into loops or repeats, or that name what has gone.
     fn broken_rows(&self, data: &Data, fact: &Fact) -> Vec<usize> {
-        let (field, list) = (fact.fields[0], self.fields[fact.fields[0]].list);
-        let lists = || data.occurrences(self, list).into_iter().map(|(_, rows)| rows);
+        let (field, list) = (fact.field(), self.list_of(fact.field()));
+
         match &fact.rule {
             Rule::Among(source) => self.strangers(data, field, *source),
-            Rule::Distinct | Rule::Sorted { is_strict: true, .. } => {
-                lists().flat_map(|rows| repeats(data, &fact.fields, rows)).collect()
+            rule if rule.forbids_repeats() => {
+                let runs = data.runs(self, field).into_iter();
+                runs.flat_map(|rows| repeats(data, &fact.fields, rows)).collect()
             }
-            Rule::Bound(bound) if !bound.relation.holds(0, 0) && !self.is_size(field) => {
-                match bound.limit {
-                    Expr::Field(other) if self.home_of(other) == self.home_of(field) => {
-                        let [own, other] = [field, other].map(|field| &data.columns[field]);
-                        (0..own.len())
-                            .filter(|&row| own[row] != Value::Absent && own[row] == other[row])
-                            .collect()
-                    }
-                    _ => Vec::new(),
-                }
+            &Rule::Bound(Bound { relation, limit: Expr::Field(other) })
+                if !relation.holds(0, 0)
+                    && !self.is_size(field)
+                    && self.home_of(other) == self.home_of(field) =>
+            {
+                let [own, other] = [field, other].map(|field| &data.columns[field]);
+                (0..own.len())
+                    .filter(|&row| own[row] != Value::Absent && own[row] == other[row])
+                    .collect()
             }
             Rule::Tree | Rule::Simple | Rule::Acyclic => {
                 let mut seen = HashSet::new();

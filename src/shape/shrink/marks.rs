@@ -2,8 +2,9 @@
 
 use crate::shape::check::partners;
 use crate::shape::data::{Data, Value};
-use crate::shape::graph::Components;
+use crate::shape::graph::{Components, Edge};
 use crate::shape::{Expr, FieldId, Length, ListId, Rule, Shape};
+use itertools::Itertools;
 
 /// A larger size is a magnitude, such as the width of a field, and is lowered like any value.
 const MOST_MARKS: usize = 20_000_000;
@@ -42,15 +43,33 @@ impl Marks {
 
     /// Where the mark of one thing is, if the owner has it.
     pub(super) fn find(&self, owner: usize, place: i128) -> Option<usize> {
-        usize::try_from(place)
-            .ok()
-            .filter(|&place| place < self.of(owner).len())
-            .map(|place| self.starts[owner] + place)
+        let place = usize::try_from(place).ok()?;
+        (place < self.of(owner).len()).then(|| self.starts[owner] + place)
     }
 
     pub(super) fn set(&mut self, owner: usize, place: usize, is_kept: bool) {
         if let Some(at) = self.find(owner, place as i128) {
             self.is_kept[at] = is_kept;
+        }
+    }
+
+    /// Keeps enough further edges to join what all of them join.
+    fn keep_connected(&mut self, owner: usize, edges: &[Edge]) {
+        let (kept, dropped): (Vec<_>, Vec<_>) =
+            (0..edges.len().min(self.of(owner).len())).partition(|&place| self.of(owner)[place]);
+        let mut components = Components::default();
+        for place in kept.into_iter().chain(dropped) {
+            if components.join(edges[place]) {
+                self.set(owner, place, true);
+            }
+        }
+    }
+
+    fn keep_partners(&mut self, owner: usize, brackets: &[u8]) {
+        for (at, partner) in partners(brackets).unwrap_or_default().into_iter().enumerate() {
+            if self.of(owner).get(at) == Some(&true) {
+                self.set(owner, partner, true);
+            }
         }
     }
 }
@@ -62,14 +81,14 @@ impl Shape {
         let mut all: Vec<_> =
             lists.map(|list| (self.lists[list].parent, Dimension::Rows(list))).collect();
         for (field, known) in self.fields.iter().enumerate() {
-            let is_fixed =
-                self.is_listed(field) || self.rules_of(field).any(|rule| rule.exact().is_some());
-            let dimension =
-                if known.is_word() { Dimension::Letters(field) } else { Dimension::Size(field) };
-            all.extend(
-                (!is_fixed && (known.is_word() || self.is_size(field)))
-                    .then_some((known.list, dimension)),
-            );
+            if self.is_listed(field) || self.is_exact(field) {
+                continue;
+            }
+            if known.is_word() {
+                all.push((known.list, Dimension::Letters(field)));
+            } else if self.is_size(field) {
+                all.push((known.list, Dimension::Size(field)));
+            }
         }
         // Outer ones first: one test is isolated before it is made smaller.
         all.sort_by_key(|(owner, _)| *owner);
@@ -109,77 +128,52 @@ impl Shape {
     pub(super) fn owner_list(&self, dimension: Dimension) -> ListId {
         match dimension {
             Dimension::Rows(list) => self.lists[list].parent,
-            Dimension::Size(field) | Dimension::Letters(field) => self.fields[field].list,
+            Dimension::Size(field) | Dimension::Letters(field) => self.list_of(field),
         }
     }
 
     /// Changes the marks so that facts survive: a spanning tree, a maze's start, pairs of brackets.
     pub(super) fn protect(&self, data: &Data, dimension: Dimension, marks: &mut Marks) {
         for fact in &self.facts {
-            let (field, list) = (fact.fields[0], self.fields[fact.fields[0]].list);
-            let cuts_rows = self.dimension_of(list) == Some(dimension);
-            let cuts_letters = dimension == Dimension::Letters(field)
-                || matches!(dimension, Dimension::Size(size) if self.rules_of(field).any(|rule| rule.exact() == Some(&Expr::Field(size))));
+            let field = fact.field();
+            let cuts_rows = self.dimension_of(self.list_of(field)) == Some(dimension);
+            let cuts_letters = match dimension {
+                Dimension::Size(size) => self.exact(field).contains(&Expr::Field(size)),
+                _ => dimension == Dimension::Letters(field),
+            };
             if !cuts_rows && !cuts_letters {
                 continue;
             }
-            let owner_of = |row| data.row(self, list, row).above(self.owner_list(dimension));
-            for (_, rows) in
-                data.occurrences(self, list).into_iter().filter(|(_, rows)| !rows.is_empty())
-            {
+            let owner_of = |row| data.row_of(self, field, row).above(self.owner_list(dimension));
+            for rows in data.runs(self, field).into_iter().filter(|rows| !rows.is_empty()) {
+                let owner = owner_of(rows.start);
                 let words =
                     rows.clone().filter_map(|row| Some((row, data.columns[field][row].word()?)));
                 match fact.rule {
                     Rule::Connected if cuts_rows => {
-                        keep_connected(marks, owner_of(rows.start), &data.edges(&fact.fields, rows))
+                        marks.keep_connected(owner, &data.edges(&fact.fields, rows))
                     }
-                    Rule::Once(letter) | Rule::OnceInAll(letter)
-                        if cuts_letters || fact.rule == Rule::OnceInAll(letter) =>
-                    {
-                        for (row, at) in words
-                            .filter_map(|(row, word)| Some((row, memchr::memchr(letter, word)?)))
-                        {
-                            let places =
-                                [cuts_rows.then_some(row - rows.start), cuts_letters.then_some(at)];
-                            places
-                                .into_iter()
-                                .flatten()
-                                .for_each(|place| marks.set(owner_of(row), place, true));
-                        }
-                    }
-                    Rule::Border(_) => {
-                        let (owner, size) =
-                            (owner_of(rows.start), marks.of(owner_of(rows.start)).len());
-                        [0, size.saturating_sub(1)]
-                            .into_iter()
-                            .for_each(|place| marks.set(owner, place, true));
-                    }
-                    Rule::Balanced if cuts_letters => {
+                    Rule::Once(_) if !cuts_letters => {}
+                    Rule::Once(letter) | Rule::OnceInAll(letter) => {
                         for (row, word) in words {
-                            for (at, partner) in
-                                partners(word).unwrap_or_default().into_iter().enumerate()
-                            {
-                                if marks.of(owner_of(row)).get(at) == Some(&true) {
-                                    marks.set(owner_of(row), partner, true);
-                                }
+                            let Some(at) = memchr::memchr(letter, word) else { continue };
+                            if cuts_rows {
+                                marks.set(owner_of(row), row - rows.start, true);
+                            }
+                            if cuts_letters {
+                                marks.set(owner_of(row), at, true);
                             }
                         }
                     }
+                    Rule::Border(_) => {
+                        marks.set(owner, 0, true);
+                        marks.set(owner, marks.of(owner).len().saturating_sub(1), true);
+                    }
+                    Rule::Balanced if cuts_letters => {
+                        words.for_each(|(row, word)| marks.keep_partners(owner_of(row), word))
+                    }
                     _ => {}
                 }
-            }
-        }
-    }
-}
-
-fn keep_connected(marks: &mut Marks, owner: usize, edges: &[(i128, i128)]) {
-    let (mut components, was_kept) = (Components::default(), marks.of(owner).to_vec());
-    for round in [true, false] {
-        for (place, edge) in
-            edges.iter().enumerate().filter(|(place, _)| was_kept.get(*place) == Some(&round))
-        {
-            if components.join(*edge) {
-                marks.set(owner, place, true);
             }
         }
     }

@@ -12,6 +12,7 @@ mod values;
 mod words;
 
 use marks::Dimension;
+use std::ops::Range;
 
 use super::data::Data;
 use super::{Shape, token};
@@ -40,13 +41,17 @@ impl Effort {
         let counts = (1..)
             .map(|power| 1_usize << power)
             .take_while(move |count| *count <= self.0 && count / 2 < size.max(2));
-        counts.flat_map(move |count| {
-            (0..count.min(size)).rev().map(move |place| Piece { place, count: count.min(size) })
-        })
+        let counts = counts.map(move |count| count.min(size));
+        counts.flat_map(|count| (0..count).rev().map(move |place| Piece { place, count }))
     }
 
-    fn ranges(self, size: usize) -> impl Iterator<Item = std::ops::Range<usize>> {
+    fn ranges(self, size: usize) -> impl Iterator<Item = Range<usize>> {
         self.pieces(size).map(move |piece| piece.of(size))
+    }
+
+    /// The whole of `length` things, and then as many pieces as `size` things have.
+    fn stretches(self, length: usize, size: usize) -> impl Iterator<Item = Range<usize>> {
+        std::iter::once(0..length).chain(self.pieces(size).map(move |piece| piece.of(length)))
     }
 }
 
@@ -57,7 +62,7 @@ struct Piece {
 }
 
 impl Piece {
-    fn of(self, size: usize) -> std::ops::Range<usize> {
+    fn of(self, size: usize) -> Range<usize> {
         self.place * size / self.count..(self.place + 1) * size / self.count
     }
 }
@@ -163,6 +168,14 @@ impl Shaped<'_> {
             edit(&mut data)?;
             self.shape.mend(&mut data);
             Some(data.text(self.shape)).filter(|text| self.shape.read(text).is_ok())
+        })
+    }
+
+    /// A step whose edit always applies.
+    fn sure_step<'a>(&'a self, edit: impl Fn(&mut Data) + Sync + 'a) -> Step<'a> {
+        self.step(move |data| {
+            edit(data);
+            Some(())
         })
     }
 }

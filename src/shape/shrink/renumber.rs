@@ -5,17 +5,16 @@ use std::collections::VecDeque;
 use super::cut::Policy;
 use super::marks::Marks;
 use crate::shape::data::{Data, Value, kept_before};
-use crate::shape::{Expr, FieldId, Length, Shape};
+use crate::shape::fact::Relation;
+use crate::shape::{FieldId, Length, Shape};
 
 /// Where a row's index points among the marks.
 type Target<'a> = dyn Fn((FieldId, i128), usize) -> Option<usize> + 'a;
 
 impl Shape {
     pub(super) fn renumber(&self, data: &mut Data, size: FieldId, marks: &Marks, policy: Policy) {
-        let (owners, before) = (self.fields[size].list, kept_before(&marks.is_kept));
-        let owner_of = |data: &Data, field: FieldId, row| {
-            data.row(self, self.fields[field].list, row).above(owners)
-        };
+        let (owners, before) = (self.list_of(size), kept_before(&marks.is_kept));
+        let owner_of = |data: &Data, field, row| data.row_of(self, field, row).above(owners);
         let target = |(field, first): (FieldId, i128), row: usize| {
             marks.find(owner_of(data, field, row), data.columns[field][row].number()? - first)
         };
@@ -25,11 +24,8 @@ impl Shape {
         };
         for (field, first) in self.indices_into(size) {
             for row in 0..data.columns[field].len() {
-                let (owner, Some(index)) =
-                    (owner_of(data, field, row), data.columns[field][row].number())
-                else {
-                    continue;
-                };
+                let Some(index) = data.columns[field][row].number() else { continue };
+                let owner = owner_of(data, field, row);
                 let (start, end) = (marks.starts[owner], marks.starts[owner + 1]);
                 let new = match marks.find(owner, index - first) {
                     // Without an heir, it is the last thing before it that stays.
@@ -49,23 +45,22 @@ impl Shape {
         // From a thing to those that may merge into it.
         let mut links = Vec::new();
         for index @ (field, _) in self.indices_into(size) {
-            let list = self.fields[field].list;
+            let list = self.list_of(field);
             let partner =
                 self.indices_into(size).into_iter().find(|(other, _)| self.is_edge(field, *other));
-            let is_pointer = matches!(&self.lists[list].length, Length::Counted(count) if count.shifted_field() == Some(size))
-                && !self
-                    .facts
-                    .iter()
-                    .any(|fact| fact.rule.is_of_graph() && fact.fields.contains(&field));
-            for (parent, rows) in data.occurrences(self, list) {
+            let has_row_for_each = match &self.lists[list].length {
+                Length::Counted(count) => count.shifted_field() == Some(size),
+                _ => false,
+            };
+            let mut graphs = self.facts.iter().filter(|fact| fact.rule.is_of_graph());
+            let is_pointer = has_row_for_each && !graphs.any(|fact| fact.fields.contains(&field));
+            for rows in data.runs(self, field) {
                 for row in rows.clone() {
                     let Some(to) = target(index, row) else { continue };
                     if let Some(other) = partner.and_then(|partner| target(partner, row)) {
                         links.extend([(to, other), (other, to)]);
                     } else if is_pointer {
-                        let owner = data
-                            .row(self, self.lists[list].parent, parent)
-                            .above(self.fields[size].list);
+                        let owner = data.row(self, list, row).above(self.list_of(size));
                         let place = (marks.of(owner).len() + row) as i128 - rows.end as i128;
                         links.extend(marks.find(owner, place).map(|from| (to, from)));
                     }
@@ -94,10 +89,7 @@ impl Shape {
     fn is_edge(&self, from: FieldId, to: FieldId) -> bool {
         let is_graph =
             self.facts.iter().any(|fact| fact.rule.is_of_graph() && fact.fields == [from, to]);
-        let is_range = self
-            .bounds_of(to)
-            .iter()
-            .any(|bound| bound.limit == Expr::Field(from) && bound.relation.is_lower());
+        let is_range = self.relations(to, from).any(Relation::is_lower);
         is_graph || from + 1 == to && self.home_of(from) == self.home_of(to) && !is_range
     }
 }

@@ -2,18 +2,55 @@
 
 use super::cut::Policy;
 use super::marks::{Dimension, Marks};
-use super::{Effort, Shaped, Step};
+use super::{Effort, Piece, Shaped, Step};
 use crate::model::Random;
 use crate::shape::data::Data;
 use crate::shape::{Expr, FieldId, Length};
+use itertools::iproduct;
 
 /// Two things are tried together in a dimension of up to this size.
 const PAIRED: usize = 12;
 
+/// The things that one cut takes from an owner.
+#[derive(Clone, Copy)]
+enum Cut {
+    Piece(Piece),
+    /// Those at even or at odd places.
+    Parity(usize),
+    Pair(usize, usize),
+}
+
+impl Cut {
+    /// For an owner of `size` things, the boldest first.
+    fn all(size: usize, effort: Effort) -> Vec<Self> {
+        let mut cuts: Vec<_> = effort.pieces(size).map(Self::Piece).collect();
+        if size > 3 {
+            cuts.extend([Self::Parity(0), Self::Parity(1)]);
+        }
+        if size <= PAIRED && effort == Effort::GREATEST {
+            cuts.extend(
+                (1..size).flat_map(|last| (0..last).map(move |first| Self::Pair(first, last))),
+            );
+        }
+        cuts
+    }
+
+    fn takes(self, place: usize, size: usize) -> bool {
+        match self {
+            Self::Piece(piece) => size >= piece.count && piece.of(size).contains(&place),
+            Self::Parity(parity) => place % 2 == parity,
+            Self::Pair(first, last) => place == first || place == last,
+        }
+    }
+}
+
 impl Shaped<'_> {
     fn policies(&self, dimension: Dimension) -> &'static [Policy] {
         let Dimension::Size(size) = dimension else { return &[Policy::Merge] };
-        let is_multiple = |length: &Length| matches!(length, Length::Counted(count) if count.mentions(size) && count.shifted_field().is_none());
+        let is_multiple = |length: &Length| match length {
+            Length::Counted(count) => count.mentions(size) && count.shifted_field().is_none(),
+            _ => false,
+        };
         if !self.shape.indices_into(size).is_empty() {
             &[Policy::Merge, Policy::Drop, Policy::Clamp]
         } else if self.shape.lists.iter().any(|list| is_multiple(&list.length)) {
@@ -56,7 +93,8 @@ impl Shaped<'_> {
             let marks = Marks::new(&self.shape.sizes(data, dimension), |_, place, size| {
                 if place == 0 {
                     let spare = size.saturating_sub(length);
-                    (start, left) = ([0, spare, random.below(spare + 1)][kind.min(2)], length);
+                    start = [0, spare, random.below(spare + 1)][kind.min(2)];
+                    left = length;
                 }
                 let is_kept = match kind > 2 && kind % 2 == 1 {
                     true => random.below(size - place) < left,
@@ -75,48 +113,26 @@ impl Shaped<'_> {
     pub(super) fn cuts<'a>(&'a self, dimension: Dimension, effort: Effort) -> Vec<Step<'a>> {
         let sizes = self.shape.sizes(&self.data, dimension);
         let mut steps = Vec::new();
-        let mut add =
-            |only: Option<usize>, goes: &dyn Fn() -> Box<dyn Fn(usize, usize) -> bool + Sync>| {
-                for &policy in self.policies(dimension) {
-                    let goes = goes();
-                    steps.push(self.step(move |data| {
-                        let keeps = |owner, place, size| {
-                            only.is_some_and(|only| only != owner) || !goes(place, size)
-                        };
-                        self.shape.cut(
-                            data,
-                            dimension,
-                            Marks::new(&self.shape.sizes(data, dimension), keeps),
-                            policy,
-                        )
-                    }));
-                }
-            };
-        // First in all owners alike, and then in each of a few.
-        let each = (0..sizes.len()).filter(|_| (2..=effort.0).contains(&sizes.len())).map(Some);
-        for only in [None].into_iter().chain(each) {
-            let size =
-                only.map_or_else(|| sizes.iter().copied().max().unwrap_or(0), |owner| sizes[owner]);
-            for piece in effort.pieces(size) {
-                add(only, &|| {
-                    Box::new(move |place, size| {
-                        piece.of(size).contains(&place) && (only.is_some() || size >= piece.count)
-                    })
-                });
-            }
-            for parity in (0..2).filter(|_| size > 3) {
-                add(only, &|| Box::new(move |place, _| place % 2 == parity));
-            }
-            for last in (1..size).filter(|_| size <= PAIRED && effort == Effort::GREATEST) {
-                (0..last).for_each(|first| {
-                    add(only, &|| Box::new(move |place, _| place == first || place == last))
-                });
-            }
-        }
         if let Dimension::Size(size) = dimension
             && !self.shape.indices_into(size).is_empty()
         {
-            steps.insert(0, self.step(move |data| self.drop_unpicked(data, size)));
+            steps.push(self.step(move |data| self.drop_unpicked(data, size)));
+        }
+        // First in all owners alike, and then in each of a few.
+        let mut targets = vec![(None, sizes.iter().copied().max().unwrap_or(0))];
+        if (2..=effort.0).contains(&sizes.len()) {
+            targets.extend((0..).map(Some).zip(sizes));
+        }
+        for (only, size) in targets {
+            for (cut, &policy) in iproduct!(Cut::all(size, effort), self.policies(dimension)) {
+                let keeps = move |owner, place, size| {
+                    only.is_some_and(|only| only != owner) || !cut.takes(place, size)
+                };
+                steps.push(self.step(move |data| {
+                    let marks = Marks::new(&self.shape.sizes(data, dimension), keeps);
+                    self.shape.cut(data, dimension, marks, policy)
+                }));
+            }
         }
         steps
     }
@@ -130,11 +146,10 @@ impl Shaped<'_> {
         });
         for (field, first) in shape.indices_into(size) {
             for row in 0..data.columns[field].len() {
-                let row = data.row(shape, shape.fields[field].list, row);
-                let place = usize::try_from(Expr::Field(field).value(&row, 0) - first);
-                place
-                    .into_iter()
-                    .for_each(|place| marks.set(row.above(shape.fields[size].list), place, true));
+                let row = data.row_of(shape, field, row);
+                if let Ok(place) = usize::try_from(Expr::Field(field).value(&row, 0) - first) {
+                    marks.set(row.above(shape.list_of(size)), place, true);
+                }
             }
         }
         shape.cut(data, dimension, marks, Policy::Drop)

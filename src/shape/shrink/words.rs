@@ -4,18 +4,21 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::{Effort, Shaped, Step};
 use crate::shape::data::{Data, Value};
-use crate::shape::{FieldId, Rule, Word, token};
+use crate::shape::{FieldId, Word, token};
+use itertools::Itertools;
 
 /// How many of the plainest letters are tried in place of another.
 const SUBSTITUTES: usize = 3;
 
-/// `new` gets the place of a letter among all those of the column.
-fn respell(data: &mut Data, field: FieldId, new: impl Fn(usize, u8) -> u8) {
-    let mut places = 0..;
-    for value in &mut data.columns[field] {
-        if let Value::Word(word) = value {
-            *word =
-                word.iter().zip(&mut places).map(|(&letter, place)| new(place, letter)).collect();
+/// Puts `new` for each letter that `goes`, given its place among all those of its column.
+fn respell(data: &mut Data, fields: &[FieldId], new: u8, goes: impl Fn(usize, u8) -> bool) {
+    for &field in fields {
+        let mut places = 0..;
+        for value in &mut data.columns[field] {
+            if let Value::Word(word) = value {
+                let letters = word.iter().zip(&mut places);
+                *word = letters.map(|(&old, at)| if goes(at, old) { new } else { old }).collect();
+            }
         }
     }
 }
@@ -33,16 +36,9 @@ impl Shaped<'_> {
 
     /// The letters that may be used anywhere, the plainest first.
     fn alphabet(&self, field: FieldId) -> Vec<u8> {
-        let in_use =
-            || self.letters(field).chain(*b"0").collect::<BTreeSet<_>>().into_iter().collect();
-        let mut letters: Vec<_> =
-            self.shape.fields[field].alphabet().map_or_else(in_use, <[u8]>::to_vec);
-        let is_special = |letter| {
-            [Rule::Once(letter), Rule::OnceInAll(letter)]
-                .iter()
-                .any(|rule| self.shape.has(&[field], rule))
-        };
-        letters.retain(|&letter| letter.is_ascii() && !is_special(letter));
+        let in_use = || self.letters(field).chain(*b"0").unique().collect();
+        let mut letters = self.shape.fields[field].alphabet().map_or_else(in_use, <[u8]>::to_vec);
+        letters.retain(|&letter| letter.is_ascii() && !self.shape.is_special(field, letter));
         letters.sort_by_key(|&letter| token::plainness(letter));
         letters
     }
@@ -54,18 +50,13 @@ impl Shaped<'_> {
             letter.is_ascii_alphabetic()
                 && fields.iter().all(|&field| self.alphabet(field).contains(letter))
         });
-        let least = fields
-            .iter()
-            .filter_map(|&field| self.shape.lowest(field))
-            .max()
-            .unwrap_or(1)
-            .clamp(1, 1000) as usize;
-        (letters.len() > 1).then_some(())?;
-        let old: BTreeSet<Word> = fields
-            .iter()
-            .flat_map(|&field| &data.columns[field])
-            .filter_map(|value| value.word().map(Word::from))
-            .collect();
+        if letters.len() < 2 {
+            return None;
+        }
+        let least = fields.iter().filter_map(|&field| self.shape.lowest(field)).max();
+        let least = least.unwrap_or(1).clamp(1, 1000) as usize;
+        let values = fields.iter().flat_map(|&field| &data.columns[field]);
+        let old: BTreeSet<_> = values.filter_map(Value::word).map(Word::from).collect();
         let length =
             (least..).find(|&length| letters.len().saturating_pow(length as u32) >= old.len())?;
         let name = |number: usize| -> Word {
@@ -88,28 +79,17 @@ impl Shaped<'_> {
         let all = (words.len() > 1).then(|| words.clone());
         let mut steps = Vec::new();
         for fields in all.into_iter().chain(words.iter().map(|&field| vec![field])) {
-            let (plainest, in_use) = (
-                self.alphabet(fields[0]),
-                fields.iter().flat_map(|&field| self.letters(field)).collect::<BTreeSet<_>>(),
-            );
+            let plainest = self.alphabet(fields[0]);
+            let in_use: BTreeSet<_> =
+                fields.iter().flat_map(|&field| self.letters(field)).collect();
+            let unused = plainest.iter().find(|letter| !in_use.contains(letter));
             for &old in &in_use {
-                let unused = plainest.iter().find(|letter| !in_use.contains(letter));
-                for &new in plainest
-                    .iter()
-                    .take(SUBSTITUTES)
-                    .chain(unused)
-                    .filter(|&&new| token::plainness(new) < token::plainness(old))
+                let substitutes = plainest.iter().take(SUBSTITUTES).chain(unused).copied();
+                for new in substitutes.filter(|&new| token::plainness(new) < token::plainness(old))
                 {
                     let fields = fields.clone();
-                    steps.push(self.step(move |data| {
-                        fields.iter().for_each(|&field| {
-                            respell(
-                                data,
-                                field,
-                                |_, letter| if letter == old { new } else { letter },
-                            )
-                        });
-                        Some(())
+                    steps.push(self.sure_step(move |data| {
+                        respell(data, &fields, new, |_, letter| letter == old)
                     }));
                 }
             }
@@ -124,20 +104,11 @@ impl Shaped<'_> {
         for field in self.words() {
             let (alphabet, length) = (self.alphabet(field), self.letters(field).count());
             let Some(&plainest) = alphabet.first() else { continue };
-            for places in std::iter::once(0..length)
-                .chain(effort.pieces(length).map(|piece| piece.of(length)))
-            {
+            for places in effort.stretches(length, length) {
                 let alphabet = alphabet.clone();
-                steps.push(self.step(move |data| {
-                    let goes =
-                        |place, letter| places.contains(&place) && alphabet.contains(&letter);
-                    respell(
-                        data,
-                        field,
-                        |place, letter| if goes(place, letter) { plainest } else { letter },
-                    );
-                    Some(())
-                }));
+                let goes =
+                    move |place, letter| places.contains(&place) && alphabet.contains(&letter);
+                steps.push(self.sure_step(move |data| respell(data, &[field], plainest, &goes)));
             }
         }
         steps

@@ -4,7 +4,8 @@ use super::lexer::Line;
 use super::{PROPERTIES, letters_of};
 use crate::model::text;
 use crate::shape::fact::Relation;
-use crate::shape::{Expr, Fact, FieldId, Kind, Misfit, ROOT, Rule, Shape, Word, token};
+use crate::shape::{Expr, Fact, Kind, Misfit, ROOT, Rule, Shape, Word, token};
+use itertools::iproduct;
 
 const RELATIONS: &[(&str, Relation)] = &[
     ("<", Relation::Below),
@@ -24,7 +25,7 @@ const VERBS: &[&str] = &["is", "are", "has", "have"];
 fn letter(line: &mut Line) -> Result<u8, Misfit> {
     match line.quoted()?[..] {
         [only] => Ok(only),
-        _ => Err(line.error_at(line.next - 1, "expected one character between the quotes".into())),
+        _ => Err(line.error_at(line.next - 1, "expected one character between the quotes")),
     }
 }
 
@@ -55,9 +56,7 @@ impl Shape {
             if line.has(VERBS) {
                 self.read_properties(line)?;
             } else if line.take("sum of") {
-                return Err(
-                    line.error_at(0, "a shape has no sums: leave this to a validator".into())
-                );
+                return Err(line.error_at(0, "a shape has no sums: leave this to a validator"));
             } else if !line.peek().is_empty() {
                 self.read_comparisons(line)?;
             }
@@ -75,12 +74,6 @@ impl Shape {
         Ok(())
     }
 
-    fn make_word(&mut self, field: FieldId) {
-        if !self.fields[field].is_word() {
-            self.fields[field].kind = Kind::Word { alphabet: None };
-        }
-    }
-
     /// Such as `1 <= l, r <= n`.
     fn read_comparisons(&mut self, line: &mut Line) -> Result<(), Misfit> {
         let mut before: Option<(Vec<Expr>, Relation, usize)> = None;
@@ -90,21 +83,20 @@ impl Shape {
                 sides.push(line.expr(self)?);
             }
             if let Some((earlier, relation, at)) = &before {
-                for (left, right) in
-                    earlier.iter().flat_map(|left| sides.iter().map(move |right| (left, right)))
-                {
+                for (left, right) in iproduct!(earlier, &sides) {
                     let fact = comparison(left, *relation, right);
                     let message =
                         "the name that comes last in the input must stand alone on its side";
-                    self.facts.push(fact.ok_or_else(|| line.error_at(*at, message.into()))?);
+                    self.facts.push(fact.ok_or_else(|| line.error_at(*at, message))?);
                 }
             }
             let at = line.next;
             match RELATIONS.iter().find(|(sign, _)| line.take(sign)) {
                 Some((_, relation)) => before = Some((sides, *relation, at)),
                 None if line.peek() == "[" => {
-                    return Err(line
-                        .error_at(at, "a list's name alone stands for each of its values".into()));
+                    return Err(
+                        line.error_at(at, "a list's name alone stands for each of its values")
+                    );
                 }
                 None if before.is_none() => {
                     return Err(line.expected("a comparison, `is` or `has`"));
@@ -137,7 +129,7 @@ impl Shape {
             for fields in &subjects {
                 for &field in fields {
                     match &kind {
-                        Some(Kind::Word { alphabet: None }) => self.make_word(field),
+                        Some(Kind::Word { alphabet: None }) if self.fields[field].is_word() => {}
                         Some(kind) => self.fields[field].kind = kind.clone(),
                         None => {}
                     }
@@ -180,9 +172,7 @@ impl Shape {
             // Only a word that is the rest of its line can hold white space.
             let is_line = letters.contains(&b' ');
             letters.retain(|&letter| letter != b'\n' && (is_line || !letter.is_ascii_whitespace()));
-            if letters.is_empty() {
-                return Err(line.error_at(line.next - 1, "expected some characters".into()));
-            }
+            line.ensure(!letters.is_empty(), line.next - 1, "expected some characters")?;
             return Ok((Some(Kind::Word { alphabet: Some(letters) }), None));
         }
         if line.take("one of") {
@@ -197,73 +187,58 @@ impl Shape {
         if line.take("among") {
             return Ok((None, Some(Rule::Among(line.field(self)?))));
         }
-        match PROPERTIES.iter().find(|(words, _)| line.take(words)) {
-            Some((_, rule)) => Ok((word.filter(|_| *rule == Rule::Balanced), Some(rule.clone()))),
-            None => {
-                let known = PROPERTIES
-                    .iter()
-                    .map(|(words, _)| *words)
-                    .chain(["made of", "one of", "like", "among", "a word"]);
-                let (found, hint) =
-                    (text::clipped(line.peek(), 40), text::suggestion(line.peek(), known));
-                Err(line.error_at(line.next, format!("`{found}` is no property{hint}")))
-            }
+        if let Some((_, rule)) = PROPERTIES.iter().find(|(words, _)| line.take(words)) {
+            let kind = if *rule == Rule::Balanced { word } else { None };
+            return Ok((kind, Some(rule.clone())));
         }
+        let others = ["made of", "one of", "like", "among", "a word"];
+        let known = PROPERTIES.iter().map(|(words, _)| *words).chain(others);
+        let (found, hint) = (text::clipped(line.peek(), 40), text::suggestion(line.peek(), known));
+        Err(line.error_at(line.next, format!("`{found}` is no property{hint}")))
     }
 
     /// What its fields would have to be for `fact` to mean something.
     pub(in crate::shape) fn unmet_need(&self, fact: &Fact) -> Option<&'static str> {
-        let (first, home) = (&self.fields[fact.fields[0]], self.home_of(fact.fields[0]));
-        let (list, are_whole) = (
-            &self.lists[first.list],
-            fact.fields.iter().all(|&field| self.fields[field].is_whole()),
-        );
-        let unless = |holds: bool, need| (!holds).then_some(need);
-        let wanted_fields = match &fact.rule {
-            rule if rule.is_of_graph() => unless(
-                fact.fields.len() == 2 && fact.fields[0] != fact.fields[1],
-                "two names, such as `(u v)`",
-            ),
-            Rule::Distinct => None,
-            _ => unless(fact.fields.len() == 1, "one name"),
-        };
-        let together = unless(
-            fact.fields.iter().all(|&field| self.home_of(field) == home),
-            "names from one line",
-        );
-        wanted_fields.or(together).or_else(|| match &fact.rule {
-            Rule::Bound(bound) => unless(
-                bound.limit.fields().iter().all(|&field| self.sees(home, field)),
-                "a limit with one value there",
-            ),
-            Rule::Even | Rule::Odd => unless(first.decimals() == 0, "a whole number"),
+        let (field, fields) = (fact.field(), &fact.fields[..]);
+        let (first, home) = (&self.fields[field], self.home_of(field));
+        let is_graph = fact.rule.is_of_graph();
+        let (is_met, need) = match &fact.rule {
+            _ if is_graph && !matches!(fields, [from, to] if from != to) => {
+                (false, "two names, such as `(u v)`")
+            }
+            rule if fields.len() > 1 && !is_graph && *rule != Rule::Distinct => (false, "one name"),
+            _ if fields.iter().any(|&other| self.home_of(other) != home) => {
+                (false, "names from one line")
+            }
+            Rule::Bound(bound) => {
+                let is_seen = bound.limit.fields().iter().all(|&other| self.sees(home, other));
+                (is_seen, "a limit with one value there")
+            }
+            Rule::Even | Rule::Odd => (first.decimals() == 0, "a whole number"),
             Rule::OneOf(_) | Rule::Like(_) | Rule::Once(_) | Rule::Balanced => {
-                unless(first.is_word(), "a word")
+                (first.is_word(), "a word")
             }
-            Rule::After(other) => unless(
-                *other < fact.fields[0]
-                    && self.home_of(*other) == home
-                    && self.fields[*other].is_word(),
-                "an earlier word of its line",
-            ),
-            Rule::Among(source) => {
-                let from = &self.lists[self.fields[*source].list];
-                let is_beside = self.lies_in(first.list, from.parent);
-                let is_alike = first.is_word() == self.fields[*source].is_word()
-                    && first.decimals() == self.fields[*source].decimals();
-                unless(
-                    *source < fact.fields[0] && is_beside && is_alike,
-                    "values of the same kind, from earlier in the same test",
-                )
+            &Rule::After(other) => {
+                let is_earlier = other < field && self.home_of(other) == home;
+                (is_earlier && self.fields[other].is_word(), "an earlier word of its line")
             }
-            _ if first.list == ROOT => Some("a list"),
-            Rule::OnceInAll(_) | Rule::Border(_) => unless(first.is_word(), "words"),
+            &Rule::Among(source) => {
+                let other = &self.fields[source];
+                let is_earlier =
+                    source < field && self.lies_in(first.list, self.lists[other.list].parent);
+                let is_alike =
+                    first.is_word() == other.is_word() && first.decimals() == other.decimals();
+                (is_earlier && is_alike, "values of the same kind, from earlier in the same test")
+            }
+            _ if first.list == ROOT => (false, "a list"),
+            Rule::OnceInAll(_) | Rule::Border(_) => (first.is_word(), "words"),
             Rule::Symmetric | Rule::ZeroDiagonal => {
-                unless(list.parent != ROOT && !first.is_word(), "lines of numbers")
+                (self.lists[first.list].parent != ROOT && !first.is_word(), "lines of numbers")
             }
-            Rule::Sorted { .. } | Rule::Distinct => None,
-            _ => unless(are_whole, "whole numbers"),
-        })
+            Rule::Sorted { .. } | Rule::Distinct => return None,
+            _ => (fields.iter().all(|&field| self.fields[field].is_whole()), "whole numbers"),
+        };
+        (!is_met).then_some(need)
     }
 
     fn lies_in(&self, mut list: usize, outer: usize) -> bool {

@@ -23,16 +23,13 @@ impl FromStr for Shape {
         let middle = layout.iter().position(|line| line.peek() == "where").unwrap_or(layout.len());
         let facts = layout.split_off(middle);
         let Some(indent) = layout.first().map(|line| line.indent) else {
-            return Err(Misfit::at(
-                text.as_bytes(),
-                0,
-                "expected the lines of an input, such as `n` and `a[n]`".into(),
-            ));
+            let message = "expected the lines of an input, such as `n` and `a[n]`";
+            return Err(Misfit::at(text.as_bytes(), 0, message.into()));
         };
         let mut layout = layout.into_iter().peekable();
         shape.read_block(&mut layout, ROOT, indent, 0)?;
         if let Some(line) = layout.next() {
-            return Err(line.error_at(0, "it is indented less than the first line".into()));
+            return Err(line.error_at(0, "it is indented less than the first line"));
         }
         shape.read_facts(facts)?;
         Ok(shape)
@@ -48,14 +45,12 @@ impl Shape {
         depth: usize,
     ) -> Result<(), Misfit> {
         while let Some(mut line) = lines.next_if(|line| line.indent >= indent) {
-            if line.indent > indent {
-                return Err(
-                    line.error_at(0, "it is indented, but no line above ends in `:`".into())
-                );
-            }
-            if depth > MOST_DEPTH {
-                return Err(line.error_at(0, format!("blocks may be nested {MOST_DEPTH} deep")));
-            }
+            line.ensure(line.indent == indent, 0, "it is indented, but no line above ends in `:`")?;
+            line.ensure(
+                depth <= MOST_DEPTH,
+                0,
+                &format!("blocks may be nested {MOST_DEPTH} deep"),
+            )?;
             if line.has(&[":", "lines", "times", "until"]) {
                 self.read_repeat(line, lines, list, depth)?;
             } else {
@@ -90,9 +85,8 @@ impl Shape {
         }
         head.finish()?;
         let indent = lines.peek().map(|line| line.indent).filter(|indent| *indent > head.indent);
-        let indent = indent.ok_or_else(|| {
-            head.error_at(head.next, "expected indented lines below this one".into())
-        })?;
+        let indent = indent
+            .ok_or_else(|| head.error_at(head.next, "expected indented lines below this one"))?;
         if !has_forms {
             return self.read_block(lines, list, indent, depth + 1);
         }
@@ -101,14 +95,11 @@ impl Shape {
             self.lists[list].forms.push(Vec::new());
             self.read_line(&mut line, list)?;
             let [earlier @ .., new] = &self.lists[list].forms[..] else { continue };
-            if !matches!(new[0], Part::Literal(_)) || earlier.iter().any(|form| form[0] == new[0]) {
-                return Err(
-                    line.error_at(0, "expected a first word of its own, in double quotes".into())
-                );
-            }
-            if earlier.len() == MOST_FORMS {
-                return Err(line.error_at(0, format!("there may be {MOST_FORMS} kinds of line")));
-            }
+            let has_key =
+                matches!(new[0], Part::Literal(_)) && earlier.iter().all(|form| form[0] != new[0]);
+            line.ensure(has_key, 0, "expected a first word of its own, in double quotes")?;
+            let too_many = format!("there may be {MOST_FORMS} kinds of line");
+            line.ensure(earlier.len() < MOST_FORMS, 0, &too_many)?;
         }
         Ok(())
     }
@@ -118,21 +109,16 @@ impl Shape {
         let count = line.expr(self)?;
         let here = (list, self.lists[list].forms.len() - 1);
         if let Some(&field) = count.fields().iter().find(|&&field| !self.sees(here, field)) {
-            let message = format!(
-                "`{}` has many values here, or none, so it is no count",
-                self.fields[field].name
-            );
+            let name = &self.fields[field].name;
+            let message = format!("`{name}` has many values here, or none, so it is no count");
             return Err(line.error_at(start, message));
         }
         Ok(count)
     }
 
     fn read_line(&mut self, line: &mut Line, list: ListId) -> Result<(), Misfit> {
-        if line.has(&["<", "<=", "=", ">", ">=", "!=", "is", "are", "has", "have"]) {
-            return Err(
-                line.error_at(0, "this is a fact, so it belongs below a line `where`".into())
-            );
-        }
+        let is_fact = line.has(&["<", "<=", "=", ">", ">=", "!=", "is", "are", "has", "have"]);
+        line.ensure(!is_fact, 0, "this is a fact, so it belongs below a line `where`")?;
         let mut open: Option<ListId> = None;
         while !line.take("empty line") && !line.peek().is_empty() {
             let start = line.next;
@@ -140,7 +126,7 @@ impl Shape {
             match (open.map(|open| &mut self.lists[open].length), inner) {
                 (Some(Length::RestOfLine(after)), None) => *after += 1,
                 (Some(_), _) => {
-                    return Err(line.error_at(start, "no list can follow `...` on its line".into()));
+                    return Err(line.error_at(start, "no list can follow `...` on its line"));
                 }
                 (None, _) => {
                     open = inner
@@ -160,7 +146,8 @@ impl Shape {
             if !lexer::is_name(line.peek()) && !line.peek().starts_with('"') {
                 return Err(line.expected("a name, or a word in double quotes"));
             }
-            (line.next, tokens) = (line.next + 1, tokens + 1);
+            line.next += 1;
+            tokens += 1;
         }
         let length = if line.take("[") {
             let count = self.read_count(line, list)?;
@@ -171,30 +158,28 @@ impl Shape {
         let inner = length.map(|length| self.add_list(list, length));
         let end = std::mem::replace(&mut line.next, start);
         (0..tokens).try_for_each(|_| self.read_token(line, inner.unwrap_or(list)))?;
-        if is_group && inner.is_none() {
-            return Err(line.error_at(end, "expected `[n]` or `...` after the bracket".into()));
-        }
+        line.ensure(
+            !is_group || inner.is_some(),
+            end,
+            "expected `[n]` or `...` after the bracket",
+        )?;
         line.next = end;
         Ok(inner)
     }
 
     fn read_token(&mut self, line: &mut Line, list: ListId) -> Result<(), Misfit> {
         let (name, at) = (line.peek(), line.next);
-        let fault = if name.starts_with('"') {
+        if name.starts_with('"') {
             let word = line.quoted()?;
             let is_token = !word.is_empty() && !word.iter().any(u8::is_ascii_whitespace);
             self.add_part(list, Part::Literal(word.into()));
-            (!is_token).then(|| "expected one word between the quotes".into())
-        } else {
-            let is_taken = self.fields.iter().any(|field| field.name == name);
-            line.next += 1;
-            match self.add_field(list, name.into()) {
-                _ if is_taken => Some(format!("`{name}` already names another value")),
-                _ if RESERVED.contains(&name) => Some(format!("`{name}` cannot be a name")),
-                MOST_FIELDS => Some(format!("a shape may have {MOST_FIELDS} names")),
-                _ => None,
-            }
-        };
-        fault.map_or(Ok(()), |message| Err(line.error_at(at, message)))
+            return line.ensure(is_token, at, "expected one word between the quotes");
+        }
+        let is_free = self.fields.iter().all(|field| field.name != name);
+        line.ensure(is_free, at, &format!("`{name}` already names another value"))?;
+        line.ensure(!RESERVED.contains(&name), at, &format!("`{name}` cannot be a name"))?;
+        line.next += 1;
+        let field = self.add_field(list, name.into());
+        line.ensure(field < MOST_FIELDS, at, &format!("a shape may have {MOST_FIELDS} names"))
     }
 }

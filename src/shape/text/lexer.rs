@@ -33,20 +33,13 @@ pub(super) fn lines(whole: &str) -> Result<Vec<Line<'_>>, Misfit> {
         let mut tokens: Vec<_> =
             found.map(|token| (token.as_str(), start + token.start())).collect();
         if let Some((_, offset)) = tokens.get(MOST_TOKENS) {
-            return Err(Misfit::at(
-                whole.as_bytes(),
-                *offset,
-                format!("a line may have {MOST_TOKENS} tokens"),
-            ));
+            let message = format!("a line may have {MOST_TOKENS} tokens");
+            return Err(Misfit::at(whole.as_bytes(), *offset, message));
         }
         if let Some(&(last, offset)) = tokens.last() {
             tokens.push(("", offset + last.len()));
-            lines.push(Line {
-                whole,
-                indent: line.len() - line.trim_start().len(),
-                tokens,
-                next: 0,
-            });
+            let indent = line.len() - line.trim_start().len();
+            lines.push(Line { whole, indent, tokens, next: 0 });
         }
         start += line.len();
     }
@@ -74,8 +67,13 @@ impl<'a> Line<'a> {
         is_next
     }
 
-    pub(super) fn error_at(&self, token: usize, message: String) -> Misfit {
-        Misfit::at(self.whole.as_bytes(), self.tokens[token].1, message)
+    pub(super) fn error_at(&self, token: usize, message: impl Into<String>) -> Misfit {
+        Misfit::at(self.whole.as_bytes(), self.tokens[token].1, message.into())
+    }
+
+    /// Fails at a token, unless the condition holds.
+    pub(super) fn ensure(&self, holds: bool, token: usize, message: &str) -> Result<(), Misfit> {
+        if holds { Ok(()) } else { Err(self.error_at(token, message)) }
     }
 
     pub(super) fn expected(&self, what: &str) -> Misfit {
@@ -119,12 +117,8 @@ impl<'a> Line<'a> {
         let mut is_barred = false;
         for (at, (name, _)) in self.tokens.iter().enumerate() {
             is_barred ^= *name == "|";
-            let message = match shape
-                .fields
-                .iter()
-                .find(|field| field.name == *name)
-                .map(Field::is_word)
-            {
+            let field = shape.fields.iter().find(|field| field.name == *name);
+            let message = match field.map(Field::is_word) {
                 Some(true) if !is_barred => format!(
                     "`{name}` is a word: its length is `|{name}|`, and its order is told by `is after`"
                 ),
@@ -140,15 +134,14 @@ impl<'a> Line<'a> {
 
     /// A name that the layout has given.
     pub(super) fn field(&mut self, shape: &Shape) -> Result<FieldId, Misfit> {
-        let name = Some(self.peek())
-            .filter(|name| is_name(name))
-            .ok_or_else(|| self.expected("a name"))?;
+        let name = self.peek();
+        if !is_name(name) {
+            return Err(self.expected("a name"));
+        }
         let field = shape.fields.iter().position(|field| field.name == name).ok_or_else(|| {
             let hint = text::suggestion(name, shape.fields.iter().map(|field| field.name.as_str()));
-            self.error_at(
-                self.next,
-                format!("no line above has `{}`{hint}", text::clipped(name, 40)),
-            )
+            let name = text::clipped(name, 40);
+            self.error_at(self.next, format!("no line above has `{name}`{hint}"))
         })?;
         self.next += 1;
         Ok(field)
@@ -210,10 +203,8 @@ impl<'a> Line<'a> {
         }
         let (digits, exponent) = self.peek().split_once('e').unwrap_or((self.peek(), "0"));
         let number = token::number(digits.as_bytes()).and_then(|(digits, decimals)| {
-            Some(Expr::Number(
-                digits.checked_mul(10_i128.checked_pow(exponent.parse().ok()?)?)?,
-                decimals,
-            ))
+            let scale = 10_i128.checked_pow(exponent.parse().ok()?)?;
+            Some(Expr::Number(digits.checked_mul(scale)?, decimals))
         });
         let number =
             number.ok_or_else(|| self.expected("a name, or a number of up to 36 digits"))?;

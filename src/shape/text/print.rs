@@ -5,6 +5,7 @@ use std::fmt;
 use super::{PROPERTIES, alphabet, decimals, quoted};
 use crate::shape::fact::{Bound, Relation};
 use crate::shape::{Expr, Fact, FieldId, Kind, Length, ListId, Part, ROOT, Rule, Shape, Word};
+use itertools::Itertools;
 
 fn sign(relation: Relation) -> &'static str {
     match relation {
@@ -18,7 +19,7 @@ fn sign(relation: Relation) -> &'static str {
 }
 
 fn listed(words: &[Word]) -> String {
-    words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ")
+    words.iter().map(|word| quoted(word)).join(" ")
 }
 
 fn indented(lines: Vec<String>) -> impl Iterator<Item = String> {
@@ -29,7 +30,8 @@ fn indented(lines: Vec<String>) -> impl Iterator<Item = String> {
 struct Statement {
     before: String,
     subjects: Vec<String>,
-    after: String,
+    /// For one subject, and for several.
+    after: [String; 2],
 }
 
 impl Shape {
@@ -72,19 +74,12 @@ impl Shape {
         let body: Vec<_> = known.forms.iter().flat_map(|form| self.form_lines(form)).collect();
         let is_line = |form: &Vec<Part>| {
             form.iter().filter(|part| **part == Part::LineEnd).count() == 1
-                && !form
-                    .iter()
-                    .any(|part| matches!(part, Part::List(inner) if self.is_of_lines(*inner)))
+                && !form.iter().any(|part| self.is_block(part))
         };
         let are_lines = known.forms.iter().all(is_line);
         let head = match &known.length {
-            Length::Counted(count) => {
-                format!(
-                    "{} {}",
-                    count.text(&self.fields),
-                    if are_lines { "lines" } else { "times" }
-                )
-            }
+            Length::Counted(count) if are_lines => format!("{} lines", count.text(&self.fields)),
+            Length::Counted(count) => format!("{} times", count.text(&self.fields)),
             Length::Until(last) => format!("until {}", quoted(&last.join(&b' '))),
             _ => "until the end".into(),
         };
@@ -105,7 +100,7 @@ impl Shape {
         let predicate = match &fact.rule {
             Rule::Bound(Bound { relation, limit }) => {
                 let [own, limit] =
-                    [&Expr::Field(fact.fields[0]), limit].map(|side| side.text(&self.fields));
+                    [&Expr::Field(fact.field()), limit].map(|side| side.text(&self.fields));
                 let is_turned = relation.is_lower()
                     || *relation == Relation::Differs
                         && !limit.starts_with(|c: char| !c.is_alphabetic());
@@ -132,60 +127,67 @@ impl Shape {
     /// Its first lower and first upper bound as one line, and the facts that this covers.
     fn range_of(&self, field: FieldId) -> Option<(Statement, [&Fact; 2])> {
         let first = |is_wanted: fn(Relation) -> bool| {
-            let own = self.facts.iter().filter(|fact| fact.fields == [field]);
-            own.filter_map(|fact| Some((fact, fact.rule.bound()?)))
-                .find(|(_, bound)| is_wanted(bound.relation))
+            let mut own = self.facts_of(field).filter_map(|fact| Some((fact, fact.rule.bound()?)));
+            own.find(|(_, bound)| is_wanted(bound.relation))
         };
         let ((low_fact, low), (high_fact, high)) =
             (first(Relation::is_lower)?, first(Relation::is_upper)?);
+        let after = format!(" {} {}", sign(high.relation), high.limit.text(&self.fields));
         let statement = Statement {
             before: format!("{} {} ", low.limit.text(&self.fields), sign(low.relation.turned())),
             subjects: vec![Expr::Field(field).text(&self.fields)],
-            after: format!(" {} {}", sign(high.relation), high.limit.text(&self.fields)),
+            after: [after.clone(), after],
         };
         Some((statement, [low_fact, high_fact]))
+    }
+
+    /// What is said of its kind, in the singular and in the plural.
+    fn kind_text(&self, field: FieldId) -> Option<[String; 2]> {
+        let (verbs, object) = match &self.fields[field].kind {
+            Kind::Word { alphabet: Some(letters) } => {
+                (["is made of ", "are made of "], alphabet(letters))
+            }
+            Kind::Word { .. } if !self.is_listed(field) => {
+                (["is a word", "are words"], String::new())
+            }
+            Kind::Number { decimals: places } if *places != (0..=0) => {
+                (["has ", "have "], decimals(places))
+            }
+            _ => return None,
+        };
+        Some(verbs.map(|verb| format!(" {verb}{object}")))
     }
 
     fn fact_lines(&self) -> Vec<String> {
         let mut statements: Vec<Statement> = Vec::new();
         let mut add = |new: Statement| {
-            let is_like =
-                |old: &&mut Statement| (&old.before, &old.after) == (&new.before, &new.after);
-            match statements.iter_mut().find(is_like).filter(|_| !new.subjects.is_empty()) {
-                Some(old) => old.subjects.extend(new.subjects),
-                None => statements.push(new),
+            let is_like = |old: &&mut Statement| old.before == new.before && old.after == new.after;
+            match statements.iter_mut().find(is_like) {
+                Some(old) if !new.subjects.is_empty() => old.subjects.extend(new.subjects),
+                _ => statements.push(new),
             }
         };
-        let about = |subjects, after| Statement { before: String::new(), subjects, after };
+        let about = |subjects, after: String| Statement {
+            before: String::new(),
+            subjects,
+            after: [after.clone(), after],
+        };
         for (id, field) in self.fields.iter().enumerate() {
-            let kind = match &field.kind {
-                Kind::Word { alphabet: Some(letters) } => {
-                    Some(format!(" is made of {}", alphabet(letters)))
-                }
-                Kind::Word { alphabet: None } => (!self.is_listed(id)).then(|| " is a word".into()),
-                Kind::Number { decimals: places } => {
-                    (!field.is_whole()).then(|| format!(" has {}", decimals(places)))
-                }
-            };
-            kind.into_iter().for_each(|kind| add(about(vec![field.name.clone()], kind)));
+            if let Some(after) = self.kind_text(id) {
+                add(Statement { before: String::new(), subjects: vec![field.name.clone()], after });
+            }
             let (range, covered) = self.range_of(id).unzip();
-            range.into_iter().for_each(&mut add);
+            if let Some(range) = range {
+                add(range);
+            }
             for fact in self.facts.iter().filter(|fact| fact.fields.last() == Some(&id)) {
                 if !covered.is_some_and(|covered| covered.contains(&fact)) {
                     add(about(Vec::new(), self.fact_text(fact)));
                 }
             }
         }
-        let line = |Statement { before, subjects, after }| {
-            let is_plural = subjects.len() > 1 && before.is_empty();
-            let after = if is_plural {
-                after
-                    .replacen(" is a word", " are words", 1)
-                    .replacen(" is made", " are made", 1)
-                    .replacen(" has ", " have ", 1)
-            } else {
-                after
-            };
+        let line = |Statement { before, subjects, after: [singular, plural] }| {
+            let after = if subjects.len() > 1 { plural } else { singular };
             format!("{before}{}{after}", subjects.join(", "))
         };
         statements.into_iter().map(line).collect()
