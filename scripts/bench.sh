@@ -5,7 +5,6 @@
 #
 # The rows are spawn peers builtin solver stream build scale course python stress edit reuse derived; all by default.
 # Peers and inputs go into BENCH_DIR, outside the checkout. They take about 4 GB.
-# The stress row builds an earlier commit, unless BENCH_EARLIER_JUDGE is the absolute path of such a build.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 work=${BENCH_DIR:-${TMPDIR:-/tmp}/judge-bench}

@@ -30,7 +30,5 @@ use std::process::ExitCode;
 pub fn main() -> ExitCode {
     sandbox::loosen_own_limits();
     sandbox::avoid_name_service_plugins();
-    sandbox::serve_if_asked()
-        .or_else(build::precompile_if_asked)
-        .unwrap_or_else(|| ExitCode::from(cli::execute() as u8))
+    build::precompile_if_asked().unwrap_or_else(|| ExitCode::from(cli::execute() as u8))
 }

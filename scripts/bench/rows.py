@@ -3,7 +3,6 @@
 import itertools
 import json
 import os
-import shlex
 import shutil
 import statistics
 import sys
@@ -17,27 +16,26 @@ from measure import expect, medians, peak_megabytes, run, show
 
 HERE = Path(__file__).resolve().parent
 JUDGE = "judge run -j2 --sandbox required"
-BEFORE_WARM_STARTS = "9dc8ce5"
 
 
-def static_sum() -> None:
+def plain_sum() -> None:
     """The source for judge, and the binary that judge's own flags make of it."""
     Path("sum.cpp").write_text(inputs.SUM)
-    run("g++ -O2 -std=gnu++20 -pthread -static sum.cpp -o sum")
+    run("g++ -O2 -std=gnu++20 -pthread sum.cpp -o sum")
 
 
 def spawn() -> None:
-    static_sum()
+    plain_sum()
     run(f"gcc -O2 -pthread '{HERE}/spawn_loop.c' -o spawn_loop")
     cases = inputs.sums("sums-3000", 3000)
     judge = f"{JUDGE} {cases} sum.cpp"
     expect(judge, "3000 AC")
     ours, bare = medians([judge, f"./spawn_loop ./sum {cases} 3000"], 15)
-    show("3,000 cases / posix_spawn loop (s)", ours, bare, ours / bare, "at most 1.2")
+    show("3,000 cases / posix_spawn loop (s)", ours, bare, ours / bare, "at most 1.1")
 
 
 def peers() -> None:
-    static_sum()
+    plain_sum()
     # With a fresh answer in its cache, oj does not look for updates.
     known = {"time": int(time.time()), "version": "0.0.0"}
     cache = Path(os.environ["XDG_CACHE_HOME"], "online-judge-tools/pypi.json")
@@ -134,7 +132,7 @@ def python() -> None:
 
 
 def stress() -> None:
-    static_sum()
+    plain_sum()
     Path("generator.py").write_text(inputs.GENERATOR)
     Path("sum.py").write_text(inputs.SUM_IN_PYTHON)
     count, cases = 500, inputs.sums("sums-1", 1)
@@ -142,31 +140,17 @@ def stress() -> None:
         f"stress -j2 --sandbox required {cases} sum.cpp --generator generator.py"
         f" --reference sum.py --seed 1 --max-time 600 --max-inputs {count}"
     )
-    commands = [f"{judge} {arguments}" for judge in ("judge", earlier_judge())]
+    commands = [f"judge {arguments}", f"judge {arguments} --cold"]
     for command in commands:
         expect(command, f"{count} ")
     ours, theirs = (count / time for time in medians(commands, 3))
     show(
-        "stress / without warm starts (inputs/s)",
+        "stress / --cold (inputs/s)",
         ours,
         theirs,
         ours / theirs,
         "at least 4",
     )
-
-
-def earlier_judge() -> str:
-    """The last judge that started Python afresh for each run."""
-    if given := os.environ.get("BENCH_EARLIER_JUDGE"):
-        return shlex.quote(given)
-
-    def fill(folder: Path) -> None:
-        archive = (folder / "source.tar").resolve()
-        run(f"git archive -o '{archive}' {BEFORE_WARM_STARTS}", str(HERE / "../.."))
-        run("tar xf source.tar", str(folder))
-        run("cargo build --release --quiet --target-dir target", str(folder))
-
-    return f"{inputs.once('earlier', fill)}/target/release/judge"
 
 
 def edits_of(what: str, start: str, flags: str, plain: str) -> None:
@@ -207,7 +191,7 @@ def again(what: str, judge: str, words: str) -> None:
 
 
 def reuse() -> None:
-    static_sum()
+    plain_sum()
     Path("sum.py").write_text(inputs.SUM_IN_PYTHON)
     cases = inputs.sums("sums-3000", 3000)
     again(
@@ -224,7 +208,7 @@ def reuse() -> None:
 
 
 def derived() -> None:
-    static_sum()
+    plain_sum()
     packages = [
         inputs.package_with_examples("underived", 200, ""),
         inputs.package_with_examples("stated", 200, "limits:\n  time_limit: 1\n"),

@@ -114,7 +114,7 @@ impl LimitedProgram {
 
     pub(super) fn execution_of(&self, outcome: &Outcome) -> Execution {
         let says_out_of_memory = self.program.says_out_of_memory(outcome);
-        Execution { says_out_of_memory, ..self.execution(exit_of(outcome)) }
+        Execution { says_out_of_memory, ..self.execution(outcome.exit()) }
     }
 
     pub(super) fn stderr_excerpt(&self, outcome: &Outcome) -> Option<String> {
@@ -122,10 +122,6 @@ impl LimitedProgram {
         let printed = self.program.own_words(&outcome.stderr);
         text::tail(&self.program.with_original_names(printed), lines)
     }
-}
-
-pub(super) fn exit_of(outcome: &Outcome) -> Exit {
-    Exit { ending: outcome.ending, stop: outcome.stop, usage: outcome.usage }
 }
 
 /// Opens a file that a program left, unless it is a link or something else that could mislead.

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 
-use super::batch::{STDERR_LINES, exit_of, write_into};
+use super::batch::{STDERR_LINES, write_into};
 use super::verdict::Execution;
 use super::{Input, Referee, Trial};
 use crate::build::program::Program;
@@ -65,7 +65,7 @@ impl Referee<'_> {
         }
         let memory_bound = program.job(limits).memory;
         let execution =
-            Execution { exit: exit_of(outcome), limits, memory_bound, says_out_of_memory: false };
+            Execution { exit: outcome.exit(), limits, memory_bound, says_out_of_memory: false };
         Err(execution.failure().map_or_else(|| outcome.ending.to_string(), |(_, message)| message))
     }
 

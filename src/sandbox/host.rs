@@ -1,4 +1,4 @@
-//! What a machine or container can lack: memory, room on a disk, or leave to run programs from it.
+//! What a machine or container can lack: memory, room on a disk, or the right to run programs from it.
 //! What breaks for that is not a program's fault.
 
 use std::path::Path;

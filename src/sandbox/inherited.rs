@@ -1,13 +1,12 @@
 //! Resource limits that judge inherited and cannot lift. What they break is not a program's fault.
 
-use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use bstr::ByteSlice;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
-use super::{Ending, Job, MOST_OPEN_FILES, Outcome, Stop, host};
+use super::{Ending, Excuse, Job, MOST_OPEN_FILES, Outcome, Stop, host};
 use crate::model::{Bytes, Limits};
 
 /// Fewer leave no room for the threads of a few runtimes side by side.
@@ -77,32 +76,9 @@ pub(crate) fn loosen_own_limits() {
     }
 }
 
-/// What of this machine may have made a program fail.
-pub(crate) enum Excuse {
-    OutOfMemory,
-    /// The folder that holds the scratch directories.
-    FullDisk(PathBuf),
-    InheritedLimit(Shortfall),
-}
-
-impl fmt::Display for Excuse {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::OutOfMemory => {
-                f.write_str("this machine or container ran out of memory (a lower -j needs less)")
-            }
-            Self::FullDisk(folder) => {
-                let folder = folder.display();
-                write!(f, "the disk of {folder} filled up (TMPDIR says where programs write)")
-            }
-            Self::InheritedLimit(shortfall) => f.write_str(&shortfall.describe()),
-        }
-    }
-}
-
 /// A hard limit that is tighter than a job needs.
 #[derive(Clone, Copy)]
-pub(crate) enum Shortfall {
+enum Shortfall {
     AddressSpace(Bytes),
     Data(Bytes),
     Stack(Bytes),
@@ -208,7 +184,8 @@ impl Needs {
         let said = [printed, &outcome.stderr].concat().to_ascii_lowercase();
         let mut shortfalls = self.shortfalls().into_iter();
         let shortfall = shortfalls.find(|limit| limit.may_have_caused(outcome, &said, self));
-        host::excuse(outcome, &said, scratch, self.file).or(shortfall.map(Excuse::InheritedLimit))
+        host::excuse(outcome, &said, scratch, self.file)
+            .or(shortfall.map(|limit| Excuse::InheritedLimit(limit.describe())))
     }
 }
 

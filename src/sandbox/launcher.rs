@@ -7,7 +7,6 @@ use std::io::{self, Read};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
@@ -31,18 +30,26 @@ const TICK: Duration = Duration::from_millis(10);
 const SLOW_TICK: Duration = Duration::from_millis(50);
 const USUAL_STACK: Bytes = Bytes::mib(8);
 
-/// Becomes a launcher if the command line says so.
-pub(crate) fn serve_if_asked() -> Option<ExitCode> {
-    let mut arguments = std::env::args_os().skip(1);
-    arguments.next().filter(|first| first == SUBCOMMAND)?;
-    let name = arguments.next()?;
+/// A launcher is the same executable started again. This runs before `main`, so that a program that
+/// uses judge as a library, or its tests, need do nothing for that.
+#[used]
+// SAFETY: the section holds pointers to functions that return nothing, and the standard library
+// has its arguments by the time that they are called.
+#[cfg_attr(target_vendor = "apple", unsafe(link_section = "__DATA,__mod_init_func"))]
+#[cfg_attr(not(target_vendor = "apple"), unsafe(link_section = ".init_array"))]
+static BEFORE_MAIN: extern "C" fn() = serve_if_asked;
+
+pub(super) extern "C" fn serve_if_asked() {
+    let arguments: Vec<_> = std::env::args_os().skip(1).take(4).collect();
+    let [subcommand, name, scratch] = &arguments[..] else { return };
     let kinds =
         [Confinement::None, Confinement::Threads, Confinement::Group, Confinement::Processes];
-    let confinement = kinds.into_iter().find(|kind| name == *format!("{kind:?}"))?;
-    let scratch = PathBuf::from(arguments.next()?);
-    let _ = serve(confinement, &scratch);
-    let _ = files::remove_directory(&scratch);
-    Some(ExitCode::SUCCESS)
+    let named = kinds.into_iter().find(|kind| *name == *format!("{kind:?}"));
+    if let Some(confinement) = named.filter(|_| subcommand == SUBCOMMAND) {
+        let _ = serve(confinement, scratch.as_ref());
+        let _ = files::remove_directory(scratch.as_ref());
+        std::process::exit(0);
+    }
 }
 
 /// Programs must not inherit what judge's own parent ignored, blocked or left open.

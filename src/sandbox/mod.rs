@@ -14,6 +14,7 @@ pub(crate) mod interrupt;
 mod job;
 mod launcher;
 mod named_pipe;
+mod outcome;
 pub(crate) mod relay;
 mod running;
 mod warm;
@@ -32,18 +33,18 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Result, ensure};
 pub(crate) use host::{avoid_name_service_plugins, forbids_programs, lack_of_room};
 pub(crate) use inherited::{
-    Excuse, excuse_of_tool, inherited_shortfalls, loosen_own_limits, stack_ceiling,
+    excuse_of_tool, inherited_shortfalls, loosen_own_limits, stack_ceiling,
 };
 pub(crate) use job::{Confinement, Denial, Ending, Exit, Job, Stop};
-pub(crate) use launcher::serve_if_asked;
 pub(crate) use named_pipe::NamedPipe;
 pub(crate) use os::{can_fix_addresses, check_system, own_executable, sealed_file};
-pub(crate) use running::{Outcome, Running, pipe};
+pub(crate) use outcome::{Excuse, Outcome};
+use parking_lot::Mutex;
+pub(crate) use running::{Running, pipe};
 pub(crate) use warm::{WARM_HOOK, WarmStart};
 pub(crate) use workspace::Workspace;
 
@@ -105,6 +106,8 @@ struct Secrets {
 
 impl Sandbox {
     pub(crate) fn new(mode: Mode, cancel: Cancel) -> Self {
+        // With musl, a program has no arguments before `main`.
+        launcher::serve_if_asked();
         Self {
             mode,
             cancel,
@@ -126,12 +129,17 @@ impl Sandbox {
 
     /// Keeps `paths` from every program that is built from now on.
     pub(crate) fn hide(&self, paths: impl IntoIterator<Item = PathBuf>) {
-        let mut secrets = self.secrets.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut secrets = self.secrets.lock();
         for real in paths.into_iter().filter_map(|path| path.canonicalize().ok()) {
             if secrets.paths.insert(real) {
                 secrets.system_grants = None;
             }
         }
+    }
+
+    /// It changes whenever more is hidden.
+    pub(crate) fn count_of_secrets(&self) -> usize {
+        self.secrets.lock().paths.len()
     }
 
     pub(crate) fn is_off(&self) -> bool {
@@ -172,7 +180,7 @@ impl Sandbox {
 
     /// The system's libraries and `paths`, less the secrets inside them.
     pub(crate) fn readable(&self, paths: &[PathBuf]) -> Vec<PathBuf> {
-        let mut secrets = self.secrets.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut secrets = self.secrets.lock();
         let Secrets { paths: hidden, system_grants } = &mut *secrets;
         let system = system_grants.get_or_insert_with(|| grants::system(hidden));
         system.iter().cloned().chain(grants::without_secrets(paths, hidden)).collect()
@@ -180,19 +188,19 @@ impl Sandbox {
 
     /// `paths`, less the secrets inside them.
     pub(crate) fn without_secrets(&self, paths: &[PathBuf]) -> Vec<PathBuf> {
-        let secrets = self.secrets.lock().unwrap_or_else(PoisonError::into_inner);
+        let secrets = self.secrets.lock();
         grants::without_secrets(paths, &secrets.paths)
     }
 
     pub(crate) fn is_hidden(&self, real: &Path) -> bool {
-        self.secrets.lock().unwrap_or_else(PoisonError::into_inner).paths.contains(real)
+        self.secrets.lock().paths.contains(real)
     }
 
     /// A workspace with an empty scratch directory, for jobs of one kind.
     pub(crate) fn workspace(&self, wanted: Confinement) -> Result<Workspace<'_>> {
         let confinement = if self.mode == Mode::Off { Confinement::None } else { wanted };
         let spare = {
-            let mut spare = self.spare.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut spare = self.spare.lock();
             // A launcher that stays with its thread also stays on its processor.
             let fitting = (0..spare.len()).filter(|&at| spare[at].confinement == confinement);
             let best = fitting.max_by_key(|&at| spare[at].served_this_thread());

@@ -10,8 +10,9 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use super::inherited::Needs;
 use super::job::Account;
-use super::{Denial, Ending, Excuse, Exit, Job, Stop, Workspace, os};
-use crate::model::{Bytes, Usage};
+use super::outcome::Clues;
+use super::{Ending, Excuse, Exit, Job, Outcome, Stop, Workspace, os};
+use crate::model::Bytes;
 
 /// Of standard error, this much of the start and this much of the end are kept.
 const STDERR_KEPT: usize = 16 << 10;
@@ -20,27 +21,6 @@ const HEAD_START: Duration = Duration::from_millis(5);
 /// How soon an interrupt is noticed.
 const PATIENCE: Duration = Duration::from_millis(50);
 const PIPE_SIZE: u64 = 64 << 10;
-
-pub(crate) struct Outcome {
-    pub ending: Ending,
-    pub stop: Option<Stop>,
-    pub usage: Usage,
-    pub stderr: Vec<u8>,
-    /// What of this machine may have made the program fail, if it did.
-    pub excuse: Option<Excuse>,
-    pub clues: Clues,
-}
-
-/// Facts that decide no verdict, but may explain one.
-#[derive(Default)]
-pub(crate) struct Clues {
-    pub denied: Option<Denial>,
-    /// Standard input is a file, and it was not read.
-    pub ignored_input: bool,
-    pub(super) saw_memory_kill: bool,
-    /// The files that it left, if it printed nothing.
-    pub files_instead: Vec<String>,
-}
 
 /// A pipe to a program. Writing to it never blocks.
 pub(crate) fn pipe() -> io::Result<(PipeReader, PipeWriter)> {
@@ -82,8 +62,37 @@ fn take(pipe: &mut Option<PipeReader>, events: PollFlags, buffer: &mut [u8]) -> 
     Ok(length)
 }
 
+impl<'a> Workspace<'a> {
+    pub(crate) fn start<'c>(&'c mut self, job: &Job, stdin: impl AsFd) -> Result<Running<'c, 'a>> {
+        self.start_beside(None, job, stdin)
+    }
+
+    /// Time spent waiting for the program in the workspace `partner` is not idle time.
+    pub(crate) fn start_beside<'c>(
+        &'c mut self,
+        partner: Option<u32>,
+        job: &Job,
+        stdin: impl AsFd,
+    ) -> Result<Running<'c, 'a>> {
+        let ((stdout, stdout_end), (stderr, stderr_end)) = (io::pipe()?, io::pipe()?);
+        self.send(partner, job, [stdin.as_fd(), stdout_end.as_fd(), stderr_end.as_fd()])?;
+        Ok(Running::new(self, job, stdout, stderr))
+    }
+
+    /// With all three streams given. What the program prints is the caller's to read and to bound.
+    pub(crate) fn start_on<'c>(
+        &'c mut self,
+        job: &Job,
+        streams: [BorrowedFd; 3],
+    ) -> Result<Running<'c, 'a>> {
+        let (no_output, no_errors) = (io::pipe()?.0, io::pipe()?.0);
+        self.send(None, job, streams)?;
+        Ok(Running::new(self, job, no_output, no_errors))
+    }
+}
+
 impl<'c, 'a> Running<'c, 'a> {
-    pub(super) fn new(
+    fn new(
         workspace: &'c mut Workspace<'a>,
         job: &Job,
         stdout: PipeReader,

@@ -6,7 +6,6 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::sync::PoisonError;
 
 use anyhow::{Context, Result};
 use rustix::fs::Dir;
@@ -14,7 +13,7 @@ use rustix::fs::Dir;
 use super::job::Account;
 use super::warm::Start;
 use super::wire::{self, Partners};
-use super::{Confinement, Job, Running, Sandbox, launcher, os, watch};
+use super::{Confinement, Job, Sandbox, launcher, os, watch};
 use crate::files;
 
 pub(super) struct Parts {
@@ -111,34 +110,12 @@ impl<'a> Workspace<'a> {
         self.parts().launcher.id()
     }
 
-    pub(crate) fn start<'c>(&'c mut self, job: &Job, stdin: impl AsFd) -> Result<Running<'c, 'a>> {
-        self.start_beside(None, job, stdin)
-    }
-
-    /// Time spent waiting for the program in the workspace `partner` is not idle time.
-    pub(crate) fn start_beside<'c>(
-        &'c mut self,
+    pub(super) fn send(
+        &mut self,
         partner: Option<u32>,
         job: &Job,
-        stdin: impl AsFd,
-    ) -> Result<Running<'c, 'a>> {
-        let ((stdout, stdout_end), (stderr, stderr_end)) = (io::pipe()?, io::pipe()?);
-        self.send(partner, job, [stdin.as_fd(), stdout_end.as_fd(), stderr_end.as_fd()])?;
-        Ok(Running::new(self, job, stdout, stderr))
-    }
-
-    /// With all three streams given. What the program prints is the caller's to read and to bound.
-    pub(crate) fn start_on<'c>(
-        &'c mut self,
-        job: &Job,
         streams: [BorrowedFd; 3],
-    ) -> Result<Running<'c, 'a>> {
-        let (no_output, no_errors) = (io::pipe()?.0, io::pipe()?.0);
-        self.send(None, job, streams)?;
-        Ok(Running::new(self, job, no_output, no_errors))
-    }
-
-    fn send(&mut self, partner: Option<u32>, job: &Job, streams: [BorrowedFd; 3]) -> Result<()> {
+    ) -> Result<()> {
         self.is_tidy.set(false);
         let lost = job.warm_start.as_ref().filter(|warm_start| warm_start.is_lost());
         let cold = lost
@@ -202,7 +179,7 @@ impl Drop for Workspace<'_> {
             && !parts.is_busy
             && (self.is_tidy.get() || files::empty_directory(&parts.scratch).is_ok())
         {
-            self.sandbox.spare.lock().unwrap_or_else(PoisonError::into_inner).push(parts);
+            self.sandbox.spare.lock().push(parts);
         }
     }
 }
