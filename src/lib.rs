@@ -1,5 +1,40 @@
-//! An online-judge style batch runner. The command line is the interface; see the README.
+//! Builds programs and judges them on test cases: in parallel, under limits, and in a sandbox that
+//! needs no root.
+//!
+//! An [`Engine`] judges a [`Source`] on a [`Problem`], and gives a [`Run`]. Sources and cases may be
+//! in memory or in files. A wrong program is a run with a [`Verdict`]; an [`Error`] means that judge
+//! could not do its job.
+//!
+//! ```
+//! use judge::{Config, Engine, Problem, SandboxMode, Source, Verdict};
+//!
+//! let mut config = Config::default();
+//! // These sources are our own, so they may also run on a system that cannot confine them.
+//! config.sandbox = SandboxMode::Partial;
+//! let engine = Engine::new(config)?;
+//! let problem = Problem::new([("1 2\n", "3\n"), ("2 2\n", "4\n")])?;
+//!
+//! let adds = Source::text("python3", "print(sum(map(int, input().split())))");
+//! assert_eq!(engine.judge(&problem, &adds)?.verdict, Verdict::Ac);
+//!
+//! // Jobs may come from any iterator, and each result arrives as soon as it is ready.
+//! let jobs = (3..6).map(|guess| {
+//!     (guess, problem.clone(), Source::text("python3", format!("print({guess})")))
+//! });
+//! engine.judge_all(jobs, |guess, run| {
+//!     let cases = run.unwrap().cases;
+//!     let passed = cases.iter().filter(|case| case.verdict == Verdict::Ac).count();
+//!     assert_eq!(passed, if guess < 5 { 1 } else { 0 });
+//! });
+//! # Ok::<(), judge::Error>(())
+//! ```
+//!
+//! The engine starts programs through copies of the current executable, which this crate takes over
+//! before `main`. So link it into an executable that is not set-user-ID, and not into a shared library.
+//!
+//! The default feature `cli` adds the command line, which a library's user can turn off.
 
+mod api;
 mod build;
 mod cache;
 mod cli;
@@ -25,6 +60,11 @@ mod solvers;
 mod source;
 
 use std::process::ExitCode;
+
+pub use api::{CaseRun, Error, Problem, Run, Source};
+pub use engine::{Config, Engine};
+pub use model::Verdict;
+pub use sandbox::Mode as SandboxMode;
 
 /// Runs `judge` with this process's arguments.
 pub fn main() -> ExitCode {

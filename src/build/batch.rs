@@ -99,7 +99,9 @@ impl<'a> Batch<'a> {
             Family::Scripts => languages.iter().collect(),
             _ => languages.named(&language.lookup.runtime).into_iter().collect(),
         };
-        self.surroundings.get(&format!("{language:?} {others:?} {libraries:?}"), || {
+        // What may be read changes when another problem's files are hidden.
+        let secrets = self.builder.sandbox.count_of_secrets();
+        self.surroundings.get(&format!("{language:?} {others:?} {libraries:?} {secrets}"), || {
             let mut toolchains = vec![self.builder.toolchain(language)?];
             let mut variables = vec![&language.lookup.library_variables[..]];
             for other in &others {

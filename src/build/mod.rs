@@ -29,10 +29,9 @@ pub(crate) use background::precompile_if_asked;
 pub(crate) use batch::Batch;
 pub(crate) use checked::SLOWDOWN;
 pub(crate) use installation::Installation;
-use program::Program;
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use self::program::Program;
 use crate::cache::{self, Build, Cache};
 use crate::language::{Language, Languages, Toolchain};
 use crate::model::{Bytes, Memo, Unbuilt};
@@ -149,22 +148,5 @@ impl Builder {
         let holds_all = |above: &&Path| folders.iter().all(|folder| folder.starts_with(above));
         let common = folders.first().and_then(|first| first.ancestors().find(holds_all));
         self.sandbox.hide(folders.iter().cloned().chain(common.map(Path::to_owned)));
-    }
-
-    /// One result for each source, in order. `on_built` is called as each one finishes.
-    pub(crate) fn build_all(
-        &self,
-        sources: &[Source],
-        on_built: impl Fn() + Sync,
-    ) -> Vec<Result<Program, Unbuilt>> {
-        self.hide_rivals(sources);
-        let batch = self.batch();
-        let results: Vec<_> = sources.iter().map(|_| OnceLock::new()).collect();
-        // A bridge starts the builds in order.
-        sources.iter().enumerate().par_bridge().for_each(|(at, source)| {
-            results[at].get_or_init(|| batch.program(source, sources.len() - at - 1));
-            on_built();
-        });
-        results.into_iter().filter_map(OnceLock::into_inner).collect()
     }
 }

@@ -170,7 +170,7 @@ pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> 
     let answer = match &jury {
         Some(jury) if arguments.reference.is_some() => {
             // What was pasted is kept even so.
-            let answer = jury.answer(Data::Generated(&input));
+            let answer = jury.answer(Data::Memory(&input));
             if answer.is_err() && (input_file.is_some() || !is_typed) {
                 return answer.map(|_| status);
             }

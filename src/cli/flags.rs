@@ -9,7 +9,7 @@ use clap::{ArgMatches, Args, Command, FromArgMatches};
 
 use super::grading::GradingFlags;
 use super::{progress, protected, values};
-use crate::engine::{Engine, Event, Reuse};
+use crate::engine::{Config, Engine, Event, Reuse};
 use crate::files;
 use crate::model::{Bytes, Cancel};
 use crate::problem::{self, Problem, Selection, Settings};
@@ -160,12 +160,12 @@ impl MachineFlags {
         cancel: &Cancel,
         listener: impl Fn(Event) + Send + Sync + 'static,
     ) -> Result<Engine> {
-        let engine =
-            Engine::new(self.jobs.map(usize::from), self.mode(), cancel.clone(), listener)?;
-        if self.confinement.flags.cold {
-            engine.start_cold();
-        }
-        Ok(engine)
+        let mut config = Config::default();
+        config.jobs = self.jobs.map_or(config.jobs, usize::from);
+        config.sandbox = self.mode();
+        config.starts_warm = !self.confinement.flags.cold;
+        config.precompiles_in_background = true;
+        Engine::with_listener(config, cancel.clone(), listener)
     }
 }
 

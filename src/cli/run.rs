@@ -270,7 +270,7 @@ fn judge(
     let mut flags = [&arguments.problem.words[..], &arguments.machine.confinement.words].concat();
     flags.extend(arguments.diagnosis.debug.then(|| "--debug".to_owned()));
     if let Some(session) = &mut session {
-        session.watch(&plan, arguments.command.as_deref())?;
+        session.watch(&plan, engine, arguments.command.as_deref())?;
     }
     let outcome = engine.run(&plan)?;
     if session.is_some() {

@@ -116,7 +116,7 @@ pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> 
     }
     let file = path.filter(|path| path.is_file());
     let held = if is_live || file.is_some() { Vec::new() } else { read_whole(path)? };
-    let input = file.map_or(Data::Generated(&held), Data::File);
+    let input = file.map_or(Data::Memory(&held), Data::File);
     let trial = Trial { input, ..Trial::generated(spec, b"", None) };
     let Streamed { mut result, typed, ends_mid_line } =
         prepared.referee.stream(&program, &trial, is_live)?;
@@ -131,7 +131,7 @@ pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> 
         console::warn(&format!("{cut}; give a file, or a pipe from the clipboard"));
     }
     let mut found = result.evidence().diagnosis.take();
-    let input = if is_live { typed.as_deref().map(Data::Generated) } else { Some(input) };
+    let input = if is_live { typed.as_deref().map(Data::Memory) } else { Some(input) };
     if let Some(input) = input.filter(|_| diagnosis.wants_rerun(true, false)) {
         let (referee, trial) = (&prepared.referee, Trial { input, ..trial });
         found = engine

@@ -69,7 +69,7 @@ impl Writer<'_> {
         let mut contents = vec![(path.to_owned(), &input)];
         let answer;
         if self.jury.can_answer() {
-            answer = self.jury.answer(Data::Generated(&input)).with_context(place)?;
+            answer = self.jury.answer(Data::Memory(&input)).with_context(place)?;
             if answers.is_empty() {
                 answers.push(self.answer_path(path)?);
             }

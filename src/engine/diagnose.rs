@@ -1,11 +1,10 @@
 //! Reruns a failure in a checked build, to name its cause. No verdict depends on it.
 
-use std::collections::HashMap;
-
 use anyhow::Result;
 
-use super::Engine;
-use super::plan::Submission;
+use super::stream::Builds;
+use super::submission::Submission;
+use super::{Engine, Event};
 use crate::build::SLOWDOWN;
 use crate::build::program::Program;
 use crate::execute::{LimitedProgram, Referee, Runner, Trial};
@@ -104,6 +103,18 @@ impl Suspect<'_> {
             && self.trial.setup.static_arguments.is_none()
     }
 
+    fn diagnose(&self, rerun_with: impl Fn(Checks) -> Rerun) -> Diagnosis {
+        if !self.has_run() {
+            return Diagnosis::default();
+        }
+        let mut rerun = rerun_with(Checks::Full);
+        if rerun.may_gain_from(Checks::Light) {
+            rerun = rerun_with(Checks::Light);
+        }
+        let unset = rerun.may_gain_from(Checks::Unset).then(|| rerun_with(Checks::Unset));
+        rerun.conclude(unset)
+    }
+
     fn source(&self, checks: Checks) -> Option<Source<'_>> {
         Some(Source { checks, ..self.submission.source(self.referee.spec)? })
     }
@@ -163,36 +174,22 @@ impl Suspect<'_> {
 }
 
 impl Engine {
-    /// Reruns the suspects at the `wanted` places that have a source.
-    fn rerun_with(
-        &self,
-        checks: Checks,
-        suspects: &[Suspect],
-        wanted: impl Fn(usize) -> bool,
-    ) -> Result<HashMap<usize, Rerun>> {
-        let (places, sources): (Vec<_>, Vec<_>) = (0..suspects.len())
-            .filter(|&at| wanted(at))
-            .filter_map(|at| Some((at, suspects[at].source(checks)?)))
-            .unzip();
-        let built: Vec<_> = places.into_iter().zip(self.build(&sources)?).collect();
-        let examine = |(at, built): &(usize, _)| (*at, suspects[*at].examine(built));
-        Ok(self.map("diagnosing", &built, examine)?.into_iter().collect())
-    }
-
     /// One for each suspect. It is empty only if the submission did not run.
     pub(crate) fn diagnose(&self, suspects: &[Suspect]) -> Result<Vec<Diagnosis>> {
-        let mut reruns = self.rerun_with(Checks::Full, suspects, |at| suspects[at].has_run())?;
-        let after = |reruns: &HashMap<usize, Rerun>, checks| {
-            let may_gain = |at| reruns.get(&at).is_some_and(|rerun| rerun.may_gain_from(checks));
-            self.rerun_with(checks, suspects, may_gain)
-        };
-        reruns.extend(after(&reruns, Checks::Light)?);
-        let mut unset = after(&reruns, Checks::Unset)?;
-        let conclude = |(at, suspect): (usize, &Suspect)| match reruns.remove(&at) {
-            Some(rerun) => rerun.conclude(unset.remove(&at)),
-            None if suspect.has_run() => Rerun::without_build(NO_SOURCE).conclude(None),
-            None => Diagnosis::default(),
-        };
-        Ok(suspects.iter().enumerate().map(conclude).collect())
+        self.hide_entries(suspects.iter().filter_map(|suspect| suspect.source(Checks::Full)))?;
+        let (builds, _activity) =
+            (Builds::default(), self.begin("diagnosing", Some(suspects.len())));
+        let diagnoses = self.stream_list(suspects, |suspect, still_to_come| {
+            let diagnosis = suspect.diagnose(|checks| {
+                let Some(source) = suspect.source(checks) else {
+                    return Rerun::without_build(NO_SOURCE);
+                };
+                let built = self.build_in(&builds, &source, still_to_come);
+                self.on_worker(|| suspect.examine(&built))
+            });
+            self.tell(Event::Stepped);
+            diagnosis
+        });
+        self.cancel().check().map(|()| diagnoses)
     }
 }

@@ -13,10 +13,9 @@ use std::sync::LazyLock;
 use anyhow::{Context, Result};
 
 use super::Engine;
-use super::plan::{Plan, PlannedRun, Submission};
-use super::prepare::Prepared;
-use super::schedule::Assignment;
-use super::time_limit::Bounding;
+use super::assignment::{Assignment, Prepared};
+use super::plan::{Plan, PlannedRun};
+use super::submission::Submission;
 use crate::build::program::Program;
 use crate::cache::digest::digest;
 use crate::cache::{Digest, FileHashes};
@@ -26,6 +25,9 @@ use crate::model::Bytes;
 use crate::problem::{Case, Example, Problem, Spec, TimeLimit};
 use crate::sandbox::{self, Mode};
 use crate::source::{Role, Source};
+
+/// An example, and the cases on which it must not exceed a derived time limit.
+pub(super) type Bounding<'a> = (&'a Example, Submission, Vec<&'a Case>);
 
 /// Of the processor, the kernel and this very build of judge.
 fn of_machine() -> Option<Digest> {
@@ -140,7 +142,7 @@ impl Engine {
         let Plan { problems, runs, fail_fast, shard: _ } = plan;
         let mut parts = vec![digest(&(
             fail_fast.map(|fail_fast| fail_fast.unless.is_some()),
-            self.mode == Mode::Off,
+            self.config.sandbox == Mode::Off,
         ))?];
         for problem in *problems {
             parts.push(self.digest_of_problem(problem)?);
@@ -150,7 +152,7 @@ impl Engine {
             let contents = source.map(|source| (self.digest_of_source(&source), source.checks));
             parts.push(digest(&(problem, submission.name(), contents, contestant))?);
         }
-        parts.push(plan.reach()?.hash().into());
+        parts.push(plan.reach(self)?.hash().into());
         Ok(blake3::Hash::from(digest(&parts)?).to_hex()[..16].to_owned())
     }
 
@@ -170,7 +172,7 @@ impl Engine {
         let libraries = spec.build.libraries.iter().map(|path| files::real_path(path));
         let libraries: Vec<_> = libraries.map(PathBuf::into_os_string).collect();
         let machine = of_machine().context("judge cannot find its own file")?;
-        let here = (machine, std::env::var_os("PATH"), libraries, self.mode == Mode::Off);
+        let here = (machine, std::env::var_os("PATH"), libraries, self.config.sandbox == Mode::Off);
         digest(&("time limit", spec, cases, self.digest_of_helpers(spec)?, timed, here))
     }
 
@@ -201,39 +203,18 @@ impl Engine {
         digest(&(spec, &problem.name, states, roles, sought, here)).ok()
     }
 
-    /// For each assignment, the key of its results, if all that they depend on can be known.
-    pub(super) fn keys_of_runs(&self, runs: &[(&Assignment, &Runner)]) -> Vec<Option<Digest>> {
-        let programs: Vec<_> = runs
-            .iter()
-            .filter_map(|(_, runner)| match runner {
-                Runner::Program(limited) => Some(&limited.program),
-                _ => None,
-            })
-            .collect();
-        let mut states = self.states(&programs).into_iter();
-        let mut keys = Vec::new();
-        for together in
-            runs.chunk_by(|(one, _), (other, _)| std::ptr::eq(one.prepared, other.prepared))
-        {
-            let setting = self.key_of_setting(together[0].0.prepared, &[]);
-            for (assignment, runner) in together {
-                let Assignment { prepared, submission, limits, cases: _, stops: _, scoring: _ } =
-                    assignment;
-                let state = match runner {
-                    Runner::Program(_) => states.next().flatten().map(Digest::from),
-                    Runner::Outputs(_) => submission
-                        .source(prepared.referee.spec)
-                        .and_then(|source| self.digest_of_outputs(source.path)),
-                    // It is part of judge, and the spec names it.
-                    Runner::Builtin(_) => Some(Digest::default()),
-                };
-                let name = lasting_name(submission.name().as_ref(), prepared.problem);
-                keys.push(
-                    setting.zip(state).and_then(|parts| digest(&("run", parts, name, limits)).ok()),
-                );
-            }
-        }
-        keys
+    /// The key of an assignment's results, if all that they depend on can be known.
+    pub(super) fn key_of_run(&self, assignment: &Assignment, runner: &Runner) -> Option<Digest> {
+        let Assignment { prepared, submission, limits, cases: _, stops: _, scoring: _ } =
+            assignment;
+        let state = match runner {
+            Runner::Program(limited) => self.states(&[&limited.program]).pop()??.into(),
+            Runner::Outputs(_) => self.digest_of_outputs(assignment.source()?.path)?,
+            // It is part of judge, and the spec names it.
+            Runner::Builtin(_) => Digest::default(),
+        };
+        let name = lasting_name(submission.name().as_ref(), prepared.problem);
+        digest(&("run", self.key_of_setting(prepared, &[])?, state, name, limits)).ok()
     }
 
     fn digest_of_outputs(&self, path: &Path) -> Option<Digest> {

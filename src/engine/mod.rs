@@ -3,6 +3,9 @@
 //! [`Engine`] holds what all commands share: workers, a sandbox, a builder, a way to cancel, and a
 //! listener for its [`Event`]s.
 
+mod assignment;
+mod config;
+mod crowd;
 mod diagnose;
 mod fingerprint;
 mod first_match;
@@ -11,33 +14,37 @@ mod missing_cases;
 mod plan;
 mod prepare;
 mod reuse;
-mod schedule;
+mod run;
+mod stream;
+mod submission;
 mod time_limit;
 mod watched_files;
 
 use std::collections::HashSet;
-use std::num::NonZero;
 use std::path::PathBuf;
 use std::sync::atomic::AtomicUsize;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
+use std::sync::{Arc, OnceLock};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
+pub(crate) use assignment::{Assignment, Prepared, RunResult, Testable};
+pub use config::Config;
+use crowd::Crowd;
 pub(crate) use diagnose::Suspect;
 pub(crate) use jury::Jury;
-pub(crate) use plan::{
-    FailFast, Judged, Original, Outcome, Plan, PlannedRun, SourceCode, Submission,
-};
-pub(crate) use prepare::Prepared;
+use parking_lot::Mutex;
+pub(crate) use plan::{FailFast, Judged, Outcome, Plan, PlannedRun};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 pub(crate) use reuse::{Reuse, Subject};
-pub(crate) use schedule::{Assignment, RunResult};
+pub(crate) use stream::Builds;
+pub(crate) use submission::{Original, SourceCode, Submission};
 
-use crate::build::Builder;
 use crate::build::program::Program;
-use crate::model::{Cancel, CaseResult, Unbuilt};
+use crate::build::{BuildSettings, Builder};
+use crate::language::Languages;
+use crate::model::{Bytes, Cancel, CaseResult, Unbuilt};
 use crate::problem::{self, Problem, Selection};
-use crate::sandbox::{Mode, Sandbox};
+use crate::sandbox::Sandbox;
 use crate::source::Source;
 
 /// News of the work in progress. Workers send it as it happens, in no fixed order.
@@ -59,20 +66,32 @@ pub(crate) enum Event<'a> {
     Warning(&'a str),
 }
 
-/// It can do any number of things, one after another. After a cancellation has been
-/// [taken](Cancel::take) back, it works again.
-pub(crate) struct Engine {
-    pub(super) pool: ThreadPool,
-    pub(super) mode: Mode,
-    pub(super) sandbox: Arc<Sandbox>,
-    /// Written by a case that needs the machine to itself, and read by all others.
-    pub(super) machine: RwLock<()>,
-    pub(super) reuse: OnceLock<Reuse>,
-    pub(super) reused: AtomicUsize,
-    /// Made on first use: the built-in solvers need neither a cache nor a sandbox.
+pub(crate) fn log_warnings(event: Event) {
+    if let Event::Warning(warning) = event {
+        log::warn!("{warning}");
+    }
+}
+
+/// Builds and judges programs. Make one and keep it: its workers, launchers and toolchains are used
+/// again, and several threads may share it.
+pub struct Engine {
+    config: Config,
+    pool: ThreadPool,
+    crowd: Crowd,
+    pub(crate) sandbox: Arc<Sandbox>,
+    reuse: OnceLock<Reuse>,
+    reused: AtomicUsize,
+    /// These two are made on first use, since the built-in solvers need neither.
+    languages: OnceLock<Result<Languages, String>>,
     builder: OnceLock<Result<Builder, String>>,
     listener: Box<dyn Fn(Event) + Send + Sync>,
     warned: Mutex<HashSet<String>>,
+}
+
+/// The value in `slot`, or the error that `make` gave when it was first needed.
+fn once<T>(slot: &OnceLock<Result<T, String>>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    let made = slot.get_or_init(|| make().map_err(|error| format!("{error:#}")));
+    made.as_ref().map_err(|why| anyhow!("{why}"))
 }
 
 /// Sends `Ended` when it is dropped.
@@ -85,30 +104,33 @@ impl Drop for Activity<'_> {
 }
 
 impl Engine {
-    /// Without `jobs`, there is a worker for each core.
-    pub(crate) fn new(
-        jobs: Option<usize>,
-        mode: Mode,
+    /// After a cancellation has been [taken](Cancel::take) back, the engine works again.
+    pub(crate) fn with_listener(
+        config: Config,
         cancel: Cancel,
         listener: impl Fn(Event) + Send + Sync + 'static,
     ) -> Result<Self> {
-        let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
+        ensure!(config.jobs > 0, "there must be at least one job");
+        let sandbox = Sandbox::new(config.sandbox, cancel);
+        if !config.starts_warm {
+            sandbox.start_cold();
+        }
         Ok(Self {
-            pool: ThreadPoolBuilder::new().num_threads(jobs.unwrap_or_else(cores)).build()?,
-            sandbox: Arc::new(Sandbox::new(mode, cancel)),
-            mode,
-            machine: RwLock::default(),
+            pool: ThreadPoolBuilder::new().num_threads(config.jobs).build()?,
+            config,
+            crowd: Crowd::default(),
+            sandbox: Arc::new(sandbox),
             reuse: OnceLock::new(),
             reused: AtomicUsize::new(0),
+            languages: OnceLock::new(),
             builder: OnceLock::new(),
             listener: Box::new(listener),
             warned: Mutex::default(),
         })
     }
 
-    /// Every run of a Python program gets an interpreter of its own.
-    pub(crate) fn start_cold(&self) {
-        self.sandbox.start_cold();
+    pub(crate) fn languages(&self) -> Result<&Languages> {
+        once(&self.languages, || Languages::load(self.config.languages.as_deref()))
     }
 
     pub(crate) fn admit_entries(&self) -> Result<()> {
@@ -125,7 +147,7 @@ impl Engine {
 
     /// Each warning is sent once.
     pub(crate) fn warn(&self, warning: &str) {
-        if self.warned.lock().unwrap_or_else(PoisonError::into_inner).insert(warning.to_owned()) {
+        if self.warned.lock().insert(warning.to_owned()) {
             self.tell(Event::Warning(warning));
         }
     }
@@ -171,18 +193,18 @@ impl Engine {
         self.pool.install(|| items.par_iter().map(step).collect())
     }
 
-    pub(super) fn builder(&self) -> Result<&Builder> {
-        let open = || -> Result<Builder> {
-            self.sandbox.shortfall()?.inspect(|line| self.warn(line));
-            let languages = crate::language::Languages::of_user()?;
-            Builder::new(
-                Arc::clone(&self.sandbox),
-                languages,
-                crate::build::BuildSettings::of_user(),
-            )
-        };
-        let builder = self.builder.get_or_init(|| open().map_err(|error| format!("{error:#}")));
-        builder.as_ref().map_err(|why| anyhow!("{why}"))
+    pub(crate) fn builder(&self) -> Result<&Builder> {
+        once(&self.builder, || {
+            if let Some(line) = self.sandbox.shortfall()? {
+                self.warn(&line);
+            }
+            let settings = BuildSettings {
+                cache: self.config.cache.clone(),
+                cache_bound: Bytes(self.config.cache_bytes),
+                precompiles_in_background: self.config.precompiles_in_background,
+            };
+            Builder::new(Arc::clone(&self.sandbox), self.languages()?.clone(), settings)
+        })
     }
 
     /// The builder, if anything has needed it.
@@ -192,12 +214,9 @@ impl Engine {
 
     /// One result for each source, in order.
     pub(crate) fn build(&self, sources: &[Source]) -> Result<Vec<Result<Program, Unbuilt>>> {
-        if sources.is_empty() {
-            return Ok(Vec::new());
-        }
-        let builder = self.builder()?;
-        let _activity = self.begin("building", Some(sources.len()));
-        Ok(self.pool.install(|| builder.build_all(sources, || self.tell(Event::Stepped))))
+        self.hide_entries(sources.iter().copied())?;
+        let (builds, _activity) = (Builds::default(), self.begin("building", None));
+        Ok(self.stream_list(sources, |source, left| self.build_in(&builds, source, left)))
     }
 }
 
@@ -206,7 +225,6 @@ mod tests {
     use std::sync::atomic::Ordering::Relaxed;
 
     use super::*;
-    use crate::engine::plan::{Plan, PlannedRun, Submission};
     use crate::model::Verdict;
 
     #[test]
@@ -218,7 +236,9 @@ mod tests {
                 flag.store(true, Relaxed);
             }
         };
-        let engine = Engine::new(Some(1), Mode::Auto, cancel, listener).unwrap();
+        let engine =
+            Engine::with_listener(Config { jobs: 1, ..Config::default() }, cancel, listener)
+                .unwrap();
         let problems = engine.load(&["triangles".into()], &Selection::default()).unwrap();
         let run = PlannedRun { problem: 0, submission: Submission::Builtin, contestant: None };
         let plan = Plan { problems: &problems, runs: vec![run], shard: None, fail_fast: None };

@@ -1,50 +1,15 @@
 //! What `judge run` asks for, and what comes of it.
 
-use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 
 use super::Engine;
-use super::prepare::Prepared;
-use super::schedule::{Assignment, RunResult};
-use crate::build::program::Program;
-use crate::model::{CaseResult, Checks, HandedIn, Shard, Skipping, Unbuilt, text};
-use crate::problem::{Case, Example, Problem, Spec};
-use crate::source::{Role, Source};
-
-/// What is judged.
-#[derive(Clone)]
-pub(crate) enum Submission {
-    Builtin,
-    Source(SourceCode),
-    Command(Box<Program>),
-}
-
-/// A file, or a directory that is one program.
-#[derive(Clone, Default)]
-pub(crate) struct SourceCode {
-    pub path: PathBuf,
-    pub language: Option<String>,
-    pub entry: Option<String>,
-    /// The submissions that were found in the same folders as this one.
-    pub rivals: Arc<[PathBuf]>,
-    pub checks: Checks,
-    /// What `path` is a copy of, if it came in a download.
-    pub original: Option<Box<Original>>,
-    pub handed_in: HandedIn,
-}
-
-#[derive(Clone)]
-pub(crate) struct Original {
-    /// Its path, which leads through archives as if they were folders.
-    pub name: String,
-    /// What `-s` named.
-    pub found_in: PathBuf,
-    /// Holds the copy.
-    pub copies: Arc<tempfile::TempDir>,
-}
+use super::assignment::{Assignment, Prepared, RunResult};
+use super::submission::Submission;
+use crate::model::score::Skipping;
+use crate::model::{CaseResult, Shard, Unbuilt};
+use crate::problem::{Case, Problem};
 
 pub(crate) struct PlannedRun {
     /// Its place among the plan's problems.
@@ -81,57 +46,6 @@ pub(crate) struct Judged {
     /// Unknown if the problem could not be prepared.
     pub time_limit: Option<Duration>,
     pub time_origin: Option<String>,
-}
-
-impl Submission {
-    /// A source that the user named, in the language that the flags give it.
-    pub(crate) fn named(path: PathBuf, spec: &Spec) -> Self {
-        let language = spec.build.language.clone();
-        Self::Source(SourceCode { path, language, ..SourceCode::default() })
-    }
-
-    pub(crate) fn of_example(example: &Example) -> Self {
-        let (language, entry) = (example.language.clone(), example.entry.clone());
-        Self::Source(SourceCode {
-            path: example.path.clone(),
-            language,
-            entry,
-            ..SourceCode::default()
-        })
-    }
-
-    pub(crate) fn name(&self) -> String {
-        match self {
-            Self::Builtin => "builtin".into(),
-            Self::Source(SourceCode { original: Some(original), .. }) => original.name.clone(),
-            Self::Source(code) => text::path(&code.path),
-            Self::Command(program) => program.path.display().to_string(),
-        }
-    }
-
-    /// The temporary folders that a download was opened in, as a message would spell them.
-    pub(crate) fn folders_of_copies(&self) -> Vec<String> {
-        let Self::Source(SourceCode { path, original: Some(original), .. }) = self else {
-            return Vec::new();
-        };
-        let folders = path.ancestors().skip(1);
-        let folders = folders.take_while(|folder| folder.starts_with(original.copies.path()));
-        folders.map(|folder| format!("{}/", folder.display())).collect()
-    }
-
-    pub(crate) fn source<'a>(&'a self, spec: &'a Spec) -> Option<Source<'a>> {
-        let Self::Source(SourceCode { path, language, entry, rivals, checks, .. }) = self else {
-            return None;
-        };
-        let (language, entry) = (language.as_deref(), entry.as_deref());
-        Some(Source {
-            language,
-            entry,
-            rivals,
-            checks: *checks,
-            ..Source::new(path, &spec.build, Role::Submission)
-        })
-    }
 }
 
 impl Plan<'_> {
@@ -183,20 +97,16 @@ impl Engine {
         for Part { runs, cases, prepared } in &parts {
             let Ok(prepared) = prepared else { continue };
             for run in *runs {
-                let assignment = Assignment::new(prepared, &run.submission, cases);
+                let mut assignment =
+                    Assignment::whole(prepared, &run.submission, cases, plan.skipping());
                 // A stop would lose the score, so a scored problem skips by its groups alone.
-                assignments.push(match &prepared.problem.scoring {
-                    Some(scoring) => {
-                        Assignment { scoring: Some((scoring, plan.skipping())), ..assignment }
-                    }
-                    None => Assignment {
-                        stops: Box::new(|case, result| plan.stops(run, case, result)),
-                        ..assignment
-                    },
-                });
+                if assignment.scoring.is_none() {
+                    assignment.stops = Box::new(|case, result| plan.stops(run, case, result));
+                }
+                assignments.push(assignment);
             }
         }
-        let mut results = self.judge("judging", &assignments)?.into_iter();
+        let mut results = self.judge_assignments("judging", &assignments)?.into_iter();
 
         let mut outcome = Outcome { runs: Vec::new(), is_cancelled: self.cancel().is_requested() };
         for Part { runs, cases, prepared } in &parts {

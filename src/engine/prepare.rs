@@ -6,25 +6,15 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::Engine;
-use super::plan::Submission;
-use super::schedule::Assignment;
+use super::assignment::{Assignment, Prepared};
+use super::stream::Builds;
+use super::submission::Submission;
 use crate::build::program::Program;
 use crate::execute::{LimitedProgram, Outputs, Referee, Runner, Trial};
-use crate::model::{Limits, Protocol, Unbuilt, text};
+use crate::model::{Limits, Protocol, Unbuilt};
 use crate::problem::{self, Case, Problem, Spec, Task, TimeLimit};
 use crate::source::{Role, Source};
 use crate::{files, sandbox};
-
-/// A problem that is ready to be judged.
-pub(crate) struct Prepared<'a> {
-    pub problem: &'a Problem,
-    pub referee: Referee<'a>,
-    pub limits: Limits,
-    /// Where a package's time limit came from.
-    pub time_origin: Option<String>,
-    /// By case name: why a validator refused the input.
-    pub objections: HashMap<&'a str, String>,
-}
 
 impl Engine {
     /// Builds programs of the problem's own, any failure of which is an error.
@@ -123,7 +113,7 @@ impl Engine {
         self.build_own(spec, "validator", Role::Helper, validators)
     }
 
-    pub(super) fn validate_inputs<'a>(
+    pub(crate) fn validate_inputs<'a>(
         &self,
         prepared: &mut Prepared<'a>,
         cases: &[&'a Case],
@@ -155,20 +145,63 @@ impl Engine {
     }
 
     /// Whether a submission to an output-only problem is its outputs, rather than a program.
-    fn is_outputs(&self, submission: &Submission, spec: &Spec) -> bool {
-        let (Submission::Source(code), Task::OutputOnly) = (submission, &spec.task) else {
+    fn is_outputs(&self, code: &Source, spec: &Spec) -> bool {
+        if !matches!(spec.task, Task::OutputOnly) {
             return false;
-        };
+        }
         let Ok(builder) = self.builder() else { return true };
         let below = if code.path.is_dir() {
-            files::files_below(&code.path).unwrap_or_default()
+            files::files_below(code.path).unwrap_or_default()
         } else {
-            vec![code.path.clone()]
+            vec![code.path.to_owned()]
         };
         let is_source = |path: &PathBuf| builder.languages.of(path).is_some();
         let has_outputs = below.iter().any(|path| problem::is_test_file_name(path));
         code.language.is_none()
-            && (has_outputs || !below.iter().any(is_source) && !files::is_prebuilt(&code.path))
+            && (has_outputs || !below.iter().any(is_source) && !files::is_prebuilt(code.path))
+    }
+
+    /// Keeps the folders of entries from all these sources, before any of them is built.
+    pub(super) fn hide_entries<'a>(&self, sources: impl Iterator<Item = Source<'a>>) -> Result<()> {
+        let sources: Vec<_> = sources.collect();
+        if !sources.is_empty() {
+            self.builder()?.hide_rivals(&sources);
+        }
+        Ok(())
+    }
+
+    pub(super) fn build_in<'e>(
+        &'e self,
+        builds: &Builds<'e>,
+        source: &Source,
+        still_to_come: usize,
+    ) -> Result<Program, Unbuilt> {
+        let batch = builds.batch(self)?;
+        self.on_worker(|| batch.program(source, still_to_come))
+    }
+
+    /// The submission of an assignment, ready to run.
+    pub(super) fn runner<'e, C>(
+        &'e self,
+        assignment: &Assignment<C>,
+        builds: &Builds<'e>,
+        still_to_come: usize,
+    ) -> Result<Runner, Unbuilt> {
+        let Assignment { prepared, submission, limits, .. } = assignment;
+        let spec = prepared.referee.spec;
+        let program = match (submission, assignment.source()) {
+            (Submission::Command(program), _) => Program::clone(program),
+            (_, Some(source)) if self.is_outputs(&source, spec) => {
+                let cases = spec.listed.as_ref().unwrap_or(&prepared.problem.cases);
+                return Ok(Runner::Outputs(Outputs::open(source.path, cases)?));
+            }
+            (_, Some(source)) => self.build_in(builds, &source, still_to_come)?,
+            (_, None) => return prepared.builtin(),
+        };
+        for line in sandbox::inherited_shortfalls(*limits) {
+            self.warn(&line);
+        }
+        Ok(Runner::Program(Box::new(LimitedProgram::new(program, spec, *limits))))
     }
 
     /// Builds the submission of each assignment. One result for each, in order.
@@ -176,57 +209,8 @@ impl Engine {
         &self,
         assignments: &[Assignment],
     ) -> Result<Vec<Result<Runner, Unbuilt>>> {
-        let are_outputs: Vec<_> = assignments
-            .iter()
-            .map(|one| self.is_outputs(one.submission, one.prepared.referee.spec))
-            .collect();
-        let programs = assignments.iter().zip(&are_outputs).filter(|(_, is_outputs)| !**is_outputs);
-        let sources: Vec<_> = programs
-            .filter_map(|(one, _)| one.submission.source(one.prepared.referee.spec))
-            .collect();
-        let mut built = self.build(&sources)?.into_iter();
-        let mut runners = Vec::new();
-        for (one, is_outputs) in assignments.iter().zip(are_outputs) {
-            runners.push(match one.submission {
-                Submission::Builtin => one.prepared.builtin(),
-                Submission::Command(program) => Ok(self.limited(Program::clone(program), one)),
-                Submission::Source(code) if is_outputs => {
-                    let cases = one
-                        .prepared
-                        .referee
-                        .spec
-                        .listed
-                        .as_ref()
-                        .unwrap_or(&one.prepared.problem.cases);
-                    Outputs::open(&code.path, cases).map(Runner::Outputs).map_err(Unbuilt::from)
-                }
-                Submission::Source(_) => {
-                    let program = built.next().context("a source was not built")?;
-                    program.map(|program| self.limited(program, one))
-                }
-            });
-        }
-        Ok(runners)
-    }
-
-    fn limited(&self, program: Program, assignment: &Assignment) -> Runner {
-        let Assignment { prepared, limits, .. } = assignment;
-        sandbox::inherited_shortfalls(*limits).iter().for_each(|line| self.warn(line));
-        Runner::Program(Box::new(LimitedProgram::new(program, prepared.referee.spec, *limits)))
-    }
-}
-
-impl Prepared<'_> {
-    fn builtin(&self) -> Result<Runner, Unbuilt> {
-        let solver = self.referee.spec.solver.filter(|_| self.referee.task.has_plain_answers());
-        let why = "no built-in solver can run on this problem: give a source file";
-        solver.map(Runner::Builtin).ok_or_else(|| Unbuilt::Trouble(why.into()))
-    }
-
-    /// Such as `time limit 2.00 s (stated in .timelimit)`.
-    pub(crate) fn time_limit_line(&self) -> String {
-        let origin =
-            self.time_origin.as_ref().map(|origin| format!(" ({origin})")).unwrap_or_default();
-        format!("time limit {}{origin}", text::duration(self.limits.time))
+        self.hide_entries(assignments.iter().filter_map(Assignment::source))?;
+        let (builds, _activity) = (Builds::default(), self.begin("building", None));
+        Ok(self.stream_list(assignments, |one, left| self.runner(one, &builds, left)))
     }
 }

@@ -1,21 +1,21 @@
 //! `--reuse`: takes from the cache what a case gave before, if nothing that counts has changed.
 
-use std::collections::HashMap;
+use std::cell::LazyCell;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
+use parking_lot::Mutex;
 
 use super::Engine;
+use super::assignment::{Assignment, Prepared};
 use super::fingerprint::{self, CasePrint};
-use super::prepare::Prepared;
-use super::schedule::Assignment;
-use crate::build::Builder;
+use super::submission::Submission;
 use crate::build::program::Program;
-use crate::cache::{Digest, FileHashes, Ledger, digest};
+use crate::cache::{Cache, Digest, FileHashes, Ledger, digest};
 use crate::execute::Runner;
-use crate::model::{CaseResult, Diagnosis, Evidence, Limits, Unbuilt, Verdict};
+use crate::model::{CaseResult, Diagnosis, Evidence, Limits, Verdict};
 use crate::problem::Case;
 use crate::sandbox::{Job, Mode};
 
@@ -75,20 +75,96 @@ fn without_folders(result: &CaseResult, folders: &[String]) -> CaseResult {
     result
 }
 
-/// The results that the cache has for some assignments, and the place for those that it lacks.
-#[derive(Default)]
-pub(super) struct Recall<'a> {
-    /// One for each assignment, if anything is reused at all.
-    ledgers: Vec<Option<(Digest, Ledger<'a>)>>,
-    prints: HashMap<*const Case, CasePrint>,
+/// Tells one problem's case from an equal one of another.
+fn address(case: &Case) -> usize {
+    std::ptr::from_ref(case).addr()
 }
 
-impl Recall<'_> {
-    /// The result of a case of the assignment at `place`.
-    pub(super) fn result(&mut self, place: usize, case: &Case) -> Option<CaseResult> {
-        let (_, ledger) = self.ledgers.get_mut(place)?.as_mut()?;
-        let result = ledger.get(&self.prints.get(&std::ptr::from_ref(case))?.digest)?;
+/// The cases of some assignments, as they were before any of them ran.
+pub(super) struct Recall<'e> {
+    engine: &'e Engine,
+    cache: &'e Cache,
+    prints: HashMap<usize, CasePrint>,
+}
+
+/// The results that the cache has for one assignment, and the place for those that it lacks.
+pub(super) struct KeptResults<'a> {
+    recall: &'a Recall<'a>,
+    assignment: &'a Assignment<'a>,
+    runner: &'a Runner,
+    key: Digest,
+    ledger: Ledger<'a>,
+}
+
+impl<'e> Recall<'e> {
+    /// `None` if no results are reused.
+    pub(super) fn of(engine: &'e Engine, assignments: &[Assignment]) -> Option<Self> {
+        let cache = engine.cache_of_results()?;
+        let mut cases: Vec<&Case> = Vec::new();
+        let mut lists = HashSet::new();
+        for assignment in assignments.iter().filter(|one| lists.insert(one.cases.as_ptr_range())) {
+            cases.extend(assignment.cases);
+        }
+        cases.sort_by_key(|case| address(case));
+        cases.dedup_by_key(|case| address(case));
+        let hashes = FileHashes::cached_by(cache);
+        let print_of = |case: &&Case| {
+            let print = fingerprint::of_case(case, &hashes).ok()?;
+            print.is_whole.then(|| (address(case), print))
+        };
+        let prints = engine.map("hashing the test data", &cases, print_of).ok()?;
+        Some(Self { engine, cache, prints: prints.into_iter().flatten().collect() })
+    }
+
+    pub(super) fn open<'a>(
+        &'a self,
+        assignment: &'a Assignment<'a>,
+        runner: &'a Runner,
+    ) -> Option<KeptResults<'a>> {
+        let Some(key) = self.engine.key_of_run(assignment, runner) else {
+            self.engine.warn(match assignment.submission {
+                Submission::Command(_) => "a command's results are not reused, since it may read any file; give its source instead",
+                _ => "some results are not reused, since a library is too large to check, or is changing",
+            });
+            return None;
+        };
+        let ledger = Ledger::open(self.cache, key);
+        Some(KeptResults { recall: self, assignment, runner, key, ledger })
+    }
+}
+
+impl KeptResults<'_> {
+    pub(super) fn result_of(&mut self, case: &Case) -> Option<CaseResult> {
+        let result = self.ledger.get(&self.recall.prints.get(&address(case))?.digest)?;
         Some(CaseResult { is_reused: true, ..result })
+    }
+
+    /// Keeps the new results that `result_at` gives. Those whose files or libraries changed
+    /// meanwhile may belong to either state, and are not kept.
+    pub(super) fn save<'r>(self, result_at: impl Fn(usize) -> Option<&'r CaseResult>) {
+        let Self { recall, assignment, runner, key, mut ledger } = self;
+        let limits = match runner {
+            // A runtime may be allowed more memory than the limit.
+            Runner::Program(limited) => Some(Limits {
+                memory: limited.program.job(limited.limits).memory,
+                ..limited.limits
+            }),
+            _ => None,
+        };
+        let is_unchanged =
+            LazyCell::new(|| recall.engine.key_of_run(assignment, runner) == Some(key));
+        let copies = assignment.submission.folders_of_copies();
+        for (index, &case) in assignment.cases.iter().enumerate() {
+            if let Some(result) = result_at(index).filter(|result| !result.is_reused)
+                && is_lasting(result, limits)
+                && let Some(print) = recall.prints.get(&address(case))
+                && print.stamps == fingerprint::stamps_of(case)
+                && *is_unchanged
+            {
+                ledger.put(print.digest, &without_folders(result, &copies));
+            }
+        }
+        recall.engine.save(ledger);
     }
 }
 
@@ -106,88 +182,22 @@ impl Engine {
         self.reused.load(Relaxed)
     }
 
-    fn cache_of_results(&self) -> Option<&Builder> {
+    fn cache_of_results(&self) -> Option<&Cache> {
         if self.reuse() != Reuse::Results {
             return None;
         }
-        if self.mode == Mode::Off {
+        if self.config.sandbox == Mode::Off {
             self.warn(
                 "nothing is reused with --sandbox off, since a program may then read any file",
             );
             return None;
         }
-        self.builder().ok()
+        Some(&self.builder().ok()?.cache)
     }
 
     fn save(&self, ledger: Ledger) {
         if !ledger.save() {
             self.warn("the cache cannot be written, so these results will not be reused");
-        }
-    }
-
-    /// The key of each assignment that has a runner and can have a key.
-    fn keys(&self, runs: &[(&Assignment, &Result<Runner, Unbuilt>)]) -> Vec<Option<Digest>> {
-        let built = runs.iter().filter_map(|&(one, runner)| Some((one, runner.as_ref().ok()?)));
-        let mut keys = self.keys_of_runs(&built.collect::<Vec<_>>()).into_iter();
-        runs.iter().map(|(_, runner)| runner.as_ref().ok().and_then(|_| keys.next()?)).collect()
-    }
-
-    pub(super) fn recall(&self, runs: &[(&Assignment, &Result<Runner, Unbuilt>)]) -> Recall<'_> {
-        let Some(builder) = self.cache_of_results() else { return Recall::default() };
-        let (mut recall, mut cases) = (Recall::default(), HashMap::new());
-        for (key, (assignment, runner)) in self.keys(runs).into_iter().zip(runs) {
-            match runner {
-                _ if key.is_some() => cases.extend(assignment.cases.iter().map(|&case| (std::ptr::from_ref(case), case))),
-                Ok(Runner::Program(limited)) if limited.program.is_command => {
-                    self.warn("a command's results are not reused, since it may read any file; give its source instead")
-                }
-                Ok(_) => self.warn("some results are not reused, since a library is too large to check, or is changing"),
-                Err(_) => {}
-            }
-            recall.ledgers.push(key.map(|key| (key, Ledger::open(&builder.cache, key))));
-        }
-        let (cases, hashes) =
-            (Vec::from_iter(cases.into_values()), FileHashes::cached_by(&builder.cache));
-        let prints =
-            self.map("hashing the test data", &cases, |case| fingerprint::of_case(case, &hashes));
-        for (case, print) in cases.into_iter().zip(prints.unwrap_or_default()) {
-            let whole = print.ok().filter(|print| print.is_whole);
-            recall.prints.extend(whole.map(|print| (std::ptr::from_ref(case), print)));
-        }
-        recall
-    }
-
-    /// Keeps the new results that `result_of` gives, by an assignment's place and a case's. Those
-    /// whose files or libraries changed meanwhile may belong to either state, and are not kept.
-    pub(super) fn keep<'r>(
-        &self,
-        Recall { ledgers, prints }: Recall,
-        runs: &[(&Assignment, &Result<Runner, Unbuilt>)],
-        result_of: impl Fn(usize, usize) -> Option<&'r CaseResult>,
-    ) {
-        let mut keys_now = None;
-        for (place, (ledger, (assignment, runner))) in ledgers.into_iter().zip(runs).enumerate() {
-            let Some((key, mut ledger)) = ledger else { continue };
-            let limits = match runner {
-                Ok(Runner::Program(limited)) => {
-                    // A runtime may be allowed more than the limit.
-                    let memory = limited.program.job(limited.limits).memory;
-                    Some(Limits { memory, ..limited.limits })
-                }
-                _ => None,
-            };
-            let copies = assignment.submission.folders_of_copies();
-            for (index, &case) in assignment.cases.iter().enumerate() {
-                if let Some(result) = result_of(place, index).filter(|result| !result.is_reused)
-                    && is_lasting(result, limits)
-                    && let Some(print) = prints.get(&std::ptr::from_ref(case))
-                    && print.stamps == fingerprint::stamps_of(case)
-                    && keys_now.get_or_insert_with(|| self.keys(runs))[place] == Some(key)
-                {
-                    ledger.put(print.digest, &without_folders(result, &copies));
-                }
-            }
-            self.save(ledger);
         }
     }
 
@@ -202,13 +212,11 @@ impl Engine {
         work: impl Fn(&'a T) -> Result<(), E> + Sync,
     ) -> Result<Vec<Result<(), E>>> {
         let key_now = || self.key_of_check(activity, prepared, programs);
-        let builder = self.cache_of_results().filter(|_| !items.is_empty());
-        let Some((builder, key)) = builder.and_then(|builder| Some((builder, key_now()?))) else {
+        let cache = self.cache_of_results().filter(|_| !items.is_empty());
+        let Some((cache, key)) = cache.and_then(|cache| Some((cache, key_now()?))) else {
             return self.map(activity, items, work);
         };
-        let (ledger, hashes) =
-            (Mutex::new(Ledger::open(&builder.cache, key)), FileHashes::cached_by(&builder.cache));
-        let passed = || ledger.lock().unwrap_or_else(PoisonError::into_inner);
+        let (ledger, hashes) = (Mutex::new(Ledger::open(cache, key)), FileHashes::cached_by(cache));
         let print_of = |item| {
             let Subject { case, file, terms } = subject_of(item);
             let print = fingerprint::of_case(case, &hashes).ok().filter(|print| print.is_whole)?;
@@ -217,18 +225,18 @@ impl Engine {
         };
         let checked = self.map(activity, items, |item| {
             let Some(print @ (digest, _)) = print_of(item) else { return work(item) };
-            if passed().get::<()>(&digest).is_some() {
+            if ledger.lock().get::<()>(&digest).is_some() {
                 self.reused.fetch_add(1, Relaxed);
                 return Ok(());
             }
             work(item)?;
             if print_of(item) == Some(print) && !self.cancel().is_requested() {
-                passed().put(digest, &());
+                ledger.lock().put(digest, &());
             }
             Ok(())
         });
         if key_now() == Some(key) {
-            self.save(ledger.into_inner().unwrap_or_else(PoisonError::into_inner));
+            self.save(ledger.into_inner());
         }
         checked
     }

@@ -5,22 +5,18 @@ use std::time::{Duration, SystemTime};
 use anyhow::Result;
 
 use super::Engine;
-use super::plan::Submission;
-use super::prepare::Prepared;
+use super::assignment::{Assignment, Prepared, RunResult};
+use super::fingerprint::Bounding;
 use super::reuse::Reuse;
-use super::schedule::{Assignment, RunResult};
+use super::submission::Submission;
 use crate::build::Installation;
 use crate::cache::Digest;
 use crate::model::{Unbuilt, Verdict, text};
-use crate::problem::{Case, Example};
 
 /// While they are being timed.
 const GENEROUS: Duration = Duration::from_secs(60);
 /// DOMjudge's default, which no correct program is likely to exceed.
 const UNMEASURED: Duration = Duration::from_secs(10);
-
-/// An example, and the cases on which it must not exceed the limit.
-pub(super) type Bounding<'a> = (&'a Example, Submission, Vec<&'a Case>);
 
 struct Derived {
     limit: Duration,
@@ -100,7 +96,7 @@ impl Engine {
             .collect();
         let activity =
             format!("deriving the time limit of {} (--time-limit saves this)", problem.name);
-        let runs = self.judge(&activity, &assignments)?;
+        let runs = self.judge_assignments(&activity, &assignments)?;
         self.cancel().check()?;
 
         let mut slowest = None;

@@ -4,15 +4,16 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::plan::{Plan, Submission};
+use super::Engine;
+use super::plan::Plan;
+use super::submission::Submission;
 use crate::files;
-use crate::language::Languages;
 use crate::source::{Reach, Role, Source};
 
 impl Plan<'_> {
     /// Of the submissions, the sources that a command names, and the problems' own programs.
-    pub(crate) fn reach(&self) -> Result<Reach> {
-        let languages = Languages::of_user()?;
+    pub(crate) fn reach(&self, engine: &Engine) -> Result<Reach> {
+        let languages = engine.languages()?;
         let mut in_commands: Vec<(PathBuf, _)> = Vec::new();
         let mut sources = Vec::new();
         for run in &self.runs {
@@ -31,6 +32,6 @@ impl Plan<'_> {
             let own = spec.helpers().chain(&spec.generator).chain(&spec.reference);
             sources.extend(own.map(|path| Source::new(path, &spec.build, Role::Helper)));
         }
-        Ok(Reach::of(&sources, &languages))
+        Ok(Reach::of(&sources, languages))
     }
 }

@@ -93,10 +93,7 @@ impl<'a> Referee<'a> {
         let [input, answer, output, feedback] = ["case.in", "case.ans", "case.out", "feedback/"]
             .map(|name| workspace.scratch().join(name));
         write_into(&input, &mut Input::prepare(self.spec, trial)?.reader()?)?;
-        write_into(
-            &answer,
-            &mut trial.answer.unwrap_or(Data::Generated(b"")).open(self.spec.raw)?,
-        )?;
+        write_into(&answer, &mut trial.answer.unwrap_or(Data::Memory(b"")).open(self.spec.raw)?)?;
         fs::create_dir(&feedback).with_context(|| files::cannot_write(&feedback))?;
         Ok(CheckerSetup {
             workspace,

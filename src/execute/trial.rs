@@ -18,14 +18,14 @@ const HELD_IN_MEMORY: Bytes = Bytes::mib(1);
 #[derive(Clone, Copy)]
 pub(crate) enum Data<'a> {
     File(&'a Path),
-    Generated(&'a [u8]),
+    Memory(&'a [u8]),
 }
 
 impl<'a> Data<'a> {
     pub(crate) fn name(self) -> String {
         match self {
             Self::File(path) => path.display().to_string(),
-            Self::Generated(_) => "the generated case".into(),
+            Self::Memory(_) => "the generated case".into(),
         }
     }
 
@@ -36,7 +36,7 @@ impl<'a> Data<'a> {
     pub(crate) fn open(self, raw: bool) -> Result<Box<dyn Read + 'a>> {
         match self {
             Self::File(path) => files::clean_reader(files::open(path)?, raw),
-            Self::Generated(bytes) => files::clean_reader(bytes, raw),
+            Self::Memory(bytes) => files::clean_reader(bytes, raw),
         }
         .with_context(|| self.cannot_read())
     }
@@ -44,7 +44,7 @@ impl<'a> Data<'a> {
     pub(super) fn read_at_most(self, most: Bytes, raw: bool) -> Result<Option<Vec<u8>>> {
         let bytes = match self {
             Self::File(path) => files::read_at_most(files::open(path)?, most),
-            Self::Generated(bytes) => files::read_at_most(bytes, most),
+            Self::Memory(bytes) => files::read_at_most(bytes, most),
         };
         let clean = |bytes| if raw { Ok(bytes) } else { files::clean_data(bytes) };
         bytes.and_then(|bytes| bytes.map(clean).transpose()).with_context(|| self.cannot_read())
@@ -84,8 +84,8 @@ impl<'a> Trial<'a> {
             spec.listed.as_ref().and_then(|cases| cases.iter().rfind(|case| !case.is_static()));
         Self {
             name: "",
-            input: Data::Generated(input),
-            answer: answer.map(Data::Generated),
+            input: Data::Memory(input),
+            answer: answer.map(Data::Memory),
             setup: last.map_or(&spec.setup, |case| spec.setup_of(case)),
         }
     }

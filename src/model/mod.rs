@@ -42,7 +42,8 @@ pub(crate) use result::{CaseResult, Evidence, Usage};
 pub(crate) use score::{Grader, Mark, Score, Skipping};
 pub(crate) use signature::{Scalar, Signature, Type};
 pub(crate) use unbuilt::Unbuilt;
-pub(crate) use verdict::{Status, Verdict};
+pub(crate) use verdict::Status;
+pub use verdict::Verdict;
 pub(crate) use warning::{Warning, WarningCode};
 
 /// The file that describes a problem in judge's own format.

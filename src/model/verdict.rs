@@ -4,18 +4,29 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+/// What became of a case or a run. It displays as its code, such as `AC`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
-pub(crate) enum Verdict {
+pub enum Verdict {
+    /// Accepted.
     Ac,
+    /// A wrong answer.
     Wa,
+    /// Over the time limit.
     Tle,
+    /// Over the memory limit.
     Mle,
+    /// Over the output limit.
     Ole,
+    /// A signal, or an exit status other than 0.
     Rte,
+    /// The source does not compile.
     Ce,
+    /// The test data, a checker or the machine is at fault.
     Je,
+    /// It ran cleanly, but the input has no answer.
     Unchecked,
+    /// It was not run.
     Skipped,
 }
 

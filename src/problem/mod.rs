@@ -6,6 +6,7 @@ pub(crate) mod cases;
 mod examples;
 pub(crate) mod formats;
 mod groups;
+mod in_memory;
 mod locate;
 mod select;
 mod settings;

@@ -15,6 +15,7 @@ use crate::model::scoring::Scoring;
 use crate::model::{Cancel, LeftOut, Reason, Warning, natural_key, text};
 
 /// A problem, and the cases of it that were asked for.
+#[derive(Default)]
 pub(crate) struct Problem {
     pub spec: Spec,
     pub name: String,

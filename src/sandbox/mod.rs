@@ -53,8 +53,9 @@ use crate::model::Cancel;
 /// Bounds the kernel memory that a program can hold in pipes.
 const MOST_OPEN_FILES: u64 = 512;
 
+/// How far programs are confined.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Mode {
+pub enum Mode {
     /// Use what the kernel offers, and say what is missing; refuse entries if it cannot hide files
     #[default]
     Auto,

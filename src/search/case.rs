@@ -87,7 +87,7 @@ fn scan<'a>(request: &Request<'a>, prepared: &Prepared) -> Result<Scan<'a>> {
         stops: Box::new(stops),
         ..Assignment::new(prepared, request.submission, &cases)
     };
-    let mut run = request.engine.judge("judging", &[assignment])?.remove(0);
+    let mut run = request.engine.judge_assignments("judging", &[assignment])?.remove(0);
     request.engine.cancel().check()?;
     if let Some(failure) = run.unbuilt {
         bail!("{}", failure.reason());

@@ -105,8 +105,8 @@ impl<'a> Lab<'a> {
         let answer = answer.or(self.has_empty_answers.then_some(b""));
         Trial {
             name: "",
-            input: Data::Generated(input),
-            answer: answer.map(Data::Generated),
+            input: Data::Memory(input),
+            answer: answer.map(Data::Memory),
             setup: self.setup,
         }
     }

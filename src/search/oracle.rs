@@ -187,7 +187,7 @@ impl Lab<'_> {
             ruling.is_some_and(|ruling| ruling.verdict == Verdict::Ac)
         };
         let needs_no_answer = |&(case, next): &(&Case, &Case)| {
-            let (sighted, nothing) = (Trial::of(spec, case), Some(Data::Generated(b"")));
+            let (sighted, nothing) = (Trial::of(spec, case), Some(Data::Memory(b"")));
             let blind = Trial { answer: nothing, ..sighted };
             let is_fooled_by = |output| accepts(&blind, output) && !accepts(&sighted, output);
             accepts(&blind, sighted.answer)

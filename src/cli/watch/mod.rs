@@ -49,7 +49,12 @@ impl Session {
         }
     }
 
-    pub(super) fn watch(&mut self, plan: &Plan, command: Option<&str>) -> Result<()> {
+    pub(super) fn watch(
+        &mut self,
+        plan: &Plan,
+        engine: &Engine,
+        command: Option<&str>,
+    ) -> Result<()> {
         for problem in plan.problems.iter().filter(|problem| problem.unpacked.is_none()) {
             let spec = &problem.spec;
             self.changes.add_tree(&problem.scope, Kind::Cases);
@@ -66,7 +71,8 @@ impl Session {
                     .for_each(|path| self.changes.add_file(path));
             }
         }
-        let (reach, named) = (plan.reach()?, files::named_in_command(command.unwrap_or_default()));
+        let (reach, named) =
+            (plan.reach(engine)?, files::named_in_command(command.unwrap_or_default()));
         reach.directories.iter().for_each(|folder| self.changes.add_tree(folder, Kind::Sources));
         for path in reach.sought.iter().chain(&named).filter(|path| !path.is_dir()) {
             self.changes.add_file(path);

@@ -232,7 +232,7 @@ pub(super) fn check_examples(
             ..Assignment::new(prepared, submission, cases)
         });
     }
-    let results = engine.judge("judging", &assignments)?;
+    let results = engine.judge_assignments("judging", &assignments)?;
     engine.cancel().check()?;
     let has_all_cases = cases.len() == problem.cases.len() && problem.scope == spec.testdata;
     let (mut runs, mut unbuilt, mut rows) = (Vec::new(), Vec::new(), Vec::new());

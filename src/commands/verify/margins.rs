@@ -38,7 +38,7 @@ fn check_upper_margin(
     let assignments: Vec<_> = (doubtful.iter())
         .map(|(_, submission, cases)| Assignment::new(prepared, submission, cases).timed(bound))
         .collect();
-    let results = engine.judge("timing the slow submissions", &assignments)?;
+    let results = engine.judge_assignments("timing the slow submissions", &assignments)?;
     engine.cancel().check()?;
     let grade =
         if prepared.referee.spec.policy.enforces_margin { Grade::Fault } else { Grade::Warning };

@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::anyhow;
 
 use super::*;
-use crate::model::Cancel;
+use crate::engine::Config;
 use crate::sandbox::Mode;
 use crate::shape::Step;
 
@@ -16,7 +16,7 @@ const AMPLE: Duration = Duration::from_secs(3600);
 const ARRAY: &str = "n\na[n]\nwhere\n1 <= n <= 1000\n1 <= a <= 1000\n";
 
 fn engine(jobs: usize) -> Engine {
-    Engine::new(Some(jobs), Mode::Auto, Cancel::default(), |_| {}).unwrap()
+    Engine::new(Config { jobs, sandbox: Mode::Off, ..Config::default() }).unwrap()
 }
 
 fn numbers(input: &[u8]) -> Vec<u64> {

@@ -83,7 +83,7 @@ fn an_inherited_limit_is_warned_of_and_causes_no_compile_error() {
             "ulimit {limit}; XDG_CACHE_HOME=$PWD/cache $JUDGE run t {source} --json -"
         ))
     };
-    limited("-f 1000", "a.cpp").exits(2).runs_are("JE").says("(ulimit -f)");
+    limited("-f 8", "a.cpp").exits(2).runs_are("JE").says("(ulimit -f)");
     limited("-f 1000", "-c 'echo 3'").exits(0).says("warning: an inherited limit (ulimit -f)");
     limited("-v 2000000", "a.java")
         .exits(2)

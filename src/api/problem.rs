@@ -1,0 +1,153 @@
+//! A problem in memory or in files, and how a source is judged on either.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Weak};
+
+use anyhow::{Result, ensure};
+use parking_lot::Mutex;
+
+use super::{Error, Run, as_error};
+use crate::engine::{Assignment, Builds, Engine, Submission, Testable};
+use crate::execute::{Data, Trial};
+use crate::model::Cancel;
+use crate::model::score::Skipping;
+use crate::problem::{self, Selection, Spec, TimeLimit};
+use crate::sandbox::Sandbox;
+
+/// Cases, and the rules by which an output is judged. Clones are cheap.
+#[derive(Clone)]
+pub struct Problem(Arc<Origin>);
+
+enum Origin {
+    Memory { rules: Box<problem::Problem>, cases: Vec<HeldCase> },
+    Files { path: PathBuf, ready: Mutex<Option<Ready>> },
+}
+
+struct HeldCase {
+    name: String,
+    input: Vec<u8>,
+    answer: Vec<u8>,
+}
+
+/// A problem with its cases made and validated, and its time limit known.
+struct Ready {
+    /// Another engine would have to hide its files, and may have another cache.
+    sandbox: Weak<Sandbox>,
+    problem: Arc<problem::Problem>,
+}
+
+impl Testable for HeldCase {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn fault(&self) -> Option<&str> {
+        None
+    }
+
+    fn trial<'a>(&'a self, spec: &'a Spec) -> Trial<'a> {
+        let (input, answer) = (Data::Memory(&self.input), Some(Data::Memory(&self.answer)));
+        Trial { name: &self.name, input, answer, setup: &spec.setup }
+    }
+}
+
+fn only_one(mut problems: Vec<problem::Problem>, path: &Path) -> Result<problem::Problem> {
+    ensure!(problems.len() == 1, "{} holds {} problems; name one", path.display(), problems.len());
+    Ok(problems.remove(0))
+}
+
+/// Does once what would otherwise be done for every source.
+fn make_ready(engine: &Engine, path: &Path) -> Result<problem::Problem> {
+    let mut problem = only_one(engine.load(&[path.to_owned()], &Selection::default())?, path)?;
+    let mut prepared = engine.prepare(&problem)?;
+    engine.validate_inputs(&mut prepared, &Vec::from_iter(&problem.cases))?;
+    let objection = |case: &problem::Case| prepared.objections.get(&*case.name).cloned();
+    let objections: Vec<_> = problem.cases.iter().map(objection).collect();
+    let limits = prepared.limits;
+    for (case, objection) in problem.cases.iter_mut().zip(objections) {
+        if let Some(objection) = objection {
+            case.fault = Some(objection.into());
+        }
+    }
+    problem.spec.limits = limits;
+    problem.spec.time_limit = TimeLimit::Plain;
+    Ok(problem)
+}
+
+impl Problem {
+    /// Cases in memory, each an input and its answer, under the default limits and comparison.
+    pub fn new(
+        cases: impl IntoIterator<Item = (impl Into<Vec<u8>>, impl Into<Vec<u8>>)>,
+    ) -> Result<Self, Error> {
+        Self::with_settings(cases, "")
+    }
+
+    /// The same, with `settings` written as in a `problem.toml`: `"time-limit = 1\ntolerance = 1e-6"`.
+    /// A path in them, such as a checker's, starts from the current directory.
+    pub fn with_settings(
+        cases: impl IntoIterator<Item = (impl Into<Vec<u8>>, impl Into<Vec<u8>>)>,
+        settings: &str,
+    ) -> Result<Self, Error> {
+        let rules = problem::Problem::without_files(settings).map_err(as_error(Error::Problem))?;
+        let mut held = Vec::new();
+        for (input, answer) in cases {
+            let name = (held.len() + 1).to_string();
+            held.push(HeldCase { name, input: input.into(), answer: answer.into() });
+        }
+        if held.is_empty() {
+            return Err(Error::Problem("a problem needs at least one case".into()));
+        }
+        Ok(Self(Arc::new(Origin::Memory { rules: rules.into(), cases: held })))
+    }
+
+    /// Whatever `judge run` takes as one problem: a folder of pairs, a folder with a `problem.toml`,
+    /// another judge's package, or a zip of these.
+    pub fn open(path: impl Into<PathBuf>) -> Result<Self, Error> {
+        let path = path.into();
+        problem::load(std::slice::from_ref(&path), &Selection::default(), &Cancel::default())
+            .and_then(|problems| only_one(problems, &path))
+            .map_err(as_error(Error::Problem))?;
+        Ok(Self(Arc::new(Origin::Files { path, ready: Mutex::default() })))
+    }
+
+    pub(super) fn judge<'e>(
+        &self,
+        engine: &'e Engine,
+        submission: &Submission,
+        builds: &Builds<'e>,
+        still_to_come: usize,
+    ) -> Result<Run, Error> {
+        let job = Job { engine, submission, builds, still_to_come };
+        let (path, ready) = match &*self.0 {
+            Origin::Memory { rules, cases } => return job.judge(rules, cases),
+            Origin::Files { path, ready } => (path, ready),
+        };
+        let sandbox = Arc::downgrade(&engine.sandbox);
+        let problem = match &mut *ready.lock() {
+            Some(ready) if ready.sandbox.ptr_eq(&sandbox) => Arc::clone(&ready.problem),
+            ready => {
+                let problem = Arc::new(make_ready(engine, path).map_err(as_error(Error::Problem))?);
+                Arc::clone(&ready.insert(Ready { sandbox, problem }).problem)
+            }
+        };
+        job.judge(&problem, &problem.cases)
+    }
+}
+
+struct Job<'a, 'e> {
+    engine: &'e Engine,
+    submission: &'a Submission,
+    builds: &'a Builds<'e>,
+    still_to_come: usize,
+}
+
+impl Job<'_, '_> {
+    fn judge(&self, problem: &problem::Problem, cases: &[impl Testable]) -> Result<Run, Error> {
+        let prepared = self.engine.prepare(problem).map_err(as_error(Error::Problem))?;
+        let cases = Vec::from_iter(cases);
+        let assignment =
+            Assignment::whole(&prepared, self.submission, &cases, Skipping::AsFormatSays);
+        let result = self.engine.judge_assignment(&assignment, self.builds, self.still_to_come);
+        Run::of(result, cases.iter().map(|case| case.name()))
+    }
+}

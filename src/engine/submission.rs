@@ -1,0 +1,91 @@
+//! What is judged: a source, a command or a built-in solver.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::build::program::Program;
+use crate::model::{Checks, HandedIn, text};
+use crate::problem::{Example, Spec};
+use crate::source::{Role, Source};
+
+#[derive(Clone)]
+pub(crate) enum Submission {
+    Builtin,
+    Source(SourceCode),
+    Command(Box<Program>),
+}
+
+/// A file, or a directory that is one program.
+#[derive(Clone, Default)]
+pub(crate) struct SourceCode {
+    pub path: PathBuf,
+    /// The source itself, if it is in memory. `path` is then only its name.
+    pub text: Option<Arc<[u8]>>,
+    pub language: Option<String>,
+    pub entry: Option<String>,
+    /// The submissions that were found in the same folders as this one.
+    pub rivals: Arc<[PathBuf]>,
+    pub checks: Checks,
+    /// What `path` is a copy of, if it came in a download.
+    pub original: Option<Box<Original>>,
+    pub handed_in: HandedIn,
+}
+
+#[derive(Clone)]
+pub(crate) struct Original {
+    /// Its path, which leads through archives as if they were folders.
+    pub name: String,
+    /// What `-s` named.
+    pub found_in: PathBuf,
+    /// Holds the copy.
+    pub copies: Arc<tempfile::TempDir>,
+}
+
+impl Submission {
+    /// A source that the user named, in the language that the flags give it.
+    pub(crate) fn named(path: PathBuf, spec: &Spec) -> Self {
+        let language = spec.build.language.clone();
+        Self::Source(SourceCode { path, language, ..SourceCode::default() })
+    }
+
+    pub(crate) fn of_example(example: &Example) -> Self {
+        let (language, entry) = (example.language.clone(), example.entry.clone());
+        Self::Source(SourceCode {
+            path: example.path.clone(),
+            language,
+            entry,
+            ..SourceCode::default()
+        })
+    }
+
+    pub(crate) fn name(&self) -> String {
+        match self {
+            Self::Builtin => "builtin".into(),
+            Self::Source(SourceCode { original: Some(original), .. }) => original.name.clone(),
+            Self::Source(code) => text::path(&code.path),
+            Self::Command(program) => program.path.display().to_string(),
+        }
+    }
+
+    /// The temporary folders that a download was opened in, as a message would spell them.
+    pub(crate) fn folders_of_copies(&self) -> Vec<String> {
+        let Self::Source(SourceCode { path, original: Some(original), .. }) = self else {
+            return Vec::new();
+        };
+        let folders = path.ancestors().skip(1);
+        let folders = folders.take_while(|folder| folder.starts_with(original.copies.path()));
+        folders.map(|folder| format!("{}/", folder.display())).collect()
+    }
+
+    pub(crate) fn source<'a>(&'a self, spec: &'a Spec) -> Option<Source<'a>> {
+        let Self::Source(code) = self else { return None };
+        Some(Source {
+            text: code.text.as_deref(),
+            language: code.language.as_deref(),
+            entry: code.entry.as_deref(),
+            rivals: &code.rivals,
+            checks: code.checks,
+            ..Source::new(&code.path, &spec.build, Role::Submission)
+        })
+    }
+}
