@@ -4,9 +4,9 @@ use std::fs::{self, Permissions};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result};
+use parking_lot::Mutex;
 use walkdir::WalkDir;
 
 use super::{cannot_read, cannot_write};
@@ -137,13 +137,13 @@ pub(crate) fn private_directory() -> io::Result<tempfile::TempDir> {
         .prefix("judge-")
         .permissions(Permissions::from_mode(0o700))
         .tempdir()?;
-    PRIVATE.lock().unwrap_or_else(PoisonError::into_inner).push(made.path().to_owned());
+    PRIVATE.lock().push(made.path().to_owned());
     Ok(made)
 }
 
 /// For an exit that runs no destructors.
 pub(crate) fn remove_private_directories() {
-    for path in PRIVATE.lock().unwrap_or_else(PoisonError::into_inner).iter() {
+    for path in PRIVATE.lock().iter() {
         let _ = remove_directory(path);
     }
 }

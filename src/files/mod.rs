@@ -1,4 +1,5 @@
-//! Reading text as people save it, and writing files whole or not at all.
+//! File handling that every room shares: bounded reading of text as people save it, writing whole
+//! or not at all (see [`Saving`]), listing directories, and noticing a change by a [`Stamp`].
 
 mod atomic;
 mod clean;

@@ -102,7 +102,7 @@ fn best<'a>(report: &Report, runs: &[&'a Run]) -> Option<(&'a Run, Result<f64, U
     graded.reduce(|best, next| if key(&next) >= key(&best) { next } else { best })
 }
 
-pub(crate) fn may_be_for(file: &LeftOut, problem: &str) -> bool {
+pub(super) fn may_be_for(file: &LeftOut, problem: &str) -> bool {
     file.problem.as_deref().is_none_or(|own| own == problem)
 }
 

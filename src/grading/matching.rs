@@ -27,7 +27,8 @@ enum Sign {
     NameAndId,
     Spelling,
     Name,
-    /// As `ana` is of `ana/homework`, of `lab1-ana`, and of `Red team-ana` from Moodle before 4.1.
+    /// As `ana` is of `ana/homework`, of `ana (2)`, of `lab1-ana`,
+    /// and of `Red team-ana` from Moodle before 4.1.
     PartOfName,
 }
 
@@ -59,7 +60,11 @@ impl Sign {
         let name = person.plain_name();
         match self {
             Self::CanvasId => canvas_id(person).map(str::to_owned).into_iter().collect(),
-            Self::NameAndId => person.id().map(|id| folded(name) + id).into_iter().collect(),
+            Self::NameAndId => match person.id() {
+                Some(id) => vec![folded(name) + id],
+                // A teacher's own folder may be called `Ana Smith (1000)`.
+                None => Vec::from_iter(name.ends_with(')').then(|| folded(name))),
+            },
             Self::Spelling => vec![name.to_owned()],
             Self::Name => vec![folded(name)],
             Self::PartOfName => {
@@ -69,7 +74,12 @@ impl Sign {
                     prefix.ends_with(|c: char| c.is_ascii_digit()) || prefixes[prefix] > 1
                 };
                 let ends = name.match_indices('-').map(|(end, _)| end).filter(is_prefix);
-                name.split('/').chain(ends.map(|end| &name[end + 1..])).map(folded).collect()
+                let before_remark = name.split_once(" (").map(|(start, _)| start);
+                name.split('/')
+                    .chain(before_remark)
+                    .chain(ends.map(|end| &name[end + 1..]))
+                    .map(folded)
+                    .collect()
             }
         }
     }

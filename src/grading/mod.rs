@@ -1,20 +1,26 @@
-//! A class: what each person has earned on each problem, and the reports that are made of that.
+//! The rules that turn a stored report into a [`Class`]: who is who, and each [`Student`]'s [`Grade`]s.
+//!
+//! It also ranks [`Standings`] and finds shared mistakes. It reads only codes, and starts no process.
 
+pub(crate) mod glance;
 pub(crate) mod grade;
 mod matching;
 mod people;
 mod roster;
 pub(crate) mod standings;
+#[cfg(test)]
+mod tests;
 
 use std::collections::{HashMap, HashSet};
 
 pub(crate) use grade::{Attempt, Grade, Unknown};
+use itertools::Itertools;
 use people::Person;
 pub(crate) use roster::Roster;
 pub(crate) use standings::{Row, Standings};
 
 use crate::model::scoring::rounded;
-use crate::model::text;
+use crate::model::{ReasonCode, text};
 use crate::record::Report;
 
 /// Of the people who are not on the roster. Each hint is a search of all absentees.
@@ -53,13 +59,29 @@ impl Student<'_> {
         let points = self.grades.iter().map(|grade| grade.points.as_ref().ok());
         points.sum::<Option<f64>>().map(rounded)
     }
+
+    /// Those that may have been meant for a problem that seems to have nothing.
+    pub(crate) fn ignored_files(&self) -> Vec<&str> {
+        let missing = self.grades.iter().filter(|grade| grade.is_for_nothing());
+        let ignored = self.work.files.iter().filter(|file| {
+            !file.needs_attention
+                && file.code != ReasonCode::Imported
+                && missing.clone().any(|grade| grade::may_be_for(file, grade.problem))
+        });
+        ignored.map(|file| file.path.as_str()).collect()
+    }
+
+    /// The sources that do not count, since they are named after something else.
+    pub(crate) fn other_work(&self) -> Vec<&str> {
+        let judged = self.work.runs.iter().filter(|run| run.handed_in.other_work);
+        let listed = self.work.files.iter().filter(|file| file.code == ReasonCode::OtherWork);
+        judged.map(|run| &*run.submission).chain(listed.map(|file| &*file.path)).collect()
+    }
 }
 
 fn problems_of(report: &Report) -> Vec<&str> {
     let listed = report.problems.iter().map(|problem| problem.name.as_str());
-    let mut seen = HashSet::new();
-    let all = listed.chain(report.runs.iter().map(|run| run.problem.as_str()));
-    all.filter(|name| seen.insert(*name)).collect()
+    listed.chain(report.runs.iter().map(|run| run.problem.as_str())).unique().collect()
 }
 
 /// Adds a namesake's id to the name, or else a number.

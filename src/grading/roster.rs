@@ -167,7 +167,7 @@ fn split_title(text: &str) -> (&str, &str) {
 }
 
 /// And whether there is a title.
-fn entries(bytes: Vec<u8>) -> Result<(Vec<Entry>, bool)> {
+pub(super) fn entries(bytes: Vec<u8>) -> Result<(Vec<Entry>, bool)> {
     let bytes = files::clean_data(bytes)?;
     ensure!(!bytes.contains(&0), "it is not text; save the spreadsheet as CSV");
     let text = files::decode(&bytes);

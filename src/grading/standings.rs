@@ -2,9 +2,11 @@
 
 use std::cmp::Ordering;
 
+use itertools::Itertools;
+
 use super::people::{self, Person};
+use crate::model::Verdict;
 use crate::model::scoring::rounded;
-use crate::model::{Verdict, text};
 use crate::record::{Report, Run};
 
 pub(crate) struct Standings<'a> {
@@ -24,16 +26,6 @@ pub(crate) struct Row<'a> {
     pub best: Vec<Option<&'a Run>>,
 }
 
-pub(crate) fn cell(run: &Run) -> String {
-    match run.verdict {
-        _ if run.points.is_scored() && !run.is_unbuilt() => {
-            format!("{} {}", run.verdict, run.score())
-        }
-        _ if run.verdict == Verdict::Ac || run.is_unbuilt() => run.verdict.to_string(),
-        _ => format!("{} {}", run.verdict, run.tally()),
-    }
-}
-
 /// What a run adds to its contestant's total. Where less is better, it is taken away.
 fn earned(run: &Run) -> f64 {
     match run.points.score {
@@ -51,10 +43,6 @@ fn merit<'a>(runs: impl Iterator<Item = &'a Run> + Clone) -> (usize, f64) {
 }
 
 impl Row<'_> {
-    pub(crate) fn total(&self) -> String {
-        text::score(self.score, None)
-    }
-
     fn merit(&self) -> (usize, f64) {
         merit(self.best.iter().flatten().copied())
     }
@@ -62,12 +50,11 @@ impl Row<'_> {
 
 /// `None` unless contestants have several problems or a score, and all cases were judged here.
 pub(crate) fn of(report: &Report) -> Option<Standings<'_>> {
-    let mut problems = Vec::new();
-    for run in report.runs.iter().filter(|run| run.contestant.is_some() && report.shard.is_none()) {
-        if !problems.contains(&run.problem.as_str()) {
-            problems.push(run.problem.as_str());
-        }
+    if report.shard.is_some() {
+        return None;
     }
+    let entries = report.runs.iter().filter(|run| run.contestant.is_some());
+    let problems: Vec<_> = entries.map(|run| run.problem.as_str()).unique().collect();
     let row = |Person { name: contestant, runs, .. }| {
         let best_on = |problem: &&str| {
             let attempts = runs.iter().copied().filter(|run: &&Run| run.problem == *problem);

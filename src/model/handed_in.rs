@@ -12,7 +12,7 @@ pub(crate) struct HandedIn {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub contestant_id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub sender: Option<Sender>,
+    pub sender: Option<Box<Sender>>,
     /// Its path names nobody, as in `judge run */sol.cpp`.
     #[serde(skip_serializing_if = "Not::not")]
     pub unnamed: bool,

@@ -1,6 +1,6 @@
 //! Compares a report with an earlier one.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use anyhow::Result;
@@ -70,73 +70,77 @@ impl Baseline {
     }
 }
 
-/// One line for each case, under the heading that its change belongs to.
-#[derive(Default)]
-struct Changes {
-    newly_failing: Vec<String>,
-    fixed: Vec<String>,
-    still_failing: Vec<String>,
-    slower: Vec<String>,
-    new: Vec<String>,
-    worse_scores: Vec<String>,
-    better_scores: Vec<String>,
+/// It is shown as a heading, in this order.
+#[derive(PartialEq, Eq, PartialOrd, Ord, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+enum Heading {
+    #[strum(to_string = "worse score")]
+    WorseScore,
+    #[strum(to_string = "better score")]
+    BetterScore,
+    #[strum(to_string = "newly failing")]
+    NewlyFailing,
+    Fixed,
+    #[strum(to_string = "still failing")]
+    StillFailing,
+    Slower,
+    New,
+    Gone,
 }
 
-impl Changes {
-    fn add(&mut self, label: String, case: &Case, verdict: Verdict) {
-        let Some(before) = case.baseline else {
-            if verdict.blames_submission() {
-                self.newly_failing.push(format!("{label} (new, {verdict})"));
-            }
-            return self.new.push(label);
-        };
-        let noise = (before.cpu_ms * SLOWER_BY_FACTOR).max(before.cpu_ms + SLOWER_BY_MS);
-        if case.is_known_failure(verdict) {
-            self.still_failing.push(format!("{label} ({verdict})"));
-        } else if verdict.blames_submission() {
-            self.newly_failing.push(format!("{label} ({} → {verdict})", before.verdict));
-        } else if verdict == Verdict::Ac && before.verdict.blames_submission() {
-            self.fixed.push(format!("{label} (was {})", before.verdict));
-        } else if [verdict, before.verdict] == [Verdict::Ac; 2] && case.cpu_ms > noise {
-            let [then, now] = [before.cpu_ms, case.cpu_ms].map(text::milliseconds);
-            self.slower.push(format!("{label} ({then} → {now})"));
+/// How a case fares against the baseline, with a few words on it.
+fn change(case: &Case, verdict: Verdict) -> Option<(Heading, String)> {
+    let Some(before) = case.baseline else {
+        return verdict
+            .blames_submission()
+            .then(|| (Heading::NewlyFailing, format!("new, {verdict}")));
+    };
+    let noise = (before.cpu_ms * SLOWER_BY_FACTOR).max(before.cpu_ms + SLOWER_BY_MS);
+    match (before.verdict, verdict) {
+        _ if case.is_known_failure(verdict) => Some((Heading::StillFailing, verdict.to_string())),
+        (then, now) if now.blames_submission() => {
+            Some((Heading::NewlyFailing, format!("{then} → {now}")))
         }
+        (then, Verdict::Ac) if then.blames_submission() => {
+            Some((Heading::Fixed, format!("was {then}")))
+        }
+        (Verdict::Ac, Verdict::Ac) if case.cpu_ms > noise => {
+            let [then, now] = [before.cpu_ms, case.cpu_ms].map(text::milliseconds);
+            Some((Heading::Slower, format!("{then} → {now}")))
+        }
+        _ => None,
     }
 }
 
 /// The headings that have cases, each with one line for a case.
-pub(crate) fn changes(report: &Report) -> Vec<(&'static str, Vec<String>)> {
+pub(crate) fn changes(report: &Report) -> Vec<(String, Vec<String>)> {
     let Some(mark) = &report.baseline else { return Vec::new() };
     let label = |problem: &str, submission: &str, case: &str| match &report.runs[..] {
         [only] if only.problem == problem && only.submission == submission => case.to_owned(),
         _ => format!("{problem} {submission} {case}"),
     };
-    let mut changes = Changes::default();
+    let mut lists = BTreeMap::<_, Vec<_>>::new();
+    let mut add = |heading, line| lists.entry(heading).or_default().push(line);
     for run in &report.runs {
-        if let Some((now, before)) =
-            run.points.score.zip(run.points.baseline_score).filter(|(now, before)| now != before)
+        if let (Some(now), Some(before)) = (run.points.score, run.points.baseline_score)
+            && now != before
         {
-            let list = if run.points.is_worse_than_baseline() {
-                &mut changes.worse_scores
-            } else {
-                &mut changes.better_scores
-            };
-            list.push(format!("{} {} ({before} → {now})", run.problem, run.submission));
+            let is_worse = run.points.is_worse_than_baseline();
+            let heading = if is_worse { Heading::WorseScore } else { Heading::BetterScore };
+            add(heading, format!("{} {} ({before} → {now})", run.problem, run.submission));
         }
         for (case, verdict) in run.outcomes() {
-            changes.add(label(&run.problem, &run.submission, &case.name), case, verdict);
+            let label = label(&run.problem, &run.submission, &case.name);
+            if let Some((heading, words)) = change(case, verdict) {
+                add(heading, format!("{label} ({words})"));
+            }
+            if case.baseline.is_none() {
+                add(Heading::New, label);
+            }
         }
     }
-    let gone = mark.gone.iter().map(|[problem, submission, case]| label(problem, submission, case));
-    let lists = [
-        ("worse score", changes.worse_scores),
-        ("better score", changes.better_scores),
-        ("newly failing", changes.newly_failing),
-        ("fixed", changes.fixed),
-        ("still failing", changes.still_failing),
-        ("slower", changes.slower),
-        ("new", changes.new),
-        ("gone", gone.collect()),
-    ];
-    lists.into_iter().filter(|(_, lines)| !lines.is_empty()).collect()
+    for [problem, submission, case] in &mark.gone {
+        add(Heading::Gone, label(problem, submission, case));
+    }
+    lists.into_iter().map(|(heading, lines)| (heading.to_string(), lines)).collect()
 }

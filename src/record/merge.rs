@@ -4,11 +4,16 @@ use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
+use itertools::Itertools;
 
 use super::{BaselineMark, Case, Points, Report, Run, Skip, baseline};
 use crate::model::score::{self, Mark, Skipping};
 use crate::model::scoring::Scoring;
 use crate::model::{CaseResult, Verdict, settle};
+
+fn run_names(report: &Report) -> impl Iterator<Item = (&String, &String)> {
+    report.runs.iter().map(|run| (&run.problem, &run.submission))
+}
 
 fn check_shards(parts: &[(PathBuf, Report)]) -> Result<()> {
     let mut seen = HashMap::new();
@@ -16,29 +21,17 @@ fn check_shards(parts: &[(PathBuf, Report)]) -> Result<()> {
         parts.iter().find(|(_, part)| part.shard.is_some()).context("no shards")?;
     let expected = first.shard.as_ref().context("no shards")?;
     for (path, part) in parts {
-        let runs = |report: &Report| {
-            report
-                .runs
-                .iter()
-                .map(|run| (run.problem.clone(), run.submission.clone()))
-                .collect::<Vec<_>>()
-        };
         let is_sibling = |mark: &&super::ShardMark| {
             (mark.count, &mark.plan) == (expected.count, &expected.plan)
                 && (1..=mark.count).contains(&mark.index)
-                && runs(part) == runs(first)
+                && run_names(part).eq(run_names(first))
         };
         let mark = part.shard.as_ref().filter(is_sibling).with_context(|| {
             format!("{} is not a shard of the same run as {}: their cases, submissions, settings or shard counts differ", path.display(), first_path.display())
         })?;
         if let Some(other) = seen.insert(mark.index, path) {
-            bail!(
-                "shard {}/{} is repeated: {} and {}",
-                mark.index,
-                mark.count,
-                other.display(),
-                path.display()
-            );
+            let (other, path) = (other.display(), path.display());
+            bail!("shard {}/{} is repeated: {other} and {path}", mark.index, mark.count);
         }
     }
     let missing = (1..=expected.count).filter(|index| !seen.contains_key(index));
@@ -139,11 +132,6 @@ fn settle_shards(run: &mut Run, scoring: Option<&(Scoring, Skipping)>) {
     }
 }
 
-fn keep_first_of_each<T: Clone + Eq + std::hash::Hash>(items: &mut Vec<T>) {
-    let mut seen = HashSet::new();
-    items.retain(|item| seen.insert(item.clone()));
-}
-
 pub(crate) fn merge(mut parts: Vec<(PathBuf, Report)>) -> Result<Report> {
     let is_sharded = parts.iter().any(|(_, part)| part.shard.is_some());
     let is_joined = !is_sharded && parts.len() > 1;
@@ -187,11 +175,9 @@ pub(crate) fn merge(mut parts: Vec<(PathBuf, Report)>) -> Result<Report> {
             run.cases.extend(more.cases);
         }
     }
-    let mut warnings: Vec<_> =
-        whole.warnings.drain(..).zip(whole.warning_codes.drain(..)).collect();
-    keep_first_of_each(&mut warnings);
-    (whole.warnings, whole.warning_codes) = warnings.into_iter().unzip();
-    keep_first_of_each(&mut whole.left_out);
+    let warnings = whole.warnings.into_iter().zip(whole.warning_codes);
+    (whole.warnings, whole.warning_codes) = warnings.unique().unzip();
+    whole.left_out = whole.left_out.into_iter().unique().collect();
     if let Some(mark) = &mut whole.baseline {
         // A case that one report lacks may be in another.
         let cases = whole.runs.iter().flat_map(|run| {

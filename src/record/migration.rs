@@ -79,7 +79,7 @@ fn upgrade_owner(run: &mut Run) {
         .map(|(start, _)| start.rsplit_once('/').map_or("", |(folder, _)| folder));
     run.handed_in.unnamed = contestant == ".";
     run.handed_in.sender =
-        sender(contestant, run.handed_in.contestant_id.as_deref(), moodle_download);
+        sender(contestant, run.handed_in.contestant_id.as_deref(), moodle_download).map(Box::new);
 }
 
 /// A namesake was stored as `Ana Smith (1000)`. Canvas's names have no capitals and no spaces.

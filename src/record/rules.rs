@@ -52,6 +52,18 @@ impl Run {
             && (points.minimised || points.max_score.is_none() || points.score == points.max_score)
     }
 
+    pub(crate) fn file_name(&self) -> &str {
+        self.submission.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
+    }
+
+    /// The line of a compiler's message that says the most.
+    pub(crate) fn headline(&self) -> Option<&str> {
+        let message = self.message.as_deref().or(self.points.score_error.as_deref())?;
+        let is_error =
+            |line: &&str| self.verdict == Verdict::Ce && line.to_lowercase().contains("error");
+        message.lines().find(is_error).or(message.lines().next()).map(str::trim)
+    }
+
     pub(crate) fn passed(&self) -> usize {
         self.cases.iter().filter(|case| case.verdict == Verdict::Ac).count()
     }

@@ -58,14 +58,14 @@ impl Report {
         fn line(content: &mut String) {
             make_visible(content, Shape::Line);
         }
-        fn of_sender(sender: &mut Option<Sender>) {
+        fn of_sender(sender: Option<&mut Sender>) {
             if let Some(Sender { name, id, .. }) = sender {
                 id.iter_mut().chain([name]).for_each(line);
             }
         }
         self.warnings.iter_mut().for_each(line);
         for LeftOut { path, reason, problem, contestant, sender, .. } in &mut self.left_out {
-            of_sender(sender);
+            of_sender(sender.as_mut());
             [problem, contestant].into_iter().flatten().chain([path, reason]).for_each(line);
         }
         if let Some(BaselineMark { path, gone }) = &mut self.baseline {
@@ -90,7 +90,7 @@ impl Report {
             [&mut run.problem, &mut run.submission].into_iter().for_each(line);
             run.points.groups.iter_mut().for_each(|group| line(&mut group.name));
             run.cases.iter_mut().for_each(|case| line(&mut case.name));
-            of_sender(&mut run.handed_in.sender);
+            of_sender(run.handed_in.sender.as_deref_mut());
             run.edit_messages(&make_visible);
         }
     }

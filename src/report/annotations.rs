@@ -1,6 +1,6 @@
 //! Workflow commands that make GitHub Actions show failures beside the code.
 
-use crate::record::Report;
+use crate::record::{Report, Run};
 
 /// GitHub shows no more for one step.
 const MOST: usize = 10;
@@ -13,40 +13,31 @@ fn property(content: &str) -> String {
     data(content).replace(':', "%3A").replace(',', "%2C")
 }
 
+fn commands(run: &Run) -> Vec<String> {
+    let command = |file: Option<&str>, line: Option<u32>, title: String, message: &str| {
+        let file = file.map(|file| format!("file={},", property(file))).unwrap_or_default();
+        let line = line.map(|line| format!("line={line},")).unwrap_or_default();
+        let title = property(&format!("{}: {title}", run.problem));
+        format!("::error {file}{line}title={title}::{}\n", data(message))
+    };
+    let source = run.language.is_some().then_some(run.submission.as_str());
+    let mut commands = Vec::new();
+    if let Some(message) = &run.message
+        && run.outcomes().any(|(case, verdict)| !case.is_known_failure(verdict))
+    {
+        commands.push(command(source, None, run.verdict.to_string(), message));
+    }
+    for case in run.new_failures().take(MOST) {
+        let title = format!("{} on {}{}", case.verdict, case.name, case.mark());
+        let line = case.diagnosed_line(&run.submission);
+        commands.push(command(source.or(case.input_file()), line, title, &case.plain_details()));
+    }
+    commands
+}
+
 /// Each run's first failure comes before any run's second.
-pub(crate) fn render(report: &Report) -> String {
-    let commands = report.runs.iter().flat_map(|run| {
-        let source = run.language.as_ref().map(|_| run.submission.as_str());
-        let is_new = run.outcomes().any(|(case, verdict)| !case.is_known_failure(verdict));
-        let unbuilt = run
-            .message
-            .clone()
-            .filter(|_| is_new)
-            .map(|message| (source, None, run.verdict.to_string(), message));
-        let cases = run.new_failures().map(move |case| {
-            (
-                source.or(case.input_file()),
-                case.diagnosed_line(&run.submission),
-                format!("{} on {}{}", case.verdict, case.name, case.mark()),
-                case.plain_details(),
-            )
-        });
-        unbuilt
-            .into_iter()
-            .chain(cases)
-            .map(|(file, line, title, message)| {
-                let file = file.map(|file| format!("file={},", property(file))).unwrap_or_default();
-                let line = line.map(|line| format!("line={line},")).unwrap_or_default();
-                format!(
-                    "::error {file}{line}title={}::{}\n",
-                    property(&format!("{}: {title}", run.problem)),
-                    data(&message)
-                )
-            })
-            .take(MOST)
-            .enumerate()
-    });
-    let mut commands: Vec<_> = commands.collect();
-    commands.sort_by_key(|(rank, _)| *rank);
-    commands.into_iter().take(MOST).map(|(_, command)| command).collect()
+pub(super) fn render(report: &Report) -> String {
+    let mut all: Vec<_> = report.runs.iter().flat_map(|run| (0..).zip(commands(run))).collect();
+    all.sort_by_key(|(rank, _)| *rank);
+    all.into_iter().take(MOST).map(|(_, command)| command).collect()
 }

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::io::Write;
 
 use anyhow::Result;
+use itertools::Itertools;
 
 use crate::model::{LeftOut, text};
 use crate::record::{Report, Run};
@@ -11,25 +12,8 @@ use crate::record::{Report, Run};
 /// Of the files that a row mentions.
 const MOST_NAMED: usize = 50;
 
-const HEADER: [&str; 17] = [
-    "problem",
-    "submission",
-    "contestant",
-    "verdict",
-    "passed",
-    "cases",
-    "max_cpu_ms",
-    "max_memory_kib",
-    "first_failure",
-    "message",
-    "complete",
-    "left_out",
-    "score",
-    "max_score",
-    "groups",
-    "diagnosis",
-    "reused",
-];
+const HEADER: &str = "problem,submission,contestant,verdict,passed,cases,max_cpu_ms,max_memory_kib,\
+    first_failure,message,complete,left_out,score,max_score,groups,diagnosis,reused";
 
 /// Spreadsheets run a cell that starts like a formula. Some split cells at semicolons, too.
 pub(super) fn as_text(content: &str) -> String {
@@ -38,44 +22,39 @@ pub(super) fn as_text(content: &str) -> String {
     }) {
         return content.to_owned();
     }
-    let guard = |part: &str| match part
-        .trim_start_matches([' ', '"'])
-        .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
-    {
-        true => format!("'{part}"),
-        false => part.to_owned(),
+    let starts = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
+    let guard = |part: &str| {
+        let is_formula = part.trim_start_matches([' ', '"']).starts_with(starts);
+        if is_formula { format!("'{part}") } else { part.to_owned() }
     };
-    content.split(';').map(guard).collect::<Vec<_>>().join(";")
+    content.split(';').map(guard).join(";")
 }
 
-/// Files that were left out and have no row of their own, by contestant or else by problem.
-#[derive(Default)]
-struct Remarks(HashMap<[Option<String>; 2], Vec<String>>);
-
-impl Remarks {
-    fn about(&self, run: &Run) -> String {
-        let own = run.contestant.clone().map(|name| [Some(name), None]);
-        let keys = own.into_iter().chain([[None, Some(run.problem.clone())], [None, None]]);
-        let lists =
-            keys.filter_map(|key| self.0.get(&key)).map(|lines| text::some_of(lines, MOST_NAMED));
-        lists.collect::<Vec<_>>().join(", ")
-    }
+/// The rows that mention a file that was left out, unless it has a row of its own.
+#[derive(PartialEq, Eq, Hash)]
+enum Rows<'a> {
+    OfContestant(&'a str),
+    OfProblem(&'a str),
+    All,
 }
 
-/// The files that get a row, since they need attention or no other row could mention them.
-fn sort_out(report: &Report) -> (Vec<&LeftOut>, Remarks) {
-    let contestants: HashSet<_> =
-        report.runs.iter().filter_map(|run| run.contestant.as_ref()).collect();
-    let problems: HashSet<_> = report.runs.iter().map(|run| &run.problem).collect();
-    let (mut own_rows, mut remarks) = (Vec::new(), Remarks::default());
+fn rows_with(run: &Run) -> impl Iterator<Item = Rows<'_>> {
+    let own = run.contestant.as_deref().map(Rows::OfContestant);
+    own.into_iter().chain([Rows::OfProblem(&run.problem), Rows::All])
+}
+
+/// A file gets a row if it needs attention, or if no other row could mention it.
+fn sort_out(report: &Report) -> (Vec<&LeftOut>, HashMap<Rows<'_>, Vec<String>>) {
+    let existing: HashSet<_> = report.runs.iter().flat_map(rows_with).collect();
+    let (mut own_rows, mut remarks) = (Vec::new(), HashMap::<_, Vec<_>>::new());
     for file in &report.left_out {
-        let (key, has_row) = match (&file.contestant, &file.problem) {
-            (Some(name), _) => ([Some(name.clone()), None], contestants.contains(name)),
-            (None, Some(name)) => ([None, Some(name.clone())], problems.contains(name)),
-            (None, None) => ([None, None], !report.runs.is_empty()),
+        let rows = match (&file.contestant, &file.problem) {
+            (Some(name), _) => Rows::OfContestant(name),
+            (None, Some(name)) => Rows::OfProblem(name),
+            (None, None) => Rows::All,
         };
-        if has_row && !file.needs_attention {
-            remarks.0.entry(key).or_default().push(format!("{} ({})", file.path, file.reason));
+        if existing.contains(&rows) && !file.needs_attention {
+            remarks.entry(rows).or_default().push(format!("{} ({})", file.path, file.reason));
         } else {
             own_rows.push(file);
         }
@@ -83,14 +62,15 @@ fn sort_out(report: &Report) -> (Vec<&LeftOut>, Remarks) {
     (own_rows, remarks)
 }
 
-pub(crate) fn write(report: &Report, out: &mut dyn Write) -> Result<()> {
+pub(super) fn write(report: &Report, out: &mut dyn Write) -> Result<()> {
     let mut table = csv::Writer::from_writer(out);
-    table.write_record(HEADER)?;
+    table.write_record(HEADER.split(','))?;
     let complete = (!report.incomplete && report.shard.is_none()).to_string();
     let number = |number: Option<f64>| number.map(|number| number.to_string()).unwrap_or_default();
     let (own_rows, remarks) = sort_out(report);
     for run in &report.runs {
         let failure = run.first_failure();
+        let left_out = rows_with(run).filter_map(|rows| remarks.get(&rows));
         let row = [
             run.problem.as_str(),
             &run.submission,
@@ -103,7 +83,7 @@ pub(crate) fn write(report: &Report, out: &mut dyn Write) -> Result<()> {
             failure.map_or("", |case| &case.name),
             run.headline().or(failure.and_then(|case| case.message.as_deref())).unwrap_or_default(),
             &complete,
-            &remarks.about(run),
+            &left_out.map(|lines| text::some_of(lines, MOST_NAMED)).join(", "),
             &number(run.points.score),
             &number(run.points.max_score),
             &run.groups_line(),

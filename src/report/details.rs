@@ -3,25 +3,40 @@
 use crate::console::{self, BAD, FAINT, GOOD, paint};
 use crate::record::Case;
 
-pub(super) const DIFF: &str = "expected (-) and got (+)";
+/// It is shown as its title.
+#[derive(Clone, Copy, PartialEq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub(super) enum Section {
+    Input,
+    #[strum(to_string = "expected output")]
+    Answer,
+    #[strum(to_string = "expected (-) and got (+)")]
+    Diff,
+    Output,
+    #[strum(to_string = "your output")]
+    WholeOutput,
+    #[strum(to_string = "end of the dialogue")]
+    Dialogue,
+    #[strum(to_string = "end of standard error")]
+    Stderr,
+    Why,
+    Diagnosis,
+}
 
 impl Case {
-    pub(super) fn sections(&self) -> Vec<(&'static str, &str)> {
+    pub(super) fn sections(&self) -> Vec<(Section, &str)> {
         let Some(found) = &self.evidence else { return Vec::new() };
         let all = [
-            ("input", &found.input),
-            (DIFF, &found.diff),
-            ("output", &found.output),
-            ("end of the dialogue", &found.dialogue),
-            ("end of standard error", &found.stderr),
-            ("why", &found.explanation),
-            ("diagnosis", &found.diagnosis),
+            (Section::Input, &found.input),
+            (Section::Diff, &found.diff),
+            (Section::Output, &found.output),
+            (Section::Dialogue, &found.dialogue),
+            (Section::Stderr, &found.stderr),
+            (Section::Why, &found.explanation),
+            (Section::Diagnosis, &found.diagnosis),
         ];
-        all.into_iter()
-            .filter_map(|(title, content)| {
-                Some((title, content.as_deref().filter(|text| !text.is_empty())?))
-            })
-            .collect()
+        let present = all.into_iter().filter_map(|(title, text)| Some((title, text.as_deref()?)));
+        present.filter(|(_, text)| !text.is_empty()).collect()
     }
 
     pub(super) fn input_file(&self) -> Option<&str> {
@@ -33,6 +48,11 @@ impl Case {
         let sections = anstream::adapter::strip_str(&terminal_sections(self)).to_string();
         format!("{}\n{sections}", self.message.as_deref().unwrap_or(self.verdict.code()))
     }
+}
+
+/// No text gets no colour codes either.
+pub(super) fn faint(text: &str) -> String {
+    if text.is_empty() { String::new() } else { paint(FAINT, text) }
 }
 
 fn coloured_diff(diff: &str) -> String {
@@ -47,19 +67,16 @@ fn coloured_diff(diff: &str) -> String {
 pub(crate) fn terminal_sections(case: &Case) -> String {
     let mut shown = String::new();
     let sections = case.sections();
-    if let Some(file) =
-        case.input_file().filter(|_| sections.first().is_none_or(|(title, _)| *title != "input"))
-    {
-        shown += &format!("  input: {file}\n");
+    let file = case.input_file().map(|file| format!(" {file}")).unwrap_or_default();
+    if !file.is_empty() && sections.iter().all(|(title, _)| *title != Section::Input) {
+        shown += &format!("  input:{file}\n");
     }
     for (title, content) in sections {
-        let file = case
-            .input_file()
-            .filter(|_| title == "input")
-            .map(|file| format!(" {file}"))
-            .unwrap_or_default();
-        shown += &format!("  {title}:{file}\n");
-        shown += &if title == DIFF { coloured_diff(content) } else { console::quoted(content) };
+        shown += &match title {
+            Section::Input => format!("  {title}:{file}\n{}", console::quoted(content)),
+            Section::Diff => format!("  {title}:\n{}", coloured_diff(content)),
+            _ => format!("  {title}:\n{}", console::quoted(content)),
+        };
     }
     shown
 }

@@ -1,6 +1,6 @@
 //! How a diagnosis follows a verdict that is already shown.
 
-use crate::console::{self, FAINT, STRONG, paint};
+use crate::console::{self, STRONG, paint};
 use crate::model::{Verdict, text};
 use crate::record::Report;
 
@@ -19,10 +19,8 @@ pub(super) fn render(report: &Report) -> String {
             else {
                 continue;
             };
-            let mut heading = format!("Diagnosis of {} on {}", case.verdict, case.name);
-            if report.runs.len() > 1 {
-                heading += &format!(" ({}, {})", run.problem, run.submission);
-            }
+            let heading =
+                format!("Diagnosis of {} on {}{}", case.verdict, case.name, report.which_run(run));
             shown += &terminal_diagnosis(&heading, diagnosis);
         }
     }
@@ -33,11 +31,7 @@ pub(super) fn render(report: &Report) -> String {
 pub(super) fn passing_cases(report: &Report, most: usize) -> String {
     let mut shown = Vec::new();
     for run in &report.runs {
-        let owner = if report.runs.len() > 1 {
-            paint(FAINT, format!(" ({}, {})", run.problem, run.submission))
-        } else {
-            String::new()
-        };
+        let owner = super::details::faint(&report.which_run(run));
         let passing = run.cases.iter().filter(|case| case.verdict == Verdict::Ac);
         for case in passing.filter(|case| !case.sections().is_empty()) {
             let badge = paint(console::style_of(case.verdict), case.verdict);

@@ -10,6 +10,7 @@ use anyhow::{Context, Result, ensure};
 use askama::Template;
 use bstr::ByteSlice;
 
+use super::details::Section;
 use super::html::line_class;
 use super::seal::{Kind, Place};
 use crate::files;
@@ -53,7 +54,7 @@ struct Failure<'a> {
     case: &'a Case,
     is_secret: bool,
     message: Option<&'a str>,
-    sections: Vec<(&'static str, &'a str)>,
+    sections: Vec<(Section, &'a str)>,
 }
 
 fn meaning(verdict: &Verdict) -> &'static str {
@@ -72,16 +73,19 @@ fn meaning(verdict: &Verdict) -> &'static str {
 
 fn open_failure<'a>(case: &'a Case, sample: Option<&'a Sample>) -> Failure<'a> {
     let whole = [
-        ("input", sample.and_then(|sample| sample.input.as_deref())),
-        ("expected output", sample.and_then(|sample| sample.answer.as_deref())),
-        ("your output", case.evidence.as_ref().and_then(|found| found.sample_output.as_deref())),
+        (Section::Input, sample.and_then(|sample| sample.input.as_deref())),
+        (Section::Answer, sample.and_then(|sample| sample.answer.as_deref())),
+        (
+            Section::WholeOutput,
+            case.evidence.as_ref().and_then(|found| found.sample_output.as_deref()),
+        ),
     ];
     let mut sections: Vec<_> =
         whole.iter().filter_map(|(title, text)| Some((*title, (*text)?))).collect();
-    let is_shown = |title: &str| match title {
-        "input" => whole[0].1.is_some(),
-        "output" => whole[2].1.is_some(),
-        _ => title == "diagnosis",
+    let is_shown = |title: &Section| match title {
+        Section::Input => whole[0].1.is_some(),
+        Section::Output => whole[2].1.is_some(),
+        _ => *title == Section::Diagnosis,
     };
     sections.extend(case.sections().into_iter().filter(|(title, _)| !is_shown(title)));
     Failure { case, is_secret: false, message: case.message.as_deref(), sections }
@@ -107,12 +111,12 @@ impl<'a> Part<'a> {
     }
 
     fn describe(&mut self, report: &'a Report, run: &'a Run, grading: &Grading) {
-        let is_sample = |case: &Case| report.is_sample(run, case);
-        let is_open = |case: &Case| grading.shows_secrets || is_sample(case);
+        let is_open = |case: &Case| grading.shows_secrets || report.is_sample(run, case);
 
         self.compiler = run.message.as_deref().filter(|_| run.verdict == Verdict::Ce);
         let failed = run.mistakes();
-        let first = failed.clone().find(|case| is_sample(case)).or(failed.clone().next());
+        let first =
+            failed.clone().find(|case| report.is_sample(run, case)).or(failed.clone().next());
         self.failure = first.map(|case| match is_open(case) {
             true => open_failure(case, report.sample(run, case)),
             false => Failure { case, is_secret: true, message: None, sections: Vec::new() },
@@ -155,7 +159,7 @@ fn is_page(path: &Path) -> bool {
 }
 
 /// Fails now if writing into `folder` later would.
-pub(crate) fn check_folder(folder: &Path) -> Result<()> {
+pub(super) fn check_folder(folder: &Path) -> Result<()> {
     let whole = std::path::absolute(folder).with_context(|| files::cannot_write(folder))?;
     let existing = whole.ancestors().find(|path| path.exists()).unwrap_or(&whole);
     ensure!(
@@ -170,7 +174,7 @@ pub(crate) fn check_folder(folder: &Path) -> Result<()> {
 }
 
 /// Replaces nothing but unedited pages. Returns the earlier pages that belong to nobody in this class.
-pub(crate) fn write(
+pub(super) fn write(
     report: &Report,
     class: &Class,
     grading: &Grading,

@@ -5,9 +5,9 @@ use std::io::Write;
 use anyhow::Result;
 
 use super::csv::as_text;
-use crate::grading::grade::may_be_for;
+
 use crate::grading::{Class, Grade, Student, Unknown};
-use crate::model::{ReasonCode, text};
+use crate::model::text;
 
 const LAST_COLUMNS: [&str; 3] = ["total", "notes", "id"];
 
@@ -41,23 +41,13 @@ fn notes(student: &Student) -> String {
         let own = student.grades.iter().zip(all).filter(|(_, own)| !own.is_empty());
         notes.extend(own.map(|(grade, own)| format!("{}: {}", grade.problem, own.join(", "))));
     }
-    // What was ignored may have been meant for a problem that seems to have nothing.
-    let missing = student.grades.iter().filter(|grade| grade.is_for_nothing());
-    let ignored = student.work.files.iter().filter(|file| {
-        !file.needs_attention
-            && file.code != ReasonCode::Imported
-            && missing.clone().any(|grade| may_be_for(file, grade.problem))
-    });
-    let ignored: Vec<_> = ignored.filter_map(|file| file.path.rsplit('/').next()).collect();
-    if !ignored.is_empty() {
-        notes.push(format!("ignored: {}", text::some_of(&ignored, 3)));
-    }
-    let judged = student.work.runs.iter().filter(|run| run.handed_in.other_work);
-    let listed = student.work.files.iter().filter(|file| file.code == ReasonCode::OtherWork);
-    let others = judged.map(|run| &run.submission).chain(listed.map(|file| &file.path));
-    let others: Vec<_> = others.filter_map(|path| path.rsplit('/').next()).collect();
-    if !others.is_empty() {
-        notes.push(format!("not counted: {}", text::some_of(&others, 3)));
+    for (what, paths) in
+        [("ignored", student.ignored_files()), ("not counted", student.other_work())]
+    {
+        let names: Vec<_> = paths.iter().filter_map(|path| path.rsplit('/').next()).collect();
+        if !names.is_empty() {
+            notes.push(format!("{what}: {}", text::some_of(&names, 3)));
+        }
     }
     for file in student.work.files.iter().filter(|file| file.needs_attention) {
         if student.grades.iter().all(|grade| grade.waits_for != Some(file)) {
@@ -67,7 +57,7 @@ fn notes(student: &Student) -> String {
     notes.join(" | ")
 }
 
-pub(crate) fn write(class: &Class, out: &mut dyn Write) -> Result<()> {
+pub(super) fn write(class: &Class, out: &mut dyn Write) -> Result<()> {
     let mut table = csv::Writer::from_writer(out);
     let headings = class.problems.iter().map(|&name| {
         let is_taken = name == "contestant" || LAST_COLUMNS.contains(&name);

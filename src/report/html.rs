@@ -1,13 +1,15 @@
 //! One page that works offline and without scripts. The template escapes every value.
 
-use std::collections::HashMap;
 use std::io::Write;
 
 use anyhow::Result;
 use askama::Template;
+use indexmap::IndexMap;
+use itertools::Itertools;
 
-use super::{class_summary, details, summary};
-use crate::grading::{self, Class, Grading, standings};
+use super::details::Section;
+use super::summary;
+use crate::grading::{self, Class, Grading, glance, standings};
 use crate::model::{Verdict, text};
 use crate::record::{Case, Report, Run};
 
@@ -24,7 +26,7 @@ const FEWEST_PANELS_OF_A_RUN: usize = 2;
 struct Page<'a> {
     report: &'a Report,
     standings: Option<grading::Standings<'a>>,
-    glances: Vec<class_summary::Glance<'a>>,
+    glances: Vec<glance::Glance<'a>>,
     lists: Vec<(String, Vec<String>)>,
     problems: Vec<Grid<'a>>,
     panels: Vec<Panel<'a>>,
@@ -58,10 +60,10 @@ struct Panel<'a> {
     case: Option<&'a Case>,
 }
 
-pub(super) fn line_class(title: &str, line: &str) -> &'static str {
-    match line.chars().next().filter(|_| title == details::DIFF) {
-        Some('-') => "wanted",
-        Some('+') => "got",
+pub(super) fn line_class(title: &Section, line: &str) -> &'static str {
+    match (title, line.chars().next()) {
+        (Section::Diff, Some('-')) => "wanted",
+        (Section::Diff, Some('+')) => "got",
         _ => "",
     }
 }
@@ -92,9 +94,13 @@ fn row<'a>(run: &'a Run, panels: &mut Vec<Panel<'a>>, most_panels: usize) -> Row
         room_for_passes -= usize::from(!has_details);
         let is_first = case.verdict == run.verdict && panel.is_none();
         let own_panel = has_details.then(|| open(Some(case), is_first)).flatten();
-        panel = panel.or(own_panel.filter(|_| is_first));
+        if is_first {
+            panel = own_panel;
+        }
         let mut title = format!("{}: {} {}{}", case.name, case.verdict, case.time(), case.mark());
-        if let Some(message) = case.message.as_ref().filter(|_| has_details && own_panel.is_none())
+        if has_details
+            && own_panel.is_none()
+            && let Some(message) = &case.message
         {
             title += &format!(", {}", text::clipped(message, 200));
         }
@@ -107,31 +113,32 @@ fn row<'a>(run: &'a Run, panels: &mut Vec<Panel<'a>>, most_panels: usize) -> Row
     Row { run, share, panel, hidden: run.cases.len() - cells.len(), cells }
 }
 
-pub(crate) fn write(report: &Report, grading: &Grading, out: &mut dyn Write) -> Result<()> {
-    let (mut problems, mut places, mut panels) = (Vec::new(), HashMap::new(), Vec::new());
+/// Such as `2.00 s, 256 MiB`.
+fn limits(run: &Run) -> String {
+    let time = run.time_limit_ms.map(|limit| match &run.time_limit_origin {
+        Some(origin) => format!("{} ({origin})", text::milliseconds(limit)),
+        None => text::milliseconds(limit),
+    });
+    time.into_iter().chain(run.memory_limit_kib.map(|kib| format!("{} MiB", kib >> 10))).join(", ")
+}
+
+pub(super) fn write(report: &Report, grading: &Grading, out: &mut dyn Write) -> Result<()> {
+    let (mut grids, mut panels) = (IndexMap::new(), Vec::new());
     let most_panels = panels_of_a_run(report);
     for run in &report.runs {
-        let place = *places.entry(&run.problem).or_insert_with(|| {
-            let limits = [
-                run.time_limit_ms.map(|limit| match &run.time_limit_origin {
-                    Some(origin) => format!("{} ({origin})", text::milliseconds(limit)),
-                    None => text::milliseconds(limit),
-                }),
-                run.memory_limit_kib.map(|kib| format!("{} MiB", kib >> 10)),
-            ];
-            problems.push(Grid {
-                name: &run.problem,
-                limits: limits.into_iter().flatten().collect::<Vec<_>>().join(", "),
-                has_scores: false,
-                rows: Vec::new(),
-            });
-            problems.len() - 1
-        });
-        problems[place].has_scores |= run.points.is_scored();
-        problems[place].rows.push(row(run, &mut panels, most_panels));
+        let new = || Grid {
+            name: &run.problem,
+            limits: limits(run),
+            has_scores: false,
+            rows: Vec::new(),
+        };
+        let grid = grids.entry(&run.problem).or_insert_with(new);
+        grid.has_scores |= run.points.is_scored();
+        grid.rows.push(row(run, &mut panels, most_panels));
     }
+    let problems = grids.into_values().collect();
     let (lists, class) = (report.notes(), Class::of(report, grading));
-    let glances = class_summary::of(report, &class);
+    let glances = glance::of(report, &class);
     Ok(Page { report, standings: standings::of(report), glances, lists, problems, panels }
         .write_into(out)?)
 }

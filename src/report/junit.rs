@@ -65,25 +65,29 @@ fn suite(run: &Run) -> TestSuite {
     suite
 }
 
-pub(crate) fn write(report: &Report, out: &mut dyn Write) -> Result<()> {
+/// For what is missing from the report. A reader that only counts failures must not see a pass.
+fn remark(name: &str, message: &str, is_error: bool) -> TestCase {
+    let mut status = if is_error {
+        TestCaseStatus::non_success(NonSuccessKind::Error)
+    } else {
+        TestCaseStatus::skipped()
+    };
+    status.set_message(message);
+    TestCase::new(name, status)
+}
+
+pub(super) fn write(report: &Report, out: &mut dyn Write) -> Result<()> {
     let mut document = quick_junit::Report::new("judge");
     document.add_test_suites(report.runs.iter().map(suite));
     let mut own = TestSuite::new("judge");
-    let mut add = |name: &str, message: &str, is_error: bool| {
-        // A reader that only counts failures must not take such a run for a pass.
-        let mut status = if is_error {
-            TestCaseStatus::non_success(NonSuccessKind::Error)
-        } else {
-            TestCaseStatus::skipped()
-        };
-        status.set_message(message);
-        own.add_test_case(TestCase::new(name, status));
-    };
+
     if report.incomplete {
-        add("incomplete", "judging was interrupted, so this report is incomplete", true);
+        let message = "judging was interrupted, so this report is incomplete";
+        own.add_test_case(remark("incomplete", message, true));
     }
     for file in &report.left_out {
-        add(&file.path, &format!("not judged: {}", file.reason), file.needs_attention);
+        let message = format!("not judged: {}", file.reason);
+        own.add_test_case(remark(&file.path, &message, file.needs_attention));
     }
     document.add_test_suites((own.tests > 0).then_some(own));
     Ok(document.serialize(out)?)

@@ -1,8 +1,9 @@
 //! A summary for a CI job's page or a pull request.
 
-use super::details::DIFF;
+use super::details::Section;
 use super::summary;
-use crate::grading::{self, standings};
+use crate::grading::standings;
+use crate::model::text;
 use crate::record::{Report, Run};
 
 const DETAILED: usize = 10;
@@ -32,14 +33,15 @@ fn fenced(language: &str, content: &str) -> String {
     format!("{fence}{language}\n{content}\n{fence}\n\n")
 }
 
-fn table(headings: Vec<String>, rows: impl ExactSizeIterator<Item = Vec<String>>) -> String {
+fn table(headings: Vec<&str>, rows: impl ExactSizeIterator<Item = Vec<String>>) -> String {
     let line = |cells: Vec<String>| {
         format!("| {} |\n", cells.iter().map(|cell| plain(cell)).collect::<Vec<_>>().join(" | "))
     };
     let rule = format!("{}|\n", "|---".repeat(headings.len()));
     let rest = (rows.len() > MOST_ROWS)
         .then(|| format!("\n{} more rows are not shown.\n", rows.len() - MOST_ROWS));
-    line(headings) + &rule + &rows.take(MOST_ROWS).map(line).chain(rest).collect::<String>() + "\n"
+    let headings = line(headings.into_iter().map(String::from).collect());
+    headings + &rule + &rows.take(MOST_ROWS).map(line).chain(rest).collect::<String>() + "\n"
 }
 
 fn list(heading: &str, lines: &[String]) -> String {
@@ -61,7 +63,10 @@ fn failures(run: &Run) -> impl Iterator<Item = String> {
             .map(|message| format!("{}: {}\n\n", case.verdict, plain(message)))
             .unwrap_or_default();
         let sections = case.sections().into_iter().map(|(title, content)| {
-            format!("{title}:\n\n{}", fenced(if title == DIFF { "diff" } else { "text" }, content))
+            format!(
+                "{title}:\n\n{}",
+                fenced(if title == Section::Diff { "diff" } else { "text" }, content)
+            )
         });
         format!(
             "### {} on {}{}: {owner}\n\n{message}{}",
@@ -73,29 +78,24 @@ fn failures(run: &Run) -> impl Iterator<Item = String> {
     }))
 }
 
-pub(crate) fn render(report: &Report) -> String {
+pub(super) fn render(report: &Report) -> String {
     let mut page = format!("## judge: {}\n\n{}\n\n", report.outcome(), report.counts());
     if let Some(standings) = standings::of(report) {
-        let score = |text: String| standings.has_scores.then_some(text);
-        let headings = ["Rank".into(), "Contestant".into()]
-            .into_iter()
-            .chain(score("Score".into()))
-            .chain(["Solved".into()]);
-        let headings = headings.chain(standings.problems.iter().map(|name| name.to_string()));
-        let row = |row: &grading::Row| {
-            let cells = row.best.iter().map(|run| run.map_or("-".into(), standings::cell));
-            let own =
-                [row.rank.to_string(), row.contestant.into()].into_iter().chain(score(row.total()));
-            own.chain([row.solved.to_string()]).chain(cells).collect()
-        };
-        page += &table(headings.collect(), standings.rows.iter().map(row));
+        let mut headings = vec!["Rank", "Contestant"];
+        headings.extend(standings.has_scores.then_some("Score"));
+        headings.push("Solved");
+        headings.extend(&standings.problems);
+        let rows = standings.rows.iter().map(|row| standings.cells(row, summary::standings_cell));
+        page += &table(headings, rows);
     }
-    let headings =
-        ["Verdict", "Problem", "Submission", "Passed", "Slowest", "Memory", "First failure"];
-    let (mut headings, has_scores) = (headings.map(String::from).to_vec(), report.has_scores());
-    headings.splice(3..3, ["Score".into(), "Groups".into()].into_iter().filter(|_| has_scores));
+    let has_scores = report.has_scores();
+    let mut headings =
+        vec!["Verdict", "Problem", "Submission", "Passed", "Slowest", "Memory", "First failure"];
+    if has_scores {
+        headings.splice(3..3, ["Score", "Groups"]);
+    }
     let row = |run: &Run| {
-        let reason = crate::model::text::clipped(run.reason(), 160);
+        let reason = text::clipped(run.reason(), 160);
         let mut cells = vec![
             run.verdict.to_string(),
             run.problem.clone(),
@@ -105,12 +105,9 @@ pub(crate) fn render(report: &Report) -> String {
             summary::memory(run.peak_kib()),
             reason,
         ];
-        cells.splice(
-            3..3,
-            [run.score(), crate::model::text::clipped(run.groups_line(), 400)]
-                .into_iter()
-                .filter(|_| has_scores),
-        );
+        if has_scores {
+            cells.splice(3..3, [run.score(), text::clipped(run.groups_line(), 400)]);
+        }
         cells
     };
     page += &table(headings, report.runs.iter().map(row));

@@ -1,8 +1,11 @@
-//! The JSON model of a run, and every format that is rendered from it.
+//! Renders a stored report in every [`Format`], and delivers it to the [`Outputs`] that flags name.
+//!
+//! It decides nothing: verdicts and statuses come from `record`, and grades from `grading`.
 
 mod annotations;
-mod class_summary;
+
 mod csv;
+mod destination;
 mod details;
 mod diagnosis;
 mod feedback;
@@ -11,27 +14,24 @@ mod html;
 mod junit;
 mod left_out;
 mod markdown;
-mod result_file;
 mod seal;
 mod summary;
 mod terminal;
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
+pub(crate) use destination::ResultFile;
 pub(crate) use details::terminal_sections;
 pub(crate) use diagnosis::terminal_diagnosis;
-pub(crate) use result_file::ResultFile;
 use seal::Place;
 
 use crate::console::{self, Stream};
 use crate::files;
-use crate::grading::Class;
-use crate::grading::Grading;
+use crate::grading::{Class, Grading};
 use crate::model::{Status, text};
-use crate::record::Report;
-use crate::record::json;
+use crate::record::{Report, json};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Format {
@@ -45,25 +45,13 @@ pub(crate) enum Format {
 
 /// Where a report goes.
 pub(crate) struct Outputs {
-    files: Vec<(Format, PathBuf)>,
-    /// The real paths of the reports that the command reads.
-    read: Vec<PathBuf>,
+    files: Vec<(Format, ResultFile)>,
     is_verbose: bool,
     /// People have seen all but the diagnoses.
     is_announced: bool,
     grading: Grading,
     /// The folder for each person's page.
     feedback: Option<PathBuf>,
-}
-
-fn is_stdout(path: &Path) -> bool {
-    path == Path::new("-") || path == Path::new("/dev/stdout")
-}
-
-/// Every command of a step adds to the one summary.
-fn is_step_summary(path: &Path) -> bool {
-    std::env::var_os("GITHUB_STEP_SUMMARY")
-        .is_some_and(|summary| files::real_path(summary.as_ref()) == files::real_path(path))
 }
 
 impl Format {
@@ -78,12 +66,6 @@ impl Format {
         }
     }
 
-    fn render(self, report: &Report, grading: &Grading) -> Result<String> {
-        let mut bytes = Vec::new();
-        self.write(report, grading, &mut bytes)?;
-        Ok(String::from_utf8(bytes)?)
-    }
-
     fn kind(self) -> seal::Kind {
         let (name, place) = match self {
             Self::Json => ("JSON report", Place::WhiteSpace),
@@ -95,22 +77,6 @@ impl Format {
         };
         seal::Kind { name, place }
     }
-
-    /// Writes to a pipe, a device or standard output, any of which may block.
-    fn send(self, content: &str, path: &Path) -> Result<()> {
-        if !is_stdout(path) {
-            return files::replace_with(path, |out| Ok(out.write_all(content.as_bytes())?));
-        }
-        // Standard output is often a CI log.
-        let content = if self == Self::Json {
-            content.replace("##", "#\\u0023")
-        } else {
-            console::defused(content)
-        };
-        let mut out = std::io::stdout().lock();
-        console::unless_closed(out.write_all(content.as_bytes()).and_then(|()| out.flush()))
-            .context("cannot write to standard output")
-    }
 }
 
 impl Outputs {
@@ -120,52 +86,35 @@ impl Outputs {
         read: &[PathBuf],
         is_verbose: bool,
     ) -> Result<Self> {
-        ensure!(
-            files.iter().filter(|(_, path)| is_stdout(path)).count() <= 1,
-            "only one report can go to standard output"
-        );
-        let outputs = Self {
-            files,
-            read: read.iter().map(|path| files::real_path(path)).collect(),
-            is_verbose,
-            is_announced: false,
-            grading: Grading::default(),
-            feedback: None,
-        };
-        let mut seen = Vec::new();
-        for (format, path) in outputs.files.iter().filter(|(_, path)| !is_stdout(path)) {
-            files::check_writable(path)?;
-            if !files::is_stream(path) && !is_step_summary(path) {
-                outputs.check_replaceable(*format, path)?;
-            }
-            let real = files::real_path(path);
+        let read: Vec<_> = read.iter().map(|path| files::real_path(path)).collect();
+        let (mut checked, mut seen) = (Vec::new(), Vec::new());
+        for (format, path) in files {
+            let real = files::real_path(&path);
+            let file = ResultFile::checked(&path, format.kind(), read.contains(&real))?;
+            let may_repeat = file.is_stdout() || real.starts_with("/dev");
             ensure!(
-                !seen.contains(&real) || real.starts_with("/dev"),
+                may_repeat || !seen.contains(&real),
                 "{}: named for two reports",
                 path.display()
             );
             seen.push(real);
+            checked.push((format, file));
         }
-        Ok(outputs)
-    }
-
-    fn check_replaceable(&self, format: Format, path: &Path) -> Result<()> {
-        format.kind().check(path, self.read.contains(&files::real_path(path)))
-    }
-
-    fn save(&self, format: Format, report: &Report, path: &Path) -> Result<()> {
-        if is_step_summary(path) {
-            let gap = if path.metadata().is_ok_and(|meta| meta.len() > 0) { "\n" } else { "" };
-            let content = format.render(report, &self.grading)?;
-            return files::append(path, format!("{gap}{content}").as_bytes());
-        }
-        // It may have been edited while judging went on.
-        self.check_replaceable(format, path)?;
-        format.kind().write(path, |out| format.write(report, &self.grading, out))
+        let on_stdout = checked.iter().filter(|(_, file)| file.is_stdout()).count();
+        ensure!(on_stdout <= 1, "only one report can go to standard output");
+        Ok(Self {
+            files: checked,
+            is_verbose,
+            is_announced: false,
+            grading: Grading::default(),
+            feedback: None,
+        })
     }
 
     pub(crate) fn graded(self, grading: Grading, feedback: Option<PathBuf>) -> Result<Self> {
-        feedback.as_deref().map(feedback::check_folder).transpose()?;
+        if let Some(folder) = &feedback {
+            feedback::check_folder(folder)?;
+        }
         Ok(Self { grading, feedback, ..self })
     }
 
@@ -176,7 +125,9 @@ impl Outputs {
             return Ok(());
         }
         let class = Class::of(report, &self.grading);
-        class.warnings.iter().for_each(|warning| console::warn(warning));
+        for warning in &class.warnings {
+            console::warn(warning);
+        }
         let Some(folder) = &self.feedback else { return Ok(()) };
         let stale = feedback::write(report, &class, &self.grading, folder)?;
         if !stale.is_empty() {
@@ -187,7 +138,7 @@ impl Outputs {
     }
 
     fn stream_for_people(&self) -> Stream {
-        if self.files.iter().any(|(_, path)| is_stdout(path)) { Stream::Err } else { Stream::Out }
+        if self.files.iter().any(|(_, file)| file.is_stdout()) { Stream::Err } else { Stream::Out }
     }
 
     /// Shows the verdicts now, so that nobody waits for a diagnosis to learn them.
@@ -215,13 +166,15 @@ impl Outputs {
             if !is_json {
                 report.make_visible();
             }
-            for (format, path) in
+            for (format, file) in
                 self.files.iter().filter(|(format, _)| (*format == Format::Json) == is_json)
             {
-                if is_stdout(path) || files::is_stream(path) {
-                    unsent.push((format, path, format.render(&report, &self.grading)));
+                let write = |out: &mut dyn Write| format.write(&report, &self.grading, out);
+                if file.is_stream() {
+                    let mut content = Vec::new();
+                    unsent.push((file, write(&mut content).map(|()| content)));
                 } else {
-                    note(self.save(*format, &report, path));
+                    note(file.fill(write));
                 }
             }
         }
@@ -232,8 +185,8 @@ impl Outputs {
             terminal::render(&report, self.is_verbose)
         };
         drop(saving);
-        for (format, path, content) in unsent {
-            note(content.and_then(|content| format.send(&content, path)));
+        for (file, content) in unsent {
+            note(content.and_then(|content| file.fill(|out| Ok(out.write_all(&content)?))));
         }
         let stream = self.stream_for_people();
         note(stream.print(&for_people));

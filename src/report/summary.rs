@@ -1,7 +1,8 @@
 //! The figures and sentences that several formats share.
 
-use std::collections::BTreeMap;
+use itertools::Itertools;
 
+use crate::grading::{Row, Standings};
 use crate::model::{Bytes, Status, Verdict, text};
 use crate::record::{Case, Group, Report, Run};
 
@@ -33,6 +34,51 @@ fn points(score: Option<f64>, most: Option<f64>) -> String {
     }
 }
 
+pub(super) fn standings_cell(run: &Run) -> String {
+    match run.verdict {
+        _ if run.is_unbuilt() => run.verdict.to_string(),
+        verdict if run.points.is_scored() => format!("{verdict} {}", run.score()),
+        Verdict::Ac => run.verdict.to_string(),
+        verdict => format!("{verdict} {}", run.tally()),
+    }
+}
+
+/// The cases that a run is blamed for, in a few words.
+pub(super) fn failing_cases(run: &Run) -> String {
+    let names: Vec<_> = run.mistakes().map(|case| &case.name).collect();
+    match names.len() {
+        0 => "does not compile".into(),
+        count if count == run.cases.len() && count > 1 => "every case".into(),
+        _ => text::some_of(&names, 3),
+    }
+}
+
+/// Such as `80 cases (78 AC, 2 WA)`.
+fn count_verdicts(verdicts: impl Iterator<Item = Verdict>, noun: &str) -> String {
+    let counts = verdicts.counts();
+    let parts =
+        counts.iter().sorted().map(|(verdict, count)| format!("{count} {verdict}")).join(", ");
+    let total = text::count(counts.values().sum(), noun);
+    if parts.is_empty() { total } else { format!("{total} ({parts})") }
+}
+
+impl Row<'_> {
+    pub(super) fn total(&self) -> String {
+        text::score(self.score, None)
+    }
+}
+
+impl Standings<'_> {
+    /// The rank, the name, the score if any problem has one, the number solved, and each problem.
+    pub(super) fn cells(&self, row: &Row, cell: impl Fn(&Run) -> String) -> Vec<String> {
+        let mut cells = vec![row.rank.to_string(), row.contestant.into()];
+        cells.extend(self.has_scores.then(|| row.total()));
+        cells.push(row.solved.to_string());
+        cells.extend(row.best.iter().map(|run| run.map_or("-".into(), &cell)));
+        cells
+    }
+}
+
 impl Group {
     pub(super) fn points(&self) -> String {
         points(self.score, self.max_score)
@@ -41,7 +87,7 @@ impl Group {
 
 impl Run {
     /// Such as `30/100`. Empty if the problem gives no score.
-    pub(crate) fn score(&self) -> String {
+    pub(super) fn score(&self) -> String {
         if self.points.is_scored() {
             points(self.points.score, self.points.max_score)
         } else {
@@ -54,12 +100,7 @@ impl Run {
         let groups = self.points.groups.iter();
         groups
             .map(|group| format!("{} {} {}", group.name, group.verdict, group.points()))
-            .collect::<Vec<_>>()
             .join(", ")
-    }
-
-    pub(crate) fn file_name(&self) -> &str {
-        self.submission.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
     }
 
     pub(super) fn reused(&self) -> usize {
@@ -71,7 +112,7 @@ impl Run {
         Some(self.reused()).filter(|&count| count > 0).map(|count| format!("{count} reused"))
     }
 
-    pub(crate) fn tally(&self) -> String {
+    pub(super) fn tally(&self) -> String {
         format!("{}/{}", self.passed(), self.cases.len())
     }
 
@@ -91,23 +132,9 @@ impl Run {
         self.cases.iter().filter_map(|case| case.memory_kib).max()
     }
 
-    /// The line of a compiler's message that says the most.
-    pub(crate) fn headline(&self) -> Option<&str> {
-        let message = self.message.as_deref().or(self.points.score_error.as_deref())?;
-        let is_error =
-            |line: &&str| self.verdict == Verdict::Ce && line.to_lowercase().contains("error");
-        message.lines().find(is_error).or(message.lines().next()).map(str::trim)
-    }
-
     /// Such as `sample/2: line 1, column 1: expected 3, got 4`.
     pub(super) fn reason(&self) -> String {
-        let of_case = |case: &Case| {
-            [Some(case.name.as_str()), case.message.as_deref()]
-                .into_iter()
-                .flatten()
-                .collect::<Vec<_>>()
-                .join(": ")
-        };
+        let of_case = |case: &Case| [&case.name].into_iter().chain(&case.message).join(": ");
         self.headline().map(str::to_owned).or(self.first_failure().map(of_case)).unwrap_or_default()
     }
 
@@ -149,34 +176,28 @@ impl Report {
         }
     }
 
-    /// Such as `80 cases: 78 AC, 2 WA`.
+    /// Such as `2 runs (1 AC, 1 WA), 80 cases (78 AC, 2 WA)`.
     pub(super) fn counts(&self) -> String {
-        let tally = |verdicts: &mut dyn Iterator<Item = Verdict>, noun: &str| {
-            let mut counts = BTreeMap::new();
-            verdicts.for_each(|verdict| *counts.entry(verdict).or_insert(0) += 1);
-            let parts: Vec<_> =
-                counts.iter().map(|(verdict, count)| format!("{count} {verdict}")).collect();
-            let total = text::count(counts.values().sum(), noun);
-            if parts.is_empty() { total } else { format!("{total} ({})", parts.join(", ")) }
-        };
-        let mut cases = tally(
-            &mut self.runs.iter().flat_map(|run| &run.cases).map(|case| case.verdict),
-            "case",
-        );
-        if let count @ 1.. = self.runs.iter().map(Run::reused).sum::<usize>() {
-            cases += &format!(", {count} reused");
+        let mut parts = Vec::new();
+        parts
+            .extend(self.shard.as_ref().map(|mark| format!("shard {}/{}", mark.index, mark.count)));
+        if self.runs.len() != 1 {
+            parts.push(count_verdicts(self.runs.iter().map(|run| run.verdict), "run"));
         }
-        let shard = self
-            .shard
-            .as_ref()
-            .map(|mark| format!("shard {}/{}, ", mark.index, mark.count))
-            .unwrap_or_default();
-        match self.runs.len() {
-            1 => shard + &cases,
-            _ => format!(
-                "{shard}{}, {cases}",
-                tally(&mut self.runs.iter().map(|run| run.verdict), "run")
-            ),
+        let cases = self.runs.iter().flat_map(|run| &run.cases);
+        parts.push(count_verdicts(cases.map(|case| case.verdict), "case"));
+        if let count @ 1.. = self.runs.iter().map(Run::reused).sum::<usize>() {
+            parts.push(format!("{count} reused"));
+        }
+        parts.join(", ")
+    }
+
+    /// Such as ` (sum, a.py)`, if there are several runs to tell apart.
+    pub(super) fn which_run(&self, run: &Run) -> String {
+        if self.runs.len() > 1 {
+            format!(" ({}, {})", run.problem, run.submission)
+        } else {
+            String::new()
         }
     }
 }

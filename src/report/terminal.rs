@@ -1,6 +1,5 @@
 //! The report for people: failures first, then a line for each run, then the counts.
 
-use super::left_out::List;
 use super::{details, diagnosis, summary};
 use crate::console::{self, BAD, DOUBTFUL, FAINT, GOOD, STRONG, paint, style_of};
 use crate::grading::{self, standings};
@@ -23,8 +22,7 @@ fn failure(report: &Report, run: &Run, case: Option<&Case>) -> String {
         );
         return format!("{} {}\n{message}\n", badge(run.verdict), paint(STRONG, owner));
     };
-    let owner =
-        if report.runs.len() > 1 { paint(FAINT, format!(" ({owner})")) } else { String::new() };
+    let owner = details::faint(&report.which_run(run));
     let message = case.message.as_ref().map(|message| format!(": {message}")).unwrap_or_default();
     format!(
         "{} {}{}{owner}{message}\n{}\n",
@@ -39,12 +37,10 @@ fn failure(report: &Report, run: &Run, case: Option<&Case>) -> String {
 fn failures(report: &Report, is_verbose: bool) -> String {
     let mut all = Vec::new();
     for (place, run) in report.runs.iter().enumerate() {
-        let is_excused = run.is_known_failure();
-        all.extend(
-            (run.points.score_error.is_some()
-                || run.message.is_some() && (is_verbose || !is_excused))
-                .then_some((0, place, None)),
-        );
+        let shows_message = run.message.is_some() && (is_verbose || !run.is_known_failure());
+        if shows_message || run.points.score_error.is_some() {
+            all.push((0, place, None));
+        }
         let cases =
             run.failures().filter(|case| is_verbose || !case.is_known_failure(case.verdict));
         let most = if is_verbose { usize::MAX } else { DETAILED };
@@ -134,27 +130,16 @@ fn runs(report: &Report) -> String {
 }
 
 fn standings_table(standings: &grading::Standings) -> String {
-    let score = if standings.has_scores { "score" } else { "" };
-    let headings = ["#", "contestant", score, "solved"];
-    let headings = headings.iter().chain(&standings.problems);
-    let mut rows = vec![headings.map(|heading| paint(STRONG, heading)).collect::<Vec<_>>()];
-    for row in &standings.rows {
-        let cells = row.best.iter().map(|run| {
-            run.map_or("-".into(), |run| paint(style_of(run.verdict), standings::cell(run)))
-        });
-        rows.push(
-            [
-                row.rank.to_string(),
-                row.contestant.into(),
-                if standings.has_scores { row.total() } else { String::new() },
-                row.solved.to_string(),
-            ]
-            .into_iter()
-            .chain(cells)
-            .collect(),
-        );
-    }
-    format!("\n{}\n", console::table(&rows, |column| matches!(column, 0 | 2 | 3)))
+    let own: &[_] = if standings.has_scores {
+        &["#", "contestant", "score", "solved"]
+    } else {
+        &["#", "contestant", "solved"]
+    };
+    let headings = own.iter().chain(&standings.problems).map(|heading| paint(STRONG, heading));
+    let cell = |run: &Run| paint(style_of(run.verdict), summary::standings_cell(run));
+    let mut rows = vec![headings.collect()];
+    rows.extend(standings.rows.iter().map(|row| standings.cells(row, cell)));
+    format!("\n{}\n", console::table(&rows, |column| column != 1 && column < own.len()))
 }
 
 fn list(heading: &str, lines: &[String], most: usize) -> String {
@@ -185,20 +170,13 @@ fn closing(report: &Report) -> String {
     let mut failing = report.runs.iter().filter(|run| run.new_failures().next().is_some());
     if let Some(run) = failing.next() {
         if failing.next().is_none() {
-            let owner = if report.runs.len() > 1 {
-                format!(" ({}, {})", run.problem, run.submission)
-            } else {
-                String::new()
-            };
+            let owner = report.which_run(run);
             let names: Vec<_> = run.new_failures().map(|case| &case.name).collect();
             shown += &format!("Failing{owner}: {}\n", text::some_of(&names, LISTED));
         }
-        shown.extend(
-            run.new_failures()
-                .next()
-                .and_then(|case| run.rerun_of(case))
-                .map(|command| format!("Rerun: {command}\n")),
-        );
+        if let Some(command) = run.new_failures().next().and_then(|case| run.rerun_of(case)) {
+            shown += &format!("Rerun: {command}\n");
+        }
         shown.extend(run.shrink.iter().map(|command| format!("Shrink: {command}\n")));
     }
     if report.runs.iter().any(|run| run.failures().any(|case| case.verdict == Verdict::Unchecked)) {
@@ -210,10 +188,12 @@ fn closing(report: &Report) -> String {
     shown
 }
 
-pub(crate) fn render(report: &Report, is_verbose: bool) -> String {
+pub(super) fn render(report: &Report, is_verbose: bool) -> String {
     let most = if is_verbose { usize::MAX } else { LISTED };
     let mut shown = diagnosis::passing_cases(report, most) + &failures(report, is_verbose);
-    shown.extend(report.runs.iter().filter(|_| is_verbose).map(every_case));
+    if is_verbose {
+        shown.extend(report.runs.iter().map(every_case));
+    }
     let grouped: Vec<_> = report
         .runs
         .iter()
@@ -225,18 +205,18 @@ pub(crate) fn render(report: &Report, is_verbose: bool) -> String {
     shown.extend(report.time_limit_lines().map(|line| paint(FAINT, line) + "\n"));
     shown += &runs(report);
     shown.extend(standings::of(report).as_ref().map(standings_table));
-    for List { heading, code, paths, needs_attention } in report.lists_left_out() {
-        shown += &match code == ReasonCode::NoInput {
-            true => format!(
-                "{} without an input: {}\n",
-                text::count(paths.len(), "answer"),
-                text::some_of(&paths, most)
-            ),
-            false => list(&heading, &paths, if needs_attention { usize::MAX } else { most }),
-        };
+    for (heading, files) in report.lists_left_out() {
+        let paths: Vec<_> = files.iter().map(|file| file.path.clone()).collect();
+        if files[0].code == ReasonCode::NoInput {
+            let answers = text::count(paths.len(), "answer");
+            shown += &format!("{answers} without an input: {}\n", text::some_of(&paths, most));
+        } else {
+            shown +=
+                &list(&heading, &paths, if files[0].needs_attention { usize::MAX } else { most });
+        }
     }
     for (heading, lines) in baseline::changes(report) {
-        shown += &list(heading, &lines, most);
+        shown += &list(&heading, &lines, most);
     }
     shown + &closing(report)
 }

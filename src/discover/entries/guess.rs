@@ -1,13 +1,11 @@
 //! Tells the language of a file whose extension does not.
 
 use std::path::Path;
-use std::sync::LazyLock;
 
 use bstr::ByteSlice;
-use regex_lite::Regex;
 
 use crate::files;
-use crate::language::Languages;
+use crate::language::{Languages, patterns};
 use crate::model::Bytes;
 
 /// The first that matches tells the language.
@@ -34,19 +32,16 @@ fn is_plain_text(path: &Path) -> bool {
 
 /// For `a.py.txt`, which editors and mail programs make of `a.py`.
 pub(super) fn by_inner_extension(path: &Path, languages: &Languages) -> Option<String> {
-    let inner = Path::new(path.file_stem().filter(|_| is_plain_text(path))?);
-    Some(languages.of(inner)?.id.clone())
+    let inner = languages.of(Path::new(path.file_stem()?))?;
+    is_plain_text(path).then(|| inner.id.clone())
 }
 
 /// For a file with `.txt` or no extension.
 pub(crate) fn by_content(path: &Path, languages: &Languages) -> Option<String> {
-    static PATTERNS: LazyLock<Vec<(&str, Regex)>> = LazyLock::new(|| {
-        SIGNS.iter().map(|(id, sign)| (*id, Regex::new(sign).expect("a valid pattern"))).collect()
-    });
     let start =
         is_plain_text(path).then(|| files::clean_bytes(files::start_of(path, Bytes::kib(16))))?;
     let text = Some(start.to_str_lossy()).filter(|text| !text.contains('\0'))?;
-    let (id, _) = PATTERNS.iter().find(|(_, sign)| sign.is_match(&text))?;
+    let (id, _) = SIGNS.iter().find(|(_, sign)| patterns::has(sign, &text))?;
     Some(languages.named(id)?.id.clone())
 }
 
@@ -60,10 +55,6 @@ pub(super) fn prints_something(path: &Path) -> bool {
 
 /// Whether a source does something when it is run, and does not only define things.
 pub(super) fn acts_by_itself(path: &Path) -> bool {
-    static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
-        let acts =
-            r"(?m)^((if|for|while|try|with)\b|[\w.]+ ?\()|\b(int|void|fn|func|fun)\s+main\s*\(";
-        Regex::new(acts).expect("a valid pattern")
-    });
-    PATTERN.is_match(&files::clean_bytes(files::start_of(path, Bytes::mib(1))).to_str_lossy())
+    let acts = r"(?m)^((if|for|while|try|with)\b|[\w.]+ ?\()|\b(int|void|fn|func|fun)\s+main\s*\(";
+    patterns::has(acts, &files::clean_bytes(files::start_of(path, Bytes::mib(1))).to_str_lossy())
 }

@@ -1,5 +1,5 @@
 //! Finds the submissions that paths stand for, the problem and the contestant of each, and a reason
-//! for every file that is not judged.
+//! for every file that is not judged. [`find`] answers a [`Request`] with what is [`Found`].
 
 mod candidate;
 mod download;
@@ -52,7 +52,8 @@ fn is_among(list: &str, word: Option<&str>) -> bool {
     list.split(' ').any(|known| Some(known) == word)
 }
 
-struct Search<'a> {
+/// All the files that may be submissions, while their problems and owners are worked out.
+struct Survey<'a> {
     request: &'a Request<'a>,
     problems: &'a [Problem],
     candidates: Vec<Candidate<'a>>,
@@ -62,7 +63,7 @@ struct Search<'a> {
     rivals: Arc<[PathBuf]>,
 }
 
-impl Search<'_> {
+impl Survey<'_> {
     fn assign_problems(&mut self) {
         let sources: Vec<_> = self.candidates.iter().filter(|one| one.is_source()).collect();
         let is_lone_source = matches!(sources[..], [only] if !only.is_from_folder());
@@ -104,7 +105,7 @@ impl Search<'_> {
             original: original.map(Box::new),
             handed_in: HandedIn {
                 contestant_id: sender.and_then(|sender| sender.id.clone()),
-                sender: sender.cloned(),
+                sender: sender.cloned().map(Box::new),
                 unnamed: one.is_unnamed,
                 late: one.place.tag.as_ref().is_some_and(|tag| tag.is_late),
                 attempt,
@@ -253,15 +254,9 @@ impl Search<'_> {
         let (mut left_out, reasons) = (Vec::new(), self.reasons());
         let attempts = self.attempts(&reasons);
         for (at, (one, reason)) in self.candidates.iter().zip(reasons).enumerate() {
+            let (shown, owner, problems) = (one.place.shown.display(), &one.owner, &one.problems);
             log::debug!(
-                "{} is by {}, for the problems {:?}: {}",
-                one.place.shown.display(),
-                one.owner,
-                self.problems[one.problems.clone()]
-                    .iter()
-                    .map(|problem| &problem.name)
-                    .collect::<Vec<_>>(),
-                reason.as_ref().map_or("judged".into(), Reason::to_string)
+                "{shown} is by {owner}, for the problems {problems:?}; left out: {reason:?}"
             );
             if let Some(reason) = reason {
                 left_out.push((one, reason));
@@ -296,7 +291,7 @@ impl Search<'_> {
             }
             let is_everyones = self.may_be_everyones(one);
             let contestant =
-                known.or(is_stranger.then(|| one.owner.clone())).filter(|_| !is_everyones);
+                if is_everyones { None } else { known.or(is_stranger.then(|| one.owner.clone())) };
             let lacks = |at| contestant.as_ref().is_some_and(|name| people.lacks(name, at));
             let may_hold_any = matches!(one.kind, Kind::Unopened(_)) && problem.is_none();
             let lacks_problem = !is_nobodys && lacks(problem)
@@ -304,12 +299,13 @@ impl Search<'_> {
             let needs_attention = reason == Reason::NoProblem
                 || is_everyones
                 || reason != Reason::Imported && (is_stranger || lacks_problem);
-            if let Some(name) = contestant.as_ref().filter(|_| needs_attention) {
+            if needs_attention && let Some(name) = &contestant {
                 people.add(name, problem);
             }
-            let problem = problem
-                .filter(|_| one.problems.len() == 1)
-                .map(|at| self.problems[at].name.clone());
+            let problem = match &self.problems[one.problems.clone()] {
+                [only] => Some(only.name.clone()),
+                _ => None,
+            };
             found.left_out.push(LeftOut {
                 problem,
                 sender: one
@@ -334,14 +330,14 @@ pub(crate) fn find(
     engine: &Engine,
 ) -> Result<Found> {
     let candidates = candidate::gather(request, problems, languages, engine.cancel())?;
-    let mut search =
-        Search { request, problems, candidates, is_one_problem: false, rivals: Arc::default() };
-    search.assign_problems();
-    search.read_sources(languages, engine)?;
-    search.join_lone_persons_parts(engine)?;
-    let owners = search.assign_owners();
-    search.find_own_folders();
-    search.find_own_modules(engine)?;
-    search.find_other_work();
-    Ok(search.account(&owners))
+    let mut survey =
+        Survey { request, problems, candidates, is_one_problem: false, rivals: Arc::default() };
+    survey.assign_problems();
+    survey.read_sources(languages, engine)?;
+    survey.join_lone_persons_parts(engine)?;
+    let owners = survey.assign_owners();
+    survey.find_own_folders();
+    survey.find_own_modules(engine)?;
+    survey.find_other_work();
+    Ok(survey.account(&owners))
 }

@@ -1,10 +1,12 @@
 //! With one problem every source goes to it, also those that were handed in for another.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
-use super::{Search, owners};
+use itertools::Itertools;
 
-impl Search<'_> {
+use super::{Candidate, Survey, owners};
+
+impl Survey<'_> {
     /// Of one person's sources, those with a name of their own, if another names the problem.
     fn named_otherwise(&self, own: &[usize]) -> Option<Vec<usize>> {
         let names = |at: usize| &self.candidates[at].place.names[..];
@@ -27,12 +29,12 @@ impl Search<'_> {
         if self.problems.len() != 1 {
             return;
         }
-        let mut by_owner = HashMap::<_, Vec<_>>::new();
-        for (at, one) in self.candidates.iter().enumerate() {
-            if one.is_from_folder() && one.may_be_entry() && !one.is_owners_module {
-                by_owner.entry(&one.owner).or_default().push(at);
-            }
-        }
+        let is_entry =
+            |one: &Candidate| one.is_from_folder() && one.may_be_entry() && !one.is_owners_module;
+        let by_owner = self
+            .positions(is_entry)
+            .into_iter()
+            .into_group_map_by(|&at| &self.candidates[at].owner);
         let stem = |at: &usize| self.candidates[*at].stem().to_lowercase();
         let (mut found, mut unclear, mut uses) = (Vec::new(), Vec::new(), HashMap::new());
         for own in by_owner.values() {
@@ -40,7 +42,7 @@ impl Search<'_> {
                 unclear.push(own);
                 continue;
             };
-            for name in others.iter().map(stem).collect::<HashSet<_>>() {
+            for name in others.iter().map(stem).unique() {
                 *uses.entry(name).or_insert(0_usize) += 1;
             }
             found.extend(others);
@@ -51,6 +53,8 @@ impl Search<'_> {
         for own in unclear.into_iter().filter(|own| !own.iter().all(is_usual)) {
             found.extend(own.iter().copied().filter(is_usual));
         }
-        found.into_iter().for_each(|at| self.candidates[at].is_other_work = true);
+        for at in found {
+            self.candidates[at].is_other_work = true;
+        }
     }
 }

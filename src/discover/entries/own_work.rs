@@ -6,11 +6,11 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::owners::{self, Owners};
-use super::{Candidate, Search, guess};
+use super::{Candidate, Survey, guess};
 use crate::engine::{Engine, Submission};
 use crate::model::Reason;
 
-impl Search<'_> {
+impl Survey<'_> {
     /// Lets a person import their own modules, also those that look like solutions.
     pub(super) fn find_own_folders(&mut self) {
         let mut sole_owners = HashMap::new();
@@ -59,7 +59,7 @@ impl Search<'_> {
         Ok(modules)
     }
 
-    fn positions(&self, is_wanted: impl Fn(&Candidate) -> bool) -> Vec<usize> {
+    pub(super) fn positions(&self, is_wanted: impl Fn(&Candidate) -> bool) -> Vec<usize> {
         (0..self.candidates.len()).filter(|&at| is_wanted(&self.candidates[at])).collect()
     }
 
@@ -111,8 +111,10 @@ impl Search<'_> {
         let mut by_owner = HashMap::<_, Vec<_>>::new();
         for (at, one) in self.candidates.iter().enumerate() {
             let counts = reasons[at].is_none() && one.is_from_folder() && !one.is_other_work;
-            for problem in one.problems.clone().filter(|_| counts) {
-                by_owner.entry((&one.owner, problem)).or_default().push(at);
+            if counts {
+                for problem in one.problems.clone() {
+                    by_owner.entry((&one.owner, problem)).or_default().push(at);
+                }
             }
         }
         let mut places = HashMap::new();

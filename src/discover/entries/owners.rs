@@ -211,3 +211,48 @@ impl People {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn contestants_are_what_tells_the_paths_apart() {
+        // The problem is `sum`, and `-` is nobody.
+        for (paths, expected) in [
+            ("e/ana/sum e/bo/sum", "ana bo"),
+            ("e/sum/ana e/sum/bo", "ana bo"),
+            ("e/ana_sum e/bo-sum", "ana bo"),
+            ("e/sum/ana/sum e/sum/bo/src/main", "ana bo"),
+            ("e/ana/v2/sum e/ana/old/sum e/bo/sum", "ana ana bo"),
+            ("e/red/ana/sum e/blue/ana/sum", "red/ana blue/ana"),
+            ("e/sol/sum e/main/sum", "sol main"),
+            ("ana/sum ana/src/main", "ana ana"),
+            ("sum/sol sum/sol", "- -"),
+        ] {
+            let parse = |path: &str| {
+                let names: Vec<_> = path.split('/').map(String::from).collect();
+                let named = names.iter().rposition(|name| name.contains("sum"));
+                OwnerPath::new(names, named.map(|at| ("sum", at)))
+            };
+            let paths: Vec<_> = paths.split(' ').map(parse).collect();
+            let owners = Owners::of(&Vec::from_iter(&paths));
+            let names = paths.iter().map(|path| owners.name(path).unwrap_or("-".into()));
+            assert_eq!(Vec::from_iter(names).join(" "), expected);
+        }
+    }
+
+    #[test]
+    fn a_file_belongs_to_the_person_in_or_above_whose_folder_it_lies() {
+        let mut people = People::default();
+        people.add("ana/code", Some(0));
+        for (folder, person) in [
+            ("ana/code/lib", Some("ana/code")),
+            ("ana", Some("ana/code")),
+            ("ana/x", None),
+            ("an", None),
+        ] {
+            assert_eq!(people.known(folder).as_deref(), person, "{folder}");
+        }
+    }
+}

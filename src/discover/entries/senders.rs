@@ -2,11 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
-
-use regex_lite::Regex;
 
 use crate::files;
+use crate::language::patterns;
 use crate::model::{Platform, Sender, text};
 
 /// A person or a group, a number, and the plug-in that took the work. A flat download goes on with
@@ -30,8 +28,8 @@ pub(super) struct Tag {
 }
 
 fn moodle(name: &str) -> Option<Tag> {
-    static PATTERN: LazyLock<Regex> = LazyLock::new(|| Regex::new(MOODLE).expect("a pattern"));
-    let found = name.contains("_assignsubmission_").then(|| PATTERN.captures(name))??;
+    let found =
+        name.contains("_assignsubmission_").then(|| patterns::get(MOODLE).captures(name))??;
     let part = |at| found.get(at).map(|part| part.as_str().to_owned());
     let sender =
         Sender { name: part(1)?, id: part(2), platform: Platform::Moodle, ..Sender::default() };
@@ -39,8 +37,7 @@ fn moodle(name: &str) -> Option<Tag> {
 }
 
 fn canvas(name: &str) -> Option<Tag> {
-    static PATTERN: LazyLock<Regex> = LazyLock::new(|| Regex::new(CANVAS).expect("a pattern"));
-    let found = PATTERN.captures(name)?;
+    let found = patterns::get(CANVAS).captures(name)?;
     let part = |at| found.get(at).map(|part| part.as_str().to_owned());
     let name = part(2).map(|id| format!("anon_{id}")).or(part(3).filter(|name| !name.is_empty()));
     let sender = Sender {

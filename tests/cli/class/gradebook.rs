@@ -1,7 +1,5 @@
 //! What a cell holds, and who has a row.
 
-use serde_json::json;
-
 use super::{ECHO_PY, THREE_PY, course, grades};
 use crate::support::{Desk, SUM_PY, needs};
 
@@ -62,23 +60,6 @@ fn what_could_not_be_judged_is_empty_with_a_reason() {
     // No other attempt can be better than one with every point.
     desk.write("e/ana/sum.py", SUM_PY).write("e/ana/sum.scala", "").judge(GRADE).exits(2);
     assert_eq!(grades(&desk), ["ana|100|100|200"]);
-}
-
-#[test]
-fn a_score_that_a_report_lacks_is_not_made_up() {
-    let desk = course();
-    let passed = json!([{"name": "1", "verdict": "AC"}]);
-    let runs = json!([
-        {"problem": "custom", "submission": "a", "verdict": "AC", "max_score": 30, "cases": passed},
-        {"problem": "cost", "submission": "a", "verdict": "AC", "score": 9, "minimised": true, "cases": passed},
-        {"problem": "cut", "submission": "a", "verdict": "SKIPPED", "cases": [{"name": "1", "verdict": "SKIPPED"}]},
-    ]);
-    desk.write("r.json", json!({"format": 1, "incomplete": true, "runs": runs}).to_string());
-    desk.judge("report r.json --gradebook g.csv");
-    assert_eq!(grades(&desk), ["a||||"]);
-    for reason in ["own grader", "lower score is better", "interrupted"] {
-        assert!(desk.read("g.csv").contains(reason), "{reason}");
-    }
 }
 
 #[test]

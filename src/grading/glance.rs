@@ -1,11 +1,12 @@
 //! The class at a glance: who made the same mistake, which cases catch most, and equal sources.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
 use std::hash::Hash;
 
-use crate::grading::Class;
-use crate::model::{Crash, Verdict, text};
+use indexmap::IndexMap;
+
+use super::Class;
+use crate::model::{Crash, Verdict};
 use crate::record::{Case, Report, Run};
 
 const MOST_MISTAKES: usize = 20;
@@ -32,21 +33,6 @@ pub(crate) struct Mistake<'a> {
     pub example: &'a Run,
 }
 
-impl Mistake<'_> {
-    pub(crate) fn first_failure(&self) -> Option<&Case> {
-        self.example.mistakes().next()
-    }
-
-    pub(crate) fn summary(&self) -> String {
-        let names: Vec<_> = self.example.mistakes().map(|case| &case.name).collect();
-        match names.len() {
-            0 => "does not compile".into(),
-            count if count == self.example.cases.len() && count > 1 => "every case".into(),
-            _ => text::some_of(&names, 3),
-        }
-    }
-}
-
 /// What a failure has in common with the same one of another program.
 #[derive(PartialEq, Eq, Hash)]
 enum Symptom<'a> {
@@ -70,12 +56,11 @@ fn symptom(case: &Case) -> (&str, Symptom<'_>) {
 
 /// The items that share each key. Larger groups come first, and equal ones as they were met.
 fn grouped<K: Eq + Hash, T>(items: impl Iterator<Item = (K, T)>) -> Vec<Vec<T>> {
-    let (mut groups, mut places) = (Vec::<Vec<T>>::new(), HashMap::new());
+    let mut groups = IndexMap::<K, Vec<T>>::new();
     for (key, item) in items {
-        let place = *places.entry(key).or_insert(groups.len());
-        groups.resize_with(groups.len().max(place + 1), Vec::new);
-        groups[place].push(item);
+        groups.entry(key).or_default().push(item);
     }
+    let mut groups: Vec<_> = groups.into_values().collect();
     groups.sort_by_key(|group| Reverse(group.len()));
     groups
 }
@@ -89,7 +74,9 @@ fn equal_sources(class: &Class, problem: &str) -> Vec<Vec<String>> {
         }
     }
     let mut groups = grouped(sources.into_iter());
-    groups.iter_mut().for_each(|group| group.dedup_by_key(|(name, _)| *name));
+    for group in &mut groups {
+        group.dedup_by_key(|(name, _)| *name);
+    }
     let lines =
         |group: Vec<_>| group.iter().map(|(name, file)| format!("{name} ({file})")).collect();
     groups.into_iter().filter(|group| group.len() > 1).map(lines).collect()
@@ -126,8 +113,10 @@ fn of_problem<'a>(class: &'a Class, place: usize) -> Glance<'a> {
 
 /// For each problem that several people tried, if there is anything to tell.
 pub(crate) fn of<'a>(report: &Report, class: &'a Class) -> Vec<Glance<'a>> {
-    let places = (0..class.problems.len()).filter(|_| report.shard.is_none());
+    if report.shard.is_some() {
+        return Vec::new();
+    }
     let has_news = |glance: &Glance| glance.solved < glance.tried || !glance.equal.is_empty();
-    let all = places.map(|place| of_problem(class, place));
+    let all = (0..class.problems.len()).map(|place| of_problem(class, place));
     all.filter(|glance| glance.tried > 1 && has_news(glance)).collect()
 }
