@@ -26,6 +26,14 @@ pub(crate) fn style_of(verdict: Verdict) -> Style {
     }
 }
 
+pub(crate) fn badge(verdict: Verdict) -> String {
+    paint(style_of(verdict), verdict)
+}
+
+pub(crate) fn compile_error(message: &str) -> String {
+    format!("{}\n{}", badge(Verdict::Ce), quoted(&text::visible_lines(message)))
+}
+
 /// Breaks up what CI services take for commands: `::` at the start of a line, and `##name[`.
 pub(crate) fn defused(content: &str) -> String {
     let defuse = |line: &str| {
@@ -57,6 +65,10 @@ impl Stream {
         self.print_commands(&defused(content))
     }
 
+    pub(crate) fn line(self, line: impl std::fmt::Display) -> Result<()> {
+        self.print(&format!("{line}\n"))
+    }
+
     /// For text that a CI service is meant to obey.
     pub(crate) fn print_commands(self, content: &str) -> Result<()> {
         let write = |stream: &mut dyn Write| {
@@ -72,11 +84,8 @@ impl Stream {
 }
 
 fn tell(style: Style, label: &str, message: &str) {
-    let _ = Stream::Err.print(&format!(
-        "{} {}\n",
-        paint(style.bold(), label),
-        text::visible_lines(message)
-    ));
+    let label = paint(style.bold(), label);
+    let _ = Stream::Err.line(format!("{label} {}", text::visible_lines(message)));
 }
 
 pub(crate) fn note(message: &str) {

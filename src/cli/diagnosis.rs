@@ -1,18 +1,10 @@
-//! The flags that ask for checked builds, and the diagnosis of a report's first failures.
+//! The flags that ask for checked builds.
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 use std::io::IsTerminal;
-use std::time::Duration;
 
-use anyhow::Result;
 use clap::Args;
 
-use crate::build::SLOWDOWN;
-use crate::engine::{Engine, Plan, Submission, Suspect};
-use crate::execute::Trial;
-use crate::model::{Checks, Limits, Warning};
-use crate::record::Report;
+use crate::commands::diagnosis::Diagnosing;
 
 #[derive(Args)]
 #[command(next_help_heading = "Finding the cause")]
@@ -29,62 +21,13 @@ pub(crate) struct DiagnosisFlags {
 }
 
 impl DiagnosisFlags {
-    /// Gives a source the checks of `--debug`. Returns what the user should know of that.
-    pub(crate) fn apply_to(&self, submission: &mut Submission) -> Option<Warning> {
-        match submission {
-            _ if !self.debug => None,
-            Submission::Source(code) => {
-                code.checks = Checks::Debug;
-                Some(Warning::DebugLimits { slowdown: SLOWDOWN })
-            }
-            _ => Some(Warning::DebugWithoutSource { submission: submission.name() }),
+    pub(super) fn diagnosing(&self, has_pages: bool) -> Diagnosing {
+        match self {
+            Self { debug: true, .. } => Diagnosing::Debug,
+            Self { no_diagnose: true, .. } => Diagnosing::Never,
+            _ if self.diagnose || has_pages => Diagnosing::RerunAll,
+            _ if std::io::stdout().is_terminal() => Diagnosing::RerunOneSource,
+            _ => Diagnosing::Never,
         }
     }
-
-    /// Whether to rerun a failure. Under `--debug`, each case's result has its diagnosis already.
-    pub(crate) fn wants_rerun(&self, is_one_source: bool, has_pages: bool) -> bool {
-        let is_watched = is_one_source && std::io::stdout().is_terminal();
-        !self.debug && !self.no_diagnose && (self.diagnose || is_watched || has_pages)
-    }
-}
-
-/// Adds a diagnosis to the first failure of each run.
-pub(super) fn add_to(report: &mut Report, plan: &Plan, engine: &Engine) -> Result<()> {
-    let (mut referees, mut failures) = (HashMap::new(), Vec::new());
-    for (at, (run, planned)) in report.runs.iter().zip(&plan.runs).enumerate() {
-        let spec = &plan.problems[planned.problem].spec;
-        let cases: Vec<_> =
-            plan.share(&plan.problems[planned.problem]).map(|(case, _)| case).collect();
-        // A contestant may see all of a sample's diagnosis.
-        let is_shown = |at: usize| {
-            run.contestant.is_some() && spec.setup_of(cases[at]).is_sample(&cases[at].name)
-        };
-        let Some(place) = run.case_to_diagnose(is_shown) else { continue };
-        if let Entry::Vacant(slot) = referees.entry(planned.problem) {
-            slot.insert(engine.referee(&plan.problems[planned.problem])?);
-        }
-        failures.push((at, place, cases[place]));
-    }
-    let mut suspects = Vec::new();
-    for &(at, place, case) in &failures {
-        let (run, planned) = (&report.runs[at], &plan.runs[at]);
-        let problem = &plan.problems[planned.problem];
-        // A package's limit may have been derived.
-        let time = run.time_limit_ms.map(|time| Duration::from_secs_f64(time / 1e3));
-        suspects.push(Suspect {
-            referee: &referees[&planned.problem],
-            submission: &planned.submission,
-            trial: Trial::of(&problem.spec, case),
-            verdict: run.cases[place].verdict,
-            limits: Limits {
-                time: time.unwrap_or(problem.spec.limits.time),
-                ..problem.spec.limits
-            },
-        });
-    }
-    for ((at, place, _), diagnosis) in failures.into_iter().zip(engine.diagnose(&suspects)?) {
-        report.runs[at].cases[place].add_diagnosis(&diagnosis);
-        report.runs[at].forget_copies(&plan.runs[at].submission);
-    }
-    Ok(())
 }

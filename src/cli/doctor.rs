@@ -1,46 +1,32 @@
 //! `judge doctor`.
 
 use anyhow::Result;
-use rayon::prelude::*;
 
-use crate::build::{BuildSettings, Builder};
 use crate::cache;
+use crate::commands::doctor::{self, Toolchain};
 use crate::console::{self, DOUBTFUL, GOOD, STRONG, Stream, paint};
-use crate::language::{self, Language};
 use crate::model::{Cancel, Status, Unbuilt, text};
-use crate::sandbox::{self, Mode, Sandbox, interrupt};
+use crate::{language, sandbox};
 
-/// `None` for a language that is simply not installed.
-fn toolchain_row(builder: &Builder, language: &Language) -> Option<Vec<String>> {
-    let name = format!("  {}", text::visible(&language.name));
-    let (state, detail) = match builder.try_toolchain(language) {
-        Ok((tool, version)) => {
-            let version = text::clipped(version.unwrap_or_default(), 60);
-            (paint(GOOD, "ok"), text::visible(format!("{version} ({})", tool.display())))
-        }
-        Err(Unbuilt::NoToolchain(_)) if !language.is_configured => return None,
-        Err(failure) => {
-            let state =
-                if matches!(failure, Unbuilt::NoToolchain(_)) { "missing" } else { "broken" };
-            (paint(DOUBTFUL, state), text::message(failure.reason().as_bytes()))
-        }
-    };
-    Some(vec![name, state, detail])
-}
-
-/// A row for each toolchain that was found, and then one for the rest.
-fn toolchain_rows(builder: &Builder) -> Vec<Vec<String>> {
-    let mut languages: Vec<_> =
-        builder.languages.iter().filter(|language| !language.run.is_empty()).collect();
-    languages.sort_by_key(|language| &language.name);
-    let found: Vec<_> =
-        languages.par_iter().map(|language| toolchain_row(builder, language)).collect();
+/// A row for each toolchain that was found or configured, and then one for the rest.
+fn toolchain_rows(toolchains: Vec<Toolchain>) -> Vec<Vec<String>> {
     let (mut rows, mut absent) = (Vec::new(), Vec::new());
-    for (language, row) in languages.iter().zip(found) {
-        match row {
-            Some(row) => rows.push(row),
-            None => absent.push(language.id.as_str()),
-        }
+    for (language, tried) in toolchains {
+        let (state, detail) = match tried {
+            Ok((tool, version)) => {
+                let version = text::clipped(version.unwrap_or_default(), 60);
+                (paint(GOOD, "ok"), text::visible(format!("{version} ({})", tool.display())))
+            }
+            Err(Unbuilt::NoToolchain(_)) if !language.is_configured => {
+                absent.push(language.id);
+                continue;
+            }
+            Err(Unbuilt::NoToolchain(why)) => {
+                (paint(DOUBTFUL, "missing"), text::message(why.as_bytes()))
+            }
+            Err(failure) => (paint(DOUBTFUL, "broken"), text::message(failure.reason().as_bytes())),
+        };
+        rows.push(vec![format!("  {}", text::visible(&language.name)), state, detail]);
     }
     if !absent.is_empty() {
         rows.push(vec!["  the rest".into(), paint(DOUBTFUL, "missing"), absent.join(", ")]);
@@ -49,13 +35,7 @@ fn toolchain_rows(builder: &Builder) -> Vec<Vec<String>> {
 }
 
 pub(crate) fn execute(cancel: &Cancel) -> Result<Status> {
-    interrupt::defer(cancel)?;
-    sandbox::check_system()?;
-    let sandbox = Sandbox::new(Mode::Auto, cancel.clone());
-    let builder =
-        Builder::new(sandbox.into(), language::Languages::of_user()?, BuildSettings::of_user())?;
-    let toolchains = toolchain_rows(&builder);
-    cancel.check()?;
+    let toolchains = toolchain_rows(doctor::toolchains(cancel)?);
     let guards = sandbox::guards().map(|guard| match guard.enforced_by {
         Some(feature) => {
             vec![format!("  {}", guard.against), paint(GOOD, "enforced"), feature.into()]

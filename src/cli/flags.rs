@@ -8,11 +8,12 @@ use clap::parser::ValueSource;
 use clap::{ArgMatches, Args, Command, FromArgMatches};
 
 use super::grading::GradingFlags;
-use super::{progress, protected, values};
+use super::{progress, values};
+use crate::commands::protected;
 use crate::engine::{Config, Engine, Event, Reuse};
 use crate::files;
 use crate::model::{Bytes, Cancel};
-use crate::problem::{self, Problem, Selection, Settings};
+use crate::problem::{Problem, Selection, Settings};
 use crate::report::{Format, Outputs};
 use crate::sandbox::Mode;
 
@@ -55,10 +56,6 @@ impl<T: Args> Args for Repeatable<T> {
     }
 }
 
-pub(crate) fn targets_or_default(targets: &[PathBuf]) -> Vec<PathBuf> {
-    if targets.is_empty() { vec![problem::default_target()] } else { targets.to_vec() }
-}
-
 #[derive(Args)]
 #[command(next_help_heading = "Making cases")]
 pub(crate) struct JuryFlags {
@@ -83,19 +80,18 @@ pub(crate) struct AnswerFlags {
 }
 
 impl AnswerFlags {
-    pub(crate) fn over(&self, settings: &Settings) -> Result<Settings> {
+    pub(crate) fn over(&self, settings: Settings) -> Result<Settings> {
         let read = |path: &PathBuf| -> Result<_> {
             let shape = files::read_text(path, Bytes::mib(1))?.parse();
             Ok(Arc::new(shape.map_err(|misfit| anyhow!("{}: {misfit}", path.display()))?))
         };
-        let (reference, shape) =
-            (self.reference.clone(), self.shape.as_ref().map(read).transpose()?);
-        Ok(Settings { reference, shape, ..settings.clone() })
+        let shape = self.shape.as_ref().map(read).transpose()?;
+        Ok(Settings { reference: self.reference.clone(), shape, ..settings })
     }
 }
 
 impl JuryFlags {
-    pub(crate) fn selection(&self, settings: &Settings) -> Result<Selection> {
+    pub(crate) fn selection(&self, settings: Settings) -> Result<Selection> {
         let arguments = self.generator_args.as_deref().map(shell_words::split).transpose();
         let flags = Settings {
             generator: self.generator.clone(),
@@ -133,22 +129,38 @@ pub(crate) struct MachineFlags {
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
     #[command(flatten)]
-    pub confinement: Repeatable<SandboxFlag>,
+    pub confinement: Repeatable<ConfinementFlags>,
 }
 
 #[derive(Args)]
-pub(crate) struct SandboxFlag {
-    /// Whether programs are confined
-    #[arg(long, value_name = "MODE", default_value = "auto", value_parser = values::sandbox_mode())]
-    sandbox: Mode,
+pub(crate) struct ConfinementFlags {
+    #[command(flatten)]
+    sandbox: SandboxFlag,
     /// Start Python afresh for every run, rather than forking an interpreter that waits
     #[arg(long)]
     cold: bool,
 }
 
+// All that a command needs if it runs one program at a time.
+#[derive(Args, Clone, Copy)]
+#[command(next_help_heading = "The machine")]
+pub(crate) struct SandboxFlag {
+    /// Whether programs are confined
+    #[arg(long, value_name = "MODE", default_value = "auto", value_parser = values::sandbox_mode())]
+    sandbox: Mode,
+}
+
+impl SandboxFlag {
+    pub(crate) fn engine(self, cancel: &Cancel) -> Result<Engine> {
+        let flags = ConfinementFlags { sandbox: self, cold: false };
+        MachineFlags { jobs: None, confinement: Repeatable { flags, words: Vec::new() } }
+            .engine(cancel)
+    }
+}
+
 impl MachineFlags {
     pub(crate) fn mode(&self) -> Mode {
-        self.confinement.flags.sandbox
+        self.confinement.flags.sandbox.sandbox
     }
 
     pub(crate) fn engine(&self, cancel: &Cancel) -> Result<Engine> {
@@ -211,7 +223,9 @@ impl ReportFlags {
         let files: Vec<_> =
             named.into_iter().filter_map(|(format, path)| Some((format, path.clone()?))).collect();
         let grading = self.class.grading(files.iter().map(|(_, path)| path))?;
-        files.iter().try_for_each(|(_, path)| protected::check(path, problems))?;
+        for (_, path) in &files {
+            protected::check(path, problems)?;
+        }
         Outputs::new(files, &[read, self.baseline.as_slice()].concat(), self.verbose)?
             .graded(grading, self.class.feedback.clone())
     }

@@ -1,14 +1,12 @@
 //! `judge add --listen`.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::Args;
 
 use super::signals;
-use crate::commands::browser::{Delivery, Parsed, Saved, Server, Template};
+use crate::commands::browser::{Listener, News};
 use crate::console::{self, STRONG, Stream, paint};
 use crate::files;
 use crate::model::{Cancel, Status, text};
@@ -30,73 +28,32 @@ pub(super) struct ListenFlags {
     template: Vec<PathBuf>,
 }
 
-fn show(name: &str, Saved { folder, summary, warnings, .. }: &Saved) -> Result<()> {
-    let (folder, name) = (text::visible(text::path(folder)), text::clipped(name, 80));
-    Stream::Out.print(&format!(
-        "{}  {name}: {}\n",
-        paint(STRONG, &folder),
-        text::visible(summary)
-    ))?;
-    warnings.iter().for_each(|warning| console::warn(&format!("{folder}: {warning}")));
+fn show(news: News) -> Result<()> {
+    match news {
+        News::Refused(why) => console::warn(&format!("refused a request: {why}")),
+        News::NotSaved { name, error } => console::error(&format!("{name}: {error:#}")),
+        News::Saved { name, saved } => {
+            let (folder, summary) =
+                (text::visible(text::path(&saved.folder)), text::visible(&saved.summary));
+            Stream::Out.line(format!("{}  {name}: {summary}", paint(STRONG, &folder)))?;
+            for warning in &saved.warnings {
+                console::warn(&format!("{folder}: {warning}"));
+            }
+        }
+        News::Complete { first_source } => {
+            let words = ["judge", "run", "--watch", &files::as_argument(first_source)];
+            Stream::Out.line(format!("Try: {}", text::visible(shell_words::join(words))))?;
+        }
+    }
     Ok(())
 }
 
 pub(super) fn execute(root: &Path, flags: &ListenFlags, cancel: &Cancel) -> Result<Status> {
-    ensure!(
-        root.is_dir() || !root.exists(),
-        "{}: expected a directory for the problems",
-        root.display()
-    );
-    let templates = Template::all(&flags.template)?;
-    let server = Server::bind(flags.port)?;
-    let (sender, deliveries) = mpsc::channel::<Option<Delivery>>();
-    let port = server.port;
-    server.start(&sender)?;
-    signals::on_interrupt(cancel, move || drop(sender.send(None)))?;
-    Stream::Err.print(&format!("Listening on 127.0.0.1:{port}. Press Competitive Companion's button on a problem or a contest.\n"))?;
-
-    let (mut status, mut batches) = (Status::Passed, HashMap::new());
-    for delivery in deliveries.into_iter().map_while(|delivery| delivery) {
-        let parsed = delivery
-            .body
-            .as_ref()
-            .map_err(String::clone)
-            .and_then(|body| Parsed::from_json(body).map_err(|error| format!("{error:#}")));
-        let parsed = match parsed {
-            Ok(parsed) => parsed,
-            Err(why) => {
-                let why = text::clipped(why, 300);
-                console::warn(&format!("refused a request: {why}"));
-                delivery.answer("400 Bad Request", &why);
-                continue;
-            }
-        };
-        // How many have come, and the first source among them.
-        let id = parsed.batch.as_ref().map(|batch| batch.id.clone());
-        let (count, first): &mut (usize, Option<PathBuf>) = batches.entry(id.clone()).or_default();
-        *count += 1;
-        match parsed.save(root, &templates) {
-            Ok(saved) => {
-                show(&parsed.name, &saved)?;
-                delivery.answer("200 OK", "saved");
-                *first = first.take().or(saved.source);
-            }
-            Err(error) => {
-                console::error(&format!("{}: {error:#}", text::clipped(&parsed.name, 80)));
-                delivery.answer("500 Internal Server Error", "not saved");
-                status = Status::Trouble;
-            }
-        }
-        if parsed.batch.as_ref().is_none_or(|batch| *count >= batch.size) {
-            if let Some((_, Some(source))) = batches.remove(&id) {
-                let command =
-                    shell_words::join(["judge", "run", "--watch", &files::as_argument(&source)]);
-                Stream::Out.print(&format!("Try: {}\n", text::visible(command)))?;
-            }
-            if flags.once {
-                break;
-            }
-        }
-    }
-    Ok(status)
+    let listener = Listener::start(root, flags.port, &flags.template)?;
+    signals::on_interrupt(cancel, listener.stopper())?;
+    Stream::Err.line(format!(
+        "Listening on 127.0.0.1:{}. Press Competitive Companion's button on a problem or a contest.",
+        listener.port
+    ))?;
+    listener.receive(flags.once, show)
 }

@@ -1,4 +1,4 @@
-//! The command line: one file for each subcommand.
+//! The command line: the flags of each subcommand, and what it prints. `commands` does the work.
 
 mod add;
 mod diagnosis;
@@ -12,7 +12,6 @@ mod listen;
 mod man;
 mod problem_flags;
 mod progress;
-mod protected;
 mod report;
 mod run;
 mod search;
@@ -82,14 +81,12 @@ fn command_line() -> clap::Command {
 
 fn parse() -> Command {
     let matches = command_line().get_matches();
-    help::warn_of_ignored_flags(&matches);
     Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command
 }
 
 fn completions(shell: clap_complete::Shell) -> Result<Status> {
     let mut script = Vec::new();
-    let mut offered = help::without_hidden_flags(&command_line());
-    clap_complete::generate(shell, &mut offered, "judge", &mut script);
+    clap_complete::generate(shell, &mut command_line(), "judge", &mut script);
     Stream::Out.print_commands(&String::from_utf8(script)?)?;
     Ok(Status::Passed)
 }

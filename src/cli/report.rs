@@ -6,10 +6,9 @@ use anyhow::Result;
 use clap::Args;
 
 use super::flags::ReportFlags;
+use crate::commands::report;
 use crate::files::Saving;
 use crate::model::Status;
-use crate::record::baseline::Baseline;
-use crate::record::{self};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -22,10 +21,6 @@ pub(crate) struct Arguments {
 
 pub(crate) fn execute(arguments: &Arguments) -> Result<Status> {
     let outputs = arguments.reports.outputs(&[], &arguments.files)?;
-    let parts = arguments.files.iter().map(|path| Ok((path.clone(), record::read(path)?)));
-    let mut whole = record::merge(parts.collect::<Result<_>>()?)?;
-    if let Some(path) = &arguments.reports.baseline {
-        Baseline::read(path)?.mark(&mut whole, |_| true);
-    }
+    let whole = report::merge(&arguments.files, arguments.reports.baseline.as_deref())?;
     Ok(outputs.deliver(whole, Saving::begin()))
 }

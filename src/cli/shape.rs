@@ -2,14 +2,15 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use clap::Args;
 
-use super::flags::{MachineFlags, targets_or_default};
+use super::flags::MachineFlags;
+use crate::commands::shape::{self, Inferred};
 use crate::console::{self, Stream};
+use crate::discover::targets_or_default;
 use crate::model::{Cancel, Status, text};
 use crate::problem::{Selection, Settings};
-use crate::search;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -33,27 +34,12 @@ pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> 
         flags: Settings { testdata, links_into, ..Settings::default() },
         ..Selection::default()
     };
-    let problems = arguments
-        .machine
-        .engine(cancel)?
-        .load(&targets_or_default(&arguments.targets), &selection)?;
-    let [problem] = &problems[..] else {
-        let names: Vec<_> = problems.iter().map(|problem| &problem.name).collect();
-        bail!("expected one problem, found {}: {}", problems.len(), text::some_of(&names, 5))
-    };
-    let (shape, read, unread) = search::shape_of_all(problem)?;
+    let (engine, targets) =
+        (arguments.machine.engine(cancel)?, targets_or_default(&arguments.targets));
+    let Inferred { shape, inputs, is_overruled } = shape::infer(&engine, &targets, &selection)?;
     Stream::Out.print(&shape.to_string())?;
-    if !unread.is_empty() {
-        console::warn(&format!(
-            "too large to read, so they may not fit: {}",
-            text::some_of(&unread, 5)
-        ));
-    }
-    let stated = if problem.spec.shape.is_some() {
-        "; problem.toml states a shape, which is used instead"
-    } else {
-        ""
-    };
-    console::note(&format!("inferred from {}{stated}", text::count(read, "input")));
+    let remark =
+        if is_overruled { "; problem.toml states a shape, which is used instead" } else { "" };
+    console::note(&format!("inferred from {}{remark}", text::count(inputs, "input")));
     Ok(Status::Passed)
 }

@@ -5,12 +5,18 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 
-use super::flags::{MachineFlags, ReuseFlags, targets_or_default};
-use super::problem_flags::ProblemFlags;
-use crate::commands::verify::{self, Grade, Options};
-use crate::console::{BAD, DOUBTFUL, GOOD, STRONG, Stream, paint};
+use super::flags::{MachineFlags, ReuseFlags};
+use super::problem_flags::{MissingFlag, ProblemFlags};
+use crate::commands::protected;
+use crate::commands::verify::{self, Finding, Grade, Options, Outcome, Verification};
+use crate::console::{self, BAD, DOUBTFUL, GOOD, STRONG, Stream, badge, paint};
+use crate::discover::targets_or_default;
 use crate::model::{Cancel, Status, text};
 use crate::problem::Selection;
+use crate::report::ResultFile;
+
+/// Findings of one kind that are shown without `-v`.
+const LISTED: usize = 10;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -23,48 +29,121 @@ pub(crate) struct Arguments {
     /// List every fault, and every case that catches a submission
     #[arg(short, long)]
     verbose: bool,
+    /// Write the findings for programs; `-` is standard output
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
     #[command(flatten)]
     reuse: ReuseFlags,
     #[command(flatten)]
     problem: ProblemFlags,
     #[command(flatten)]
+    missing: MissingFlag,
+    #[command(flatten)]
     machine: MachineFlags,
 }
 
-pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> {
-    let engine = arguments.machine.engine(cancel)?;
-    arguments.reuse.apply_to(&engine);
-    let selection = Selection { flags: arguments.problem.settings(), ..Selection::default() };
-    let problems = engine.load(&targets_or_default(&arguments.targets), &selection)?;
-    let options = Options { all_cases: arguments.all_cases, is_verbose: arguments.verbose };
-    let mut grades = Vec::new();
-    for problem in &problems {
-        Stream::Out.print(&format!("{}\n", paint(STRONG, text::visible(&problem.name))))?;
-        let findings = verify::check_problem(&engine, problem, &options);
-        Stream::Out.print(&findings.text)?;
-        cancel.check()?;
-        grades.extend(findings.grades);
+fn label(grade: Grade) -> String {
+    let (style, word) = match grade {
+        Grade::Ok => (GOOD, "ok"),
+        Grade::Warning => (DOUBTFUL, "warning"),
+        Grade::Skipped => (DOUBTFUL, "skipped"),
+        Grade::Fault => (BAD.bold(), "FAULT"),
+        Grade::Error => (BAD.bold(), "ERROR"),
+    };
+    format!("  {}", paint(style, format!("{word:7}")))
+}
+
+/// `None` unless it is about a submission that ran.
+fn row(finding: &Finding) -> Option<Vec<String>> {
+    let run = finding.run.as_ref()?;
+    let reused = if run.reused > 0 { format!("({} reused) ", run.reused) } else { String::new() };
+    Some(vec![
+        label(finding.grade),
+        badge(run.verdict),
+        text::visible(finding.submission.as_ref()?),
+        run.score.map(|score| text::score(score, run.max_score)).unwrap_or_default(),
+        text::milliseconds(run.cpu_ms),
+        text::visible(format!("{reused}{}", finding.message).trim_end()),
+    ])
+}
+
+fn describe(findings: &[Finding], is_verbose: bool) -> String {
+    let go_together = |one: &Finding, next: &Finding| match (&one.run, &next.run) {
+        (None, None) => one.code == next.code && one.grade == next.grade,
+        (first, second) => first.is_some() && second.is_some(),
+    };
+    let mut shown = String::new();
+    for group in findings.chunk_by(go_together) {
+        if let Some(rows) = group.iter().map(row).collect::<Option<Vec<_>>>() {
+            shown += &console::table(&rows, |column| matches!(column, 3 | 4));
+            continue;
+        }
+        let label = label(group[0].grade);
+        let most = if is_verbose || group[0].submission.is_some() { usize::MAX } else { LISTED };
+        for finding in group.iter().take(most) {
+            let message = text::visible_lines(&finding.message);
+            let (first, rest) = message.split_once('\n').unwrap_or((&message, ""));
+            shown += &format!("{label}  {first}\n{}", console::quoted(rest));
+        }
+        if group.len() > most {
+            shown += &format!("{label}  and {} more (-v lists them)\n", group.len() - most);
+        }
     }
-    let status = grades.iter().map(|grade| grade.status()).max().unwrap_or(Status::Passed);
-    let count = |wanted| grades.iter().filter(|&&grade| grade == wanted).count();
+    shown
+}
+
+fn counts(all: &Verification, reused: usize) -> String {
     let mut parts = vec![
-        text::count(problems.len(), "problem"),
-        format!("{} passed", text::count(count(Grade::Ok), "check")),
+        text::count(all.problems.len(), "problem"),
+        format!("{} passed", text::count(all.count(Grade::Ok), "check")),
     ];
     for (grade, noun) in
         [(Grade::Fault, "fault"), (Grade::Error, "error"), (Grade::Warning, "warning")]
     {
-        parts.extend((count(grade) > 0).then(|| text::count(count(grade), noun)));
+        if all.count(grade) > 0 {
+            parts.push(text::count(all.count(grade), noun));
+        }
     }
-    parts.extend((count(Grade::Skipped) > 0).then(|| format!("{} skipped", count(Grade::Skipped))));
-    let reused = engine.reused();
-    parts.extend((reused > 0).then(|| format!("{} reused", text::count(reused, "result"))));
-    let outcome = match status {
-        Status::Passed if count(Grade::Ok) == 0 => paint(DOUBTFUL.bold(), "Nothing to check:"),
-        Status::Passed => paint(GOOD.bold(), "No faults:"),
-        Status::Failed => paint(BAD.bold(), "Not sound:"),
-        _ => paint(BAD.bold(), "Not fully verified:"),
+    if all.count(Grade::Skipped) > 0 {
+        parts.push(format!("{} skipped", all.count(Grade::Skipped)));
+    }
+    if reused > 0 {
+        parts.push(format!("{} reused", text::count(reused, "result")));
+    }
+    parts.join(", ")
+}
+
+pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> {
+    let json = arguments.json.as_ref().map(|path| ResultFile::new(path, "result of verifying"));
+    let json = json.transpose()?;
+    let people = json.as_ref().map_or(Stream::Out, ResultFile::stream_for_people);
+    let engine = arguments.machine.engine(cancel)?;
+    arguments.reuse.apply_to(&engine);
+    let flags = arguments.missing.over(arguments.problem.settings());
+    let selection = Selection { flags, ..Selection::default() };
+    let problems = engine.load(&targets_or_default(&arguments.targets), &selection)?;
+    if let Some(path) = &arguments.json {
+        protected::check(path, &problems)?;
+    }
+    let options = Options { all_cases: arguments.all_cases, is_verbose: arguments.verbose };
+    let mut checked = Vec::new();
+    for problem in &problems {
+        people.line(paint(STRONG, text::visible(&problem.name)))?;
+        let one = verify::check_problem(&engine, problem, &options);
+        people.print(&describe(&one.findings, arguments.verbose))?;
+        cancel.check()?;
+        checked.push(one);
+    }
+    let all = Verification::of(checked);
+    let (status, style, words) = match all.outcome {
+        Outcome::Sound => (Status::Passed, GOOD, "No faults:"),
+        Outcome::NothingChecked => (Status::Passed, DOUBTFUL, "Nothing to check:"),
+        Outcome::Faulty => (Status::Failed, BAD, "Not sound:"),
+        Outcome::Unverified => (Status::Trouble, BAD, "Not fully verified:"),
     };
-    Stream::Out.print(&format!("{outcome} {}\n", parts.join(", ")))?;
+    people.line(format!("{} {}", paint(style.bold(), words), counts(&all, engine.reused())))?;
+    if let Some(json) = json {
+        json.write(&all)?;
+    }
     Ok(status)
 }

@@ -11,11 +11,9 @@ use crate::model::ReasonCode;
 use crate::problem::{self, Case, Problem, Recipe};
 use crate::{compare, files};
 
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Change {
+enum Change {
     Unchanged,
     Written,
-    /// The file differs and was left alone.
     Refused,
 }
 
@@ -23,6 +21,17 @@ struct Writer<'a> {
     problem: &'a Problem,
     jury: &'a Jury<'a>,
     force: bool,
+}
+
+/// What became of a problem's files.
+#[derive(Default)]
+pub(crate) struct Tally {
+    pub written: usize,
+    pub unchanged: usize,
+    /// They differ from what is generated, and were left alone.
+    pub refused: Vec<PathBuf>,
+    /// Why cases could not be made.
+    pub errors: Vec<anyhow::Error>,
 }
 
 type Changes = Vec<(PathBuf, Change)>;
@@ -135,12 +144,7 @@ impl Writer<'_> {
     }
 }
 
-/// What became of each file of a problem, or why it could not be made.
-pub(crate) fn write_cases(
-    engine: &Engine,
-    problem: &Problem,
-    force: bool,
-) -> Result<Vec<Result<Changes>>> {
+pub(crate) fn write_cases(engine: &Engine, problem: &Problem, force: bool) -> Result<Tally> {
     let (name, spec) = (&problem.name, &problem.spec);
     let referee = engine.referee(problem)?;
     for file in problem.left_out.iter().filter(|file| file.code != ReasonCode::NoInput) {
@@ -156,5 +160,20 @@ pub(crate) fn write_cases(
         "nothing to generate for {name}: it has no inputs in {} and no [[generate]] tables",
         problem.scope.display()
     );
-    Writer { problem, jury: &Jury::with_validators(engine, &referee)?, force }.write_all(engine)
+    let writer = Writer { problem, jury: &Jury::with_validators(engine, &referee)?, force };
+    let mut tally = Tally::default();
+    for outcome in writer.write_all(engine)? {
+        let Ok(changes) = outcome else {
+            tally.errors.extend(outcome.err());
+            continue;
+        };
+        for (path, change) in changes {
+            match change {
+                Change::Written => tally.written += 1,
+                Change::Unchanged => tally.unchanged += 1,
+                Change::Refused => tally.refused.push(path),
+            }
+        }
+    }
+    Ok(tally)
 }

@@ -1,5 +1,20 @@
 //! What each command does, apart from its flags and what it prints.
+//!
+//! A command takes plain values, often as a `Request`, and returns what it found or made. Warnings
+//! go to the engine's listener. One that has news on the way takes a function to tell it to.
 
+pub(crate) mod add;
 pub(crate) mod browser;
+pub(crate) mod diagnosis;
+pub(crate) mod doctor;
 pub(crate) mod generate;
+pub(crate) mod init;
+pub(crate) mod input;
+pub(crate) mod protected;
+pub(crate) mod report;
+pub(crate) mod run;
+pub(crate) mod shape;
+pub(crate) mod solve;
+pub(crate) mod try_once;
 pub(crate) mod verify;
+pub(crate) mod watch;

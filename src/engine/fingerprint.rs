@@ -122,6 +122,7 @@ impl Engine {
             cases,
             refusal,
             target: _,
+            chosen_by: _,
             scope: _,
             scoring,
             warnings: _,

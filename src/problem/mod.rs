@@ -24,7 +24,7 @@ pub(crate) use examples::{Example, Expectation, ExpectedScore};
 pub(crate) use formats::{MANIFEST, is_manifest, is_problem};
 pub(crate) use groups::GroupTable;
 pub(crate) use locate::default_target;
-pub(crate) use select::{Problem, Selection, load};
+pub(crate) use select::{ChosenBy, Problem, Selection, load};
 pub(crate) use settings::{Recipe, Settings};
 pub(crate) use spec::{
     Case, CaseSetup, Generation, Probe, Spec, Task, TimeLimit, ValidatorArguments, is_sample_name,

@@ -19,8 +19,9 @@ use crate::model::{Cancel, LeftOut, Reason, Warning, natural_key, text};
 pub(crate) struct Problem {
     pub spec: Spec,
     pub name: String,
-    /// Names these cases on a command line.
+    /// Where it was loaded from, as a command line names that.
     pub target: PathBuf,
+    pub chosen_by: ChosenBy,
     /// The part of the test data that the target means.
     pub scope: PathBuf,
     pub cases: Vec<Case>,
@@ -36,6 +37,15 @@ pub(crate) struct Problem {
     pub unpacked: Option<Arc<tempfile::TempDir>>,
     /// They keep its generated cases in the cache.
     pub made_data: Vec<crate::cache::Pin>,
+}
+
+/// What selects a problem's cases on a command line.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum ChosenBy {
+    #[default]
+    Target,
+    /// A source with no target. The target would select other problems' cases too.
+    Source,
 }
 
 /// What the command line adds to the targets.
@@ -144,8 +154,7 @@ impl Problem {
         let spec = &self.spec;
         let scope = if spec.directory().is_some() { &spec.testdata } else { &self.scope };
         let all = match &spec.listed {
-            // Without a target, these are its share of a folder of several problems.
-            _ if self.target.as_os_str().is_empty() => Vec::new(),
+            _ if self.chosen_by == ChosenBy::Source => return self.cases.clone(),
             Some(listed) => listed.clone(),
             None => pairs::find(spec, scope).map(|found| found.cases).unwrap_or_default(),
         };
@@ -240,6 +249,7 @@ fn select(located: Located, selection: &Selection) -> Result<Problem> {
         spec,
         name,
         target,
+        chosen_by: ChosenBy::Target,
         scope,
         cases: Vec::new(),
         scoring: None,

@@ -13,7 +13,7 @@ use crate::files;
 use crate::model::{
     Bytes, CaseResult, Diagnosis, HandedIn, LeftOut, Score, Verdict, Warning, text,
 };
-use crate::problem::{self, Problem};
+use crate::problem::{self, ChosenBy, Problem};
 
 /// Whether a linker, a C compiler or javac says that it was given only a part of a program.
 pub(super) fn says_part_is_missing(said: &str) -> bool {
@@ -105,9 +105,10 @@ impl Case {
 }
 
 fn rerun_command(problem: &Problem, submission: &Submission, flags: &[String]) -> String {
-    let mut words = vec!["judge".into(), "run".into(), files::as_argument(&problem.target)];
-    // Without a target, the source finds its own cases.
-    words.retain(|word| !word.is_empty());
+    let mut words = vec!["judge".into(), "run".into()];
+    if problem.chosen_by == ChosenBy::Target {
+        words.push(files::as_argument(&problem.target));
+    }
     match submission {
         Submission::Builtin => {}
         Submission::Source(SourceCode { original: Some(original), .. }) => {

@@ -14,7 +14,6 @@ mod oracle;
 mod reduce;
 mod save;
 mod shapes;
-mod subject;
 mod summary;
 mod validators;
 
@@ -27,7 +26,6 @@ pub(crate) use finding::{Failure, Finding, Origin, Outcome, Reduction, Reference
 pub(crate) use generated::{Bounds, stress};
 pub(crate) use save::{CaseFiles, Saved};
 pub(crate) use shapes::shape_of_all;
-pub(crate) use subject::problem_to_test;
 pub(crate) use summary::Summary;
 
 use crate::engine::{Assignment, Engine, Prepared, Submission, Suspect};

@@ -86,14 +86,26 @@ fn order_is_natural_and_the_same_for_any_number_of_jobs() {
         .pair("t/2", "slow", "x")
         .pair("t/10", "c", "x")
         .pair("t/11", "d", "d");
-    desk.script("echo", r#"read -r word; [ "$word" = slow ] && sleep 0.2; echo "$word""#);
-    let report = |flags: &str| {
-        without_measurements(desk.run(&format!("t -c ./echo {flags}")).exits(1).json())
+    // Case 2 waits until the file `later` exists, which case 10 makes.
+    desk.script(
+        "echo",
+        r#"read -r word; echo "$word"
+        [ "$word" = c ] && touch later
+        [ "$word" = slow ] && for i in $(seq 3000); do [ -e later ] || sleep 0.01; done
+        exit 0"#,
+    );
+    let run = |flags: &str| {
+        desk.write("later", "");
+        if flags.contains("-j8") {
+            desk.remove("later");
+        }
+        desk.run(&format!("t -c ./echo -t 60 {flags}")).exits(1)
     };
+    let report = |flags: &str| without_measurements(run(flags).json());
     assert_eq!(report("-j1"), report("-j8"));
     assert_eq!(report("-j1 --fail-fast"), report("-j8 --fail-fast"));
-    assert_eq!(desk.run("t -c ./echo -j8").says("Failing: 2, 10").of_cases("name"), "1 2 10 11");
-    desk.run("t -c ./echo -j8 --fail-fast").cases_are("AC WA SKIPPED SKIPPED");
+    assert_eq!(run("-j8").says("Failing: 2, 10").of_cases("name"), "1 2 10 11");
+    run("-j8 --fail-fast").cases_are("AC WA SKIPPED SKIPPED");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! `--help` groups the commands, and a command lists exactly the flags that change what it does.
+//! `--help` groups the commands, and a command takes only the flags that change what it does.
 
 use std::collections::BTreeSet;
 
@@ -158,23 +158,21 @@ impl Witness {
         let ran = desk.judge(&format!("{line} {flag}"));
         let files = desk.snapshot("").into_iter().filter_map(|(_, content)| content);
         let all = format!("{}\n{}", ran.all(), blake3::hash(&Vec::from_iter(files.flatten())));
-        let noise = r"(Rerun:|Repeat:|Shrink:|note: .*: \d|warning: \S+ has no effect on).*|[\d.]+ (µs|ms|s|[KMG]iB)\b|\s";
+        let noise = r"(Rerun:|Repeat:|Shrink:|note: .*: \d).*|[\d.]+ (µs|ms|s|[KMG]iB)\b|\s";
         let all = all.replace(desk.path("").to_str().unwrap(), "");
         (ran.status, Regex::new(noise).unwrap().replace_all(&all, "").into_owned())
     }
 }
 
-/// Holds the problem's flags that a command lists against those that change what it does.
-fn lists_what_it_heeds(line: &str) {
+/// Each of the problem's flags that a command lists changes what it does.
+fn heeds_what_it_lists(line: &str) {
     needs!("bash", "python3");
     let listed = flags_in(&help_of(line.split(' ').next().unwrap()));
     let mut faults = Vec::new();
-    for witness in WITNESSES {
+    for witness in WITNESSES.iter().filter(|witness| listed.contains(witness.name())) {
         let [without, with] = ["", witness.flag].map(|flag| witness.outcome(line, flag));
-        let is_heeded = with != without;
-        if is_heeded != listed.contains(witness.name()) {
-            faults
-                .push(format!("{}: heeded: {is_heeded}\n  {without:?}\n  {with:?}", witness.flag));
+        if with == without {
+            faults.push(format!("{} changes nothing: {with:?}", witness.flag));
         }
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
@@ -190,67 +188,40 @@ fn each_flag_of_a_problem_has_a_witness() {
 }
 
 #[test]
-fn run_lists_what_it_heeds() {
-    lists_what_it_heeds("run p SOURCE");
+fn run_heeds_what_it_lists() {
+    heeds_what_it_lists("run p SOURCE");
 }
 
 #[test]
-fn try_lists_what_it_heeds() {
-    lists_what_it_heeds("try SOURCE INPUT");
+fn try_heeds_what_it_lists() {
+    heeds_what_it_lists("try SOURCE INPUT");
 }
 
 #[test]
-fn stress_lists_what_it_heeds() {
-    lists_what_it_heeds("stress p SOURCE --seed 1 --max-inputs 1");
+fn stress_heeds_what_it_lists() {
+    heeds_what_it_lists("stress p SOURCE --seed 1 --max-inputs 1");
 }
 
 #[test]
-fn shrink_lists_what_it_heeds() {
-    lists_what_it_heeds("shrink p SOURCE");
+fn shrink_heeds_what_it_lists() {
+    heeds_what_it_lists("shrink p SOURCE");
 }
 
 #[test]
-fn gen_lists_what_it_heeds() {
-    lists_what_it_heeds("gen p --force");
+fn gen_heeds_what_it_lists() {
+    heeds_what_it_lists("gen p --force");
 }
 
 #[test]
-fn verify_lists_what_it_heeds() {
-    lists_what_it_heeds("verify p -v");
+fn verify_heeds_what_it_lists() {
+    heeds_what_it_lists("verify p -v");
 }
 
 #[test]
-fn an_ignored_flag_is_accepted_with_a_warning_and_offered_nowhere() {
-    let desk = Desk::with_bundled_problems();
-    desk.judge("gen problems/tetris --allow-missing")
-        .exits(0)
-        .says("warning: --allow-missing has no effect on `judge gen`");
-    desk.judge("man pages").exits(0);
-    assert!(desk.read("pages/judge-run.1").contains(r"allow\-missing"));
-    assert!(!desk.read("pages/judge-gen.1").contains(r"allow\-missing"));
-    let script = desk.judge("completions fish").exits(0).stdout;
-    let offers =
-        |command: &str, flag: &str| script.contains(&format!("subcommand {command}\" -l {flag} "));
-    assert!(offers("run", "allow-missing") && offers("test", "allow-missing"));
-    assert!(offers("gen", "force") && !offers("gen", "allow-missing"));
-    // One run is never warm, and has the machine to itself.
-    for command in ["try", "add"] {
-        let listed = flags_in(&help_of(command));
-        assert!(listed.contains("--sandbox") && !listed.contains("--jobs"));
-        assert!(!listed.contains("--cold"));
-    }
-}
-
-#[test]
-fn every_released_flag_is_still_accepted() {
+fn a_flag_that_would_do_nothing_is_refused() {
     let desk = Desk::new();
-    for line in include_str!("../fixtures/released-flags.txt").lines() {
-        let (command, flags) = line.split_once(": ").unwrap();
-        for flag in flags.split(' ') {
-            // A value may be missing, but the flag is known.
-            desk.judge(&format!("{command} {flag} --help")).omits("unexpected argument");
-        }
-        desk.judge(&format!("{command} --unheard-of --help")).says("unexpected argument");
+    for line in ["gen p --allow-missing", "verify --language c", "try a.c --cold", "add --jobs 1"] {
+        desk.judge(line).exits(2).says("unexpected argument");
     }
 }
 

@@ -1,6 +1,6 @@
 //! `judge verify`.
 
-use crate::support::{Desk, SUM_C, SUM_PY, needs};
+use crate::support::{Desk, SUM_C, SUM_PY, joined, needs};
 
 #[test]
 fn faults_in_the_data_are_named() {
@@ -37,6 +37,37 @@ fn sum_problem() -> Desk {
         "10\n",
     );
     desk
+}
+
+#[test]
+fn findings_are_written_for_programs_with_their_codes() {
+    needs!("gcc");
+    let desk = sum_problem();
+    desk.c("p/submissions/wrong_answer/w.c", "puts(\"3\");");
+    let ran = desk.judge("verify p --all-cases --json -").exits(0);
+    assert!(ran.stderr.contains("No faults:"), "{}", ran.stderr);
+    let all = ran.json();
+    let findings = &all["problems"][0]["findings"];
+    assert_eq!([&all["outcome"], &all["problems"][0]["name"]], ["sound", "p"]);
+    assert_eq!(joined(findings, "code"), "no_validator as_expected as_expected time_limit");
+    assert_eq!(
+        [&findings[2]["submission"], &findings[2]["run"]["verdict"]],
+        ["wrong_answer/w.c", "WA"]
+    );
+    assert_eq!(findings[2]["run"]["caught_by"], serde_json::json!(["2", "3"]));
+
+    desk.remove("p/testdata/3.out").write("p/testdata/2.out", "5\n").write("mine.json", "{}");
+    desk.judge("verify p --json mine.json").exits(2).says("mine.json");
+    desk.judge("verify p --json p/testdata/3.out").exits(2).says("may not replace");
+    for _ in 0..2 {
+        desk.judge("verify p --json out.json").exits(1).says("Not sound:");
+    }
+    let all: serde_json::Value = serde_json::from_str(&desk.read("out.json")).unwrap();
+    let mut faults = all["problems"][0]["findings"].clone();
+    faults.as_array_mut().unwrap().retain(|finding| finding["grade"] == "fault");
+    assert_eq!(all["outcome"], "faulty");
+    assert_eq!(joined(&faults, "code"), "missing_answer unexpected_verdict");
+    assert_eq!(joined(&faults, "case"), "3 2");
 }
 
 #[test]

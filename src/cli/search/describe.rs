@@ -1,7 +1,7 @@
 //! A finding, for people.
 
-use crate::console::{self, GOOD, STRONG, paint, style_of};
-use crate::model::{Diagnosis, Verdict, text};
+use crate::console::{self, GOOD, STRONG, badge, paint};
+use crate::model::{Diagnosis, text};
 use crate::problem::Spec;
 use crate::search::{Failure, Finding, Origin, Outcome, Reduction, Saved};
 use crate::shape::Shape;
@@ -22,7 +22,7 @@ fn failure(
     let expected = expected.and_then(|answer| text::head(answer, most_lines));
     format!(
         "{} {}\n{}{}\n",
-        paint(style_of(result.verdict), result.verdict),
+        badge(result.verdict),
         result.message.as_deref().unwrap_or_default(),
         report::terminal_sections(&case),
         expected
@@ -79,13 +79,7 @@ pub(super) fn outcome(outcome: &Outcome, spec: &Spec, noun: &str) -> String {
         format!("{} in {count}{kind}.\n", paint(GOOD.bold(), "No failure"))
     };
     match outcome {
-        Outcome::CompileError(message) => {
-            format!(
-                "{}\n{}",
-                paint(style_of(Verdict::Ce), Verdict::Ce),
-                console::quoted(&text::visible_lines(message))
-            )
-        }
+        Outcome::CompileError(message) => console::compile_error(message),
         Outcome::Passed { tried, inferred_shape } => {
             shape(
                 "The inputs had this shape, whose bounds come from the cases and not from the statement",

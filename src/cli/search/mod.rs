@@ -12,18 +12,18 @@ use clap::Args;
 
 use super::diagnosis::DiagnosisFlags;
 use super::flags::{MachineFlags, Repeatable};
-use super::problem_flags::ProblemFlags;
-use super::protected;
+use super::problem_flags::{LanguageFlag, ProblemFlags};
 use super::values;
+use crate::commands::protected;
+use crate::commands::run::own_command;
 use crate::console::{self, Stream};
-use crate::discover::{arguments, layout};
+use crate::discover::{self, Finder};
 use crate::engine::Submission;
 use crate::files;
-use crate::language::Languages;
 use crate::model::{Cancel, Status, text};
-use crate::problem::{Problem, Selection};
+use crate::problem::{Problem, Selection, Settings};
 use crate::report::ResultFile;
-use crate::search::{CaseFiles, Finding, Outcome, Request, Summary, problem_to_test};
+use crate::search::{CaseFiles, Finding, Outcome, Request, Summary};
 
 #[derive(Args)]
 struct Subject {
@@ -60,11 +60,19 @@ struct SharedFlags {
     #[command(flatten)]
     problem: Repeatable<ProblemFlags>,
     #[command(flatten)]
+    language: Repeatable<LanguageFlag>,
+    #[command(flatten)]
     machine: MachineFlags,
 }
 
+impl SharedFlags {
+    fn settings(&self) -> Settings {
+        self.language.flags.over(self.problem.flags.settings())
+    }
+}
+
 /// One of the two commands, as it was given.
-struct Hunt<'a> {
+struct Invocation<'a> {
     name: &'static str,
     subject: &'a Subject,
     flags: &'a SharedFlags,
@@ -76,7 +84,7 @@ struct Hunt<'a> {
     noun: &'static str,
 }
 
-impl Hunt<'_> {
+impl Invocation<'_> {
     fn repeat_command(&self, problem: &Problem, finding: Option<&Finding>) -> String {
         let (Subject { paths, command }, flags) = (self.subject, self.flags);
         let mut words = vec!["judge".to_owned(), self.name.to_owned()];
@@ -84,6 +92,7 @@ impl Hunt<'_> {
         words.extend(command.iter().flat_map(|command| ["-c".to_owned(), command.clone()]));
         let shared = [
             &flags.problem.words,
+            &flags.language.words,
             &flags.machine.confinement.words,
             &flags.diagnosis.words,
             &flags.time.words,
@@ -103,8 +112,8 @@ impl Hunt<'_> {
         cancel: &Cancel,
         find: impl FnOnce(&Request) -> Result<Outcome>,
     ) -> Result<Status> {
-        let (languages, flags, selection) = (&Languages::of_user()?, self.flags, &self.selection);
-        let (targets, sources) = &arguments::split(&self.subject.paths, languages);
+        let (flags, engine) = (self.flags, &self.flags.machine.engine(cancel)?);
+        let (targets, sources) = discover::split(&self.subject.paths, engine.languages()?);
         ensure!(
             sources.len() + usize::from(self.subject.command.is_some()) == 1,
             "expected one source file, or --command, to test; a brute force goes after --reference"
@@ -113,18 +122,18 @@ impl Hunt<'_> {
         let case_files = case_files.transpose()?;
         let json = flags.json.as_ref().map(|path| ResultFile::new(path, "result of a search"));
         let json = json.transpose()?;
-        let engine = &flags.machine.engine(cancel)?;
-        let load_beside = || Ok(layout::load(engine, sources, languages, selection)?.problems);
-        let problem = &problem_to_test(engine, targets, sources, selection, load_beside)?;
+        let mut finder = Finder::new(engine, &self.selection)?;
+        let problem = &finder.problem_to_test(&targets, sources.first())?;
         if let Some(path) = &flags.json {
             protected::check(path, std::slice::from_ref(problem))?;
         }
         let mut submission = match &self.subject.command {
-            Some(command) => super::run::own_command(command, flags.machine.mode(), languages)?,
+            Some(command) => own_command(engine, command, flags.machine.mode())?,
             None => Submission::named(sources[0].clone(), &problem.spec),
         };
-        if let Some(remark) = flags.diagnosis.flags.apply_to(&mut submission) {
-            console::note(&text::visible(remark.to_string()));
+        let remark = flags.diagnosis.flags.diagnosing(false).apply_to(&mut submission);
+        for note in finder.notes.into_iter().chain(remark.map(|remark| remark.to_string())) {
+            console::note(&text::visible(note));
         }
         let shrink_time = flags.time.flags.shrink_time;
         let request = Request::new(engine, problem, &submission, self.seed, shrink_time);
@@ -167,7 +176,7 @@ impl Hunt<'_> {
         drop(saving);
 
         let wants_rerun =
-            self.flags.diagnosis.flags.wants_rerun(self.subject.command.is_none(), false);
+            self.flags.diagnosis.flags.diagnosing(false).reruns(self.subject.command.is_none());
         let diagnosis = finding.filter(|_| wants_rerun).map(|finding| request.diagnose(finding));
         let diagnosis = diagnosis.transpose();
         let cause = diagnosis.as_ref().ok().and_then(Option::as_ref);

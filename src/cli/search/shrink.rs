@@ -4,8 +4,9 @@ use anyhow::Result;
 use clap::Args;
 use globset::Glob;
 
-use super::{Hunt, SharedFlags, Subject};
+use super::{Invocation, SharedFlags, Subject};
 use crate::cli::flags::{AnswerFlags, Repeatable};
+use crate::cli::problem_flags::MissingFlag;
 use crate::model::{Cancel, Status};
 use crate::problem::Selection;
 use crate::search;
@@ -30,12 +31,14 @@ struct OwnFlags {
     seed: u64,
     #[command(flatten)]
     answers: AnswerFlags,
+    #[command(flatten)]
+    missing: MissingFlag,
 }
 
 pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> {
     let Arguments { subject, own: Repeatable { flags: own, words }, shared } = arguments;
-    let flags = own.answers.over(&shared.problem.flags.settings())?;
-    let hunt = Hunt {
+    let flags = own.answers.over(own.missing.over(shared.settings()))?;
+    let invocation = Invocation {
         name: "shrink",
         subject,
         flags: shared,
@@ -44,5 +47,5 @@ pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> 
         seed: own.seed,
         noun: "case",
     };
-    hunt.execute(cancel, search::shrink_case)
+    invocation.execute(cancel, search::shrink_case)
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::Args;
 
-use super::{Hunt, SharedFlags, Subject};
+use super::{Invocation, SharedFlags, Subject};
 use crate::cli::flags::{JuryFlags, Repeatable};
 use crate::cli::values;
 use crate::model::{Cancel, Status};
@@ -40,16 +40,16 @@ struct BoundFlags {
 pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> {
     let Arguments { subject, bounds, shared, jury, .. } = arguments;
     let seed = arguments.seed.unwrap_or_else(|| RandomState::new().hash_one(0) % 1_000_000);
-    let hunt = Hunt {
+    let invocation = Invocation {
         name: "stress",
         subject,
         flags: shared,
         words: [&jury.words[..], &bounds.words, &["--seed".into(), seed.to_string()]].concat(),
-        selection: jury.flags.selection(&shared.problem.flags.settings())?,
+        selection: jury.flags.selection(shared.settings())?,
         seed,
         noun: "input",
     };
     let BoundFlags { max_time, max_inputs } = bounds.flags;
     let bounds = Bounds { inputs: max_inputs.unwrap_or(u64::MAX), time: max_time };
-    hunt.execute(cancel, |request| search::stress(request, bounds))
+    invocation.execute(cancel, |request| search::stress(request, bounds))
 }

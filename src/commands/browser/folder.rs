@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Channel, Parsed};
+use super::message::{Channel, Message};
 use crate::discover;
 use crate::files::{self, plain_file_name};
 use crate::language::{config_path, java};
@@ -17,14 +17,14 @@ const LONGEST_NAME: usize = 40;
 const MOST_SAMPLES: usize = 10_000;
 
 /// The user's starting point for a solution.
-pub(crate) struct Template {
+pub(super) struct Template {
     name: String,
     content: Vec<u8>,
 }
 
 impl Template {
     /// Those that are `named`, or else every `template.*` beside the configuration file.
-    pub(crate) fn all(named: &[PathBuf]) -> Result<Vec<Self>> {
+    pub(super) fn all(named: &[PathBuf]) -> Result<Vec<Self>> {
         let mut paths = named.to_vec();
         if let Some(config) = config_path().filter(|_| named.is_empty()) {
             paths = files::children(&config.with_file_name("")).unwrap_or_default();
@@ -82,7 +82,7 @@ fn with_line_end(content: &str) -> String {
     }
 }
 
-impl Parsed {
+impl Message {
     fn named_file(channel: Option<&Channel>, warnings: &mut Vec<String>) -> Option<String> {
         let channel = channel.filter(|channel| !channel.kind.starts_with("std"))?;
         let name =
@@ -100,10 +100,10 @@ impl Parsed {
         let time =
             self.time_limit.map(|time| time / 1e3).filter(|&time| model::seconds(time).is_ok());
         let memory = self.memory_limit.and_then(|size| Bytes::checked_mib(size as u64).ok());
-        for (what, _) in
-            [("time", time.is_none()), ("memory", memory.is_none())].iter().filter(|limit| limit.1)
-        {
-            warnings.push(format!("it has no usable {what} limit, so the default applies"));
+        for (what, is_usable) in [("time", time.is_some()), ("memory", memory.is_some())] {
+            if !is_usable {
+                warnings.push(format!("it has no usable {what} limit, so the default applies"));
+            }
         }
         // A pattern stands for a download that the contestant runs by hand, on streams as a rule.
         let is_by_hand = self.input.as_ref().is_some_and(|channel| channel.kind == "regex");
@@ -168,7 +168,7 @@ impl Parsed {
         Ok(added)
     }
 
-    pub(crate) fn save(&self, root: &Path, templates: &[Template]) -> Result<Saved> {
+    pub(super) fn save(&self, root: &Path, templates: &[Template]) -> Result<Saved> {
         ensure!(self.tests.len() <= MOST_SAMPLES, "it has more than {MOST_SAMPLES} samples");
         let (_saving, mut warnings) = (files::Saving::begin(), Vec::new());
         let manifest = self.manifest(&mut warnings);
@@ -192,12 +192,8 @@ impl Parsed {
         if is_known {
             facts.push("the rest is as you left it".into());
         } else {
-            facts.extend(
-                manifest
-                    .get("time-limit")
-                    .and_then(toml::Value::as_float)
-                    .map(|time| format!("{time} s")),
-            );
+            let time = manifest.get("time-limit").and_then(toml::Value::as_float);
+            facts.extend(time.map(|time| format!("{time} s")));
             facts.extend(manifest.get("memory-limit").map(|size| format!("{size} MiB")));
             let named =
                 ["input-file", "output-file"].iter().filter_map(|&key| manifest.get(key)?.as_str());

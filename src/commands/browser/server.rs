@@ -26,7 +26,7 @@ const EXTENSION_SCHEMES: [&str; 3] =
 type Refusal = (&'static str, String);
 
 /// A request's body, or why it was refused. Its sender waits for the reply.
-pub(crate) struct Delivery {
+pub(super) struct Delivery {
     pub body: Result<Vec<u8>, String>,
     stream: Option<TcpStream>,
 }
@@ -40,8 +40,10 @@ fn reply(mut stream: &TcpStream, status: &str, content: &str) {
 }
 
 impl Delivery {
-    pub(crate) fn answer(&self, status: &str, content: &str) {
-        self.stream.iter().for_each(|stream| reply(stream, status, content));
+    pub(super) fn answer(&self, status: &str, content: &str) {
+        if let Some(stream) = &self.stream {
+            reply(stream, status, content);
+        }
     }
 }
 
@@ -142,7 +144,7 @@ fn serve<T: From<Delivery>>(stream: TcpStream, deliveries: &Sender<T>) {
     }
 }
 
-pub(crate) struct Server {
+pub(super) struct Server {
     pub port: u16,
     listeners: Vec<TcpListener>,
 }
@@ -160,7 +162,7 @@ impl Server {
     }
 
     /// On `port`, or on the first of the extension's that is free.
-    pub(crate) fn bind(port: Option<u16>) -> Result<Self> {
+    pub(super) fn bind(port: Option<u16>) -> Result<Self> {
         let Some(port) = port else {
             let taken = "all the ports that Competitive Companion tries are in use; add another in its options, and give --port";
             return PORTS.into_iter().find_map(|port| Self::bind_to(port).ok()).context(taken);
@@ -169,7 +171,7 @@ impl Server {
     }
 
     /// Serves until judge ends.
-    pub(crate) fn start<T: From<Delivery> + Send + 'static>(
+    pub(super) fn start<T: From<Delivery> + Send + 'static>(
         self,
         deliveries: &Sender<T>,
     ) -> Result<()> {

@@ -2,15 +2,15 @@
 
 use std::collections::HashMap;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Error, Result, anyhow, bail, ensure};
 use bstr::ByteSlice;
 
-use super::{Findings, Grade, Options};
+use super::{Code, Finding, Grade};
 use crate::build::program::Program;
 use crate::engine::{Engine, Jury, Prepared, Subject};
-use crate::execute::{Data, Runner, Trial};
+use crate::execute::{Data, Referee, Runner, Trial};
 use crate::files;
-use crate::model::{LeftOut, ReasonCode, Unbuilt, Verdict, natural_key, text};
+use crate::model::{CaseResult, LeftOut, ReasonCode, Unbuilt, Verdict, natural_key, text};
 use crate::problem::{Case, Problem, Recipe};
 use crate::solvers::Solver;
 use crate::source::{Role, Source};
@@ -38,55 +38,78 @@ fn check_with_parser(solver: &dyn Solver, input: Data) -> Result<()> {
     Ok(())
 }
 
-fn check_case(prepared: &Prepared, jury: &Jury, validators: &[Program], case: &Case) -> Result<()> {
-    let (referee, spec) = (&prepared.referee, prepared.referee.spec);
-    ensure!(case.fault.is_none(), "{}", case.fault.as_deref().unwrap_or_default());
-    if case.is_static() {
-        return Ok(());
+fn check_input(referee: &Referee, validators: &[Program], trial: &Trial) -> Result<()> {
+    let spec = referee.spec;
+    if let Some(solver) = spec.solver {
+        check_with_parser(solver, trial.input)?;
     }
-    let trial = Trial::of(spec, case);
-    spec.solver.map_or(Ok(()), |solver| check_with_parser(solver, trial.input))?;
-    if let Some(objection) = referee.misfit(&trial)? {
+    if let Some(objection) = referee.misfit(trial)? {
         bail!("{}", objection.message);
     }
     let as_saved = !spec.policy.validates_clean_text;
     for validator in validators {
-        if let Some(objection) = referee.objection(validator, &trial, as_saved)? {
+        if let Some(objection) = referee.objection(validator, trial, as_saved)? {
             bail!("{}", objection.message);
         }
-    }
-    let Some(answer) = trial.answer else {
-        ensure!(
-            spec.allow_missing || !spec.needs_answers(),
-            "{} has no answer file",
-            trial.input.name()
-        );
-        return Ok(());
-    };
-    let by_solver = spec
-        .solver
-        .filter(|_| jury.can_answer())
-        .map(|solver| ("built-in solver", referee.judge(&Runner::Builtin(solver), &trial)));
-    let by_reference = (spec.reference.is_some() && !spec.policy.is_read_only && jury.can_answer())
-        .then(|| {
-            jury.answer_to(&trial).and_then(|output| referee.judge_output(&trial, &mut &output[..]))
-        })
-        .transpose()?;
-    for (who, result) in
-        by_solver.into_iter().chain(by_reference.map(|result| ("reference", result)))
-    {
-        ensure!(
-            result.verdict == Verdict::Ac,
-            "{} disagrees with the {who}: {}",
-            answer.name(),
-            result.message.unwrap_or_default()
-        );
     }
     Ok(())
 }
 
+fn check_answer(referee: &Referee, jury: &Jury, trial: &Trial, answer: Data) -> Result<()> {
+    let agrees = |who: &str, result: CaseResult| {
+        let (name, message) = (answer.name(), result.message.unwrap_or_default());
+        ensure!(result.verdict == Verdict::Ac, "{name} disagrees with the {who}: {message}");
+        Ok(())
+    };
+    if let Some(solver) = referee.spec.solver {
+        agrees("built-in solver", referee.judge(&Runner::Builtin(solver), trial))?;
+    }
+    if referee.spec.reference.is_some() && !referee.spec.policy.is_read_only {
+        agrees("reference", referee.judge_output(trial, &mut &jury.answer_to(trial)?[..])?)?;
+    }
+    Ok(())
+}
+
+/// The error is the case's first fault.
+fn check_case(
+    referee: &Referee,
+    jury: &Jury,
+    validators: &[Program],
+    case: &Case,
+) -> Result<(), Box<Finding>> {
+    let fault = |code, error: Error| {
+        Grade::Fault.of(code, case.describe(&error)).on_case(&case.name).into()
+    };
+    if let Some(why) = &case.fault {
+        return Err(fault(Code::BrokenCase, anyhow!("{why}")));
+    }
+    if case.is_static() {
+        return Ok(());
+    }
+    let trial = Trial::of(referee.spec, case);
+    check_input(referee, validators, &trial).map_err(|error| fault(Code::InvalidInput, error))?;
+    match trial.answer {
+        Some(answer) if jury.can_answer() => check_answer(referee, jury, &trial, answer)
+            .map_err(|error| fault(Code::DisputedAnswer, error)),
+        None if referee.spec.needs_answers() && !referee.spec.allow_missing => {
+            Err(fault(Code::MissingAnswer, anyhow!("{} has no answer file", trial.input.name())))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn failures<'a>(
+    grade: Grade,
+    code: Code,
+    cases: impl Iterator<Item = &'a Case>,
+    checked: Vec<Result<()>>,
+) -> Vec<Finding> {
+    let failed = cases.zip(checked).filter_map(|(case, checked)| Some((case, checked.err()?)));
+    failed.map(|(case, error)| grade.of(code, format!("{error:#}")).on_case(&case.name)).collect()
+}
+
 /// The output that a statement shows in place of the answer must be right too.
-fn check_shown_outputs(engine: &Engine, prepared: &Prepared) -> Result<Vec<Result<()>>> {
+fn check_shown_outputs(engine: &Engine, prepared: &Prepared) -> Result<Vec<Finding>> {
     let (referee, spec) = (&prepared.referee, prepared.referee.spec);
     let mut outputs = Vec::new();
     for case in prepared.problem.cases.iter().filter(|_| spec.task.has_plain_answers()) {
@@ -94,7 +117,7 @@ fn check_shown_outputs(engine: &Engine, prepared: &Prepared) -> Result<Vec<Resul
         let shown = trial.setup.shown_output.as_deref().filter(|_| trial.answer.is_some());
         outputs.extend(shown.map(|shown| (case, shown)));
     }
-    engine.check_each(
+    let checked = engine.check_each(
         "checking the shown outputs",
         (prepared, &[]),
         &outputs,
@@ -103,19 +126,17 @@ fn check_shown_outputs(engine: &Engine, prepared: &Prepared) -> Result<Vec<Resul
             let mut output = Data::File(shown).open(spec.raw)?;
             let result = referee.judge_output(&Trial::of(spec, case), &mut output)?;
             let message = result.message.unwrap_or_default();
-            ensure!(
-                result.verdict == Verdict::Ac,
-                "{} gets {}: {message}",
-                shown.display(),
-                result.verdict
-            );
+            let verdict = result.verdict;
+            ensure!(verdict == Verdict::Ac, "{} gets {verdict}: {message}", shown.display());
             Ok(())
         },
-    )
+    )?;
+    let grade = if spec.policy.vouches_for_shown_outputs { Grade::Fault } else { Grade::Warning };
+    Ok(failures(grade, Code::WrongShownOutput, outputs.iter().map(|(case, _)| *case), checked))
 }
 
 /// The generated inputs that their recipes no longer give.
-fn stale_cases(engine: &Engine, prepared: &Prepared, jury: &Jury) -> Result<Vec<String>> {
+fn stale_cases(engine: &Engine, prepared: &Prepared, jury: &Jury) -> Result<Vec<Finding>> {
     let (problem, spec) = (prepared.problem, prepared.referee.spec);
     let selected: HashMap<_, _> = problem.cases.iter().map(|case| (&case.input, case)).collect();
     let mut planned = Vec::new();
@@ -145,35 +166,31 @@ fn stale_cases(engine: &Engine, prepared: &Prepared, jury: &Jury) -> Result<Vec<
             Ok(())
         },
     )?;
-    Ok(checked.into_iter().filter_map(|checked| Some(format!("{:#}", checked.err()?))).collect())
+    Ok(failures(Grade::Fault, Code::StaleCase, planned.iter().map(|(_, case, ..)| *case), checked))
 }
 
 /// The cases that are named like a series, which no longer reaches them.
-fn leftover_cases(problem: &Problem) -> impl Iterator<Item = String> {
+fn leftover_cases(problem: &Problem) -> impl Iterator<Item = Finding> {
     let recipes = &problem.spec.recipes;
     problem.cases.iter().filter_map(|case| {
         let series = recipes.iter().find(|recipe| recipe.may_have_made(&case.name))?;
         (!recipes.iter().any(|recipe| recipe.makes(&case.name))).then(|| {
-            format!(
+            let message = format!(
                 "{} is not among the cases that [[generate]] `{}` makes now; remove or rename it",
                 case.input.display(),
                 series.name
-            )
+            );
+            Grade::Fault.of(Code::LeftoverCase, message).on_case(&case.name)
         })
     })
 }
 
 /// A checker should accept each answer as an output. An answer may hold other facts instead, so a
 /// rejection only warns.
-fn try_checker(
-    engine: &Engine,
-    prepared: &Prepared,
-    cases: &[&Case],
-    findings: &mut Findings,
-) -> Result<()> {
+fn try_checker(engine: &Engine, prepared: &Prepared, cases: &[&Case]) -> Result<Option<Finding>> {
     let (referee, spec) = (&prepared.referee, prepared.referee.spec);
     if referee.checkers.is_empty() || !spec.task.has_plain_answers() {
-        return Ok(());
+        return Ok(None);
     }
     // An answer that cannot be read has its fault already.
     let try_answer = |case: &&Case| {
@@ -191,50 +208,41 @@ fn try_checker(
         |&case| case.into(),
         try_answer,
     )?;
-    match tried.into_iter().find_map(|tried| tried.err()?) {
-        None => findings.add(Grade::Ok, "the checker accepts every answer as an output"),
-        Some((name, result)) => {
-            let grade = if result.verdict == Verdict::Je && !spec.policy.has_opaque_answers {
-                Grade::Error
-            } else {
-                Grade::Warning
-            };
-            findings.add(
-                grade,
-                &format!(
-                    "the answer of {name}, as an output, gets {}: {}",
-                    result.verdict,
-                    result.message.unwrap_or_default()
-                ),
-            );
-        }
-    }
-    Ok(())
+    let Some((name, result)) = tried.into_iter().find_map(|tried| tried.err()?) else {
+        let message = "the checker accepts every answer as an output";
+        return Ok(Some(Grade::Ok.of(Code::CheckerAcceptsAnswers, message)));
+    };
+    let (verdict, said) = (result.verdict, result.message.unwrap_or_default());
+    let has_failed = verdict == Verdict::Je && !spec.policy.has_opaque_answers;
+    let grade = if has_failed { Grade::Error } else { Grade::Warning };
+    let message = format!("the answer of {name}, as an output, gets {verdict}: {said}");
+    Ok(Some(grade.of(Code::CheckerRejectsAnswer, message).on_case(&name)))
 }
 
 /// Groups of cases with the same input. A link, or other settings, show that a repeat is meant.
-fn duplicates(engine: &Engine, cases: &[Case], raw: bool) -> Result<Vec<String>> {
+fn duplicates(engine: &Engine, cases: &[Case], raw: bool) -> Result<Vec<Finding>> {
     let key = |case: &'_ Case| {
         let is_own_file = case.fault.is_none() && case.input.is_file() && !case.input.is_symlink();
         let setup = case.setup.as_ref().map(|setup| (setup.arguments.clone(), setup.files.clone()));
-        Some((is_own_file.then(|| files::content_hash(&case.input, raw).ok())??, setup))
+        if is_own_file { Some((files::content_hash(&case.input, raw).ok()?, setup)) } else { None }
     };
     let mut groups: HashMap<_, Vec<&str>> = HashMap::new();
     for (key, case) in engine.map("looking for duplicates", cases, key)?.into_iter().zip(cases) {
-        key.map(|key| groups.entry(key).or_default().push(&case.name)).unwrap_or_default();
+        if let Some(key) = key {
+            groups.entry(key).or_default().push(&case.name);
+        }
     }
     let mut groups: Vec<_> = groups.into_values().filter(|names| names.len() > 1).collect();
     groups.sort_by_cached_key(|names| natural_key(names[0]));
-    Ok(groups
-        .iter()
-        .map(|names| format!("duplicate inputs: {}", text::some_of(names, 12)))
-        .collect())
+    let messages =
+        groups.iter().map(|names| format!("duplicate inputs: {}", text::some_of(names, 12)));
+    Ok(messages.map(|message| Grade::Warning.of(Code::DuplicateInputs, message)).collect())
 }
 
 fn validators(
     engine: &Engine,
     prepared: &Prepared,
-    findings: &mut Findings,
+    findings: &mut Vec<Finding>,
 ) -> Result<Vec<Program>> {
     let spec = prepared.referee.spec;
     let sources: Vec<_> =
@@ -243,23 +251,25 @@ fn validators(
     for (built, path) in engine.build(&sources)?.into_iter().zip(&spec.validators) {
         match built {
             Ok(program) => programs.push(program),
-            Err(Unbuilt::NoToolchain(why)) => findings
-                .add(Grade::Skipped, &format!("validator {}: {why}", files::file_name(path))),
-            Err(failure) => findings.add(
-                Grade::Error,
-                &format!("cannot build the validator {}:\n{}", path.display(), failure.reason()),
-            ),
+            Err(Unbuilt::NoToolchain(why)) => {
+                let message = format!("validator {}: {why}", files::file_name(path));
+                findings.push(Grade::Skipped.of(Code::UnbuiltValidator, message));
+            }
+            Err(failure) => {
+                let message =
+                    format!("cannot build the validator {}:\n{}", path.display(), failure.reason());
+                findings.push(Grade::Error.of(Code::UnbuiltValidator, message));
+            }
         }
     }
     Ok(programs)
 }
 
 /// Returns the cases that are fit to judge submissions with.
-pub(crate) fn check_data<'a>(
+pub(super) fn check_data<'a>(
     engine: &Engine,
     prepared: &Prepared<'a>,
-    options: &Options,
-    findings: &mut Findings,
+    findings: &mut Vec<Finding>,
 ) -> Result<Vec<&'a Case>> {
     let (problem, spec) = (prepared.problem, prepared.referee.spec);
     let (validators, jury) =
@@ -271,37 +281,25 @@ pub(crate) fn check_data<'a>(
         (prepared, &programs),
         &problem.cases,
         Subject::from,
-        |case| check_case(prepared, &jury, &validators, case),
+        |case| check_case(&prepared.referee, &jury, &validators, case),
     )?;
-    let mut faults: Vec<_> = checked
-        .iter()
-        .zip(&problem.cases)
-        .filter_map(|(result, case)| Some(case.describe(result.as_ref().err()?)))
-        .collect();
-    faults.extend(spec.faults.iter().cloned());
-    faults.extend(stale_cases(engine, prepared, &jury)?);
-    faults.extend(leftover_cases(problem));
-    let mut warnings = Vec::new();
-    for LeftOut { path, reason, code, .. } in &problem.left_out {
-        match code {
-            ReasonCode::NoInput => faults.push(format!("{path} has no input")),
-            _ => warnings.push(format!("{path} is not judged, since {reason}")),
+    let (mut sound, mut flaws) = (Vec::new(), Vec::new());
+    for (case, checked) in problem.cases.iter().zip(checked) {
+        match checked {
+            Ok(()) => sound.push(case),
+            Err(fault) => flaws.push(*fault),
         }
     }
-    let shown = check_shown_outputs(engine, prepared)?;
-    let shown = shown.into_iter().filter_map(|checked| Some(format!("{:#}", checked.err()?)));
-    if spec.policy.vouches_for_shown_outputs {
-        faults.extend(shown)
-    } else {
-        warnings.extend(shown)
-    }
-    let sound: Vec<_> = problem
-        .cases
-        .iter()
-        .zip(&checked)
-        .filter(|(_, result)| result.is_ok())
-        .map(|(case, _)| case)
-        .collect();
+    flaws.extend(spec.faults.iter().map(|fault| Grade::Fault.of(Code::BreaksFormat, fault)));
+    flaws.extend(stale_cases(engine, prepared, &jury)?);
+    flaws.extend(leftover_cases(problem));
+    flaws.extend(problem.left_out.iter().map(|LeftOut { path, reason, code, .. }| match code {
+        ReasonCode::NoInput => Grade::Fault.of(Code::MissingInput, format!("{path} has no input")),
+        _ => Grade::Warning.of(Code::LeftOut, format!("{path} is not judged, since {reason}")),
+    }));
+    flaws.extend(check_shown_outputs(engine, prepared)?);
+    flaws.extend(duplicates(engine, &problem.cases, spec.raw)?);
+    flaws.sort_by_key(|flaw| flaw.code);
 
     let inputs = text::count(sound.iter().filter(|case| !case.is_static()).count(), "input");
     let by_parser = spec.solver.map(|_| "the built-in parser".to_owned());
@@ -311,23 +309,20 @@ pub(crate) fn check_data<'a>(
         .chain(validators.iter().map(|program| files::file_name(&program.path)))
         .collect();
     if judges.is_empty() && !sound.is_empty() {
-        findings
-            .add(Grade::Warning, &format!("{inputs}, but no validator ran to check their form"));
+        let message = format!("{inputs}, but no validator ran to check their form");
+        findings.push(Grade::Warning.of(Code::NoValidator, message));
     } else if !sound.is_empty() {
-        findings.add(Grade::Ok, &format!("{inputs} valid by {}", judges.join(" and ")));
+        let message = format!("{inputs} valid by {}", judges.join(" and "));
+        findings.push(Grade::Ok.of(Code::InputsValid, message));
     }
     let answered = sound.iter().filter(|case| case.answer.is_some()).count();
     if jury.can_answer() && answered > 0 && !spec.policy.is_read_only {
         let who = if spec.reference.is_some() { "reference" } else { "built-in solver" };
-        findings.add(
-            Grade::Ok,
-            &format!("{} in agreement with the {who}", text::count(answered, "answer")),
-        );
+        let message = format!("{} in agreement with the {who}", text::count(answered, "answer"));
+        findings.push(Grade::Ok.of(Code::AnswersAgree, message));
     }
-    try_checker(engine, prepared, &sound, findings)?;
-    super::probes::check_probes(engine, prepared, &validators, options, findings)?;
-    findings.add_all(Grade::Fault, &faults, options);
-    findings.add_all(Grade::Warning, &warnings, options);
-    findings.add_all(Grade::Warning, &duplicates(engine, &problem.cases, spec.raw)?, options);
+    findings.extend(try_checker(engine, prepared, &sound)?);
+    super::probes::check_probes(engine, prepared, &validators, findings)?;
+    findings.append(&mut flaws);
     Ok(sound)
 }

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use super::examples::Judged;
-use super::{Findings, Grade};
+use super::expectations::Judged;
+use super::{Code, Finding, Grade};
 use crate::engine::{Assignment, Engine, Prepared, Submission};
 use crate::model::{Verdict, text};
 use crate::sandbox::Job;
@@ -14,7 +14,7 @@ fn check_upper_margin(
     prepared: &Prepared,
     runs: &[Judged],
     margin: f64,
-    findings: &mut Findings,
+    findings: &mut Vec<Finding>,
 ) -> Result<()> {
     let bound = prepared.limits.time.mul_f64(margin);
     let mut doubtful = Vec::new();
@@ -45,8 +45,11 @@ fn check_upper_margin(
     for ((example, ..), _) in
         doubtful.iter().zip(results).filter(|(_, result)| result.stopped_at.is_none())
     {
-        let bound = text::duration(bound);
-        findings.add(grade, &format!("{} is too close to the limit: it must take more than {bound} ({margin} × the limit) on some case", example.label));
+        let (label, bound) = (&example.label, text::duration(bound));
+        let message = format!(
+            "{label} is too close to the limit: it must take more than {bound} ({margin} × the limit) on some case"
+        );
+        findings.push(grade.of(Code::NearTimeLimit, message).on_submission(label));
     }
     Ok(())
 }
@@ -55,28 +58,24 @@ pub(super) fn check_margins(
     engine: &Engine,
     prepared: &Prepared,
     runs: &[Judged],
-    findings: &mut Findings,
+    findings: &mut Vec<Finding>,
 ) -> Result<()> {
     let limit = prepared.limits.time;
     let accepted = runs.iter().filter(|(example, _)| example.must_pass());
     let times = accepted.flat_map(|(example, judged)| {
         judged.iter().map(|(case, result)| (result.usage.cpu, &example.label, &case.name))
     });
-    match times.max() {
-        None => findings.add(
-            Grade::Warning,
-            &format!("{}; no accepted submission ran against it", prepared.time_limit_line()),
-        ),
+    let (grade, remark) = match times.max() {
+        None => (Grade::Warning, "no accepted submission ran against it".into()),
         Some((time, label, case)) => {
-            let share = 100.0 * time.div_duration_f64(limit);
-            let line = format!(
-                "{}; the slowest accepted program takes {} ({share:.0}%): {label} on {case}",
-                prepared.time_limit_line(),
-                text::duration(time)
+            let (percent, time) = (100.0 * time.div_duration_f64(limit), text::duration(time));
+            let remark = format!(
+                "the slowest accepted program takes {time} ({percent:.0}%): {label} on {case}"
             );
-            findings.add(if share > 50.0 { Grade::Warning } else { Grade::Ok }, &line);
+            (if percent > 50.0 { Grade::Warning } else { Grade::Ok }, remark)
         }
-    }
+    };
+    findings.push(grade.of(Code::TimeLimit, format!("{}; {remark}", prepared.time_limit_line())));
     if let Some(margin) = prepared.referee.spec.timeout_margin {
         return check_upper_margin(engine, prepared, runs, margin, findings);
     }
@@ -84,14 +83,9 @@ pub(super) fn check_margins(
         let timeouts = judged.iter().filter(|(_, result)| result.verdict == Verdict::Tle);
         let slowest = timeouts.map(|(_, result)| result.usage.cpu).max();
         if let Some(time) = slowest.filter(|&time| Job::misses_narrowly(time, limit)) {
-            findings.add(
-                Grade::Warning,
-                &format!(
-                    "{} misses the limit only narrowly, in {}",
-                    example.label,
-                    text::duration(time)
-                ),
-            );
+            let (label, time) = (&example.label, text::duration(time));
+            let message = format!("{label} misses the limit only narrowly, in {time}");
+            findings.push(Grade::Warning.of(Code::NearTimeLimit, message).on_submission(label));
         }
     }
     Ok(())

@@ -1,92 +1,83 @@
 //! Tells a problem setter whether a problem is sound: its data first, then its submissions.
+//!
+//! [`check_problem`] gives a list of [`Finding`]s, each with a [`Grade`] and a code.
 
 mod data;
 mod examples;
+mod expectations;
+mod finding;
 mod margins;
 mod probes;
 
-use crate::console::{self, BAD, DOUBTFUL, GOOD, paint};
+use finding::Code;
+pub(crate) use finding::{Finding, Grade};
+use serde::Serialize;
+
 use crate::engine::Engine;
-use crate::model::{Status, text};
 use crate::problem::Problem;
-
-/// Lines of one kind that are shown without `-v`.
-const LISTED: usize = 10;
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Grade {
-    Ok,
-    Warning,
-    /// Not checked here. Never counted as passed.
-    Skipped,
-    Fault,
-    /// Judge could not find out.
-    Error,
-}
 
 pub(crate) struct Options {
     pub all_cases: bool,
+    /// A message names every case that catches a submission.
     pub is_verbose: bool,
 }
 
-/// What was found of one problem, ready to print.
-#[derive(Default)]
-pub(crate) struct Findings {
-    pub text: String,
-    pub grades: Vec<Grade>,
+#[derive(Serialize)]
+pub(crate) struct Checked<'a> {
+    pub name: &'a str,
+    pub findings: Vec<Finding>,
 }
 
-impl Grade {
-    fn label(self) -> String {
-        let (style, word) = match self {
-            Self::Ok => (GOOD, "ok"),
-            Self::Warning => (DOUBTFUL, "warning"),
-            Self::Skipped => (DOUBTFUL, "skipped"),
-            Self::Fault => (BAD.bold(), "FAULT"),
-            Self::Error => (BAD.bold(), "ERROR"),
-        };
-        format!("  {}", paint(style, format!("{word:7}")))
-    }
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Outcome {
+    Sound,
+    NothingChecked,
+    Faulty,
+    /// Judge could not check all of it.
+    Unverified,
+}
 
-    pub(crate) fn status(self) -> Status {
-        match self {
-            Self::Fault => Status::Failed,
-            Self::Error => Status::Trouble,
-            _ => Status::Passed,
+/// All that was found, as `--json` gives it.
+#[derive(Serialize)]
+pub(crate) struct Verification<'a> {
+    pub outcome: Outcome,
+    pub problems: Vec<Checked<'a>>,
+}
+
+impl<'a> Verification<'a> {
+    pub(crate) fn of(problems: Vec<Checked<'a>>) -> Self {
+        let mut all = Self { outcome: Outcome::NothingChecked, problems };
+        if all.count(Grade::Error) > 0 {
+            all.outcome = Outcome::Unverified;
+        } else if all.count(Grade::Fault) > 0 {
+            all.outcome = Outcome::Faulty;
+        } else if all.count(Grade::Ok) > 0 {
+            all.outcome = Outcome::Sound;
         }
+        all
+    }
+
+    pub(crate) fn count(&self, grade: Grade) -> usize {
+        let findings = self.problems.iter().flat_map(|problem| &problem.findings);
+        findings.filter(|finding| finding.grade == grade).count()
     }
 }
 
-impl Findings {
-    pub(crate) fn add(&mut self, grade: Grade, message: &str) {
-        let message = text::visible_lines(message);
-        let (first, rest) = message.split_once('\n').unwrap_or((&message, ""));
-        self.text += &format!("{}  {first}\n{}", grade.label(), console::quoted(rest));
-        self.grades.push(grade);
-    }
-
-    fn add_all(&mut self, grade: Grade, messages: &[String], options: &Options) {
-        let shown = if options.is_verbose { messages.len() } else { messages.len().min(LISTED) };
-        messages[..shown].iter().for_each(|message| self.add(grade, message));
-        if shown < messages.len() {
-            self.text += &format!(
-                "{}  and {} more (-v lists them)\n",
-                grade.label(),
-                messages.len() - shown
-            );
-            self.grades.extend(messages[shown..].iter().map(|_| grade));
-        }
-    }
-}
-
-pub(crate) fn check_problem(engine: &Engine, problem: &Problem, options: &Options) -> Findings {
-    let mut findings = Findings::default();
+pub(crate) fn check_problem<'a>(
+    engine: &Engine,
+    problem: &'a Problem,
+    options: &Options,
+) -> Checked<'a> {
+    let mut findings = Vec::new();
     let checked = engine.prepare(problem).and_then(|prepared| {
-        let sound_cases = data::check_data(engine, &prepared, options, &mut findings)?;
+        let sound_cases = data::check_data(engine, &prepared, &mut findings)?;
         examples::check_examples(engine, &prepared, &sound_cases, options, &mut findings)
     });
-    if let Some(error) = checked.err().filter(|_| !engine.cancel().is_requested()) {
-        findings.add(Grade::Error, &format!("{error:#}"));
+    if let Err(error) = checked
+        && !engine.cancel().is_requested()
+    {
+        findings.push(Grade::Error.of(Code::Trouble, format!("{error:#}")));
     }
-    findings
+    Checked { name: &problem.name, findings }
 }

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::{Findings, Grade, Options};
+use super::{Code, Finding, Grade};
 use crate::build::program::Program;
 use crate::engine::{Engine, Prepared, Subject};
 use crate::execute::{Data, Referee, Trial};
@@ -67,8 +67,7 @@ pub(super) fn check_probes(
     engine: &Engine,
     prepared: &Prepared,
     validators: &[Program],
-    options: &Options,
-    findings: &mut Findings,
+    findings: &mut Vec<Finding>,
 ) -> Result<()> {
     let referee = &prepared.referee;
     let programs: Vec<_> = validators.iter().collect();
@@ -89,16 +88,12 @@ pub(super) fn check_probes(
         [(passed, Grade::Ok, "as expected"), (untried, Grade::Skipped, "cannot be tried here")]
     {
         if count > 0 {
-            findings.add(
-                grade,
-                &format!("{} of the validators: {outcome}", text::count(count, "test")),
-            );
+            let message = format!("{} of the validators: {outcome}", text::count(count, "test"));
+            findings.push(grade.of(Code::ValidatorTests, message));
         }
     }
-    let faults: Vec<_> = tried
-        .iter()
-        .filter_map(|tried| Some(format!("{:#}", tried.as_ref().err()?.as_ref()?)))
-        .collect();
-    findings.add_all(Grade::Fault, &faults, options);
+    for error in tried.into_iter().filter_map(|tried| tried.err()?) {
+        findings.push(Grade::Fault.of(Code::ValidatorTests, format!("{error:#}")));
+    }
     Ok(())
 }

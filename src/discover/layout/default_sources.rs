@@ -4,12 +4,13 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::{remark_on, several_problems, sources_in};
-use crate::engine::Engine;
+use super::named_cases::sources_in;
+use super::{Layout, languages_for};
+use crate::discover::Finder;
 use crate::files;
 use crate::language::Languages;
 use crate::model::{Warning, text};
-use crate::problem::{Problem, Selection};
+use crate::problem::Problem;
 
 /// The sources in a problem's folder that are none of its own programs.
 struct Solutions {
@@ -37,10 +38,13 @@ impl Solutions {
     }
 
     /// The only one, or else the one that is called `sol`, as `judge add --listen` calls it.
-    fn lone(&self) -> Option<&PathBuf> {
+    fn meant(&self) -> Option<&PathBuf> {
         let is_sol = |path: &PathBuf| path.file_stem().is_some_and(|stem| stem == "sol");
-        let mut meant = self.all.iter().filter(|path| self.all.len() == 1 || is_sol(path));
-        meant.next().filter(|_| self.are_wanted && meant.next().is_none())
+        let fitting = self.all.iter().filter(|path| self.all.len() == 1 || is_sol(path));
+        match Vec::from_iter(fitting)[..] {
+            [only] if self.are_wanted => Some(only),
+            _ => None,
+        }
     }
 
     fn is_unstarted(&self) -> bool {
@@ -48,13 +52,13 @@ impl Solutions {
     }
 
     fn is_clear(&self) -> bool {
-        self.lone().is_some() || self.is_unstarted()
+        self.meant().is_some() || self.is_unstarted()
     }
 }
 
 /// What to say if there is nothing to judge. It names a problem whose sources leave a choice, if one does.
-pub(crate) fn lack_of_sources(problems: &[Problem], languages: &Languages) -> String {
-    let solutions = Solutions::of_each(problems, languages);
+pub(crate) fn lack_of_sources(problems: &[Problem], languages: &Languages) -> Result<String> {
+    let solutions = Solutions::of_each(problems, &languages_for(problems, languages)?);
     let at = solutions.iter().position(|own| !own.is_clear()).unwrap_or(0);
     let sources: Vec<_> = solutions[at].all.iter().map(text::path).collect();
     let hint = if !sources.is_empty() {
@@ -65,46 +69,46 @@ pub(crate) fn lack_of_sources(problems: &[Problem], languages: &Languages) -> St
         String::new()
     };
     let target = problems[at].target.display();
-    format!("nothing to judge on {target}: give a source file, --command or --solver{hint}")
+    Ok(format!("nothing to judge on {target}: give a source file, --command or --solver{hint}"))
 }
 
-/// Each problem's place and its lone source; none unless all have one or are not yet started. It says
-/// what is passed over. A bare folder whose own folders have the sources is replaced by those.
-pub(crate) fn lone_sources(
-    problems: &mut Vec<Problem>,
-    languages: &Languages,
-    engine: &Engine,
-    selection: &Selection,
-) -> Result<Vec<(usize, PathBuf)>> {
-    let mut solutions = Solutions::of_each(problems, languages);
-    if let [whole] = &problems[..]
-        && solutions[0].is_unstarted()
-        && let folders = whole.bare_folders()
-        && folders.iter().any(|folder| !sources_in(folder, languages).is_empty())
-    {
-        *problems = several_problems::load(whole, &folders, engine, selection)?;
-        solutions = Solutions::of_each(problems, languages);
-    }
-    if !solutions.iter().all(Solutions::is_clear) || solutions.iter().all(Solutions::is_unstarted) {
-        return Ok(Vec::new());
-    }
-    let mut found = Vec::new();
-    for (at, (problem, own)) in problems.iter_mut().zip(&solutions).enumerate() {
-        let Some(source) = own.lone() else {
-            let remark = Warning::NoSource { problem: problem.name.clone() };
-            remark_on(problem, remark);
-            continue;
-        };
-        let others: Vec<_> =
-            own.all.iter().filter(|other| *other != source).map(text::path).collect();
-        if !others.is_empty() {
-            let others = text::some_of(&others, 5);
-            remark_on(
-                problem,
-                Warning::OtherSources { source: source.display().to_string(), others },
-            );
+impl Finder<'_> {
+    /// One source for each problem that has any; none if a problem's sources leave a choice. It notes
+    /// what is passed over. A bare folder whose own folders have the sources is replaced by those.
+    pub(in crate::discover) fn default_sources(
+        &mut self,
+        layout: &mut Layout,
+    ) -> Result<Vec<PathBuf>> {
+        let (problems, languages) = (&mut layout.problems, self.languages);
+        let mut solutions = Solutions::of_each(problems, languages);
+        if let [whole] = &problems[..]
+            && solutions[0].is_unstarted()
+            && let folders = whole.bare_folders()
+            && folders.iter().any(|folder| !sources_in(folder, languages).is_empty())
+        {
+            *problems = self.split_up(whole, &folders)?;
+            solutions = Solutions::of_each(problems, languages);
         }
-        found.push((at, source.clone()));
+        if !solutions.iter().all(Solutions::is_clear)
+            || solutions.iter().all(Solutions::is_unstarted)
+        {
+            return Ok(Vec::new());
+        }
+        let mut sources = Vec::new();
+        for (at, (problem, own)) in problems.iter_mut().zip(&solutions).enumerate() {
+            let Some(source) = own.meant() else {
+                self.remark_on(problem, Warning::NoSource { problem: problem.name.clone() });
+                continue;
+            };
+            let others: Vec<_> =
+                own.all.iter().filter(|other| *other != source).map(text::path).collect();
+            if !others.is_empty() {
+                let (source, others) = (source.display().to_string(), text::some_of(&others, 5));
+                self.remark_on(problem, Warning::OtherSources { source, others });
+            }
+            sources.push(source.clone());
+            layout.owners.get_or_insert_default().push(at);
+        }
+        Ok(sources)
     }
-    Ok(found)
 }

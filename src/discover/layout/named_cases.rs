@@ -1,12 +1,12 @@
 //! Tells a source's cases from other problems', in a folder that serves several.
 //!
-//! A case that is dropped by mistake could hide a failure. So a folder is shared out only if each of
+//! A case that is dropped by mistake could hide a failure. So a folder is divided only if each of
 //! its cases is named after exactly one source that is present.
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use crate::discover::beside;
+use crate::discover::home;
 use crate::files;
 use crate::language::Languages;
 use crate::model::text;
@@ -77,7 +77,7 @@ fn labels(source: &Path, problem: &Problem, languages: &Languages) -> Vec<(Strin
     let beside = sources_in(source.parent().unwrap_or(Path::new("")), languages);
     let others = beside.iter().map(|other| label_of(other, problem)).collect();
     let mut all = vec![(label_of(source, problem), others)];
-    for folder in beside::folders_above(source).unwrap_or_default() {
+    for folder in home::folders_above(source).unwrap_or_default() {
         let siblings = files::children(&folder.with_file_name("")).unwrap_or_default();
         let started = siblings.iter().filter(|sibling| !sources_in(sibling, languages).is_empty());
         all.push((files::file_name(&folder), started.map(|one| files::file_name(one)).collect()));
@@ -87,15 +87,15 @@ fn labels(source: &Path, problem: &Problem, languages: &Languages) -> Vec<(Strin
     all
 }
 
-/// A source's problem in a folder that serves several.
+/// A source's own cases in a folder that serves several.
 #[derive(PartialEq)]
-pub(crate) struct Share {
+pub(crate) struct NamedCases {
     pub label: String,
     /// The names of the cases that are other problems'.
     pub others: Vec<String>,
 }
 
-impl Share {
+impl NamedCases {
     fn by_label(label: String, present: &[String], problem: &Problem) -> Option<Self> {
         let owners: BTreeSet<_> = (present.iter().chain([&label]))
             .map(|name| name.to_ascii_lowercase())
@@ -122,8 +122,8 @@ impl Share {
             return None;
         }
         let all = labels(source, problem, languages).into_iter();
-        let shares = all.filter_map(|(label, present)| Self::by_label(label, &present, problem));
-        shares.min_by_key(|share| share.others.len() == problem.cases.len())
+        let readings = all.filter_map(|(label, present)| Self::by_label(label, &present, problem));
+        readings.min_by_key(|own| own.others.len() == problem.cases.len())
     }
 
     /// For naming a new case, which drops none: a contest's other problems need have no source yet.
@@ -154,7 +154,7 @@ pub(super) fn narrower_filter(
     problem: &Problem,
     languages: &Languages,
 ) -> Option<String> {
-    let Share { label, others } = Share::for_adding(source, problem, languages)?;
+    let NamedCases { label, others } = NamedCases::for_adding(source, problem, languages)?;
     let starts: BTreeSet<_> = (problem.cases.iter())
         .filter_map(|case| Some(globset::escape(&case.name[..end_of(&label, &case.name)?])))
         .collect();

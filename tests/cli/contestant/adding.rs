@@ -94,11 +94,13 @@ fn a_new_case_does_not_continue_a_generated_series() {
 }
 
 #[test]
-fn an_input_that_is_too_large_is_refused_unread() {
+fn an_input_that_is_too_large_is_refused() {
     let desk = Desk::with_sum();
     std::fs::File::create(desk.path("huge")).unwrap().set_len(1100 << 20).unwrap();
-    // Reading it would take more than this.
+    // Reading the file would take more than this.
     let ran = desk.shell("ulimit -d 524288; $JUDGE add t --input huge");
     ran.exits(2).says("huge: larger than");
+    let ran = desk.shell("head -c 300000000 /dev/zero | $JUDGE add t");
+    ran.exits(2).says("standard input: larger than the 256");
     assert_eq!(desk.snapshot("t").len(), 2);
 }

@@ -110,3 +110,18 @@ fn a_round_is_judged_with_its_brute_forces_and_unstarted_problems() {
         desk.judge("run A").exits(2).says("there is A/sol.py");
     }
 }
+
+#[test]
+fn every_command_takes_the_problem_around_the_source() {
+    needs!("python3");
+    let desk = desk_with(&["tests/1", "A/tests/1"], &[]);
+    desk.write("A/problem.toml", "tolerance = 0.1").write("A/near.py", "print(3.01)");
+    desk.write("right.py", SUM_PY).write("gen.py", "print(1, 2)");
+    let stress = "stress A/near.py --generator gen.py --reference right.py --max-inputs 1";
+    desk.judge(stress).exits(0).says("No failure");
+    desk.write("problem.toml", "");
+    for line in ["run A/near.py", "shrink A/near.py --reference right.py", stress] {
+        desk.judge(line).exits(0);
+    }
+    desk.judge("add A/near.py --input tests/1.in").exits(0).says("Added A/tests/2.in");
+}

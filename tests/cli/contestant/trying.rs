@@ -37,8 +37,8 @@ fn output_arrives_before_the_input_ends_and_waiting_is_no_timeout() {
     desk.write("a.py", "import sys\nprint('ask', flush=True)\nprint('hm', file=sys.stderr)\nprint(int(input()) + 1)\n");
     let mut live = Live::start(desk.command("judge try a.py -t 0.5"));
     live.until("ask\nhm\n");
-    // Longer than a case may idle under this limit.
-    std::thread::sleep(std::time::Duration::from_millis(2200));
+    // A case that starts later, under the same limit, is stopped for idling.
+    desk.pair("t/1", "", "").judge("run t -c 'sleep 30' -t 0.5").exits(1).says("idle");
     live.child.stdin.as_ref().unwrap().write_all(b"41\n").unwrap();
     live.until("42\n");
     assert_eq!(live.status(), Some(0));

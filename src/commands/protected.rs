@@ -15,7 +15,7 @@ fn is_in_a_case(real: &Path, problems: &[Problem]) -> bool {
     paths.filter(may_lead_there).any(|file| files::real_path(file) == real)
 }
 
-pub(super) fn check(path: &Path, problems: &[Problem]) -> Result<()> {
+pub(crate) fn check(path: &Path, problems: &[Problem]) -> Result<()> {
     let real = files::real_path(path);
     let is_taken = match real.metadata() {
         // A new file could be taken for the answer that a case lacks.

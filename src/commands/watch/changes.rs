@@ -4,14 +4,15 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
+use parking_lot::Mutex;
 use walkdir::WalkDir;
 
 use crate::language::Languages;
-use crate::{console, files, problem};
+use crate::{files, problem};
 
 /// Below one folder. Each takes a little of what the system allows a user.
 const MOST_FOLDERS: usize = 5000;
@@ -31,6 +32,7 @@ struct Interests {
     trees: HashSet<(PathBuf, Kind)>,
     /// The last run lacked something, which any new source or case may be.
     is_open: bool,
+    languages: Languages,
 }
 
 /// A path whose folder is real, and which need not exist.
@@ -48,7 +50,7 @@ fn is_stray(path: &Path) -> bool {
 }
 
 impl Interests {
-    fn include(&self, path: &Path, languages: &Languages) -> bool {
+    fn include(&self, path: &Path) -> bool {
         if self.files.contains(path) {
             return true;
         }
@@ -69,7 +71,7 @@ impl Interests {
                     && !files::is_prebuilt(path)
                     && problem::is_in_a_pair(path)
         };
-        let is_source = || languages.of(path).is_some() || languages.is_companion(path);
+        let is_source = || self.languages.of(path).is_some() || self.languages.is_companion(path);
         !is_stray(path)
             && (is_in(Kind::Cases) && (path.is_dir() || is_setting() || is_case())
                 || is_in(Kind::Sources) && (path.is_dir() || is_source()))
@@ -81,49 +83,48 @@ pub(super) struct Changes {
     interests: Arc<Mutex<Interests>>,
     /// Since the last run began. A folder that was made anew must be watched anew.
     watched: HashSet<PathBuf>,
+    warn: fn(&str),
     has_complained: bool,
 }
 
-fn lock(interests: &Mutex<Interests>) -> MutexGuard<'_, Interests> {
-    interests.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Changes {
-    pub(super) fn new(languages: Languages, on_change: impl Fn() + Send + 'static) -> Result<Self> {
+    pub(super) fn new(on_change: impl Fn() + Send + 'static, warn: fn(&str)) -> Result<Self> {
         let interests = Arc::new(Mutex::new(Interests::default()));
         let shared = Arc::clone(&interests);
         let hear = move |event: notify::Result<notify::Event>| {
-            let Some(event) =
-                event.ok().filter(|event| !matches!(event.kind, EventKind::Access(_)))
-            else {
+            let Ok(event) = event else { return };
+            if matches!(event.kind, EventKind::Access(_)) {
                 return;
-            };
+            }
             // The system has dropped events, and any of them may have counted.
             if event.need_rescan() {
                 on_change();
-            } else if let Some(path) =
-                event.paths.iter().find(|path| lock(&shared).include(path, &languages))
-            {
+            } else if let Some(path) = event.paths.iter().find(|path| shared.lock().include(path)) {
                 log::debug!("{} has changed", path.display());
                 on_change();
             }
         };
         let watcher = notify::recommended_watcher(hear).context("cannot watch for changes")?;
-        Ok(Self { watcher, interests, watched: HashSet::new(), has_complained: false })
+        Ok(Self { watcher, interests, watched: HashSet::new(), warn, has_complained: false })
     }
 
     pub(super) fn begin_run(&mut self) {
         self.watched.clear();
         self.has_complained = false;
+        self.set_open(true);
+    }
+
+    pub(super) fn set_languages(&self, languages: Languages) {
+        self.interests.lock().languages = languages;
     }
 
     pub(super) fn set_open(&self, is_open: bool) {
-        lock(&self.interests).is_open = is_open;
+        self.interests.lock().is_open = is_open;
     }
 
     fn complain(&mut self, complaint: &str) {
         if !std::mem::replace(&mut self.has_complained, true) {
-            console::warn(complaint);
+            (self.warn)(complaint);
         }
     }
 
@@ -137,11 +138,11 @@ impl Changes {
     }
 
     /// A file, or a folder as a whole. Whatever must be made for it to exist counts too.
-    pub(super) fn add_file(&mut self, path: &Path) {
+    fn add_file(&mut self, path: &Path) {
         let target = path.is_symlink().then(|| files::real_path(path));
         for path in [placed(path)].into_iter().chain(target) {
             for wanted in path.ancestors() {
-                lock(&self.interests).files.insert(wanted.to_owned());
+                self.interests.lock().files.insert(wanted.to_owned());
                 if let Some(folder) = wanted.parent().filter(|folder| folder.is_dir()) {
                     self.watch(folder);
                     break;
@@ -150,20 +151,34 @@ impl Changes {
         }
     }
 
-    pub(super) fn add_tree(&mut self, root: &Path, kind: Kind) {
+    pub(super) fn add_files(&mut self, paths: impl IntoIterator<Item: AsRef<Path>>) {
+        for path in paths {
+            self.add_file(path.as_ref());
+        }
+    }
+
+    pub(super) fn add_trees(&mut self, roots: impl IntoIterator<Item: AsRef<Path>>, kind: Kind) {
+        for root in roots {
+            self.add_tree(root.as_ref(), kind);
+        }
+    }
+
+    fn add_tree(&mut self, root: &Path, kind: Kind) {
         // The current directory is not made anew, and the one above it may be as busy as `/tmp`.
         if files::real_path(root) != files::real_path(Path::new(".")) {
             self.add_file(root);
         }
         let root = files::real_path(root);
-        lock(&self.interests).trees.insert((root.clone(), kind));
+        self.interests.lock().trees.insert((root.clone(), kind));
         let is_entered = |entry: &walkdir::DirEntry| {
             let is_build_folder = || entry.path().join("CACHEDIR.TAG").exists();
             entry.file_type().is_dir()
                 && (entry.depth() == 0 || !is_stray(entry.path()) && !is_build_folder())
         };
         let mut folders = WalkDir::new(&root).into_iter().filter_entry(is_entered).flatten();
-        folders.by_ref().take(MOST_FOLDERS).for_each(|folder| self.watch(folder.path()));
+        for folder in folders.by_ref().take(MOST_FOLDERS) {
+            self.watch(folder.path());
+        }
         if folders.next().is_some() {
             self.complain(&format!(
                 "only {MOST_FOLDERS} folders below {} are watched",

@@ -1,0 +1,203 @@
+//! Judges sources on problems: [`Work`] is gathered from a [`Request`], judged, and diagnosed.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::{Result, bail, ensure};
+
+use super::diagnosis::{self, Diagnosing};
+use super::watch::Session;
+use crate::build::program::Program;
+use crate::discover::{Finder, Matched, lack_of_sources};
+use crate::engine::{Engine, FailFast, Plan, PlannedRun, SourceCode, Submission};
+use crate::files::Saving;
+use crate::model::{Shard, Warning};
+use crate::problem::{Selection, Spec};
+use crate::record::Report;
+use crate::record::baseline::Baseline;
+use crate::sandbox::Mode;
+
+pub(crate) struct Request<'a> {
+    /// Targets and sources, in any order.
+    pub paths: &'a [PathBuf],
+    /// What was handed in.
+    pub folders: &'a [PathBuf],
+    pub command: Option<&'a str>,
+    pub mode: Mode,
+    pub selection: Selection,
+    pub fail_fast: bool,
+    pub shard: Option<Shard>,
+    pub baseline: Option<PathBuf>,
+    /// Each contestant gets a page.
+    pub has_pages: bool,
+    pub diagnosing: Diagnosing,
+    /// The flags of each command that repeats a run.
+    pub rerun_flags: Vec<String>,
+}
+
+pub(crate) fn own_command(engine: &Engine, command: &str, mode: Mode) -> Result<Submission> {
+    ensure!(
+        mode != Mode::Required,
+        "--sandbox required, but a command given with -c is not confined; give its source instead"
+    );
+    Ok(Submission::Command(Box::new(Program::from_command(command, engine.languages()?)?)))
+}
+
+fn own_solution(spec: &Spec) -> Option<Submission> {
+    if spec.solver.is_some() {
+        return Some(Submission::Builtin);
+    }
+    Some(Submission::Source(SourceCode { path: spec.reference.clone()?, ..SourceCode::default() }))
+}
+
+pub(crate) struct Work<'a> {
+    engine: &'a Engine,
+    request: &'a Request<'a>,
+    started: Instant,
+    baseline: Option<Baseline>,
+    pub matched: Matched,
+    /// How the paths were read, where that is not plain.
+    pub notes: Vec<String>,
+}
+
+impl<'a> Work<'a> {
+    pub(crate) fn gather(engine: &'a Engine, request: &'a Request) -> Result<Self> {
+        let started = Instant::now();
+        let baseline = request.baseline.as_deref().map(Baseline::read).transpose()?;
+        let mut finder = Finder::new(engine, &request.selection)?;
+        let matched = finder.match_up(request.paths, request.folders, request.command.is_some())?;
+        Ok(Self { engine, request, started, baseline, matched, notes: finder.notes })
+    }
+
+    /// What is judged on each problem: the command or, with no sources either, its own solution.
+    fn add_common_runs(&mut self) -> Result<()> {
+        let Matched { problems, runs, has_sources, .. } = &mut self.matched;
+        let command = self
+            .request
+            .command
+            .map(|line| own_command(self.engine, line, self.request.mode))
+            .transpose()?;
+        if command.is_none() && *has_sources {
+            return Ok(());
+        }
+        if command.is_none() && problems.iter().all(|one| own_solution(&one.spec).is_none()) {
+            if let Some(refusal) = problems.iter().find_map(|problem| problem.refusal.as_ref()) {
+                bail!("{refusal}");
+            }
+            bail!("{}", lack_of_sources(problems, self.engine.languages()?)?);
+        }
+        for (at, problem) in problems.iter().enumerate() {
+            let submission = command.clone().or_else(|| own_solution(&problem.spec));
+            let submission = submission.unwrap_or(Submission::Builtin);
+            runs.push(PlannedRun { problem: at, submission, contestant: None });
+        }
+        Ok(())
+    }
+
+    /// Completes the runs and puts them in order. Returns the warnings that the report keeps.
+    fn settle_runs(&mut self) -> Result<Vec<Warning>> {
+        self.add_common_runs()?;
+        let (engine, request) = (self.engine, self.request);
+        let Matched { problems, runs, left_out, targets, .. } = &mut self.matched;
+        runs.retain(|run| {
+            !problems[run.problem].cases.is_empty() || problems[run.problem].refusal.is_some()
+        });
+        runs.sort_by_key(|run| run.problem);
+        for (at, problem) in problems.iter().enumerate() {
+            let name = &problem.name;
+            if request.command.is_some() && problem.spec.build.ignores_prompts {
+                engine.warn("--ignore-prompts has no effect on a command; give its source instead");
+            }
+            let is_named = targets.contains(&problem.target) && !problem.cases.is_empty();
+            if is_named && runs.iter().all(|run| run.problem != at) {
+                engine.warn(&format!("nothing is judged on {name}: no source's path names it"));
+            }
+            if request.shard.is_some() && problem.spec.aggregator.is_some() {
+                engine.warn(&format!(
+                    "merged shards will give {name} no score, since only its own grader can"
+                ));
+            }
+        }
+        if runs.is_empty() && !left_out.iter().any(|file| file.needs_attention) {
+            if request.selection.filters.is_empty() {
+                bail!("there is no source to judge in the folders of -s");
+            }
+            bail!("the filter matches no case of a problem that has a submission");
+        }
+        if !request.folders.is_empty() || request.has_pages {
+            engine.admit_entries()?;
+        }
+        let mut warnings = Vec::new();
+        for run in runs {
+            warnings.extend(request.diagnosing.apply_to(&mut run.submission));
+        }
+        warnings.dedup();
+        Ok(warnings)
+    }
+
+    /// The report, and the guard that makes a signal wait until it is saved.
+    pub(crate) fn judge(&mut self, mut session: Option<&mut Session>) -> Result<(Report, Saving)> {
+        let (engine, request) = (self.engine, self.request);
+        let warnings = self.settle_runs()?;
+        for warning in &warnings {
+            engine.warn(&warning.to_string());
+        }
+        let Matched { problems, runs, left_out, .. } = &mut self.matched;
+        if let Some(session) = &session {
+            session.put_failures_first(problems);
+        }
+        let baseline = &self.baseline;
+        let is_known = |problem: &str, submission: &str, case: &str| {
+            baseline.as_ref().is_some_and(|baseline| baseline.failed(problem, submission, case))
+        };
+        let fail_fast = FailFast { unless: baseline.is_some().then_some(&is_known) };
+        let fail_fast = request.fail_fast.then_some(fail_fast);
+        let plan = Plan { problems, runs: std::mem::take(runs), shard: request.shard, fail_fast };
+        let fingerprint = plan.shard.map(|_| engine.fingerprint(&plan)).transpose()?;
+        if let Some(session) = &mut session {
+            session.watch(engine, &plan, request.command)?;
+        }
+        let outcome = engine.run(&plan)?;
+        if session.is_some() {
+            // The next run is due, and half a result must not replace a whole one.
+            engine.cancel().check()?;
+        }
+
+        let saving = Saving::begin();
+        let mut report = Report::of(&plan, outcome, &request.rerun_flags, fingerprint);
+        report.leave_out(std::mem::take(left_out));
+        for warning in &warnings {
+            report.warn(warning);
+        }
+        // It no longer needs the baseline.
+        let plan = Plan { problems, runs: plan.runs, shard: plan.shard, fail_fast: None };
+        if let Some(baseline) = self.baseline.take() {
+            baseline.mark(&mut report, request.selection.name_filter(problems)?);
+        }
+        crate::search::suggest_shrinking(&mut report, &plan);
+        *runs = plan.runs;
+        report.elapsed_ms = Some(self.started.elapsed().as_micros() as f64 / 1e3);
+        if let Some(session) = session {
+            session.remember(&report);
+        }
+        Ok((report, saving))
+    }
+
+    pub(crate) fn wants_diagnosis(&self, report: &Report) -> bool {
+        let is_one_source =
+            matches!(self.matched.runs[..], [PlannedRun { submission: Submission::Source(_), .. }]);
+        let has_failure = report.runs.iter().any(|run| run.case_to_diagnose(|_| false).is_some());
+        has_failure && !report.incomplete && self.request.diagnosing.reruns(is_one_source)
+    }
+
+    /// The verdicts stand even if this fails.
+    pub(crate) fn diagnose(self, report: &mut Report) {
+        let Matched { problems, runs, .. } = self.matched;
+        let plan = Plan { problems: &problems, runs, shard: self.request.shard, fail_fast: None };
+        if let Err(error) = diagnosis::add_to(report, &plan, self.engine)
+            && !self.engine.cancel().is_requested()
+        {
+            self.engine.warn(&format!("there is no diagnosis: {error:#}"));
+        }
+    }
+}
