@@ -11,7 +11,7 @@ use crate::commands::diagnosis::Diagnosing;
 pub(crate) struct DiagnosisFlags {
     /// Build with warnings, sanitizers and LOCAL, and show standard error
     #[arg(long)]
-    pub debug: bool,
+    debug: bool,
     /// Rerun the first failure in a checked build [default: for one source at a terminal, and with --feedback]
     #[arg(long, overrides_with = "no_diagnose")]
     diagnose: bool,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 use clap::parser::ValueSource;
-use clap::{ArgMatches, Args, Command, FromArgMatches};
+use clap::{Arg, ArgMatches, Args, Command};
 
 use super::grading::GradingFlags;
 use super::{progress, values};
@@ -17,20 +17,25 @@ use crate::problem::{Problem, Selection, Settings};
 use crate::report::{Format, Outputs};
 use crate::sandbox::Mode;
 
-/// Flags, and the words that give them again in a command that repeats a run.
-pub(crate) struct Repeatable<T> {
-    pub flags: T,
-    pub words: Vec<String>,
+/// A subcommand as it was given.
+#[derive(Clone, Copy)]
+pub(crate) struct Given<'a> {
+    pub command: &'a Command,
+    pub matches: &'a ArgMatches,
 }
 
-impl<T: Args> FromArgMatches for Repeatable<T> {
-    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+impl Given<'_> {
+    /// The words that give those of its flags again that are `wanted`, in a command that repeats it.
+    pub(super) fn words(self, wanted: impl Fn(&Arg) -> bool) -> Vec<String> {
+        let mut flags: Vec<_> = self.command.get_arguments().filter(|flag| wanted(flag)).collect();
+        flags.sort_by_key(|flag| flag.get_display_order());
         let mut words = Vec::new();
-        for flag in T::augment_args(Command::new("")).get_arguments() {
-            let id = flag.get_id().as_str();
-            let is_given = matches.value_source(id) == Some(ValueSource::CommandLine);
-            let Some(name) = flag.get_long().filter(|_| is_given) else { continue };
-            for value in matches.get_raw(id).into_iter().flatten() {
+        for flag in flags {
+            let (id, Some(name)) = (flag.get_id().as_str(), flag.get_long()) else { continue };
+            if self.matches.value_source(id) != Some(ValueSource::CommandLine) {
+                continue;
+            }
+            for value in self.matches.get_raw(id).into_iter().flatten() {
                 match value.to_string_lossy() {
                     _ if !flag.get_action().takes_values() => words.push(format!("--{name}")),
                     value if value.starts_with('-') => words.push(format!("--{name}={value}")),
@@ -38,21 +43,7 @@ impl<T: Args> FromArgMatches for Repeatable<T> {
                 }
             }
         }
-        Ok(Self { flags: T::from_arg_matches(matches)?, words })
-    }
-
-    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        Self::from_arg_matches(matches).map(|new| *self = new)
-    }
-}
-
-impl<T: Args> Args for Repeatable<T> {
-    fn augment_args(command: Command) -> Command {
-        T::augment_args(command)
-    }
-
-    fn augment_args_for_update(command: Command) -> Command {
-        T::augment_args_for_update(command)
+        words
     }
 }
 
@@ -129,12 +120,6 @@ pub(crate) struct MachineFlags {
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
     #[command(flatten)]
-    pub confinement: Repeatable<ConfinementFlags>,
-}
-
-#[derive(Args)]
-pub(crate) struct ConfinementFlags {
-    #[command(flatten)]
     sandbox: SandboxFlag,
     /// Start Python afresh for every run, rather than forking an interpreter that waits
     #[arg(long)]
@@ -152,15 +137,13 @@ pub(crate) struct SandboxFlag {
 
 impl SandboxFlag {
     pub(crate) fn engine(self, cancel: &Cancel) -> Result<Engine> {
-        let flags = ConfinementFlags { sandbox: self, cold: false };
-        MachineFlags { jobs: None, confinement: Repeatable { flags, words: Vec::new() } }
-            .engine(cancel)
+        MachineFlags { jobs: None, sandbox: self, cold: false }.engine(cancel)
     }
 }
 
 impl MachineFlags {
     pub(crate) fn mode(&self) -> Mode {
-        self.confinement.flags.sandbox.sandbox
+        self.sandbox.sandbox
     }
 
     pub(crate) fn engine(&self, cancel: &Cancel) -> Result<Engine> {
@@ -175,7 +158,7 @@ impl MachineFlags {
         let mut config = Config::default();
         config.jobs = self.jobs.map_or(config.jobs, usize::from);
         config.sandbox = self.mode();
-        config.starts_warm = !self.confinement.flags.cold;
+        config.starts_warm = !self.cold;
         config.precompiles_in_background = true;
         Engine::with_listener(config, cancel.clone(), listener)
     }

@@ -25,9 +25,10 @@ mod watch;
 
 use std::io::Write;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
+use self::flags::Given;
 use crate::console::{self, Stream};
 use crate::model::{Cancel, Status, text};
 
@@ -79,11 +80,6 @@ fn command_line() -> clap::Command {
     help::arranged(Arguments::command())
 }
 
-fn parse() -> Command {
-    let matches = command_line().get_matches();
-    Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command
-}
-
 fn completions(shell: clap_complete::Shell) -> Result<Status> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut command_line(), "judge", &mut script);
@@ -101,19 +97,25 @@ fn start_log() {
         .init();
 }
 
-fn dispatch(command: Command, cancel: &Cancel) -> Result<Status> {
+fn dispatch(cancel: &Cancel) -> Result<Status> {
+    let mut judge = command_line();
+    let matches = judge.get_matches_mut();
+    let command =
+        Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command;
+    let (name, matches) = matches.subcommand().context("no command")?;
+    let given = Given { command: judge.find_subcommand(name).context("no command")?, matches };
     // These leave nothing behind if a signal simply kills them.
     if !matches!(command, Command::Solve(_) | Command::Completions { .. }) {
         signals::watch(cancel)?;
     }
     match command {
-        Command::Run(arguments) => run::execute(&arguments, cancel),
+        Command::Run(arguments) => run::execute(&arguments, given, cancel),
         Command::Try(arguments) => try_once::execute(&arguments, cancel),
         Command::Add(arguments) => add::execute(&arguments, cancel),
         Command::Solve(arguments) => solve::execute(&arguments),
         Command::Verify(arguments) => verify::execute(&arguments, cancel),
-        Command::Stress(arguments) => search::stress::execute(&arguments, cancel),
-        Command::Shrink(arguments) => search::shrink::execute(&arguments, cancel),
+        Command::Stress(arguments) => search::stress::execute(&arguments, given, cancel),
+        Command::Shrink(arguments) => search::shrink::execute(&arguments, given, cancel),
         Command::Shape(arguments) => shape::execute(&arguments, cancel),
         Command::Gen(arguments) => generate::execute(&arguments, cancel),
         Command::Report(arguments) => report::execute(&arguments),
@@ -128,7 +130,7 @@ fn dispatch(command: Command, cancel: &Cancel) -> Result<Status> {
 pub(crate) fn execute() -> Status {
     start_log();
     let cancel = Cancel::default();
-    let outcome = dispatch(parse(), &cancel);
+    let outcome = dispatch(&cancel);
     match outcome {
         Ok(Status::Interrupted) => Status::Interrupted,
         _ if cancel.take() => {

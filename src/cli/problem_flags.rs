@@ -13,9 +13,11 @@ use crate::model::{Bytes, Layout, Protocol, Tolerance};
 use crate::problem::Settings;
 use crate::solvers::{self, Solver};
 
+pub(super) const HEADING: &str = "The problem";
+
 // How a program runs.
 #[derive(Args)]
-#[command(next_help_heading = "The problem")]
+#[command(next_help_heading = HEADING)]
 pub(super) struct RunningFlags {
     /// CPU time for each case [default: the problem's, or 2]
     #[arg(short, long, value_name = "SECONDS", value_parser = values::seconds, display_order = 3)]
@@ -65,7 +67,7 @@ impl RunningFlags {
 
 // The same, and how its output is judged.
 #[derive(Args)]
-#[command(next_help_heading = "The problem")]
+#[command(next_help_heading = HEADING)]
 pub(super) struct ProblemFlags {
     /// A built-in solver
     #[arg(long, value_name = "NAME", value_parser = solvers::find, display_order = 1)]
@@ -124,7 +126,7 @@ impl ProblemFlags {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "The problem")]
+#[command(next_help_heading = HEADING)]
 pub(super) struct LanguageFlag {
     /// The language of the sources, whatever their names say
     #[arg(long, value_name = "ID", display_order = 20)]
@@ -138,7 +140,7 @@ impl LanguageFlag {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "The problem")]
+#[command(next_help_heading = HEADING)]
 pub(super) struct MissingFlag {
     /// An input without an answer does not fail the run
     #[arg(long, display_order = 11)]

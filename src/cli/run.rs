@@ -7,8 +7,8 @@ use clap::Args;
 use globset::Glob;
 
 use super::diagnosis::DiagnosisFlags;
-use super::flags::{MachineFlags, Repeatable, ReportFlags, ReuseFlags};
-use super::problem_flags::{LanguageFlag, MissingFlag, ProblemFlags};
+use super::flags::{Given, MachineFlags, ReportFlags, ReuseFlags};
+use super::problem_flags::{self, LanguageFlag, MissingFlag, ProblemFlags};
 use super::watch;
 use crate::commands::run::{Request, Work};
 use crate::commands::watch::Session;
@@ -51,7 +51,11 @@ pub(crate) struct Arguments {
     #[command(flatten)]
     reuse: ReuseFlags,
     #[command(flatten)]
-    problem: Repeatable<SettingFlags>,
+    problem: ProblemFlags,
+    #[command(flatten)]
+    missing: MissingFlag,
+    #[command(flatten)]
+    language: LanguageFlag,
     #[command(flatten)]
     diagnosis: DiagnosisFlags,
     #[command(flatten)]
@@ -60,26 +64,19 @@ pub(crate) struct Arguments {
     reports: ReportFlags,
 }
 
-#[derive(Args)]
-struct SettingFlags {
-    #[command(flatten)]
-    problem: ProblemFlags,
-    #[command(flatten)]
-    missing: MissingFlag,
-    #[command(flatten)]
-    language: LanguageFlag,
-}
-
 impl Arguments {
-    fn request(&self) -> Request<'_> {
+    fn request(&self, given: Given) -> Request<'_> {
         let handed_in = self.submission.iter().map(|path| real_path(path)).collect();
-        let SettingFlags { problem, missing, language } = &self.problem.flags;
-        let flags = Settings { handed_in, ..language.over(missing.over(problem.settings())) };
+        let flags = Settings {
+            handed_in,
+            ..self.language.over(self.missing.over(self.problem.settings()))
+        };
         let has_pages = self.reports.class.feedback.is_some();
-        let mut rerun_flags = [&self.problem.words[..], &self.machine.confinement.words].concat();
-        if self.diagnosis.debug {
-            rerun_flags.push("--debug".into());
-        }
+        let rerun_flags = [
+            given.words(|flag| flag.get_help_heading() == Some(problem_flags::HEADING)),
+            given.words(|flag| flag.get_id() == "sandbox" || flag.get_id() == "cold"),
+            given.words(|flag| flag.get_id() == "debug"),
+        ];
         Request {
             paths: &self.paths,
             folders: &self.submission,
@@ -91,14 +88,18 @@ impl Arguments {
             baseline: self.reports.baseline.clone(),
             has_pages,
             diagnosing: self.diagnosis.diagnosing(has_pages),
-            rerun_flags,
+            rerun_flags: rerun_flags.concat(),
         }
     }
 
-    fn judge(&self, engine: &Engine, session: Option<&mut Session>) -> Result<Status> {
+    fn judge(
+        &self,
+        request: &Request,
+        engine: &Engine,
+        session: Option<&mut Session>,
+    ) -> Result<Status> {
         self.reuse.apply_to(engine);
-        let request = self.request();
-        let mut work = Work::gather(engine, &request)?;
+        let mut work = Work::gather(engine, request)?;
         for note in &work.notes {
             console::note(&text::visible(note));
         }
@@ -120,12 +121,13 @@ impl Arguments {
     }
 }
 
-pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> {
+pub(crate) fn execute(arguments: &Arguments, given: Given, cancel: &Cancel) -> Result<Status> {
     let Arguments { paths, submission, machine, .. } = arguments;
+    let request = &arguments.request(given);
     if !arguments.watch {
-        return arguments.judge(&machine.engine(cancel)?, None);
+        return arguments.judge(request, &machine.engine(cancel)?, None);
     }
     watch::execute(paths, submission, machine, cancel, |engine, session| {
-        arguments.judge(engine, Some(session))
+        arguments.judge(request, engine, Some(session))
     })
 }

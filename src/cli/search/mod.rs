@@ -11,7 +11,7 @@ use anyhow::{Result, ensure};
 use clap::Args;
 
 use super::diagnosis::DiagnosisFlags;
-use super::flags::{MachineFlags, Repeatable};
+use super::flags::{Given, MachineFlags};
 use super::problem_flags::{LanguageFlag, ProblemFlags};
 use super::values;
 use crate::commands::protected;
@@ -36,16 +36,10 @@ struct Subject {
 }
 
 #[derive(Args)]
-struct ShrinkTime {
+struct SharedFlags {
     /// How long to shrink a failing input
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = values::seconds)]
     shrink_time: Duration,
-}
-
-#[derive(Args)]
-struct SharedFlags {
-    #[command(flatten)]
-    time: Repeatable<ShrinkTime>,
     /// Write the failing case as PATH.in and PATH.out
     #[arg(long, value_name = "PATH")]
     save: Option<PathBuf>,
@@ -56,48 +50,51 @@ struct SharedFlags {
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
     #[command(flatten)]
-    diagnosis: Repeatable<DiagnosisFlags>,
+    diagnosis: DiagnosisFlags,
     #[command(flatten)]
-    problem: Repeatable<ProblemFlags>,
+    problem: ProblemFlags,
     #[command(flatten)]
-    language: Repeatable<LanguageFlag>,
+    language: LanguageFlag,
     #[command(flatten)]
     machine: MachineFlags,
 }
 
 impl SharedFlags {
     fn settings(&self) -> Settings {
-        self.language.flags.over(self.problem.flags.settings())
+        self.language.over(self.problem.settings())
     }
+}
+
+#[derive(PartialEq)]
+enum Kind {
+    Stress,
+    Shrink,
 }
 
 /// One of the two commands, as it was given.
 struct Invocation<'a> {
-    name: &'static str,
+    kind: Kind,
+    given: Given<'a>,
     subject: &'a Subject,
     flags: &'a SharedFlags,
-    /// Its own flags, for the command that repeats it.
-    words: Vec<String>,
     selection: Selection,
     seed: u64,
-    /// What it counts when all pass.
-    noun: &'static str,
 }
 
 impl Invocation<'_> {
     fn repeat_command(&self, problem: &Problem, finding: Option<&Finding>) -> String {
-        let (Subject { paths, command }, flags) = (self.subject, self.flags);
-        let mut words = vec!["judge".to_owned(), self.name.to_owned()];
-        words.extend(paths.iter().map(|path| files::as_argument(path)));
-        words.extend(command.iter().flat_map(|command| ["-c".to_owned(), command.clone()]));
-        let shared = [
-            &flags.problem.words,
-            &flags.language.words,
-            &flags.machine.confinement.words,
-            &flags.diagnosis.words,
-            &flags.time.words,
-        ];
-        words.extend(shared.into_iter().flatten().chain(&self.words).cloned());
+        let mut words = vec!["judge".to_owned(), self.given.command.get_name().to_owned()];
+        words.extend(self.subject.paths.iter().map(|path| files::as_argument(path)));
+        if let Some(command) = &self.subject.command {
+            words.extend(["-c".to_owned(), command.clone()]);
+        }
+        words.extend(self.given.words(|flag| {
+            !["command", "save", "force", "json", "jobs", "seed"].contains(&flag.get_id().as_str())
+        }));
+        match self.kind {
+            Kind::Stress => words.extend(["--seed".to_owned(), self.seed.to_string()]),
+            Kind::Shrink => words.extend(self.given.words(|flag| flag.get_id() == "seed")),
+        }
         // An unpacked example is gone by then.
         if problem.unpacked.is_none()
             && let Some(reference) = finding.and_then(|finding| finding.chosen_reference.as_ref())
@@ -131,11 +128,11 @@ impl Invocation<'_> {
             Some(command) => own_command(engine, command, flags.machine.mode())?,
             None => Submission::named(sources[0].clone(), &problem.spec),
         };
-        let remark = flags.diagnosis.flags.diagnosing(false).apply_to(&mut submission);
+        let remark = flags.diagnosis.diagnosing(false).apply_to(&mut submission);
         for note in finder.notes.into_iter().chain(remark.map(|remark| remark.to_string())) {
             console::note(&text::visible(note));
         }
-        let shrink_time = flags.time.flags.shrink_time;
+        let shrink_time = flags.shrink_time;
         let request = Request::new(engine, problem, &submission, self.seed, shrink_time);
         let outcome = find(&request)?;
         self.deliver(&request, problem, &outcome, case_files, json)?;
@@ -162,10 +159,11 @@ impl Invocation<'_> {
         let saved = saved.transpose();
         let saved_files = saved.as_ref().ok().and_then(Option::as_ref);
         let repeat = self.repeat_command(problem, finding);
-        let mut shown = describe::outcome(outcome, &problem.spec, self.noun);
+        let noun = if self.kind == Kind::Stress { "input" } else { "case" };
+        let mut shown = describe::outcome(outcome, &problem.spec, noun);
         let is_worth_repeating = match outcome {
             Outcome::CompileError(_) => false,
-            Outcome::Passed { .. } => self.selection.allows_no_cases,
+            Outcome::Passed { .. } => self.kind == Kind::Stress,
             _ => true,
         };
         if is_worth_repeating {
@@ -176,7 +174,7 @@ impl Invocation<'_> {
         drop(saving);
 
         let wants_rerun =
-            self.flags.diagnosis.flags.diagnosing(false).reruns(self.subject.command.is_none());
+            self.flags.diagnosis.diagnosing(false).reruns(self.subject.command.is_none());
         let diagnosis = finding.filter(|_| wants_rerun).map(|finding| request.diagnose(finding));
         let diagnosis = diagnosis.transpose();
         let cause = diagnosis.as_ref().ok().and_then(Option::as_ref);

@@ -4,8 +4,8 @@ use anyhow::Result;
 use clap::Args;
 use globset::Glob;
 
-use super::{Invocation, SharedFlags, Subject};
-use crate::cli::flags::{AnswerFlags, Repeatable};
+use super::{Invocation, Kind, SharedFlags, Subject};
+use crate::cli::flags::{AnswerFlags, Given};
 use crate::cli::problem_flags::MissingFlag;
 use crate::model::{Cancel, Status};
 use crate::problem::Selection;
@@ -15,14 +15,6 @@ use crate::search;
 pub(crate) struct Arguments {
     #[command(flatten)]
     subject: Subject,
-    #[command(flatten)]
-    own: Repeatable<OwnFlags>,
-    #[command(flatten)]
-    shared: SharedFlags,
-}
-
-#[derive(Args)]
-struct OwnFlags {
     /// Look for the failure only among the cases whose names match
     #[arg(long, value_name = "GLOB")]
     filter: Vec<Glob>,
@@ -32,20 +24,15 @@ struct OwnFlags {
     #[command(flatten)]
     answers: AnswerFlags,
     #[command(flatten)]
+    shared: SharedFlags,
+    #[command(flatten)]
     missing: MissingFlag,
 }
 
-pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> {
-    let Arguments { subject, own: Repeatable { flags: own, words }, shared } = arguments;
-    let flags = own.answers.over(own.missing.over(shared.settings()))?;
-    let invocation = Invocation {
-        name: "shrink",
-        subject,
-        flags: shared,
-        words: words.clone(),
-        selection: Selection { flags, filters: own.filter.clone(), ..Selection::default() },
-        seed: own.seed,
-        noun: "case",
-    };
-    invocation.execute(cancel, search::shrink_case)
+pub(crate) fn execute(arguments: &Arguments, given: Given, cancel: &Cancel) -> Result<Status> {
+    let Arguments { subject, filter, seed, answers, shared, missing } = arguments;
+    let flags = answers.over(missing.over(shared.settings()))?;
+    let selection = Selection { flags, filters: filter.clone(), ..Selection::default() };
+    Invocation { given, subject, flags: shared, selection, seed: *seed, kind: Kind::Shrink }
+        .execute(cancel, search::shrink_case)
 }
