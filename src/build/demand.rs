@@ -33,25 +33,24 @@ impl<T> Demand<T> {
         self.sources_seen += 1;
     }
 
-    /// Counts a build that lacks `header`. Returns it to the one caller who is to make it.
-    pub(super) fn want(&mut self, key: blake3::Hash, header: T, still_to_come: usize) -> Option<T> {
+    /// Counts a build that lacks `header`. Says yes to the one caller who is to make it.
+    pub(super) fn want(&mut self, key: blake3::Hash, header: T, still_to_come: usize) -> bool {
         if self.headers.len() >= MOST_COUNTED {
+            // Personal templates that were seen once go first.
             self.headers.retain(|_, known| !matches!(known, Header::Wanted { builds: 1, .. }));
             if self.headers.len() > MOST_COUNTED / 2 {
                 self.headers.clear();
             }
         }
         let known = self.headers.entry(key).or_insert(Header::Wanted { header, builds: 0 });
-        let Header::Wanted { builds, .. } = known else { return None };
+        let Header::Wanted { builds, .. } = known else { return false };
         *builds += 1;
         let expected = *builds + builds.saturating_mul(still_to_come) / self.sources_seen.max(1);
-        if *builds < 2 || expected <= self.enough {
-            return None;
+        let pays = *builds >= 2 && expected > self.enough;
+        if pays {
+            *known = Header::Claimed;
         }
-        match std::mem::replace(known, Header::Claimed) {
-            Header::Wanted { header, .. } => Some(header),
-            Header::Claimed => None,
-        }
+        pays
     }
 
     /// The header is there now. Should it leave the cache, its count starts anew.
@@ -74,7 +73,7 @@ mod tests {
 
     #[test]
     fn one_caller_makes_a_header_once_it_pays_at_the_rate_seen() {
-        // Of 40 sources on two threads: every how manyth wants it, whether their number is known,
+        // Of 40 sources on two threads: the step between those that want it, whether their number is known,
         // and which of them make it.
         let rows: [(usize, bool, &[usize]); 5] =
             [(1, true, &[2]), (1, false, &[9]), (4, true, &[8]), (8, true, &[]), (40, true, &[])];
@@ -83,7 +82,7 @@ mod tests {
             let makes = |&number: &usize| {
                 demand.count_source();
                 let to_come = if is_known { 40 - number } else { 0 };
-                number % step == 0 && demand.want(blake3::hash(b""), (), to_come).is_some()
+                number % step == 0 && demand.want(blake3::hash(b""), (), to_come)
             };
             assert_eq!((1..=40).filter(makes).collect::<Vec<_>>(), expected, "{step} {is_known}");
         }

@@ -10,12 +10,13 @@ use serde::{Deserialize, Serialize};
 
 use super::installed_packages::{Loads, PACKAGE_FOLDERS};
 use super::plan::{Plan, SYSTEM_MARKS};
+use super::program::Program;
 use super::surroundings::Surroundings;
 use super::{Builder, python_imports};
 use crate::cache::{Build, Dependencies};
 use crate::files;
 use crate::language::{Language, commands};
-use crate::model::Family;
+use crate::model::{Family, Lookup};
 use crate::source::{Bundle, Source};
 
 /// Changes with every package that the system installs, wherever its files go.
@@ -42,19 +43,15 @@ pub(crate) struct Installation {
     dependencies: Dependencies,
 }
 
-/// What the user's configuration lets a language's programs read.
-fn own_folders(language: &Language) -> Vec<PathBuf> {
-    [commands::made_readable(language), commands::named_in_commands(language)].concat()
-}
-
 /// Every file of the user's libraries counts. Installed packages count here by their folders,
 /// which change when one is added, replaced or removed.
 fn add_run_time_inputs(
     dependencies: &mut Dependencies,
     surroundings: &Surroundings,
-    own: &[PathBuf],
+    language: &Language,
 ) {
-    surroundings.search_path.iter().chain(own).for_each(|library| dependencies.add_tree(library));
+    let own = [commands::made_readable(language), commands::named_in_commands(language)].concat();
+    surroundings.search_path.iter().chain(&own).for_each(|library| dependencies.add_tree(library));
     SYSTEM_MARKS.iter().chain(&PACKAGE_LISTS).for_each(|mark| dependencies.add_file(mark));
     let parts = surroundings.toolchains.iter().flat_map(|toolchain| &toolchain.readable);
     for part in parts.map(PathBuf::as_path).chain([Path::new("/usr/local/lib")]) {
@@ -98,10 +95,9 @@ impl Provenance {
 }
 
 impl Builder {
-    pub(super) fn states_of<'a>(
-        &self,
-        all: impl Iterator<Item = Option<&'a Provenance>>,
-    ) -> Vec<Option<blake3::Hash>> {
+    /// For each program, a hash that changes whenever what it does could. `None` if there is no
+    /// telling, as for a command or with a library of too many files.
+    pub(crate) fn states(&self, programs: &[&Program]) -> Vec<Option<blake3::Hash>> {
         // Many programs have the same surroundings.
         let mut surveys = HashMap::new();
         let mut state_of = |provenance: &Provenance| {
@@ -110,27 +106,26 @@ impl Builder {
             let (libraries, packages) =
                 *surveys.entry((Arc::as_ptr(surroundings), loads)).or_insert_with(|| {
                     let mut read = Dependencies::default();
-                    add_run_time_inputs(&mut read, surroundings, &own_folders(language));
+                    add_run_time_inputs(&mut read, surroundings, language);
                     (read.state(), self.state_of_packages(&surroundings.toolchains, loads))
                 });
             let parts = [(*dependencies)?, libraries?, packages?.into()];
             Some(blake3::keyed_hash(key.as_bytes(), parts.as_flattened()))
         };
-        all.map(|provenance| state_of(provenance?)).collect()
+        programs.iter().map(|program| state_of(program.provenance.as_ref()?)).collect()
     }
 }
 
 impl Installation {
     /// Notes where a language's tools are looked for, whether or not they are there.
     fn add_search(&mut self, language: &Language) {
+        let Lookup { tools, library_variables, .. } = &language.lookup;
         for folder in commands::inherited("PATH") {
-            language
-                .lookup
-                .tools
-                .iter()
-                .for_each(|tool| self.dependencies.add_file(folder.join(tool)));
+            for tool in tools {
+                self.dependencies.add_file(folder.join(tool));
+            }
         }
-        language.lookup.library_variables.iter().for_each(|name| self.add_variable(name));
+        library_variables.iter().for_each(|name| self.add_variable(name));
     }
 
     fn add_variable(&mut self, name: &str) {
@@ -156,18 +151,14 @@ impl Builder {
         for source in sources {
             let Ok(languages) = self.languages.for_problem(source.rules) else { continue };
             let Ok(Bundle { language, .. }) = Bundle::gather(source, &languages) else { continue };
-            let others = [
-                &language.choice.package_prefers,
-                &language.choice.fallback,
-                &language.lookup.runtime,
-            ];
-            for language in
-                others.into_iter().filter_map(|id| languages.named(id)).chain([&language])
-            {
+            let Language { choice, lookup, .. } = &language;
+            let others = [&choice.package_prefers, &choice.fallback, &lookup.runtime];
+            let others = others.into_iter().filter_map(|id| languages.named(id));
+            for language in others.chain([&language]) {
                 all.add_search(language);
                 if let Ok(found) = batch.surroundings(language, &languages, &source.rules.libraries)
                 {
-                    add_run_time_inputs(&mut all.dependencies, &found, &own_folders(language));
+                    add_run_time_inputs(&mut all.dependencies, &found, language);
                 }
             }
         }

@@ -128,12 +128,6 @@ impl Builder {
         Some(Contents { files: on_disk.cloned().collect(), hash: bundle.hash() })
     }
 
-    /// For each program, a hash that changes whenever what it does could. `None` if there is no
-    /// telling, as for a command or with a library of too many files.
-    pub(crate) fn states(&self, programs: &[&Program]) -> Vec<Option<blake3::Hash>> {
-        self.states_of(programs.iter().map(|program| program.provenance.as_ref()))
-    }
-
     /// Keeps the folders of entries out of every library that happens to hold them.
     pub(crate) fn hide_rivals(&self, sources: &[Source]) {
         let mut folders = BTreeSet::new();

@@ -131,11 +131,11 @@ impl<'a> Headers<'a> {
             let mut build = self.hold(key, || find(&header.plan));
             // A build counts for its best header alone, since the other may not serve it.
             if build.is_none() && rank == 0 {
-                let claimed = self.demand.lock().want(key, header.plan.clone(), still_to_come);
-                match claimed {
-                    Some(claimed) => build = self.hold(key, || make(&claimed)),
-                    None if still_to_come == 0 => self.order_most_wanted(),
-                    None => {}
+                let pays = self.demand.lock().want(key, header.plan.clone(), still_to_come);
+                if pays {
+                    build = self.hold(key, || make(&header.plan));
+                } else if still_to_come == 0 {
+                    self.order_most_wanted();
                 }
             }
             if let Some(build) = build.filter(|build| !plan.shadows(build)) {

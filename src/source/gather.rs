@@ -12,12 +12,8 @@ use crate::language::{Language, Languages, executable, java};
 use crate::model::{Family, Unbuilt, text};
 
 fn own_language(languages: &Languages, id: &str, family: Family, run: &str) -> Language {
-    Language {
-        family,
-        run: vec![run.into()],
-        failures: languages.all_failures(),
-        ..Language::blank(id)
-    }
+    let failures = languages.all_failures();
+    Language { family, run: vec![run.into()], failures, ..Language::blank(id) }
 }
 
 fn check_size(source: &Source, size: u64) -> Result<(), Unbuilt> {
@@ -148,10 +144,11 @@ impl Bundle {
     ) -> Result<Self, Unbuilt> {
         let path = source.path;
         let meta = path.metadata().with_context(|| files::cannot_read(path))?;
+        let shown = path.display();
+        let hint = "--language ID says what it is";
         let unknown = || {
             Unbuilt::NoToolchain(format!(
-                "{} is neither in a language that judge knows nor executable; --language ID says what it is",
-                path.display()
+                "{shown} is neither in a language that judge knows nor executable; {hint}"
             ))
         };
         if !meta.is_file() {
@@ -160,19 +157,19 @@ impl Bundle {
         if let Some(language) = stated.or(languages.of(path)) {
             check_size(source, meta.len())?;
             if stated.is_none() {
-                log::debug!("{}: is {} by its extension", path.display(), language.name);
+                log::debug!("{shown}: is {} by its extension", language.name);
             }
             return Ok(Self::from_text(source, language, files::read(path, LARGEST_SOURCE)?));
         }
         let start = executable::start_of(path);
         if let Some(language) = script_language(source, &start, languages) {
-            log::debug!("{}: is {} by its first line", path.display(), language.name);
+            log::debug!("{shown}: is {} by its first line", language.name);
             return Ok(Self::from_text(source, language, files::read(path, LARGEST_SOURCE)?));
         }
         if !files::is_executable(path) && !executable::is_for_windows(&start) {
             return Err(unknown());
         }
-        log::debug!("{}: is in no known language, and runs as it is", path.display());
+        log::debug!("{shown}: is in no known language, and runs as it is");
         let language = own_language(languages, "executable", Family::Executable, "{build}/program");
         let mut bundle = Self { language, entry: "program".into(), ..Self::default() };
         bundle.language.lookup.library_variables = vec!["LD_LIBRARY_PATH".into()];
@@ -196,11 +193,11 @@ impl Bundle {
                 java::outline(&text).public_class.filter(|name| name.len() < 250).unwrap_or(stem);
         }
         // The extension may tell the tool something, but Python imports only `.py`.
-        let keeps_extension = source.text.is_none()
-            && language.owns(source.path)
-            && language.family != Family::Python;
-        let own_extension = source.path.extension().filter(|_| keeps_extension);
-        let extension = own_extension.unwrap_or(language.extensions[0].as_ref());
+        let is_telling = source.text.is_none() && language.family != Family::Python;
+        let extension = match source.path.extension() {
+            Some(own) if is_telling && language.owns(source.path) => own,
+            _ => language.extensions[0].as_ref(),
+        };
         bundle.entry = format!("{}.{}", stem.replace('/', "_"), extension.display()).into();
         bundle.sources = vec![bundle.entry.clone()];
         bundle.sources.extend(imports.linked);

@@ -58,10 +58,9 @@ fn last_words(outcome: &Outcome) -> &[u8] {
 fn named_input(bundle: &Bundle) -> Option<String> {
     let language = &bundle.language;
     let text = bundle.files.get(&bundle.entry).filter(|text| !text.contains(&0))?;
-    if ![".in", ".IN", ".txt", ".TXT", ".dat", ".DAT"]
-        .iter()
-        .any(|ending| text.contains_str(ending))
-    {
+    // Patterns are slow, and most sources name no file.
+    let endings = [".in", ".IN", ".txt", ".TXT", ".dat", ".DAT"];
+    if !endings.iter().any(|ending| text.contains_str(ending)) {
         return None;
     }
     let code = match language.family {
@@ -166,18 +165,15 @@ impl Program {
 
     /// Whether it looked for files where the problem has streams.
     fn misplaced_files(&self, outcome: &Outcome) -> Option<String> {
-        let is_missed =
-            |name: &&String| outcome.clues.ignored_input || outcome.stderr.contains_str(name);
-        let input = self.suspicions.named_input.as_ref().filter(is_missed);
+        let (known, clues) = (&self.suspicions, &outcome.clues);
+        let is_missed = |name: &&String| clues.ignored_input || outcome.stderr.contains_str(name);
+        let input = known.named_input.as_ref().filter(is_missed);
         let is_output = |name: &&String| {
-            patterns::has(OUTPUT_NAME, name) && Some(*name) != self.suspicions.input_file.as_ref()
+            known.output_file.is_none()
+                && patterns::has(OUTPUT_NAME, name)
+                && Some(*name) != known.input_file.as_ref()
         };
-        let output = outcome
-            .clues
-            .files_instead
-            .iter()
-            .find(is_output)
-            .filter(|_| self.suspicions.output_file.is_none());
+        let output = clues.files_instead.iter().find(is_output);
         let output = output.map(|name| text::clipped(name, LONGEST_CAUSE));
         match (input, output) {
             (Some(input), Some(output)) => Some(format!(
@@ -218,7 +214,10 @@ impl Program {
             Some(error) => format!("{message}, after {error}"),
             None => message,
         };
-        remedy.map_or(message.clone(), |remedy| format!("{message}; {remedy}"))
+        match remedy {
+            Some(remedy) => format!("{message}; {remedy}"),
+            None => message,
+        }
     }
 }
 

@@ -96,3 +96,29 @@ impl Checked {
         trace.lines().filter_map(|line| self.place_in(line)).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::language::Languages;
+    use crate::model::{BuildRules, Checks};
+    use crate::source::{Bundle, Role, Source};
+
+    #[test]
+    fn a_source_in_memory_is_quoted_and_takes_nothing_from_the_disk() {
+        let (folder, rules) = (tempfile::TempDir::new().unwrap(), BuildRules::default());
+        let path = folder.path().join("a.c");
+        std::fs::write(&path, "on\ndisk").unwrap();
+        std::fs::write(folder.path().join("k.h"), "").unwrap();
+        let source = Source {
+            text: Some(b"#include \"k.h\"\nin memory"),
+            language: Some("c"),
+            ..Source::new(&path, &rules, Role::Submission)
+        };
+        let mut bundle = Bundle::gather(&source, &Languages::load(None).unwrap()).unwrap();
+        assert_eq!(bundle.files.len(), 1);
+        bundle.language = bundle.language.with_checks(Checks::Full);
+        let checked = Checked::of(&source, &bundle, Path::new("/build")).unwrap();
+        assert_eq!(checked.places_in("#0 ./submission.c:2")[0].code().unwrap(), b"in memory");
+    }
+}
