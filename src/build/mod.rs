@@ -1,4 +1,4 @@
-//! Turns a source into a [`Program`] that can be started.
+//! Turns a source into a `Program` that can be started.
 //!
 //! A [`Builder`] knows the languages, their toolchains and the cache. A [`Batch`] of it makes a
 //! `Plan` for each source, and runs a confined `Compilation` unless the cache has that build.
@@ -31,7 +31,6 @@ pub(crate) use checked::SLOWDOWN;
 pub(crate) use installation::Installation;
 use serde::{Deserialize, Serialize};
 
-use self::program::Program;
 use crate::cache::{self, Build, Cache};
 use crate::language::{Language, Languages, Toolchain};
 use crate::model::{Bytes, Memo, Unbuilt};
