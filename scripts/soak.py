@@ -79,7 +79,9 @@ def communications() -> list[Task]:
         communication("communication", manager(2, "fflush", "c = 0"), adders(pipes(1))),
         communication("swapped pipes", manager(1, "fflush", "c = 0"), adders(pipes(2))),
         communication("closed pipe", manager(2, "fclose", "c = 0"), adders(pipes(1))),
-        communication("frail manager", manager(2, "fflush", "abort()"), adders(pipes(1))),
+        communication(
+            "frail manager", manager(2, "fflush", "abort()"), adders(pipes(1))
+        ),
         communication("broken manager", opens_pipes + "abort();", unlucky),
     ]
 
@@ -87,7 +89,9 @@ def communications() -> list[Task]:
 def tasks() -> list[Task]:
     named = 'freopen("in.txt", "r", stdin); freopen("out.txt", "w", stdout);'
     checker = c('return fscanf(fopen(argv[2], "r"), "%d", &c) != 1 || c != 3;')
-    interactor = c('puts("1 2"); fflush(stdout); return scanf("%d", &c) != 1 || c != 3;')
+    interactor = c(
+        'puts("1 2"); fflush(stdout); return scanf("%d", &c) != 1 || c != 3;'
+    )
     # It asks for 1 + 2, and then for 3 + 4.
     two_passes = c(
         'char path[9999]; fscanf(fopen(argv[1], "r"), "%d %d", &a, &b);'
@@ -112,7 +116,9 @@ def tasks() -> list[Task]:
         Task("batch", adders()),
         Task("named files", adders(named), flags=files),
         Task("checker", adders(), {"check.c": checker}, ["--checker", "p/check.c"]),
-        Task("interactive", adders(), {"ask.c": interactor}, ["--interactor", "p/ask.c"]),
+        Task(
+            "interactive", adders(), {"ask.c": interactor}, ["--interactor", "p/ask.c"]
+        ),
         Task("multi-pass", adders(), multi_pass, case=secret),
         *communications(),
         Task("warm Python", python),

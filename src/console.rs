@@ -1,10 +1,11 @@
 //! Text for people: colours, warnings and tables. It commands no terminal and no CI log.
 
-use std::io::{self, Write};
+use std::io::Write;
 
 use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result};
 
+use crate::files::unless_closed;
 use crate::model::{Verdict, text};
 
 pub(crate) const GOOD: Style = AnsiColor::Green.on_default();
@@ -45,13 +46,6 @@ pub(crate) fn defused(content: &str) -> String {
         if is_command { line.replacen("::", "\\::", 1) } else { line }
     };
     content.split_inclusive('\n').map(defuse).collect()
-}
-
-/// A reader that has left is no error: the exit status still tells the result.
-pub(crate) fn unless_closed(written: io::Result<()>) -> io::Result<()> {
-    written.or_else(
-        |error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) },
-    )
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -19,7 +19,7 @@ use crate::problem::{self, Selection, Settings};
 use crate::record::baseline::Baseline;
 use crate::record::{self, merge};
 use crate::report::{Format, Outputs};
-use crate::shape::{Effort, Method, Shape, infer};
+use crate::shape::{Effort, Method, Shape, infer_until};
 use crate::source::driver;
 use crate::{files, solvers};
 
@@ -97,7 +97,7 @@ fn inferred_shape(bytes: &[u8]) {
     // Few of these inputs have a shape, and a whole search for one takes a second.
     let steps = std::cell::Cell::new(0);
     let is_over = || steps.replace(steps.get() + 1) > 500;
-    let Some(shape) = shape::infer_until(&inputs, &is_over) else { return };
+    let Some(shape) = infer_until(&inputs, &is_over) else { return };
     let read_back: Shape = shape.to_string().parse().expect("a printed shape can be read");
     assert!(inputs.iter().all(|input| read_back.read(input).is_ok()));
     take_steps(&shape, inputs[0]);

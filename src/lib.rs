@@ -33,33 +33,42 @@
 //! before `main`. So link it into an executable that is not set-user-ID, and not into a shared library.
 //!
 //! The default feature `cli` adds the command line, which a library's user can turn off.
+#![warn(missing_docs)]
+// The lower modules also serve the commands, which are then left out.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod api;
 mod build;
 mod cache;
+#[cfg(feature = "cli")]
 mod cli;
+#[cfg(feature = "cli")]
 mod commands;
 mod compare;
+#[cfg(feature = "cli")]
 mod console;
+#[cfg(feature = "cli")]
 mod discover;
 mod engine;
 mod execute;
 mod files;
 #[cfg(fuzzing)]
 pub mod fuzzing;
+#[cfg(feature = "cli")]
 mod grading;
 mod language;
 mod model;
 mod problem;
+#[cfg(feature = "cli")]
 mod record;
+#[cfg(feature = "cli")]
 mod report;
 mod sandbox;
+#[cfg(feature = "cli")]
 mod search;
 mod shape;
 mod solvers;
 mod source;
-
-use std::process::ExitCode;
 
 pub use api::{CaseRun, Error, Problem, Run, Source};
 pub use engine::{Config, Engine};
@@ -67,8 +76,9 @@ pub use model::Verdict;
 pub use sandbox::Mode as SandboxMode;
 
 /// Runs `judge` with this process's arguments.
-pub fn main() -> ExitCode {
+#[cfg(feature = "cli")]
+pub fn main() -> std::process::ExitCode {
     sandbox::loosen_own_limits();
     sandbox::avoid_name_service_plugins();
-    build::precompile_if_asked().unwrap_or_else(|| ExitCode::from(cli::execute() as u8))
+    build::precompile_if_asked().unwrap_or_else(|| (cli::execute() as u8).into())
 }

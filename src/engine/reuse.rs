@@ -70,7 +70,9 @@ fn without_folders(result: &CaseResult, folders: &[String]) -> CaseResult {
         }
     }
     for text in texts {
-        folders.iter().for_each(|folder| *text = text.replace(folder, ""));
+        for folder in folders {
+            *text = text.replace(folder, "");
+        }
     }
     result
 }

@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 
 use super::batch::open_left_file;
 use super::{Input, LimitedProgram, Referee, Trial};
-use crate::console::unless_closed;
+use crate::files::unless_closed;
 use crate::model::{Bytes, CaseResult, Verdict};
 use crate::sandbox::{Outcome, Stop, relay};
 

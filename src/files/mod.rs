@@ -137,3 +137,10 @@ pub(crate) fn plain_file_name(name: &str) -> Result<String> {
 pub(crate) fn is_header(path: &Path) -> bool {
     path.extension().is_some_and(|own| ["h", "hpp", "hh"].iter().any(|known| own == *known))
 }
+
+/// A reader that has left is no error: the exit status still tells the result.
+pub(crate) fn unless_closed(written: std::io::Result<()>) -> std::io::Result<()> {
+    written.or_else(|error| {
+        if error.kind() == std::io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) }
+    })
+}

@@ -78,7 +78,7 @@ impl ResultFile {
         let is_json = self.kind.place == Place::WhiteSpace;
         let text = if is_json { text.replace("##", "#\\u0023") } else { console::defused(&text) };
         let mut out = std::io::stdout().lock();
-        console::unless_closed(out.write_all(text.as_bytes()).and_then(|()| out.flush()))
+        files::unless_closed(out.write_all(text.as_bytes()).and_then(|()| out.flush()))
             .context("cannot write to standard output")
     }
 }

@@ -1,8 +1,8 @@
 //! Runs programs under limits and confinement. All unsafe code lives here, and all that
 //! differs between Unix systems.
 //!
-//! A [`Workspace`] is a scratch directory and a launcher: a small copy of judge that starts one program
-//! at a time, watches it, and reports facts. `docs/sandbox.md` has the reasons.
+//! A [`Workspace`] is a scratch directory and a launcher: a small copy of judge that starts one
+//! [`Job`] at a time, watches it, and reports its [`Outcome`]. `docs/sandbox.md` has the reasons.
 #![allow(unsafe_code)]
 
 pub(crate) mod background;

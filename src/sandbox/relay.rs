@@ -72,7 +72,9 @@ pub(crate) fn feed(mut pipe: PipeWriter, most: Bytes, has_ended: &AtomicBool) ->
         && let Ok(length @ 1..) = rustix::io::read(io::stdin(), &mut buffer[..])
     {
         let mut unsent = &buffer[..length];
-        recorded.iter_mut().for_each(|all| all.extend_from_slice(unsent));
+        if let Some(all) = &mut recorded {
+            all.extend_from_slice(unsent);
+        }
         recorded.take_if(|all| all.len() as u64 > most.0);
         while !unsent.is_empty() && wait_until(&pipe, PollFlags::OUT, has_ended) {
             match pipe.write(unsent) {

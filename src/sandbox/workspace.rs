@@ -117,11 +117,13 @@ impl<'a> Workspace<'a> {
         streams: [BorrowedFd; 3],
     ) -> Result<()> {
         self.is_tidy.set(false);
-        let lost = job.warm_start.as_ref().filter(|warm_start| warm_start.is_lost());
-        let cold = lost
-            .inspect(|warm_start| warm_start.note(Start::Cold))
-            .map(|_| Job { warm_start: None, ..job.clone() });
-        let job = cold.as_ref().unwrap_or(job);
+        let job = match &job.warm_start {
+            Some(warm_start) if warm_start.is_lost() => {
+                warm_start.note(Start::Cold);
+                &Job { warm_start: None, ..job.clone() }
+            }
+            _ => job,
+        };
         let parts = self.parts_mut();
         let is_new = parts.last_job.as_ref() != Some(job);
         if is_new {

@@ -87,7 +87,9 @@ impl Servers {
     /// Whether the child that was reaped was one of these.
     pub(crate) fn note_death(&self, pid: i32) -> bool {
         let found = self.waiting.iter().find(|(_, server, _)| server.process.pid() == Some(pid));
-        found.inspect(|(_, server, _)| server.process.let_go()).is_some()
+        let Some((_, server, _)) = found else { return false };
+        server.process.let_go();
+        true
     }
 
     /// Counts a run without a server, and says whether it is time for one.
