@@ -265,5 +265,5 @@ fn render_report(bytes: &[u8]) {
     }
     let files = [Format::Json, Format::Junit, Format::Html, Format::Markdown, Format::Csv]
         .map(|format| (format, package.path.join(format!("{format:?}"))));
-    Outputs::new(files.into(), true, |_, _| None).unwrap().deliver(report, files::Saving::begin());
+    Outputs::new(files.into(), &[], true).unwrap().deliver(report, files::Saving::begin());
 }
