@@ -15,7 +15,7 @@ use crate::model::{Cancel, Status, text};
 use crate::problem;
 
 #[derive(Args)]
-pub(crate) struct Arguments {
+pub(super) struct Arguments {
     /// A problem, a folder of pairs, or the source that the case is for [default: here]
     target: Option<PathBuf>,
     /// The input; `-` is standard input [default: what you paste]
@@ -42,7 +42,7 @@ fn case_name(name: &str) -> Result<String> {
     Ok(name)
 }
 
-pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> {
+pub(super) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> {
     if arguments.listening.listen {
         let root = arguments.target.as_deref().unwrap_or(Path::new(""));
         return listen::execute(root, &arguments.listening, cancel);

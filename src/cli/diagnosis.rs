@@ -8,7 +8,7 @@ use crate::commands::diagnosis::Diagnosing;
 
 #[derive(Args)]
 #[command(next_help_heading = "Finding the cause")]
-pub(crate) struct DiagnosisFlags {
+pub(super) struct DiagnosisFlags {
     /// Build with warnings, sanitizers and LOCAL, and show standard error
     #[arg(long)]
     debug: bool,

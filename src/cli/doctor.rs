@@ -34,7 +34,7 @@ fn toolchain_rows(toolchains: Vec<Toolchain>) -> Vec<Vec<String>> {
     rows
 }
 
-pub(crate) fn execute(cancel: &Cancel) -> Result<Status> {
+pub(super) fn execute(cancel: &Cancel) -> Result<Status> {
     let toolchains = toolchain_rows(doctor::toolchains(cancel)?);
     let guards = sandbox::guards().map(|guard| match guard.enforced_by {
         Some(feature) => {

@@ -19,7 +19,7 @@ use crate::sandbox::Mode;
 
 /// A subcommand as it was given.
 #[derive(Clone, Copy)]
-pub(crate) struct Given<'a> {
+pub(super) struct Given<'a> {
     pub command: &'a Command,
     pub matches: &'a ArgMatches,
 }
@@ -49,7 +49,7 @@ impl Given<'_> {
 
 #[derive(Args)]
 #[command(next_help_heading = "Making cases")]
-pub(crate) struct JuryFlags {
+pub(super) struct JuryFlags {
     /// A program that prints an input, given a seed as its first argument
     #[arg(long, value_name = "SOURCE")]
     generator: Option<PathBuf>,
@@ -61,7 +61,7 @@ pub(crate) struct JuryFlags {
 }
 
 #[derive(Args)]
-pub(crate) struct AnswerFlags {
+pub(super) struct AnswerFlags {
     /// A program that prints the right answer
     #[arg(long, value_name = "SOURCE")]
     reference: Option<PathBuf>,
@@ -71,7 +71,7 @@ pub(crate) struct AnswerFlags {
 }
 
 impl AnswerFlags {
-    pub(crate) fn over(&self, settings: Settings) -> Result<Settings> {
+    pub(super) fn over(&self, settings: Settings) -> Result<Settings> {
         let read = |path: &PathBuf| -> Result<_> {
             let shape = files::read_text(path, Bytes::mib(1))?.parse();
             Ok(Arc::new(shape.map_err(|misfit| anyhow!("{}: {misfit}", path.display()))?))
@@ -82,7 +82,7 @@ impl AnswerFlags {
 }
 
 impl JuryFlags {
-    pub(crate) fn selection(&self, settings: Settings) -> Result<Selection> {
+    pub(super) fn selection(&self, settings: Settings) -> Result<Selection> {
         let arguments = self.generator_args.as_deref().map(shell_words::split).transpose();
         let flags = Settings {
             generator: self.generator.clone(),
@@ -94,7 +94,7 @@ impl JuryFlags {
 }
 
 #[derive(Args)]
-pub(crate) struct ReuseFlags {
+pub(super) struct ReuseFlags {
     /// Take the results of unchanged cases from the cache, and keep the new ones there
     #[arg(long)]
     reuse: bool,
@@ -104,7 +104,7 @@ pub(crate) struct ReuseFlags {
 }
 
 impl ReuseFlags {
-    pub(crate) fn apply_to(&self, engine: &Engine) {
+    pub(super) fn apply_to(&self, engine: &Engine) {
         engine.set_reuse(match self {
             Self { reuse: true, .. } => Reuse::Results,
             Self { retime: true, .. } => Reuse::Nothing,
@@ -115,7 +115,7 @@ impl ReuseFlags {
 
 #[derive(Args)]
 #[command(next_help_heading = "The machine")]
-pub(crate) struct MachineFlags {
+pub(super) struct MachineFlags {
     /// How many cases run at once [default: all cores]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
@@ -129,24 +129,24 @@ pub(crate) struct MachineFlags {
 // All that a command needs if it runs one program at a time.
 #[derive(Args, Clone, Copy)]
 #[command(next_help_heading = "The machine")]
-pub(crate) struct SandboxFlag {
+pub(super) struct SandboxFlag {
     /// Whether programs are confined
     #[arg(long, value_name = "MODE", default_value = "auto", value_parser = values::sandbox_mode())]
     sandbox: Mode,
 }
 
 impl SandboxFlag {
-    pub(crate) fn engine(self, cancel: &Cancel) -> Result<Engine> {
+    pub(super) fn engine(self, cancel: &Cancel) -> Result<Engine> {
         MachineFlags { jobs: None, sandbox: self, cold: false }.engine(cancel)
     }
 }
 
 impl MachineFlags {
-    pub(crate) fn mode(&self) -> Mode {
+    pub(super) fn mode(&self) -> Mode {
         self.sandbox.sandbox
     }
 
-    pub(crate) fn engine(&self, cancel: &Cancel) -> Result<Engine> {
+    pub(super) fn engine(&self, cancel: &Cancel) -> Result<Engine> {
         self.engine_with(cancel, progress::listener(cancel.clone()))
     }
 
@@ -166,7 +166,7 @@ impl MachineFlags {
 
 #[derive(Args)]
 #[command(next_help_heading = "Reports (`-` is standard output)")]
-pub(crate) struct ReportFlags {
+pub(super) struct ReportFlags {
     /// List every case, and show every failure
     #[arg(short, long)]
     verbose: bool,

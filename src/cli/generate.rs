@@ -12,7 +12,7 @@ use crate::console::{self, Stream};
 use crate::model::{Cancel, Status, text};
 
 #[derive(Args)]
-pub(crate) struct Arguments {
+pub(super) struct Arguments {
     /// A problem, a directory of problems, or a folder of inputs
     target: PathBuf,
     /// Replace files that differ from what is generated
@@ -26,7 +26,7 @@ pub(crate) struct Arguments {
     machine: MachineFlags,
 }
 
-pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> {
+pub(super) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> {
     let engine = arguments.machine.engine(cancel)?;
     let selection = arguments.jury.selection(arguments.problem.settings())?;
     let mut status = Status::Passed;

@@ -10,7 +10,7 @@ use crate::grading::{Attempt, Grading, Roster};
 
 #[derive(Args)]
 #[command(next_help_heading = "A class")]
-pub(crate) struct GradingFlags {
+pub(super) struct GradingFlags {
     /// A CSV row for each contestant: a column for each problem, and the total
     #[arg(long, value_name = "FILE")]
     pub gradebook: Option<PathBuf>,

@@ -11,7 +11,7 @@ use crate::files::plain_file_name;
 use crate::model::{Status, text};
 
 #[derive(Args)]
-pub(crate) struct Arguments {
+pub(super) struct Arguments {
     /// Where `problems` and `testdata` go
     #[arg(value_name = "DIR", default_value = ".")]
     directory: PathBuf,
@@ -23,7 +23,7 @@ pub(crate) struct Arguments {
     force: bool,
 }
 
-pub(crate) fn execute(Arguments { directory, new, force }: &Arguments) -> Result<Status> {
+pub(super) fn execute(Arguments { directory, new, force }: &Arguments) -> Result<Status> {
     let root = directory.strip_prefix(".").unwrap_or(directory);
     let written = text::count(init::write(root, new.as_deref(), *force)?, "file");
     let (command, target) = match new {
@@ -31,6 +31,6 @@ pub(crate) fn execute(Arguments { directory, new, force }: &Arguments) -> Result
         Some(name) => ("verify", root.join("problems").join(name)),
     };
     let next = format!("Try: judge {command} {}", shell_words::quote(&target.to_string_lossy()));
-    Stream::Out.print(&format!("Wrote {written}. {}\n", text::visible(next)))?;
+    Stream::Out.line(format!("Wrote {written}. {}", text::visible(next)))?;
     Ok(Status::Passed)
 }

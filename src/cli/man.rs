@@ -10,13 +10,13 @@ use crate::files;
 use crate::model::{Status, text};
 
 #[derive(Args)]
-pub(crate) struct Arguments {
+pub(super) struct Arguments {
     /// Where the pages go, such as ~/.local/share/man/man1
     #[arg(value_name = "DIR")]
     folder: PathBuf,
 }
 
-pub(crate) fn execute(arguments: &Arguments, judge: Command) -> Result<Status> {
+pub(super) fn execute(arguments: &Arguments, judge: Command) -> Result<Status> {
     let mut judge = judge.disable_help_subcommand(true);
     // This names each subcommand's page.
     judge.build();
@@ -31,6 +31,6 @@ pub(crate) fn execute(arguments: &Arguments, judge: Command) -> Result<Status> {
         files::replace(&folder.join(page.get_filename()), &roff)?;
     }
     let written = text::count(commands.len(), "page");
-    Stream::Out.print(&format!("Wrote {written} in {}\n", text::visible(text::path(folder))))?;
+    Stream::Out.line(format!("Wrote {written} in {}", text::visible(text::path(folder))))?;
     Ok(Status::Passed)
 }

@@ -1,10 +1,12 @@
 //! Shows what the engine is doing: one changing line at a terminal, and a note now and then in a log.
 
 use std::io::{IsTerminal, Write};
+use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
 
 use crate::console;
 use crate::engine::Event;
@@ -46,13 +48,12 @@ impl Work {
 }
 
 impl Progress {
-    fn work(&self) -> MutexGuard<'_, Option<Work>> {
-        self.work.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn replace(&self, work: Option<Work>) {
         self.done.store(0, Relaxed);
-        std::mem::replace(&mut *self.work(), work).as_mut().map(Work::erase);
+        let mut current = self.work.lock();
+        if let Some(mut ended) = std::mem::replace(&mut *current, work) {
+            ended.erase();
+        }
     }
 
     fn hear(&self, event: Event) {
@@ -68,15 +69,17 @@ impl Progress {
             }
             Event::Ended => self.replace(None),
             Event::Warning(warning) => {
-                let mut work = self.work();
-                work.as_mut().map(Work::erase);
+                let mut work = self.work.lock();
+                if let Some(work) = &mut *work {
+                    work.erase();
+                }
                 console::warn(&text::visible(warning));
             }
         }
     }
 
     fn show(&self, is_cancelled: bool) {
-        let mut work = self.work();
+        let mut work = self.work.lock();
         let Some(work) = work.as_mut().filter(|work| work.due <= Instant::now()) else { return };
         let total = work.steps.map(|steps| format!("/{steps}")).unwrap_or_default();
         let count = format!("{}{total}", self.done.load(Relaxed));
@@ -100,7 +103,7 @@ pub(super) fn listener(cancel: Cancel) -> impl Fn(Event) + Send + Sync + 'static
     let watched = Arc::downgrade(&progress);
     // Without the thread, only the progress is missing.
     let _ = std::thread::Builder::new().spawn(move || {
-        while let Some(progress) = Weak::upgrade(&watched) {
+        while let Some(progress) = watched.upgrade() {
             progress.show(cancel.is_requested());
             drop(progress);
             std::thread::sleep(TICK);

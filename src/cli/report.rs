@@ -11,7 +11,7 @@ use crate::files::Saving;
 use crate::model::Status;
 
 #[derive(Args)]
-pub(crate) struct Arguments {
+pub(super) struct Arguments {
     /// JSON reports: one, all the shards of a run, or those of separate runs
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
@@ -19,7 +19,7 @@ pub(crate) struct Arguments {
     reports: ReportFlags,
 }
 
-pub(crate) fn execute(arguments: &Arguments) -> Result<Status> {
+pub(super) fn execute(arguments: &Arguments) -> Result<Status> {
     let outputs = arguments.reports.outputs(&[], &arguments.files)?;
     let whole = report::merge(&arguments.files, arguments.reports.baseline.as_deref())?;
     Ok(outputs.deliver(whole, Saving::begin()))

@@ -18,7 +18,7 @@ use crate::files::{Saving, real_path};
 use crate::model::{Cancel, Shard, Status, text};
 use crate::problem::{Selection, Settings};
 
-pub(crate) const EXAMPLES: &str = "Examples:
+pub(super) const EXAMPLES: &str = "Examples:
   judge run problems/triangles             a built-in solver
   judge run problems/tetris sol.cpp        a submission
   judge run some-folder-of-pairs sol.py    no configuration needed
@@ -26,7 +26,7 @@ pub(crate) const EXAMPLES: &str = "Examples:
   judge run problems -s download.zip --gradebook grades.csv --feedback out/";
 
 #[derive(Args)]
-pub(crate) struct Arguments {
+pub(super) struct Arguments {
     /// Problems, packages, folders of pairs or input files; and sources to judge on them
     #[arg(value_name = "TARGET|SOURCE")]
     paths: Vec<PathBuf>,
@@ -121,7 +121,7 @@ impl Arguments {
     }
 }
 
-pub(crate) fn execute(arguments: &Arguments, given: Given, cancel: &Cancel) -> Result<Status> {
+pub(super) fn execute(arguments: &Arguments, given: Given, cancel: &Cancel) -> Result<Status> {
     let Arguments { paths, submission, machine, .. } = arguments;
     let request = &arguments.request(given);
     if !arguments.watch {

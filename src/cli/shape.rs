@@ -13,7 +13,7 @@ use crate::model::{Cancel, Status, text};
 use crate::problem::{Selection, Settings};
 
 #[derive(Args)]
-pub(crate) struct Arguments {
+pub(super) struct Arguments {
     /// A problem, a folder of cases, or inputs [default: the cases here]
     #[arg(value_name = "TARGET")]
     targets: Vec<PathBuf>,
@@ -28,7 +28,7 @@ pub(crate) struct Arguments {
     machine: MachineFlags,
 }
 
-pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> {
+pub(super) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> {
     let (testdata, links_into) = (arguments.testdata.clone(), arguments.links_into.clone());
     let selection = Selection {
         flags: Settings { testdata, links_into, ..Settings::default() },

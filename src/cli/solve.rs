@@ -11,7 +11,7 @@ use crate::console::Stream;
 use crate::model::Status;
 
 #[derive(Args)]
-pub(crate) struct Arguments {
+pub(super) struct Arguments {
     /// A built-in solver's name, or a problem that has one
     problem: PathBuf,
     /// The input [default: standard input]
@@ -21,7 +21,7 @@ pub(crate) struct Arguments {
     explain: bool,
 }
 
-pub(crate) fn execute(Arguments { problem, file, explain }: &Arguments) -> Result<Status> {
+pub(super) fn execute(Arguments { problem, file, explain }: &Arguments) -> Result<Status> {
     Stream::Out.print(&solve(problem, Input::at(file.as_deref()), *explain)?)?;
     Ok(Status::Passed)
 }

@@ -14,7 +14,7 @@ use crate::console::{self, FAINT, Stream, badge, paint};
 use crate::model::{Cancel, Status, Verdict, text};
 
 #[derive(Args)]
-pub(crate) struct Arguments {
+pub(super) struct Arguments {
     /// A source, or a directory that is one program
     source: PathBuf,
     /// What it reads [default: standard input]
@@ -42,7 +42,7 @@ fn show(news: News) -> Result<()> {
     }
 }
 
-pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> {
+pub(super) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> {
     let request = Request {
         source: &arguments.source,
         input: Input::at(arguments.input.as_deref()),

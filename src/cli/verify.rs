@@ -19,7 +19,7 @@ use crate::report::ResultFile;
 const LISTED: usize = 10;
 
 #[derive(Args)]
-pub(crate) struct Arguments {
+pub(super) struct Arguments {
     /// Problems or packages [default: problems]
     #[arg(value_name = "TARGET")]
     targets: Vec<PathBuf>,
@@ -113,7 +113,7 @@ fn counts(all: &Verification, reused: usize) -> String {
     parts.join(", ")
 }
 
-pub(crate) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> {
+pub(super) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> {
     let json = arguments.json.as_ref().map(|path| ResultFile::new(path, "result of verifying"));
     let json = json.transpose()?;
     let people = json.as_ref().map_or(Stream::Out, ResultFile::stream_for_people);

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use crate::engine::{Engine, Jury};
 use crate::execute::Data;
@@ -105,7 +105,9 @@ impl Writer<'_> {
     }
 
     fn write_answer(&self, case: &Case) -> Result<Changes> {
-        ensure!(case.fault.is_none(), "{}", case.fault.as_deref().unwrap_or_default());
+        if let Some(fault) = &case.fault {
+            bail!("{fault}");
+        }
         // With a checker, an answer that differs may be just as right.
         if case.answer.is_some() && !self.problem.spec.checkers.is_empty() {
             return Ok(Vec::new());
@@ -126,9 +128,9 @@ impl Writer<'_> {
             for (name, seed) in recipe.cases() {
                 let path = self.problem.spec.testdata.join(format!("{name}.in"));
                 ensure!(paths.insert(path.clone()), "two [[generate]] tables make the case {name}");
-                planned.extend(
-                    path.starts_with(&self.problem.scope).then_some((recipe, name, path, seed)),
-                );
+                if path.starts_with(&self.problem.scope) {
+                    planned.push((recipe, name, path, seed));
+                }
             }
         }
         let needs_answer = |case: &&Case| {

@@ -175,8 +175,10 @@ impl Invocation<'_> {
 
         let wants_rerun =
             self.flags.diagnosis.diagnosing(false).reruns(self.subject.command.is_none());
-        let diagnosis = finding.filter(|_| wants_rerun).map(|finding| request.diagnose(finding));
-        let diagnosis = diagnosis.transpose();
+        let diagnosis = match finding {
+            Some(finding) if wants_rerun => request.diagnose(finding).map(Some),
+            _ => Ok(None),
+        };
         let cause = diagnosis.as_ref().ok().and_then(Option::as_ref);
         let summary = Summary::new(outcome, saved_files, cause, self.seed, &repeat);
         let written = json.map_or(Ok(()), |json| json.write(&summary));

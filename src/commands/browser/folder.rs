@@ -26,7 +26,9 @@ impl Template {
     /// Those that are `named`, or else every `template.*` beside the configuration file.
     pub(super) fn all(named: &[PathBuf]) -> Result<Vec<Self>> {
         let mut paths = named.to_vec();
-        if let Some(config) = config_path().filter(|_| named.is_empty()) {
+        if named.is_empty()
+            && let Some(config) = config_path()
+        {
             paths = files::children(&config.with_file_name("")).unwrap_or_default();
             paths.retain(|path| {
                 path.file_stem().is_some_and(|stem| stem == "template") && path.is_file()
@@ -107,8 +109,8 @@ impl Message {
         }
         // A pattern stands for a download that the contestant runs by hand, on streams as a rule.
         let is_by_hand = self.input.as_ref().is_some_and(|channel| channel.kind == "regex");
-        let [input, output] = [&self.input, &self.output]
-            .map(|channel| Self::named_file(channel.as_ref().filter(|_| !is_by_hand), warnings));
+        let channels = if is_by_hand { [&None, &None] } else { [&self.input, &self.output] };
+        let [input, output] = channels.map(|channel| Self::named_file(channel.as_ref(), warnings));
         let settings: [(&str, Option<toml::Value>); 7] = [
             ("title", Some(text::clipped(&self.name, 200).into())),
             ("source", self.url.as_ref().map(|url| text::clipped(url, 2000).into())),
@@ -170,7 +172,8 @@ impl Message {
 
     pub(super) fn save(&self, root: &Path, templates: &[Template]) -> Result<Saved> {
         ensure!(self.tests.len() <= MOST_SAMPLES, "it has more than {MOST_SAMPLES} samples");
-        let (_saving, mut warnings) = (files::Saving::begin(), Vec::new());
+        let _saving = files::Saving::begin();
+        let mut warnings = Vec::new();
         let manifest = self.manifest(&mut warnings);
         let folder = self.folder_in(root, &manifest)?;
         let is_known = folder.join(MANIFEST).exists();

@@ -112,10 +112,11 @@ fn failures<'a>(
 fn check_shown_outputs(engine: &Engine, prepared: &Prepared) -> Result<Vec<Finding>> {
     let (referee, spec) = (&prepared.referee, prepared.referee.spec);
     let mut outputs = Vec::new();
-    for case in prepared.problem.cases.iter().filter(|_| spec.task.has_plain_answers()) {
+    for case in &prepared.problem.cases {
         let trial = Trial::of(spec, case);
-        let shown = trial.setup.shown_output.as_deref().filter(|_| trial.answer.is_some());
-        outputs.extend(shown.map(|shown| (case, shown)));
+        if spec.task.has_plain_answers() && trial.answer.is_some() {
+            outputs.extend(trial.setup.shown_output.as_deref().map(|shown| (case, shown)));
+        }
     }
     let checked = engine.check_each(
         "checking the shown outputs",
