@@ -3,8 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::files;
-use crate::problem::cases::pairs;
-use crate::problem::{Naming, above, is_input_name, is_problem, tidy};
+use crate::problem::{Naming, above, inputs_below, is_in_a_pair, is_input_name, is_problem, tidy};
 
 /// Where tests are looked for in a folder that may be huge.
 const TEST_FOLDERS: [&str; 7] =
@@ -48,13 +47,13 @@ pub(super) fn folders_above(source: &Path) -> Option<Vec<PathBuf>> {
 
 /// An `input.txt` without an answer is a scratch file.
 fn is_case(input: &Path) -> bool {
-    let has_answer = || std::path::absolute(input).is_ok_and(|path| pairs::is_in_a_pair(&path));
+    let has_answer = || std::path::absolute(input).is_ok_and(|path| is_in_a_pair(&path));
     Naming::Extension.role_of(input).is_some_and(|role| role.is_input)
         || is_input_name(input) && has_answer()
 }
 
 pub(crate) fn holds_cases(folder: &Path) -> bool {
-    pairs::inputs_below(folder, &[]).iter().any(|input| is_case(input))
+    inputs_below(folder, &[]).iter().any(|input| is_case(input))
 }
 
 fn has_loose_cases(folder: &Path) -> bool {

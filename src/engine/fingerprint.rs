@@ -129,6 +129,8 @@ impl Engine {
             left_out: _,
             unpacked: _,
             made_data: _,
+            unpacked_data: _,
+            handed_in: _,
         } = problem;
         let cases = self.digest_of_cases(cases, &FileHashes::default())?;
         let is_derived = matches!(spec.time_limit, TimeLimit::Derived { .. });

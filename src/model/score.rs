@@ -141,26 +141,23 @@ impl<'a> Tally<'a> {
         }
         let mut is_open = false;
         for name in &group.needs {
-            let Some(needed) =
-                self.groups.get(name.as_str()).copied().map(|needed| self.of_group(needed))
-            else {
-                continue;
-            };
+            let Some(&needed) = self.groups.get(name.as_str()) else { continue };
+            let needed = self.of_group(needed);
             is_open |= needed.mark.score.is_none();
             if needed.is_flawed {
                 let reason = format!("`{}` needs `{name}`, which did not pass", group.name);
                 // Judge's own trouble in the other group must not cost this one's points.
-                let standing = Standing {
-                    mark: if needed.mark.verdict == Je { OPEN } else { CUT.mark },
-                    ..CUT
-                };
+                let mark = if needed.mark.verdict == Je { OPEN } else { CUT.mark };
+                let standing = Standing { mark, ..CUT };
                 self.pass_over(&group.members, &reason);
                 self.standings.insert(&group.name, (standing, Some(reason)));
                 return standing;
             }
         }
         let mut standing = self.of_members(group);
-        standing.mark.score.take_if(|_| is_open);
+        if is_open {
+            standing.mark.score = None;
+        }
         self.standings.insert(&group.name, (standing, None));
         standing
     }
@@ -179,8 +176,9 @@ impl<'a> Tally<'a> {
                     format!("`{}`", group.name)
                 };
                 self.pass_over(rest, &format!("{whole} had already failed"));
-                standings
-                    .extend(rest.iter().filter(|_| group.on_reject != OnReject::Omit).map(|_| CUT));
+                if group.on_reject != OnReject::Omit {
+                    standings.resize(group.members.len(), CUT);
+                }
                 break;
             }
         }
@@ -193,11 +191,8 @@ impl<'a> Tally<'a> {
             true => standings.iter().any(|standing| standing.is_rejected) || mark.verdict == Je,
             false => mark.verdict == Je || mark.score.is_some() && mark.verdict != Ac,
         };
-        Standing {
-            mark,
-            is_rejected,
-            is_flawed: standings.iter().any(|standing| standing.is_flawed),
-        }
+        let is_flawed = standings.iter().any(|standing| standing.is_flawed);
+        Standing { mark, is_rejected, is_flawed }
     }
 
     fn combine(&self, group: &Group, marks: &[Mark]) -> Result<Mark, String> {
@@ -220,11 +215,8 @@ impl<'a> Tally<'a> {
                 Mark { verdict: if is_over { Wa } else { verdict }, score }
             }
         };
-        let (Some(score), name) =
-            (mark.score, if group.name.is_empty() { "the submission" } else { &group.name })
-        else {
-            return Ok(mark);
-        };
+        let Some(score) = mark.score else { return Ok(mark) };
+        let name = if group.name.is_empty() { "the submission" } else { &group.name };
         match (group.min_score, group.max_score) {
             _ if !score.is_finite() => Err(format!("the score of {name} is not a number")),
             (_, Some(most)) if score > most + most.abs() * 1e-6 => {
@@ -258,32 +250,22 @@ pub(crate) fn evaluate(
     };
     let total = tally.of_group(&scoring.root).mark;
     let result = |group: &&Group| {
-        let (standing, message) =
-            tally.standings.get(group.name.as_str()).cloned().unwrap_or((CUT, None));
-        GroupResult {
-            name: group.name.clone(),
-            mark: standing.mark,
-            max_score: group.max_score,
-            message,
-        }
+        let known = tally.standings.get(group.name.as_str());
+        let (Standing { mark, .. }, message) = known.cloned().unwrap_or((CUT, None));
+        GroupResult { name: group.name.clone(), mark, max_score: group.max_score, message }
     };
     let groups = all[1..].iter().filter(|group| !group.members.is_empty()).map(result).collect();
-    let needless = tally
-        .passed_over
-        .into_iter()
-        .filter(|(name, _)| skipping != Skipping::Nothing && !tally.reached.contains(name));
+    let mut needless = tally.passed_over;
+    needless.retain(|name, _| skipping != Skipping::Nothing && !tally.reached.contains(name));
+    let Scoring { root: Group { min_score, max_score, .. }, is_minimised } = *scoring;
     Score {
         total,
-        max_score: scoring.root.max_score,
-        is_minimised: scoring.is_minimised,
-        best_score: if scoring.is_minimised {
-            scoring.root.min_score
-        } else {
-            scoring.root.max_score
-        },
+        max_score,
+        is_minimised,
+        best_score: if is_minimised { min_score } else { max_score },
         is_lenient: all.iter().any(|group| !group.needs_all_accepted()),
         groups,
-        needless: needless.map(|(name, reason)| (name.to_owned(), reason)).collect(),
+        needless: needless.into_iter().map(|(name, reason)| (name.to_owned(), reason)).collect(),
         error: tally.error,
     }
 }

@@ -73,12 +73,8 @@ pub(crate) struct Example {
 
 impl Expectation {
     pub(crate) fn new(permitted: &[Verdict], required: &[Verdict]) -> Self {
-        Self {
-            scope: None,
-            permitted: permitted.to_vec(),
-            required: required.to_vec(),
-            message: None,
-        }
+        let (permitted, required) = (permitted.to_vec(), required.to_vec());
+        Self { scope: None, permitted, required, message: None }
     }
 
     pub(super) fn of_folder(folder: &str, is_legacy: bool) -> Option<Self> {
@@ -156,8 +152,9 @@ impl Example {
 }
 
 /// globset panics on a pattern that is too large for its regular expressions.
-pub(super) fn matcher(glob: Glob) -> Result<GlobMatcher> {
+pub(super) fn matcher(glob: Result<Glob, globset::Error>) -> Result<GlobMatcher> {
     const LONGEST: usize = 4096;
+    let glob = glob?;
     ensure!(glob.glob().len() <= LONGEST, "the pattern is longer than {LONGEST} bytes");
     Ok(glob.compile_matcher())
 }
@@ -181,15 +178,13 @@ pub(super) fn by_folder(root: &Path, is_legacy: bool) -> Result<Vec<Example>> {
         }
         for path in files::children(&folder)?.into_iter().filter(is_program) {
             let label = format!("{kind}/{}", files::file_name(&path));
-            examples.push(Example {
-                expectations: Vec::from_iter(Expectation::of_folder(&kind, is_legacy)),
-                bounds: Vec::from_iter(
-                    (is_legacy && kind != "accepted" && kind != "time_limit_exceeded")
-                        .then_some((None, Bound::None)),
-                ),
-                is_partial: kind == "partially_accepted",
-                ..Example::new(path, label)
-            });
+            let mut example = Example::new(path, label);
+            example.expectations.extend(Expectation::of_folder(&kind, is_legacy));
+            example.is_partial = kind == "partially_accepted";
+            if is_legacy && kind != "accepted" && kind != "time_limit_exceeded" {
+                example.bounds.push((None, Bound::None));
+            }
+            examples.push(example);
         }
     }
     Ok(examples)
@@ -201,7 +196,7 @@ mod tests {
 
     #[test]
     fn a_huge_pattern_is_an_error() {
-        let of_length = |length| matcher(Glob::new(&"?".repeat(length)).unwrap());
+        let of_length = |length| matcher(Glob::new(&"?".repeat(length)));
         assert!(of_length(4096).is_ok());
         assert!(of_length(400_000).is_err());
     }

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
 
-use super::cases::{naming, pairs};
+use super::cases::{naming, scan};
+use super::notes::{Alias, Notes};
 use super::{
-    MANIFEST, Spec, above, archive, bundled, examples, formats, is_archive, is_manifest,
+    MANIFEST, Settings, Spec, above, archive, bundled, examples, formats, is_archive, is_manifest,
     is_problem, name_of, tidy,
 };
 use crate::files;
@@ -17,6 +18,7 @@ use crate::model::{Cancel, LeftOut, Reason, text};
 /// A problem as its format describes it, and the part of its test data that is meant.
 pub(super) struct Located {
     pub spec: Spec,
+    pub notes: Notes,
     pub name: String,
     pub target: PathBuf,
     pub scope: Option<PathBuf>,
@@ -26,27 +28,22 @@ pub(super) struct Located {
 }
 
 pub(super) struct Locator<'a> {
-    /// Folders that a package's links may lead into.
-    pub links_into: &'a [PathBuf],
-    /// The real paths of submissions, which are no problems whatever they hold.
-    pub handed_in: &'a [PathBuf],
+    pub flags: &'a Settings,
     pub cancel: &'a Cancel,
+    /// Says which archive is being looked into, if any.
+    pub alias: Alias,
 }
 
 impl Located {
-    fn whole(path: &Path, spec: Spec) -> Self {
+    fn whole(path: &Path, spec: Spec, notes: Notes) -> Self {
         let (name, target) = (name_of(path), path.to_owned());
-        Self { spec, name, target, scope: None, unpacked: None, strays: Vec::new() }
+        Self { spec, notes, name, target, scope: None, unpacked: None, strays: Vec::new() }
     }
 
     fn refused(path: &Path, error: &anyhow::Error) -> Self {
-        let refusal = Some(format!("{error:#}"));
-        let located =
-            Self::whole(path, Spec { refusal, ..Spec::in_directory(path, path.join("testdata")) });
-        Self {
-            name: name_of(&if path.is_dir() { path.to_owned() } else { path.with_extension("") }),
-            ..located
-        }
+        let notes = Notes { refusal: Some(format!("{error:#}")), ..Notes::default() };
+        let name = name_of(&if path.is_dir() { path.to_owned() } else { path.with_extension("") });
+        Self { name, ..Self::whole(path, Spec::in_directory(path, path.join("testdata")), notes) }
     }
 
     fn with_testdata(mut self, testdata: &Path) -> Self {
@@ -60,17 +57,13 @@ pub(crate) fn default_target() -> PathBuf {
 }
 
 fn bare_pairs(path: &Path) -> Located {
-    let mut root = if path.is_dir() { path.to_owned() } else { above(path) };
-    let mut below = PathBuf::from(if path.is_dir() {
-        "".as_ref()
-    } else {
-        path.file_name().unwrap_or_default()
-    });
+    let (mut root, mut below) = match path.file_name() {
+        Some(name) if !path.is_dir() => (above(path), PathBuf::from(name)),
+        _ => (path.to_owned(), PathBuf::new()),
+    };
     let has_answers_beside = |folder: &Path| {
         let siblings = files::children(&above(folder)).unwrap_or_default();
-        siblings.iter().any(|other| {
-            other.is_dir() && naming::is_input_folder(name_of(other).as_bytes()) == Some(false)
-        })
+        siblings.iter().any(|other| other.is_dir() && naming::is_answer_folder(other))
     };
     if naming::is_input_folder(name_of(&root).as_bytes()) == Some(true) && has_answers_beside(&root)
     {
@@ -84,28 +77,25 @@ fn bare_pairs(path: &Path) -> Located {
     if examples.join("accepted").is_dir() {
         spec.set_examples(examples::by_folder(&tidy(&examples), false));
     }
-    Located { target: path.to_owned(), scope, ..Located::whole(&root, spec) }
+    Located { target: path.to_owned(), scope, ..Located::whole(&root, spec, Notes::default()) }
 }
 
 /// What in a directory of problems is no problem, and yet looks like one or like a case.
-fn strays_among(directory: &Path, members: &[Located]) -> Result<Vec<LeftOut>> {
+fn strays_among(directory: &Path, members: &[Located]) -> Result<Vec<(PathBuf, Reason)>> {
     let is_project = directory.join("problems").exists();
     let mut taken: Vec<_> = members.iter().flat_map(|member| member.spec.secrets()).collect();
     taken.push(directory.join("problems"));
     let is_member = |path: &Path| members.iter().any(|member| member.target == path);
     let mut strays = Vec::new();
-    for child in files::children(directory)?
-        .iter()
-        .map(|child| tidy(child))
-        .filter(|child| !is_member(child))
-    {
-        let inputs = pairs::inputs_below(&child, &taken);
+    let children = files::children(directory)?.into_iter().map(|child| tidy(&child));
+    for child in children.filter(|child| !is_member(child)) {
         if child.is_dir() && !is_project && !child.ends_with("testdata")
             || is_archive(&child) && !is_problem(&child.with_extension(""))
         {
-            strays.push(LeftOut::new(&child, Reason::NoManifest));
+            strays.push((child, Reason::NoManifest));
         } else {
-            strays.extend(inputs.iter().map(|input| LeftOut::new(input, Reason::OutsideProblems)));
+            let inputs = scan::inputs_below(&child, &taken).into_iter();
+            strays.extend(inputs.map(|input| (input, Reason::OutsideProblems)));
         }
     }
     Ok(strays)
@@ -113,7 +103,9 @@ fn strays_among(directory: &Path, members: &[Located]) -> Result<Vec<LeftOut>> {
 
 impl Locator<'_> {
     fn open(&self, directory: &Path) -> Result<Located> {
-        Ok(Located::whole(directory, formats::open(directory, self.links_into)?))
+        let mut notes = Notes { alias: self.alias.clone(), ..Notes::default() };
+        let spec = formats::read(directory, &self.flags.links_into, &mut notes)?;
+        Ok(Located::whole(directory, spec, notes))
     }
 
     fn open_bundled(&self, name: &str) -> Result<Located> {
@@ -126,18 +118,22 @@ impl Locator<'_> {
     /// An archive holds what a directory may: a problem, several, or bare pairs.
     fn open_archive(&self, path: &Path) -> Result<Vec<Located>> {
         let (root, directory) = archive::open(path, self.cancel)?;
+        let alias = Alias::Archive { copy: directory.clone(), archive: path.to_owned() };
+        let inside = Locator { alias, ..*self };
         let open = || {
             formats::refuse_escaping_links(&directory, &[], &[])?;
             if is_problem(&directory) {
-                return Ok(vec![self.open(&directory)?]);
+                return Ok(vec![inside.open(&directory)?]);
             }
-            let members = self.members(&directory, false)?;
+            let members = inside.members(&directory)?;
             anyhow::Ok(if members.is_empty() { vec![bare_pairs(&directory)] } else { members })
         };
-        let (mut found, root) =
-            (open().with_context(|| path.display().to_string())?, Arc::new(root));
+        let mut found = open().with_context(|| path.display().to_string())?;
+        let root = Arc::new(root);
         for located in &mut found {
-            (located.target, located.unpacked) = (path.to_owned(), Some(Arc::clone(&root)));
+            located.target = path.to_owned();
+            located.unpacked = Some(Arc::clone(&root));
+            located.notes.alias = inside.alias.clone();
         }
         Ok(found)
     }
@@ -191,7 +187,9 @@ impl Locator<'_> {
 
     /// The problems of a directory of problems, and those in a `problems` directory inside it. One
     /// that cannot be opened is refused by itself. Archives in an archive stay packed.
-    fn members(&self, directory: &Path, opens_archives: bool) -> Result<Vec<Located>> {
+    fn members(&self, directory: &Path) -> Result<Vec<Located>> {
+        let (opens_archives, handed_in) =
+            (matches!(self.alias, Alias::None), &self.flags.handed_in);
         let (mut found, mut unreadable) = (Vec::new(), Vec::new());
         let is_candidate = |name: &Path, kind: std::fs::FileType| {
             !kind.is_file() || opens_archives && is_archive(name)
@@ -199,13 +197,13 @@ impl Locator<'_> {
         for child in files::children_where(directory, is_candidate)? {
             let (child, name) = (tidy(&child), name_of(&child));
             let refused = |error| Located::refused(&child, &error);
-            if !self.handed_in.is_empty() && self.handed_in.contains(&files::real_path(&child)) {
+            if !handed_in.is_empty() && handed_in.contains(&files::real_path(&child)) {
                 continue;
             }
             if is_problem(&child) {
                 found.push(self.open(&child).unwrap_or_else(refused));
             } else if name == "problems" {
-                found.extend(self.members(&child, opens_archives)?);
+                found.extend(self.members(&child)?);
             } else if opens_archives
                 && is_archive(&child)
                 && child.is_file()
@@ -226,7 +224,7 @@ impl Locator<'_> {
         if !found.is_empty() {
             found.append(&mut unreadable);
             let strays = strays_among(directory, &found)?;
-            found[0].strays.extend(strays);
+            found[0].strays.extend(strays.into_iter().map(|file| self.alias.left_out(file)));
         }
         Ok(found)
     }
@@ -264,11 +262,8 @@ impl Locator<'_> {
             siblings.iter().flatten().map(|sibling| files::file_name(sibling)).collect();
         let known =
             siblings.iter().map(String::as_str).chain(bundled::names().map(|name| name as &str));
-        bail!(
-            "{}: {error}{}",
-            files::cannot_read(target),
-            text::suggestion(&files::file_name(&path), known)
-        );
+        let hint = text::suggestion(&files::file_name(&path), known);
+        bail!("{}: {error}{hint}", files::cannot_read(target));
     }
 
     pub(super) fn locate(&self, target: &Path) -> Result<Vec<Located>> {
@@ -286,13 +281,13 @@ impl Locator<'_> {
             if is_archive(&path) {
                 return self.open_archive(&path);
             }
+            let name = target.display();
             ensure!(
                 naming::is_input_name(&path),
-                "{}: not a problem, test data or an input file",
-                target.display()
+                "{name}: not a problem, test data or an input file"
             );
         }
-        let mut found = self.members(&path, true)?;
+        let mut found = self.members(&path)?;
         if found.is_empty() {
             found.extend(self.owner(&path)?);
         }

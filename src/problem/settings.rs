@@ -1,24 +1,21 @@
 //! What `problem.toml` and the flags can say about a problem, and the one place that applies it.
 
 use std::collections::BTreeMap;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
-use super::{GroupTable, Spec, TimeLimit};
+use super::{GroupTable, Recipe, Spec, TimeLimit};
 use crate::files::plain_file_name;
 use crate::model::{
     self, Bytes, Comparison, LanguageChanges, Layout, NamedFile, Protocol, Signature, Tolerance,
-    Warning,
 };
 use crate::shape::Shape;
-use crate::solvers::{self, FULL_SIZE, Solver};
-
-pub(super) const MOST_GENERATED: u32 = 1_000_000;
+use crate::solvers::{self, Solver};
 
 /// A field is the key or the flag of the same name.
 #[derive(Clone, Default, Deserialize)]
@@ -98,72 +95,6 @@ impl<T> OneOrMore<T> {
     }
 }
 
-/// A `[[generate]]` table: a numbered series of cases.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Recipe {
-    pub name: String,
-    pub seed: Option<u64>,
-    pub count: Option<u32>,
-    /// For a shape, or a built-in generator.
-    pub size: Option<u32>,
-    /// For a generator program, after the seed.
-    #[serde(default)]
-    pub args: Vec<String>,
-}
-
-impl Recipe {
-    /// The name and the seed of each case.
-    pub(crate) fn cases(&self) -> impl Iterator<Item = (String, u64)> {
-        // From the name, so that two series differ and neither depends on its place in the file.
-        let of_name = || {
-            blake3::hash(self.name.as_bytes()).as_bytes()[..3]
-                .iter()
-                .fold(0, |sum, &byte| sum << 8 | u64::from(byte))
-        };
-        let seed = self.seed.unwrap_or_else(of_name);
-        (0..self.count.unwrap_or(1)).map(move |index| {
-            let number = self.count.map(|_| format!("-{}", index + 1)).unwrap_or_default();
-            (format!("{}{number}", self.name), seed.wrapping_add(index.into()))
-        })
-    }
-
-    /// The number of a case that is named as this series names them.
-    fn number_of(&self, case: &str) -> Option<u32> {
-        let digits = case.strip_prefix(&self.name)?.strip_prefix('-')?;
-        digits.parse().ok().filter(|_| !digits.starts_with(['0', '+']))
-    }
-
-    pub(crate) fn makes(&self, case: &str) -> bool {
-        match self.count {
-            Some(count) => self.number_of(case).is_some_and(|number| number <= count),
-            None => case == self.name,
-        }
-    }
-
-    /// Whether it makes the case with this `count`, or would with another.
-    pub(crate) fn may_have_made(&self, case: &str) -> bool {
-        case == self.name || self.number_of(case).is_some()
-    }
-
-    pub(super) fn check(&self) -> Result<()> {
-        let is_shown = |part| matches!(part, Component::Normal(name) if !name.as_encoded_bytes().starts_with(b"."));
-        ensure!(
-            !self.name.is_empty() && Path::new(&self.name).components().all(is_shown),
-            "expected a name below the test data, such as `secret/random`"
-        );
-        ensure!(
-            (1..=MOST_GENERATED).contains(&self.count.unwrap_or(1)),
-            "expected a count from 1 to {MOST_GENERATED}"
-        );
-        ensure!(
-            (1..=FULL_SIZE).contains(&self.size.unwrap_or(1)),
-            "expected a size from 1 to {FULL_SIZE}"
-        );
-        Ok(())
-    }
-}
-
 fn parse_shape(text: String) -> Result<Arc<Shape>> {
     text.parse().map(Arc::new).map_err(|misfit| anyhow!("the shape's {misfit},"))
 }
@@ -204,8 +135,11 @@ impl Settings {
         let named = |name: &Option<String>| {
             name.clone().map(|name| NamedFile { name, is_optional: self.files_optional })
         };
-        self.drop_what_is_replaced(&mut spec);
-        spec.handed_in.clone_from(&self.handed_in);
+        if self.replaces_checkers(&spec) {
+            spec.policy.needs_checker &=
+                spec.task.interactor().is_none() && !self.states_comparison();
+            spec.checkers.clear();
+        }
         set(&mut spec.testdata, path(&self.testdata));
         set(&mut spec.limits.time, self.time_limit);
         set(&mut spec.time_limit, self.time_limit.map(|_| TimeLimit::Plain));
@@ -247,17 +181,10 @@ impl Settings {
     }
 
     /// The problem's checker would otherwise overrule a comparison or an interactor stated here.
-    fn drop_what_is_replaced(&self, spec: &mut Spec) {
+    pub(super) fn replaces_checkers(&self, spec: &Spec) -> bool {
         let interactor_rules =
             self.interactor.is_some() && self.protocol.unwrap_or(spec.protocol) == Protocol::Icpc;
-        if self.checker.is_none() && (self.states_comparison() || interactor_rules) {
-            spec.policy.needs_checker &=
-                spec.task.interactor().is_none() && !self.states_comparison();
-            for checker in spec.checkers.drain(..) {
-                spec.warnings
-                    .push(Warning::UnusedChecker { checker: checker.display().to_string() });
-            }
-        }
+        self.checker.is_none() && (self.states_comparison() || interactor_rules)
     }
 
     fn set_comparison(&self, spec: &mut Spec) {
@@ -266,8 +193,7 @@ impl Settings {
         }
         // A format's default is no choice of the setter's, so any stated layout replaces all of it.
         let keeps_case_rule = !spec.policy.ignores_case_by_default || self.compare.is_none();
-        let of_cases = spec.listed.iter_mut().flatten().filter_map(|case| case.setup.as_mut());
-        for setup in of_cases.chain([&mut spec.setup]).map(Arc::make_mut) {
+        for setup in spec.setups().map(Arc::make_mut) {
             let comparison = &mut setup.comparison;
             if self.compare == Some(Layout::Exact) {
                 *comparison = Comparison::default();
@@ -276,8 +202,12 @@ impl Settings {
             fill(&mut comparison.tolerance, self.tolerance);
             comparison.ignore_case = self.ignore_case || comparison.ignore_case && keeps_case_rule;
             setup.checker = None;
-            setup.whole_check.take_if(|_| self.states_comparison());
-            setup.checker_template.take_if(|_| self.protocol.is_some());
+            if self.states_comparison() {
+                setup.whole_check = None;
+            }
+            if self.protocol.is_some() {
+                setup.checker_template = None;
+            }
         }
     }
 }

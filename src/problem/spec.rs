@@ -1,6 +1,6 @@
 //! The one description of a problem, whatever its format.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,11 +8,9 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 use serde::Serialize;
 
-use super::{Example, GroupTable, Recipe};
-use crate::model::scoring::{Scoring, Worth};
-use crate::model::{
-    BuildRules, Comparison, LeftOut, Limits, Protocol, TestlibPoints, Warning, WholeCheck,
-};
+use super::{Case, CaseSetup, Example, GroupTable, Recipe};
+use crate::model::scoring::{Member, Scoring, Worth};
+use crate::model::{BuildRules, Limits, Protocol, TestlibPoints};
 use crate::shape::Shape;
 use crate::solvers::Solver;
 
@@ -62,9 +60,6 @@ pub(crate) struct Spec {
     pub aggregator: Option<PathBuf>,
     #[serde(skip)]
     pub probes: Vec<Probe>,
-    /// Holds test data that came in an archive.
-    #[serde(skip)]
-    pub unpacked: Option<tempfile::TempDir>,
     #[serde(skip)]
     pub generator: Option<PathBuf>,
     #[serde(skip)]
@@ -78,23 +73,12 @@ pub(crate) struct Spec {
     pub examples_error: Option<String>,
     #[serde(skip)]
     pub testdata: PathBuf,
-    /// The real paths of what `-s` names. Nothing in them is a case.
-    #[serde(skip)]
-    pub handed_in: Vec<PathBuf>,
     /// The cases in their order, if the format lists them. Otherwise they are the pairs found.
     #[serde(skip)]
     pub listed: Option<Vec<Case>>,
-    #[serde(skip)]
-    pub left_out: Vec<LeftOut>,
     /// Breaches of the format that do not stop judging. `judge verify` reports them.
     #[serde(skip)]
     pub faults: Vec<String>,
-    /// Why it cannot be judged. Other problems of the same run still are.
-    #[serde(skip)]
-    pub refusal: Option<String>,
-    /// Things that the user should know, one line each.
-    #[serde(skip)]
-    pub warnings: Vec<Warning>,
 }
 
 /// What a submission has to do. `P` is a program: its source, or its build.
@@ -168,89 +152,6 @@ pub(crate) enum TimeLimit {
     },
 }
 
-#[derive(Clone, Debug)]
-pub(crate) struct Case {
-    pub name: String,
-    pub input: PathBuf,
-    pub answer: Option<PathBuf>,
-    /// Why the case cannot be judged.
-    pub fault: Option<Box<str>>,
-    pub setup: Option<Arc<CaseSetup>>,
-}
-
-/// What may differ between the cases of a problem.
-#[derive(Clone, Debug, Default, Serialize)]
-pub(crate) struct CaseSetup {
-    pub comparison: Comparison,
-    /// Takes the place of `comparison`.
-    pub whole_check: Option<WholeCheck>,
-    /// None if it gives no score.
-    pub worth: Option<Worth>,
-    /// For a case that looks at the source: the static validator's arguments.
-    pub static_arguments: Option<Vec<String>>,
-    /// The checker's whole command line, with `{input_file}`, `{output_file}` and `{answer_file}`.
-    pub checker_template: Option<Vec<String>>,
-    #[serde(skip)]
-    pub making: Option<Making>,
-    /// The statement shows it, whatever its name.
-    #[serde(skip)]
-    pub is_shown: bool,
-    pub arguments: Vec<String>,
-    pub checker_arguments: Vec<String>,
-    /// The name of the one checker that applies, if not all do.
-    pub checker: Option<String>,
-    /// An output that the statement shows, and that must be accepted.
-    #[serde(skip)]
-    pub shown_output: Option<PathBuf>,
-    pub validator_arguments: ValidatorArguments,
-    /// Copied into the submission's directory.
-    #[serde(skip)]
-    pub files: Option<PathBuf>,
-}
-
-#[derive(Clone, Debug, Default, Serialize)]
-pub(crate) struct ValidatorArguments {
-    /// By a validator's file name, with or without its extension.
-    pub by_name: BTreeMap<String, Vec<String>>,
-    /// For the validators that are not named.
-    pub general: Vec<String>,
-    /// The validators run once more with each of these, for the case's other groups.
-    pub further: Vec<Vec<String>>,
-}
-
-impl ValidatorArguments {
-    pub(super) fn for_all(general: Vec<String>) -> Self {
-        Self { general, ..Self::default() }
-    }
-
-    /// The arguments of each run of `validator`.
-    pub(crate) fn runs_of(&self, validator: &Path) -> impl Iterator<Item = &Vec<String>> {
-        let names = [validator.file_name(), validator.file_stem()];
-        let own = names.into_iter().find_map(|name| self.by_name.get(name?.to_str()?));
-        [own.unwrap_or(&self.general)].into_iter().chain(&self.further)
-    }
-}
-
-/// How a package makes a case that it does not hold.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Making {
-    /// Without one, the input is there and only the answer is missing.
-    pub generator: Option<Generation>,
-    /// The reference's output is the answer.
-    pub needs_answer: bool,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Generation {
-    pub program: PathBuf,
-    pub arguments: Vec<String>,
-    pub stdin: Option<PathBuf>,
-    /// The input is in the file of this name that it writes, rather than on standard output.
-    pub file: Option<String>,
-    /// It prints the answer on standard error.
-    pub prints_answer: bool,
-}
-
 /// Test data for the problem's own programs: each is a case, and what must come of it.
 #[derive(Clone, Debug)]
 pub(crate) enum Probe {
@@ -258,55 +159,6 @@ pub(crate) enum Probe {
     /// With the output to judge.
     InvalidOutput(Case, PathBuf),
     ValidOutput(Case, PathBuf),
-}
-
-/// As `sample/1`, `example2` and `test/sample-1` are. A doubtful case is secret.
-pub(crate) fn is_sample_name(name: &str) -> bool {
-    let name = name.to_lowercase();
-    let is_general =
-        |part: &&str| ["test", "tests", "data", "testdata", "in", "input"].contains(part);
-    let first = name.split('/').find(|part| !is_general(part)).unwrap_or_default();
-    let mut words = first.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
-    matches!(words.next(), Some("sample" | "samples" | "example" | "examples"))
-        // `sample-mean.01` is named after its problem.
-        && words.all(|word| word.len() == 1 || is_general(&word) || ["case", "cases"].contains(&word))
-        && !["secret", "hidden", "private"].iter().any(|word| name.contains(word))
-}
-
-impl CaseSetup {
-    /// Whether contestants may see the case of this name.
-    pub(crate) fn is_sample(&self, name: &str) -> bool {
-        self.is_shown || is_sample_name(name)
-    }
-}
-
-impl Case {
-    /// Words an error about the case. A path in the cache would mean nothing to the user.
-    pub(crate) fn describe(&self, error: &anyhow::Error) -> String {
-        let (message, making) =
-            (format!("{error:#}"), self.setup.as_ref().and_then(|setup| setup.making.as_ref()));
-        match making.and_then(|making| making.generator.as_ref()) {
-            Some(_) => message.replace(
-                &*self.input.to_string_lossy(),
-                &format!("the generated case {}", self.name),
-            ),
-            None => message,
-        }
-    }
-
-    pub(super) fn new(
-        name: String,
-        input: PathBuf,
-        answer: Option<PathBuf>,
-        setup: CaseSetup,
-    ) -> Self {
-        Self { name, input, answer, fault: None, setup: Some(setup.into()) }
-    }
-
-    /// Whether it has no input, since it looks at the submission's source.
-    pub(crate) fn is_static(&self) -> bool {
-        self.setup.as_ref().is_some_and(|setup| setup.static_arguments.is_some())
-    }
 }
 
 impl<P> Task<P> {
@@ -371,6 +223,51 @@ impl Spec {
 
     pub(crate) fn setup_of<'a>(&'a self, case: &'a Case) -> &'a CaseSetup {
         case.setup.as_ref().unwrap_or(&self.setup)
+    }
+
+    /// Its own, and those of its listed cases.
+    pub(super) fn setups(&mut self) -> impl Iterator<Item = &mut Arc<CaseSetup>> {
+        let of_cases = self.listed.iter_mut().flatten().filter_map(|case| case.setup.as_mut());
+        of_cases.chain([&mut self.setup])
+    }
+
+    /// The setup of the pair of this name, which may be still to be generated.
+    pub(crate) fn setup_for_name(&self, name: &str) -> CaseSetup {
+        let mut setup =
+            CaseSetup { worth: Some(Worth::up_to(1.0)), ..CaseSetup::clone(&self.setup) };
+        let tables = self.group_tables.iter().filter(|table| table.holds(name));
+        let mut lists = tables.filter_map(|table| table.validator_args.clone());
+        if let Some(first) = lists.next() {
+            setup.validator_arguments.general = first;
+        }
+        setup.validator_arguments.further = lists.collect();
+        setup
+    }
+
+    /// Gives each case what its groups say.
+    pub(super) fn set_up_by_groups(&self, cases: &mut [Case]) {
+        if self.group_tables.is_empty() {
+            return;
+        }
+        let mut shared: HashMap<Vec<bool>, Arc<CaseSetup>> = HashMap::new();
+        for Case { name, setup, .. } in cases {
+            let memberships = self.group_tables.iter().map(|table| table.holds(name)).collect();
+            let own = shared.entry(memberships).or_insert_with(|| self.setup_for_name(name).into());
+            *setup = Some(Arc::clone(own));
+        }
+    }
+
+    /// How all the problem's `cases` are scored, if they are.
+    pub(super) fn scoring_of(&self, cases: &[Case]) -> Option<Scoring> {
+        let tables = &self.group_tables;
+        if !tables.iter().any(|table| table.points.is_some() || !table.needs.is_empty()) {
+            return self.scoring.clone();
+        }
+        let groups = tables.iter().map(|table| Member::Group(table.group(cases)));
+        // A lost case's name may be a guess, so it leaves the total open whichever groups hold it.
+        let lost = cases.iter().filter(|case| case.is_lost()).map(Case::as_member);
+        let total = tables.iter().filter_map(|table| table.points).sum();
+        Some(Scoring::sum(groups.chain(lost).collect(), total))
     }
 
     pub(crate) fn examples(&self) -> Result<&[Example]> {

@@ -135,7 +135,7 @@ fn run(
         reported.stopped = result.stopped_at == Some(cases.len());
         // An unpacked copy is gone by the time that anybody looks.
         let is_lasting = problem.unpacked.is_none()
-            && problem.spec.unpacked.is_none()
+            && problem.unpacked_data.is_none()
             && !case.input.starts_with("/dev")
             && !case.is_lost();
         if reported.verdict.is_failure() && is_lasting {

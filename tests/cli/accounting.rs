@@ -22,39 +22,6 @@ pub(crate) fn assert_named_everywhere(desk: &Desk, arguments: &str, status: i32,
 }
 
 #[test]
-fn files_as_people_name_them_are_paired_also_beside_other_pairs() {
-    for (input, answer, name) in [
-        ("DATA5.txt", "OUT5.txt", "DATA5"),
-        ("data51.TXT", "out51.txt", "data51"),
-        ("SUM.INP", "SUM.OUT", "SUM"),
-        ("1.input", "1.output", "1"),
-        ("1.dat", "1.ans", "1"),
-        ("1.txt", "1.out", "1"),
-        ("input.001", "output.001", "input.001"),
-        ("sum.in1", "sum.out1", "sum.in1"),
-        ("sum.in1", "sum.ou1", "sum.in1"),
-        ("test_input.txt", "test_output.txt", "test_input"),
-        ("testInput2.txt", "testExpectedOutput2.txt", "testInput2"),
-        ("a_input0.txt", "a_output0.txt", "a_input0"),
-        ("1-in.txt", "1-out.txt", "1-in"),
-        ("all_in_one_input.txt", "all_in_one_output.txt", "all_in_one_input"),
-        ("input1.in", "output1.out", "input1"),
-        ("1.in", "1.ok", "1"),
-        ("1.in", "1.expected", "1"),
-        ("1.in", "1.res", "1"),
-        ("input.txt", "expected_output.txt", "input"),
-        ("input/1.txt", "expected/1.txt", "input/1"),
-        ("in/in01.txt", "out/in01.txt", "in/in01"),
-    ] {
-        let desk = Desk::new();
-        desk.write(&format!("t/{input}"), "1\n").write(&format!("t/{answer}"), "2\n");
-        assert_eq!(desk.run("t -c cat").cases_are("WA").of_cases("name"), name);
-        let ran = desk.pair("t/zz", "a", "a").run("t -c cat").cases_are("WA AC");
-        assert!(ran.json()["left_out"].is_null(), "{}", ran.all());
-    }
-}
-
-#[test]
 fn gen_names_an_answer_as_its_input_is_named() {
     needs!("python3");
     for (input, answer) in [

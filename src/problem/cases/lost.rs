@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::naming::{self, Naming};
 use crate::files;
-use crate::problem::{Case, Problem, tidy};
+use crate::problem::notes::Alias;
+use crate::problem::{Case, Spec, tidy};
 
 fn is_absent(path: &Path) -> bool {
     path.symlink_metadata().is_err()
@@ -16,50 +17,96 @@ fn is_numbered(path: &Path) -> bool {
 }
 
 /// An input that is not there, and how that is known.
-pub(crate) struct Loss {
+pub(in crate::problem) struct Loss {
     pub input: PathBuf,
-    message: String,
+    sign: Sign,
+}
+
+enum Sign {
+    Answer(PathBuf),
+    Compressed(PathBuf),
+    Recipe,
+    /// A name or a glob among the `cases` of a group.
+    Group(String),
 }
 
 impl Loss {
-    fn new(input: PathBuf, message: String) -> Option<Self> {
-        is_absent(&input).then_some(Self { input, message })
+    fn new(input: PathBuf, sign: Sign) -> Option<Self> {
+        is_absent(&input).then_some(Self { input, sign })
     }
 
-    pub(crate) fn of_answer(answer: &Path, input: PathBuf) -> Option<Self> {
-        let message =
-            format!("{} has no input; restore that, or remove the answer", tidy(answer).display());
-        Self::new(input, message)
+    pub(in crate::problem) fn of_answer(answer: &Path, input: PathBuf) -> Option<Self> {
+        Self::new(input, Sign::Answer(answer.to_owned()))
     }
 
     /// For a file such as `2.in.gz`.
-    pub(crate) fn of_compressed(path: &Path, is_input: impl Fn(&Path) -> bool) -> Option<Self> {
+    pub(in crate::problem) fn of_compressed(
+        path: &Path,
+        is_input: impl Fn(&Path) -> bool,
+    ) -> Option<Self> {
         let input = path.with_extension("");
         if !naming::is_compressed(path) || !is_input(&input) {
             return None;
         }
-        Self::new(input, format!("{} is compressed; unpack it", tidy(path).display()))
+        Self::new(input, Sign::Compressed(path.to_owned()))
     }
 
-    pub(crate) fn into_case(self, name: String) -> Case {
-        let fault = Some(self.message.into());
-        Case { name, input: self.input, answer: None, fault, setup: None }
+    pub(in crate::problem) fn into_case(self, name: String, alias: &Alias) -> Case {
+        let shown = |path: &Path| alias.of(&tidy(path)).display().to_string();
+        let fault = match &self.sign {
+            Sign::Answer(answer) => {
+                format!("{} has no input; restore that, or remove the answer", shown(answer))
+            }
+            Sign::Compressed(path) => format!("{} is compressed; unpack it", shown(path)),
+            Sign::Recipe => format!("{} is missing; `judge gen` writes it", shown(&self.input)),
+            Sign::Group(group) => {
+                format!("{} is missing; the group `{group}` lists it", shown(&self.input))
+            }
+        };
+        Case { name, input: self.input, answer: None, fault: Some(fault.into()), setup: None }
     }
 }
 
 impl Case {
-    /// Gives a case that a package lists a fault, if its input is neither there nor to be made.
-    pub(crate) fn check_presence(&mut self) {
-        let making = self.setup.as_ref().and_then(|setup| setup.making.as_ref());
-        let is_made = making.is_some_and(|making| making.generator.is_some());
-        if self.fault.is_none() && !is_made && is_absent(&self.input) {
-            self.fault = Some(format!("{} is missing", self.input.display()).into());
-        }
-    }
-
     pub(crate) fn is_lost(&self) -> bool {
         self.fault.is_some() && is_absent(&self.input)
     }
+}
+
+/// Gives each case that a package lists a fault, if its input is neither there nor to be made.
+pub(in crate::problem) fn mark_absent(listed: &mut [Case], alias: &Alias) {
+    for case in listed {
+        if case.fault.is_none() && case.generation().is_none() && is_absent(&case.input) {
+            case.fault = Some(format!("{} is missing", alias.of(&case.input).display()).into());
+        }
+    }
+}
+
+/// The cases in `scope` that `problem.toml` names and `found` lacks: the first of each `[[generate]]`
+/// table, and one for each name or glob of a group that matches nothing.
+pub(in crate::problem) fn promised(
+    spec: &Spec,
+    scope: &Path,
+    found: &[Case],
+    alias: &Alias,
+) -> Vec<Case> {
+    let case = |name: &str, sign| {
+        let loss = Loss::new(spec.testdata.join(format!("{name}.in")), sign)?;
+        loss.input.starts_with(scope).then(|| loss.into_case(name.to_owned(), alias))
+    };
+    let mut lost = Vec::new();
+    for recipe in &spec.recipes {
+        lost.extend(recipe.cases().find_map(|(name, _)| case(&name, Sign::Recipe)));
+    }
+    // A part of the test data does not show whether a glob matches nothing.
+    if scope == spec.testdata {
+        for table in &spec.group_tables {
+            for pattern in table.idle_patterns(found.iter().chain(&lost)) {
+                lost.extend(case(pattern, Sign::Group(table.name.clone())));
+            }
+        }
+    }
+    lost
 }
 
 /// Tells an answer that has lost its input from a program's output, such as `my.out`.
@@ -78,40 +125,24 @@ impl Numbering {
         Self { folders }
     }
 
-    /// None for an output: a name with `out` and no number, among cases that all have one.
+    /// A name with `out` and no number, among cases that all have one. But no program writes to a
+    /// file such as `timeout.ans`, or into the folder that holds only answers.
+    fn is_output(&self, file: &Path) -> bool {
+        let folder = file.parent().unwrap_or(file);
+        let are_numbered = match self.folders.get(folder) {
+            Some(_) if naming::is_answer_folder(folder) => return false,
+            Some(are_numbered) => *are_numbered,
+            None => self.folders.values().all(|are_numbered| *are_numbered),
+        };
+        are_numbered && !is_numbered(file) && naming::may_be_output(file)
+    }
+
     pub(super) fn loss(&self, naming: Naming, answer: &Path) -> Option<Loss> {
         let input = naming.input_of(answer)?;
-        let beside = answer.parent().and_then(|folder| self.folders.get(folder));
-        let are_numbered = beside.copied().unwrap_or_else(|| self.folders.values().all(|all| *all));
-        let is_output = are_numbered
-            && !is_numbered(answer)
-            && files::file_name(answer).to_lowercase().contains("out");
         let hidden_input = input.with_file_name(format!(".{}", files::file_name(&input)));
-        Loss::of_answer(answer, input).filter(|_| !is_output || hidden_input.exists())
-    }
-}
-
-impl Problem {
-    /// Adds the cases that `problem.toml` names and the test data lacks: the first of each
-    /// `[[generate]]` table, and those that a group lists. Returns whether there are any.
-    pub(crate) fn add_promised_cases(&mut self) -> bool {
-        let (spec, count) = (&self.spec, self.cases.len());
-        let loss = |name: &str, why: &str| {
-            let input = spec.testdata.join(format!("{name}.in"));
-            let message = format!("{} is missing; {why}", tidy(&input).display());
-            let loss = Loss::new(input, message).filter(|loss| loss.input.starts_with(&self.scope));
-            Some(loss?.into_case(name.to_owned()))
-        };
-        for recipe in &spec.recipes {
-            let mut cases = recipe.cases();
-            self.cases.extend(cases.find_map(|(name, _)| loss(&name, "`judge gen` writes it")));
+        if self.is_output(answer) && !hidden_input.exists() {
+            return None;
         }
-        for table in spec.group_tables.iter().filter(|_| self.scope == spec.testdata) {
-            let why = format!("the group `{}` lists it", table.name);
-            let idle: Vec<_> = table.idle_patterns(&self.cases).collect();
-            let names = idle.into_iter().filter(|pattern| globset::escape(pattern) == **pattern);
-            self.cases.extend(names.filter_map(|name| loss(name, &why)));
-        }
-        self.cases.len() > count
+        Loss::of_answer(answer, input)
     }
 }

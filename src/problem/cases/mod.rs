@@ -1,6 +1,11 @@
-//! The files of cases: how they are named, paired, missed and added.
+//! The files of cases. `scan` lists them, `naming` tells their roles, `pairs` joins them, and `find`
+//! makes cases of the pairs and accounts for every other file.
 
-pub(crate) mod lost;
-pub(crate) mod naming;
-pub(crate) mod new_case;
-pub(crate) mod pairs;
+pub(super) mod find;
+pub(super) mod lost;
+pub(super) mod naming;
+pub(super) mod new_case;
+pub(super) mod pairs;
+pub(super) mod scan;
+#[cfg(test)]
+mod tests;

@@ -3,9 +3,11 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use crate::files;
+use crate::model::text;
 use bstr::ByteSlice;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Naming {
     /// `X.in` with `X.out`, `X.ans` or `X.sol`; `task.in.1a` with `task.out.1a`.
     Extension,
@@ -73,30 +75,39 @@ pub(crate) fn is_input_folder(name: &[u8]) -> Option<bool> {
     role_word(name).filter(|(_, word)| word.len() == name.len()).map(|(is_input, _)| is_input)
 }
 
-fn has_digit(text: &[u8]) -> bool {
-    text.iter().any(u8::is_ascii_digit)
+pub(crate) fn is_answer_folder(folder: &Path) -> bool {
+    is_input_folder(files::file_name(folder).as_bytes()) == Some(false)
 }
 
-fn is_number(text: &[u8]) -> bool {
-    !text.is_empty() && text.iter().all(u8::is_ascii_digit)
+/// Whether it is named as a folder of only inputs, or of only answers.
+pub(super) fn is_split_folder(folder: &Path) -> bool {
+    is_input_folder(files::file_name(folder).as_bytes()).is_some()
+}
+
+fn has_digit(name: &[u8]) -> bool {
+    name.iter().any(u8::is_ascii_digit)
+}
+
+fn is_number(name: &[u8]) -> bool {
+    !name.is_empty() && name.iter().all(u8::is_ascii_digit)
 }
 
 fn split_extension(name: &[u8]) -> (&[u8], &[u8]) {
     name.rsplit_once_str(".").unwrap_or((name, b""))
 }
 
-fn split_letters(text: &[u8]) -> (&[u8], &[u8]) {
-    text.split_at(text.iter().take_while(|c| c.is_ascii_alphabetic()).count())
+fn split_letters(name: &[u8]) -> (&[u8], &[u8]) {
+    name.split_at(name.iter().take_while(|c| c.is_ascii_alphabetic()).count())
 }
 
 /// The runs of letters, split also as in `testInput`.
-fn words_of(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
+fn words_of(name: &[u8]) -> impl Iterator<Item = Range<usize>> {
     let belong_together = |a: &u8, b: &u8| {
         a.is_ascii_alphabetic()
             && (b.is_ascii_lowercase() || a.is_ascii_uppercase() && b.is_ascii_uppercase())
     };
     let mut end = 0;
-    text.chunk_by(belong_together).filter_map(move |chunk| {
+    name.chunk_by(belong_together).filter_map(move |chunk| {
         end += chunk.len();
         chunk[0].is_ascii_alphabetic().then_some(end - chunk.len()..end)
     })
@@ -169,16 +180,12 @@ impl Naming {
             }
             Self::Folder if is_numbered => found(is_input_folder(folder)?, &[name]),
             Self::Folder => found(is_input_folder(folder).filter(|_| is_data)?, &[stem]),
-            Self::Polygon => found(
-                Words(&[""], &["a"]).is_input(extension).filter(|_| is_number(stem))?,
-                &[stem],
-            ),
+            Self::Polygon if !is_number(stem) => None,
+            Self::Polygon => found(Words(&[""], &["a"]).is_input(extension)?, &[stem]),
             Self::RareExtension => by_extension(&RARE_EXTENSIONS, name).or_else(|| {
                 let (word, number) = split_letters(extension);
-                found(
-                    RARE_EXTENSIONS.is_input(word).filter(|_| is_number(number))?,
-                    &[stem, number],
-                )
+                let is_input = RARE_EXTENSIONS.is_input(word)?;
+                if is_number(number) { found(is_input, &[stem, number]) } else { None }
             }),
             Self::Word => {
                 let is_test_file =
@@ -203,6 +210,10 @@ impl Naming {
     pub(crate) fn role_of(self, path: &Path) -> Option<Role> {
         let folder = path.parent().and_then(Path::file_name).unwrap_or_default();
         self.role(folder.as_encoded_bytes(), path.file_name()?.as_encoded_bytes())
+    }
+
+    pub(super) fn is_input(self, path: &Path) -> bool {
+        self.role_of(path).is_some_and(|role| role.is_input)
     }
 
     /// The likely path of the input that goes with `answer`.
@@ -230,11 +241,10 @@ impl Naming {
             Self::Polygon => split_extension(name).0.to_vec(),
             Self::Dwite => with(0.."OUT".len(), "DATA"),
         };
-        let holds_inputs = |folder: &Path| is_input_folder(folder.file_name()?.as_encoded_bytes());
         let mut folder = answer.parent()?.to_owned();
-        if holds_inputs(&folder) == Some(false) {
-            let is_wanted = |name: &Path, _| holds_inputs(name) == Some(true);
-            let siblings = crate::files::children_where(folder.parent()?, is_wanted).ok()?;
+        if is_answer_folder(&folder) {
+            let is_wanted = |name: &Path, _| is_split_folder(name) && !is_answer_folder(name);
+            let siblings = files::children_where(folder.parent()?, is_wanted).ok()?;
             folder = siblings.into_iter().next().unwrap_or(folder.with_file_name("in"));
         }
         Some(folder.join(name.to_path().ok()?))
@@ -258,13 +268,43 @@ pub(crate) fn is_test_file_name(path: &Path) -> bool {
     likely_role(path).is_some()
 }
 
+/// By a naming that few other files fit.
+pub(super) fn is_clear_input(path: &Path) -> bool {
+    NAMINGS.iter().any(|naming| *naming != Naming::AnswerExtension && naming.is_input(path))
+}
+
+/// Not by an extension such as `.a` or `.res`, which other files have too.
+pub(super) fn is_clear_answer(path: &Path) -> bool {
+    let is_answer = |naming: &Naming| naming.role_of(path).is_some_and(|role| !role.is_input);
+    [Naming::Prefix, Naming::Folder, Naming::Word].iter().any(is_answer)
+}
+
+/// Whether it has `out` in its name, and no extension that only an answer has.
+pub(super) fn may_be_output(path: &Path) -> bool {
+    let name = files::file_name(path).to_lowercase();
+    name.contains("out")
+        && !is_one_of(split_extension(name.as_bytes()).1, &["ans", "sol", "ok", "expected"])
+}
+
+pub(crate) fn case_name(root: &Path, input: &Path) -> String {
+    let below = input.strip_prefix(root).unwrap_or(input);
+    match input.extension() {
+        // The number of `task.in.1` or `task.in1` is no extension.
+        Some(extension) if !has_digit(extension.as_encoded_bytes()) => {
+            text::path(below.with_extension(""))
+        }
+        _ => text::path(below),
+    }
+}
+
 pub(crate) fn is_compressed(path: &Path) -> bool {
     is_one_of(path.extension().unwrap_or_default().as_encoded_bytes(), &COMPRESSED)
 }
 
 /// Whether a name that fits no naming still hints at a case, as `1.in.gz` and `2.inn` do.
-pub(crate) fn hints_at_case(name: &[u8]) -> bool {
-    let (stem, extension) = split_extension(name);
+pub(crate) fn hints_at_case(path: &Path) -> bool {
+    let (stem, extension) =
+        split_extension(path.file_name().unwrap_or_default().as_encoded_bytes());
     let is_packed = is_one_of(extension, &COMPRESSED)
         || is_one_of(extension, &["zip", "tar", "tgz", "7z", "rar"]);
     let is_misspelt =

@@ -15,8 +15,9 @@ use anyhow::{Context, Result};
 pub(super) use package::refuse_escaping_links;
 
 use super::Spec;
+use super::notes::Notes;
 pub(crate) use crate::model::MANIFEST;
-use crate::model::{Layout, LeftOut, Reason};
+use crate::model::{Layout, Reason};
 
 /// If a directory has the manifests of several, the first is read.
 const FORMATS: &[Format] =
@@ -42,7 +43,7 @@ struct Format {
     is_package: bool,
     /// Files that judge never opens, so that they may be links to anywhere.
     unread: &'static [&'static str],
-    open: fn(&Path) -> Result<Spec>,
+    open: fn(&Path, &mut Notes) -> Result<Spec>,
 }
 
 fn detect(directory: &Path) -> Option<&'static Format> {
@@ -64,32 +65,34 @@ pub(crate) fn judge_of_unread_manifest(path: &Path) -> Option<&'static str> {
 
 /// No other judge has a rule for drawings.
 fn ignore_columns(spec: &mut Spec) {
-    let of_cases = spec.listed.iter_mut().flatten().filter_map(|case| case.setup.as_mut());
-    for setup in of_cases.chain([&mut spec.setup]) {
+    for setup in spec.setups() {
         if setup.comparison.layout == Layout::Unstated {
             Arc::make_mut(setup).comparison.layout = Layout::Lines;
         }
     }
 }
 
-/// A package's links may lead into the folders `links_into`, besides the package itself.
+/// For a caller that wants a problem's terms, and none of its cases.
 pub(crate) fn open(directory: &Path, links_into: &[PathBuf]) -> Result<Spec> {
+    read(directory, links_into, &mut Notes::default())
+}
+
+/// A package's links may lead into the folders `links_into`, besides the package itself.
+pub(super) fn read(directory: &Path, links_into: &[PathBuf], notes: &mut Notes) -> Result<Spec> {
     let format =
         detect(directory).with_context(|| format!("{} has no manifest", directory.display()))?;
     log::debug!("{} is read as {}, for its manifest", directory.display(), format.name);
     if format.is_package {
         package::refuse_escaping_links(directory, links_into, format.unread)?;
     }
-    let mut spec = (format.open)(directory)?;
+    let mut spec = (format.open)(directory, notes)?;
     if format.is_package {
         ignore_columns(&mut spec);
     }
-    for other in FORMATS.iter().filter(|other| other.name != format.name) {
-        for path in
-            other.manifests.iter().map(|name| directory.join(name)).filter(|path| path.exists())
-        {
-            spec.left_out.push(LeftOut::new(&path, Reason::OtherFormat(format.name)));
-        }
+    let others = FORMATS.iter().filter(|other| other.name != format.name);
+    let manifests = others.flat_map(|other| other.manifests).map(|name| directory.join(name));
+    for path in manifests.filter(|path| path.exists()) {
+        notes.leave_out(path, Reason::OtherFormat(format.name));
     }
     Ok(spec)
 }

@@ -7,10 +7,12 @@ use globset::Glob;
 
 use super::Format;
 use crate::files;
-use crate::model::{LanguageChanges, LeftOut};
+use crate::model::LanguageChanges;
 use crate::model::{MANIFEST, Reason};
-use crate::problem::cases::pairs;
-use crate::problem::settings::{MOST_GENERATED, OneOrMore};
+use crate::problem::cases::scan;
+use crate::problem::notes::Notes;
+use crate::problem::recipe::MOST_GENERATED;
+use crate::problem::settings::OneOrMore;
 use crate::problem::{Example, ExpectedScore, Settings, Spec, above, examples, name_of, tidy};
 
 pub(super) const FORMAT: Format = Format {
@@ -46,7 +48,7 @@ fn read_manifest(path: &Path) -> Result<Settings> {
 
 /// The inputs in the problem's directory that are not below `testdata`.
 fn own_inputs(directory: &Path, testdata: &Path) -> Vec<PathBuf> {
-    pairs::inputs_below(directory, &[testdata.to_owned(), directory.join("submissions")])
+    scan::inputs_below(directory, &[testdata.to_owned(), directory.join("submissions")])
 }
 
 fn usual_testdata(directory: &Path) -> Result<PathBuf> {
@@ -81,30 +83,29 @@ fn examples(
     for (pattern, stated) in &settings.expected_scores {
         let place =
             format!("{}: [expected-scores] `{pattern}`", directory.join(MANIFEST).display());
-        let expected = ExpectedScore::new(None, stated.all()).with_context(|| place.clone())?;
-        let glob = Glob::new(pattern).with_context(|| place.clone())?;
-        let matcher = examples::matcher(glob).with_context(|| place.clone())?;
-        let mut matching = examples
-            .iter_mut()
-            .filter(|example| examples::matches_or_lies_in(&matcher, &example.label))
-            .peekable();
-        faults.extend(matching.peek().is_none().then(|| format!("{place} matches no submission")));
-        matching.for_each(|example| example.scores.push(expected.clone()));
+        let expected = ExpectedScore::new(None, stated.all()).context(place.clone())?;
+        let matcher = examples::matcher(Glob::new(pattern)).context(place.clone())?;
+        let is_meant = |example: &Example| examples::matches_or_lies_in(&matcher, &example.label);
+        if !examples.iter().any(is_meant) {
+            faults.push(format!("{place} matches no submission"));
+        }
+        for example in examples.iter_mut().filter(|example| is_meant(example)) {
+            example.scores.push(expected.clone());
+        }
     }
     Ok(examples)
 }
 
-fn open(directory: &Path) -> Result<Spec> {
+fn open(directory: &Path, notes: &mut Notes) -> Result<Spec> {
     let settings = read_manifest(&directory.join(MANIFEST))?;
     let testdata = match &settings.testdata {
         Some(stated) => directory.join(stated),
         None => usual_testdata(directory)?,
     };
     let mut spec = Spec::in_directory(directory, testdata);
-    let reason = Reason::OutsideTestData(spec.testdata.display().to_string());
-    spec.left_out.extend(
-        own_inputs(directory, &spec.testdata).iter().map(|path| LeftOut::new(path, reason.clone())),
-    );
+    for input in own_inputs(directory, &spec.testdata) {
+        notes.leave_out(input, Reason::OutsideTestData(spec.testdata.display().to_string()));
+    }
     let graders = settings.grader.iter().flat_map(OneOrMore::all).map(|path| directory.join(path));
     spec.build.graders = super::package::with_headers(graders.collect())?;
     spec.build.graded_name = name_of(directory);

@@ -1,15 +1,16 @@
 //! What the formats of other judges share. Such a package may come from a stranger.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
 use crate::files::{self, is_header};
-use crate::model::{LeftOut, Reason};
-use crate::problem::cases::pairs;
-use crate::problem::{Spec, tidy};
+use crate::model::Reason;
+use crate::problem::cases::{naming, scan};
+use crate::problem::notes::Notes;
+use crate::problem::{Case, Spec, tidy};
 
 /// In one package.
 pub(super) const MOST_CASES: usize = 1_000_000;
@@ -101,32 +102,29 @@ pub(super) fn inside(directory: &Path, name: &str) -> Result<PathBuf> {
 
 /// The name that the case of `input` has as a bare pair.
 pub(super) fn case_name(directory: &Path, input: &Path) -> String {
-    pairs::case_name(&tidy(directory), input)
+    naming::case_name(&tidy(directory), input)
 }
 
 /// Names the inputs in `folder` that the manifest does not list.
-pub(super) fn note_unlisted(spec: &mut Spec, folder: &Path) {
+pub(super) fn note_unlisted(cases: &[Case], folder: &Path, notes: &mut Notes) {
     let mut listed = HashSet::new();
-    for case in spec.listed.iter().flatten() {
-        let making = case.setup.as_ref().and_then(|setup| setup.making.as_ref());
-        let given = making.and_then(|making| making.generator.as_ref()?.stdin.as_ref());
+    for case in cases {
+        let given = case.generation().and_then(|generation| generation.stdin.as_ref());
         listed.extend([Some(&case.input), case.answer.as_ref(), given].into_iter().flatten());
     }
-    let unlisted = pairs::inputs_below(folder, &NOT_FOR_CASES.map(|name| folder.join(name)))
-        .into_iter()
-        .filter(|path| !listed.contains(path));
-    let unlisted: Vec<_> = unlisted.map(|path| LeftOut::new(&path, Reason::Unlisted)).collect();
-    spec.left_out.extend(unlisted);
+    let inputs = scan::inputs_below(folder, &NOT_FOR_CASES.map(|name| folder.join(name)));
+    for path in inputs.iter().filter(|path| !listed.contains(path)) {
+        notes.leave_out(path, Reason::Unlisted);
+    }
 }
 
 /// `graders`, and the headers that lie beside them.
-pub(super) fn with_headers(mut graders: Vec<PathBuf>) -> Result<Vec<PathBuf>> {
-    for grader in graders.clone() {
-        graders.extend(files::children_where(grader.parent().unwrap_or(&grader), |name, _| {
-            is_header(name)
-        })?);
+pub(super) fn with_headers(graders: Vec<PathBuf>) -> Result<Vec<PathBuf>> {
+    let mut all = BTreeSet::new();
+    for grader in graders {
+        let folder = grader.parent().unwrap_or(&grader);
+        all.extend(files::children_where(folder, |name, _| is_header(name))?);
+        all.insert(grader);
     }
-    graders.sort();
-    graders.dedup();
-    Ok(graders)
+    Ok(Vec::from_iter(all))
 }

@@ -3,17 +3,18 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use itertools::Itertools;
 use roxmltree::{Document, Node};
 
 use super::{Format, package};
 use crate::files::{self, plain_file_name};
 use crate::model::Verdict::{Ac, Rte, Tle, Wa};
 use crate::model::scoring::{self, Aggregate, Group, Member, Scoring, Worth};
-use crate::model::{self, Bytes, LeftOut, NamedFile, Reason, TestlibPoints, text};
+use crate::model::{self, Bytes, NamedFile, Reason, TestlibPoints, text};
 use crate::problem::examples::{ANY, Example, Expectation};
-use crate::problem::spec::Making;
+use crate::problem::notes::Notes;
 use crate::problem::{
-    Case, CaseSetup, Generation, Spec, Task, TimeLimit, ValidatorArguments, tidy,
+    Case, CaseSetup, Generation, Making, Spec, Task, TimeLimit, ValidatorArguments, tidy,
 };
 
 const MANIFEST: &str = "problem.xml";
@@ -100,11 +101,10 @@ fn expectation_of(tag: &str) -> Option<Expectation> {
 impl Package<'_> {
     fn source(&self, program: Node) -> Result<PathBuf> {
         let source = program.children().find(|child| child.has_tag_name("source"));
-        let path = source.and_then(|source| source.attribute("path"));
-        package::inside(
-            self.directory,
-            path.with_context(|| format!("a <{}> has no source", program.tag_name().name()))?,
-        )
+        let Some(path) = source.and_then(|source| source.attribute("path")) else {
+            bail!("a <{}> has no source", program.tag_name().name());
+        };
+        package::inside(self.directory, path)
     }
 
     fn sources(&self, path: &str) -> Result<Vec<PathBuf>> {
@@ -127,23 +127,13 @@ impl Package<'_> {
             spec.limits.memory = Bytes::checked_mib((bytes / Bytes::mib(1).0 as f64).ceil() as u64)
                 .context("memory-limit")?;
         }
-        let named = |key: &str| {
-            let name =
-                judging.attribute(key).filter(|name| !["", "stdin", "stdout"].contains(name));
-            name.map(|name| {
-                plain_file_name(name).map(|name| NamedFile { name, is_optional: false })
-            })
-            .transpose()
+        let named = |key: &str| match judging.attribute(key) {
+            None | Some("" | "stdin" | "stdout") => anyhow::Ok(None),
+            Some(name) => Ok(Some(NamedFile { name: plain_file_name(name)?, is_optional: false })),
         };
         spec.build.links_statically = true;
-        (spec.build.files.input, spec.build.files.output) =
-            (named("input-file")?, named("output-file")?);
-        if judging.attribute("run-count").is_some_and(|count| count != "1") {
-            spec.refusal = Some(format!(
-                "{}: a run-count above 1 is not supported",
-                self.directory.join(MANIFEST).display()
-            ));
-        }
+        spec.build.files.input = named("input-file")?;
+        spec.build.files.output = named("output-file")?;
         Ok(())
     }
 
@@ -155,55 +145,49 @@ impl Package<'_> {
             [self.sources("assets/validators/validator")?, self.sources("assets/validator")?]
                 .concat();
         for resource in all(self.root, "files/resources/file") {
-            if all(resource, "assets/asset")
-                .iter()
-                .any(|asset| asset.attribute("name") == Some("solution"))
-            {
-                spec.build.graders.push(package::inside(
-                    self.directory,
-                    resource.attribute("path").unwrap_or_default(),
-                )?);
+            let assets = all(resource, "assets/asset");
+            if assets.iter().any(|asset| asset.attribute("name") == Some("solution")) {
+                let path = resource.attribute("path").unwrap_or_default();
+                spec.build.graders.push(package::inside(self.directory, path)?);
             }
         }
         spec.build.graded_name = "solution".into();
-        let mut examples = Vec::new();
         for solution in all(self.root, "assets/solutions/solution") {
             let (path, tag) =
                 (self.source(solution)?, solution.attribute("tag").unwrap_or_default());
-            spec.reference = spec.reference.take().or((tag == "main").then(|| path.clone()));
-            let expectations = match tag {
+            if tag == "main" {
+                spec.reference.get_or_insert(path.clone());
+            }
+            let label = format!("{tag}/{}", files::file_name(&path));
+            let mut example = Example::new(path, label);
+            match expectation_of(tag) {
                 // It may only earn less than the main solution.
-                "rejected" if self.is_open_ended() => vec![Expectation::new(ANY, ANY)],
-                _ => Vec::from_iter(expectation_of(tag)),
-            };
+                _ if tag == "rejected" && self.is_open_ended() => {
+                    example.expectations.push(Expectation::new(ANY, ANY))
+                }
+                Some(expectation) => example.expectations.push(expectation),
+                None => example.skipped = Some("its tag names no verdict that judge can check"),
+            }
             let kind = all(solution, "source").first().and_then(|source| source.attribute("type"));
-            examples.push(Example {
-                skipped: expectations
-                    .is_empty()
-                    .then_some("its tag names no verdict that judge can check"),
-                language: kind
-                    .filter(|kind| ["python.2", "python.pypy2"].contains(kind))
-                    .map(|_| "python2".into()),
-                expectations,
-                ..Example::new(path.clone(), format!("{tag}/{}", files::file_name(&path)))
-            });
+            if matches!(kind, Some("python.2" | "python.pypy2")) {
+                example.language = Some("python2".into());
+            }
+            spec.examples.push(example);
         }
-        spec.set_examples(Ok(examples));
         Ok(())
     }
 
     fn generation(&self, test: Node) -> Result<Option<Generation>> {
         let Some(command) = test.attribute("cmd") else { return Ok(None) };
-        let mut words =
+        let words =
             shell_words::split(command).with_context(|| format!("cannot split `{command}`"))?;
-        let name = words.drain(..1.min(words.len())).next().unwrap_or_default();
-        let program = self
-            .sources("files/executables/executable")?
-            .into_iter()
-            .find(|path| files::is_called(path, &name));
+        let mut words = words.into_iter();
+        let name = words.next().unwrap_or_default();
+        let programs = self.sources("files/executables/executable")?;
+        let program = programs.into_iter().find(|path| files::is_called(path, &name));
         Ok(Some(Generation {
             program: program.with_context(|| format!("no executable is called `{name}`"))?,
-            arguments: words,
+            arguments: words.collect(),
             file: test.attribute("from-file").map(plain_file_name).transpose()?,
             ..Generation::default()
         }))
@@ -211,27 +195,20 @@ impl Package<'_> {
 
     fn case(&self, number: usize, test: Option<Node>, spec: &Spec) -> Result<Case> {
         let path = |tag, default| {
-            package::inside(
-                self.directory,
-                &numbered(text_of(self.testset, tag).unwrap_or(default), number)?,
-            )
+            let pattern = text_of(self.testset, tag).unwrap_or(default);
+            package::inside(self.directory, &numbered(pattern, number)?)
         };
-        let (input, answer) = (
-            path("input-path-pattern", "tests/%02d")?,
-            path("answer-path-pattern", "tests/%02d.a")?,
-        );
+        let input = path("input-path-pattern", "tests/%02d")?;
+        let answer = path("answer-path-pattern", "tests/%02d.a")?;
         let mut arguments =
             vec!["--testset".to_owned(), self.testset.attribute("name").unwrap_or("tests").into()];
-        arguments.extend(
-            test.and_then(|test| test.attribute("group"))
-                .into_iter()
-                .flat_map(|group| ["--group".into(), group.into()]),
-        );
-        let generator = test
-            .filter(|_| !input.exists())
-            .map(|test| self.generation(test))
-            .transpose()?
-            .flatten();
+        if let Some(group) = test.and_then(|test| test.attribute("group")) {
+            arguments.extend(["--group".into(), group.into()]);
+        }
+        let generator = match test {
+            Some(test) if !input.exists() => self.generation(test)?,
+            _ => None,
+        };
         let needs_answer = !answer.exists() && spec.reference.is_some();
         let setup = CaseSetup {
             validator_arguments: ValidatorArguments::for_all(arguments),
@@ -241,27 +218,20 @@ impl Package<'_> {
                 .then_some(Making { generator, needs_answer }),
             ..CaseSetup::default()
         };
-        Ok(Case::new(
-            package::case_name(self.directory, &input),
-            input,
-            Some(answer).filter(|path| path.exists()),
-            setup,
-        ))
+        let name = package::case_name(self.directory, &input);
+        Ok(Case::new(name, input, Some(answer).filter(|path| path.exists()), setup))
     }
 
     fn group(&self, name: &str, cases: &[&Case]) -> Result<Group> {
-        let stated = all(self.testset, "groups/group")
-            .into_iter()
-            .find(|group| group.attribute("name") == Some(name));
+        let groups = all(self.testset, "groups/group");
+        let stated = groups.into_iter().find(|group| group.attribute("name") == Some(name));
         let total: f64 = cases.iter().filter_map(|case| case.setup.as_ref()?.worth?.most).sum();
-        let mut group =
-            Group::new(name, cases.iter().map(|case| Member::Case(case.name.clone())).collect());
+        let mut group = Group::new(name, cases.iter().map(|case| case.as_member()).collect());
         group.max_score = Some(scoring::rounded(total));
         let Some(stated) = stated else { return Ok(group) };
-        let needs = all(stated, "dependencies/dependency")
-            .into_iter()
-            .filter_map(|need| need.attribute("group"));
-        group.needs = needs.map(str::to_owned).collect();
+        let needs = all(stated, "dependencies/dependency");
+        group.needs =
+            needs.iter().filter_map(|need| Some(need.attribute("group")?.into())).collect();
         let points = points_of(stated)?.unwrap_or(total);
         Ok(match stated.attribute("points-policy") {
             Some("complete-group") => group.worth(points, Aggregate::AllOrNothing),
@@ -275,21 +245,13 @@ impl Package<'_> {
     fn scoring(&self, cases: &[Case], tests: &[Node]) -> Result<Option<Scoring>> {
         let group_of = |at: usize| tests.get(at).and_then(|test| test.attribute("group"));
         let stated = all(self.testset, "groups/group");
-        let mut names: Vec<_> = (0..cases.len())
-            .filter_map(group_of)
-            .chain(stated.iter().filter_map(|group| group.attribute("name")))
-            .collect();
-        let mut seen = std::collections::HashSet::new();
-        names.retain(|name| seen.insert(*name));
-        let own = |name: Option<&str>| {
-            (0..cases.len())
-                .filter(|&at| group_of(at) == name)
-                .map(|at| &cases[at])
-                .collect::<Vec<_>>()
+        let stated = stated.iter().filter_map(|group| group.attribute("name"));
+        let own = |name| {
+            (0..cases.len()).filter(|&at| group_of(at) == name).map(|at| &cases[at]).collect_vec()
         };
         let loose = self.group("", &own(None))?;
         let (mut members, mut total) = (loose.members, loose.max_score.unwrap_or(0.0));
-        for name in names {
+        for name in (0..cases.len()).filter_map(group_of).chain(stated).unique() {
             let group = self.group(name, &own(Some(name)))?;
             total += group.max_score.unwrap_or(0.0);
             members.push(Member::Group(group));
@@ -298,7 +260,7 @@ impl Package<'_> {
     }
 }
 
-fn read(directory: &Path, content: &str) -> Result<Spec> {
+fn read(directory: &Path, content: &str, notes: &mut Notes) -> Result<Spec> {
     check_depth(content)?;
     let document = Document::parse(content)?;
     let root = document.root_element();
@@ -310,6 +272,10 @@ fn read(directory: &Path, content: &str) -> Result<Spec> {
     let mut spec = package::defaults(directory, tidy(directory));
     package.read_terms(judging, &mut spec)?;
     package.read_programs(&mut spec)?;
+    if judging.attribute("run-count").is_some_and(|count| count != "1") {
+        let path = directory.join(MANIFEST);
+        notes.refusal = Some(format!("{}: a run-count above 1 is not supported", path.display()));
+    }
 
     let tests = all(testset, "tests/test");
     let count = number("test-count", text_of(testset, "test-count"))?
@@ -317,16 +283,15 @@ fn read(directory: &Path, content: &str) -> Result<Spec> {
         .max(tests.len());
     let at_hand = if count > tests.len() { files::files_below(directory)?.len() } else { 0 };
     package::check_count(count, at_hand + tests.len())?;
-    let case = |at: usize| {
-        package
-            .case(at + 1, tests.get(at).copied(), &spec)
-            .with_context(|| format!("test {}", at + 1))
-    };
-    let mut cases: Vec<_> = (0..count).map(case).collect::<Result<_>>()?;
+    let mut cases = Vec::new();
+    for number in 1..=count {
+        let case = package.case(number, tests.get(number - 1).copied(), &spec);
+        cases.push(case.with_context(|| format!("test {number}"))?);
+    }
     spec.scoring = package.scoring(&cases, &tests)?;
     let is_open_ended = package.is_open_ended();
     if is_open_ended {
-        let members = cases.iter().map(|case| Member::Case(case.name.clone())).collect();
+        let members = cases.iter().map(Case::as_member).collect();
         spec.scoring = Some(Scoring { root: Group::new("", members), is_minimised: false });
     }
     for setup in
@@ -344,20 +309,17 @@ fn read(directory: &Path, content: &str) -> Result<Spec> {
         None => TestlibPoints::Fraction,
     };
     spec.policy.validates_clean_text = true;
+    package::note_unlisted(&cases, &tidy(directory), notes);
     spec.listed = Some(cases);
-    package::note_unlisted(&mut spec, &tidy(directory));
-    for other in testsets
-        .iter()
-        .filter(|other| **other != testset)
-        .filter_map(|other| other.attribute("name"))
-    {
-        spec.left_out.push(LeftOut::new(&directory.join(other), Reason::OtherTestset));
+    let others = testsets.iter().filter(|other| **other != testset);
+    for name in others.filter_map(|other| other.attribute("name")) {
+        notes.leave_out(directory.join(name), Reason::OtherTestset);
     }
     Ok(spec)
 }
 
-fn open(directory: &Path) -> Result<Spec> {
+fn open(directory: &Path, notes: &mut Notes) -> Result<Spec> {
     let path = directory.join(MANIFEST);
-    read(directory, &files::read_text(&path, LARGEST_MANIFEST)?)
-        .with_context(|| path.display().to_string())
+    let content = files::read_text(&path, LARGEST_MANIFEST)?;
+    read(directory, &content, notes).with_context(|| path.display().to_string())
 }

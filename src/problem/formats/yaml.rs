@@ -5,6 +5,7 @@ use std::path::Path;
 use std::str::FromStr;
 
 use anyhow::{Context, Result, anyhow, bail};
+use itertools::Itertools;
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use crate::files;
@@ -52,15 +53,12 @@ impl<'de> Visitor<'de> for AnyValue {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Value, A::Error> {
-        std::iter::from_fn(|| items.next_element().transpose())
-            .collect::<Result<_, _>>()
+        Itertools::try_collect(std::iter::from_fn(|| items.next_element().transpose()))
             .map(Value::List)
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Value, A::Error> {
-        std::iter::from_fn(|| map.next_entry().transpose())
-            .collect::<Result<_, _>>()
-            .map(Value::Map)
+        Itertools::try_collect(std::iter::from_fn(|| map.next_entry().transpose())).map(Value::Map)
     }
 }
 
@@ -74,15 +72,21 @@ impl Value {
     pub(super) fn text(&self) -> Option<&str> {
         if let Self::Scalar(text) = self { Some(text) } else { None }
     }
+
+    /// `read` is what was made of it, if it is of the kind that is `wanted`.
+    fn expect<T>(&self, wanted: &str, read: Option<T>) -> Result<T> {
+        read.with_context(|| format!("expected {wanted}, found {self}"))
+    }
 }
 
-/// For messages about values of the wrong kind.
-fn shown(value: &Value) -> String {
-    match value {
-        Value::Null => "nothing".into(),
-        Value::Scalar(text) => format!("`{}`", text::clipped(text, 40)),
-        Value::List(_) => "a list".into(),
-        Value::Map(_) => "keys with values".into(),
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Null => f.write_str("nothing"),
+            Self::Scalar(text) => write!(f, "`{}`", text::clipped(text, 40)),
+            Self::List(_) => f.write_str("a list"),
+            Self::Map(_) => f.write_str("keys with values"),
+        }
     }
 }
 
@@ -115,7 +119,7 @@ impl Table {
         match value {
             None | Some(Value::Null) => Ok(Self { place, values: Vec::new() }),
             Some(Value::Map(values)) => Ok(Self { place, values: values.clone() }),
-            Some(other) => bail!("{place}: expected keys with values, found {}", shown(other)),
+            Some(other) => bail!("{place}: expected keys with values, found {other}"),
         }
     }
 
@@ -132,6 +136,11 @@ impl Table {
         Self::new(format!("{self}: {key}"), self.get(key))
     }
 
+    /// A table of the same place, without values.
+    pub(super) fn empty(&self) -> Self {
+        Self { place: self.place.clone(), values: Vec::new() }
+    }
+
     /// The mappings of a list, or the one mapping, under `key`.
     pub(super) fn tables(&self, key: &str) -> Result<Vec<Self>> {
         let Some(Value::List(items)) = self.get(key) else {
@@ -141,10 +150,17 @@ impl Table {
         items.iter().zip(1..).map(table).collect()
     }
 
+    /// What `convert` makes of the value of `key`, if it has one. An error names the file and the key.
+    fn value<'a, T>(
+        &'a self,
+        key: &str,
+        convert: impl FnOnce(&'a Value) -> Result<T>,
+    ) -> Result<Option<T>> {
+        self.get(key).map(convert).transpose().with_context(|| format!("{self}: {key}"))
+    }
+
     pub(super) fn text(&self, key: &str) -> Result<Option<&str>> {
-        let described =
-            |value| format!("{self}: {key}: expected one value, found {}", shown(value));
-        self.get(key).map(|value| value.text().with_context(|| described(value))).transpose()
+        self.value(key, |value| value.expect("one value", value.text()))
     }
 
     /// A list, or a string that is split at white space.
@@ -153,37 +169,37 @@ impl Table {
             Value::List(items) => items.iter().map(|item| item.text().map(str::to_owned)).collect(),
             _ => Some(value.text()?.split_whitespace().map(str::to_owned).collect()),
         };
-        let described = |value| {
-            format!("{self}: {key}: expected words or a list of them, found {}", shown(value))
-        };
-        self.get(key).map(|value| words(value).with_context(|| described(value))).transpose()
+        self.value(key, |value| value.expect("words or a list of them", words(value)))
     }
 
     pub(super) fn flag(&self, key: &str) -> Result<Option<bool>> {
-        let flag = |word: &str| match word.to_lowercase().as_str() {
-            "true" | "yes" => Ok(true),
-            "false" | "no" => Ok(false),
-            _ => {
-                bail!("{self}: {key}: expected true or false, found `{}`", text::clipped(word, 40))
-            }
+        let flag = |value: &Value| match value.text()?.to_lowercase().as_str() {
+            "true" | "yes" => Some(true),
+            "false" | "no" => Some(false),
+            _ => None,
         };
-        self.text(key)?.map(flag).transpose()
+        self.value(key, |value| value.expect("true or false", flag(value)))
     }
 
-    /// Any value that `convert` takes.
+    /// Any number that `convert` takes.
     pub(super) fn parsed<T: FromStr, U>(
         &self,
         key: &str,
         convert: impl Fn(T) -> Result<U>,
     ) -> Result<Option<U>> {
-        let parse = |word: &str| {
-            convert(word.parse().ok().with_context(|| {
-                format!("`{}` is not a number that fits", text::clipped(word, 40))
-            })?)
-        };
-        self.text(key)?
-            .map(|word| parse(word).with_context(|| format!("{self}: {key}")))
-            .transpose()
+        self.value(key, |value| {
+            let number = value.expect("one value", value.text())?.parse().ok();
+            convert(number.with_context(|| format!("{value} is not a number that fits"))?)
+        })
+    }
+
+    /// A positive number, turned into what it stands for.
+    pub(super) fn number<T>(&self, key: &str, convert: fn(f64) -> Result<T>) -> Result<Option<T>> {
+        self.value(key, |value| {
+            let number = value.text().and_then(|text| text.parse::<f64>().ok());
+            let number = number.filter(|number| number.is_finite() && *number > 0.0);
+            convert(value.expect("a positive number", number)?)
+        })
     }
 
     pub(super) fn set(&mut self, key: &str, value: Value) {
@@ -199,27 +215,6 @@ impl Table {
         self.values.retain(|(_, value)| !matches!(value, Value::Null));
         self.values.extend(inherited);
         self
-    }
-
-    /// A positive number, turned into what it stands for.
-    pub(super) fn number<T>(
-        &self,
-        key: &str,
-        convert: impl Fn(f64) -> Result<T>,
-    ) -> Result<Option<T>> {
-        let number =
-            |value: &Value| {
-                let number = value
-                    .text()
-                    .and_then(|text| text.parse().ok())
-                    .filter(|n: &f64| n.is_finite() && *n > 0.0);
-                convert(number.with_context(|| {
-                    format!("expected a positive number, found {}", shown(value))
-                })?)
-            };
-        self.get(key)
-            .map(|value| number(value).with_context(|| format!("{self}: {key}")))
-            .transpose()
     }
 
     pub(super) fn warn_of_unknown_keys(&self, known: &str, warnings: &mut Vec<Warning>) {

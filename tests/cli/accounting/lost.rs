@@ -47,51 +47,6 @@ fn a_lost_case_counts_even_where_its_group_is_skipped() {
 }
 
 #[test]
-fn a_lost_case_has_the_name_that_it_had_in_every_naming() {
-    for (input, answer) in [
-        ("#.in", "#.ans"),
-        ("task.in.#a", "task.out.#a"),
-        ("input/input0#.txt", "output/output0#.txt"),
-        ("input#.txt", "expected_output#.txt"),
-        ("I.#", "O.#"),
-        ("in/#.txt", "out/#.txt"),
-        ("0#", "0#.a"),
-        ("sum.in#", "sum.out#"),
-        ("#.inp", "#.res"),
-        ("#-in.txt", "#-out.txt"),
-        ("DATA#.txt", "OUT#.txt"),
-        ("#.txt", "#.ans"),
-    ] {
-        let desk = Desk::new();
-        let path = |pattern: &str, number| format!("t/{}", pattern.replace('#', number));
-        for number in ["1", "2"] {
-            desk.write(&path(input, number), "a").write(&path(answer, number), "a");
-        }
-        let names = desk.run("t -c cat").exits(0).of_cases("name");
-        let ran = desk.remove(&path(input, "2")).run("t -c cat").exits(2).cases_are("AC JE");
-        assert_eq!(ran.of_cases("name"), names);
-        desk.write(&path(input, "2"), "a").remove(&path(answer, "2"));
-        desk.run("t -c cat").exits(2).cases_are("AC UNCHECKED");
-    }
-}
-
-#[test]
-fn a_programs_output_is_told_from_an_answer() {
-    for (case, files, status) in [
-        ("1", "a.out my.out out.txt sub/nohup.out 1.in.gz inputs.zip", 0),
-        ("1", "big.ans", 2),
-        ("1", "big.out .big.in", 2),
-        ("1", "sub/2.out", 2),
-        ("small", "big.out", 2),
-    ] {
-        let desk = Desk::new();
-        desk.pair(&format!("t/{case}"), "a", "a");
-        files.split(' ').for_each(|file| _ = desk.write(&format!("t/{file}"), "a"));
-        desk.judge("run t -c cat").exits(status);
-    }
-}
-
-#[test]
 fn a_series_that_is_not_generated_yet_is_lost() {
     let desk = problem(&format!("{GROUPS}\n[[generate]]\nname = 'large/r'\ncount = 1000000"));
     assert_lost(

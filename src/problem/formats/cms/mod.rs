@@ -16,9 +16,10 @@ use crate::model::scoring::{Aggregate, Worth};
 use crate::model::{self, Bytes, Constants, NamedFile, Protocol, WholeCheck};
 use crate::problem::cases::naming;
 use crate::problem::examples::{ANY, Example, Expectation};
-use crate::problem::spec::Making;
+use crate::problem::notes::Notes;
 use crate::problem::{
-    Case, CaseSetup, Generation, Spec, Task, TimeLimit, ValidatorArguments, is_stray, name_of, tidy,
+    Case, CaseSetup, Generation, Making, Spec, Task, TimeLimit, ValidatorArguments, is_stray,
+    name_of, tidy,
 };
 
 const MANIFESTS: [&str; 2] = ["task.yaml", "task.yaml.orig"];
@@ -34,11 +35,8 @@ fn programs(directory: &Path, folders: &[&str], names: &[&str]) -> Result<Vec<Pa
     };
     let mut found = Vec::new();
     for folder in folders {
-        found.extend(
-            files::children_where(&directory.join(folder), is_wanted)?
-                .iter()
-                .map(|path| tidy(path)),
-        );
+        let paths = files::children_where(&directory.join(folder), is_wanted)?;
+        found.extend(paths.iter().map(|path| tidy(path)));
     }
     found.retain(|path| !is_by_product(path));
     found.sort_by_key(|path| path.extension().is_none());
@@ -50,16 +48,16 @@ fn program(directory: &Path, folders: &[&str], names: &[&str]) -> Result<Option<
 }
 
 fn is_by_product(path: &Path) -> bool {
+    let extensions = ["o", "exe", "class", "pyc", "txt", "md"];
     is_stray(files::file_name(path).as_bytes())
-        || path.extension().is_some_and(|own| {
-            ["o", "exe", "class", "pyc", "txt", "md"].iter().any(|other| own == *other)
-        })
+        || path.extension().is_some_and(|own| extensions.iter().any(|other| own == *other))
 }
 
-fn read_terms(manifest: &Table, spec: &mut Spec) -> Result<()> {
+fn read_terms(manifest: &Table, is_original: bool, spec: &mut Spec) -> Result<()> {
     for key in ["timeout", "time_limit"] {
         if let Some(time) = manifest.number(key, model::seconds)? {
-            (spec.limits.time, spec.time_limit) = (time, TimeLimit::StatedIn(MANIFESTS[0]));
+            spec.limits.time = time;
+            spec.time_limit = TimeLimit::StatedIn(MANIFESTS[0]);
         }
     }
     for key in ["memlimit", "memory_limit"] {
@@ -71,16 +69,17 @@ fn read_terms(manifest: &Table, spec: &mut Spec) -> Result<()> {
     }
     let named = |key: &str, default: &str| -> Result<_> {
         // In task-maker's own `task.yaml.orig`, the standard streams are the default.
-        let is_stated = manifest.entries().iter().any(|(name, _)| name == key)
-            || manifest.to_string().ends_with(".orig");
-        let name = Some(manifest.text(key)?.unwrap_or(if is_stated { "" } else { default }))
-            .filter(|name| !name.is_empty());
-        let name =
-            name.map(plain_file_name).transpose().with_context(|| format!("{manifest}: {key}"))?;
-        Ok(name.map(|name| NamedFile { name, is_optional: matches!(spec.task, Task::OutputOnly) }))
+        let has_default = !is_original && !manifest.entries().iter().any(|(name, _)| name == key);
+        let name = match manifest.text(key)? {
+            None if has_default => default,
+            None | Some("") => return Ok(None),
+            Some(name) => name,
+        };
+        let name = plain_file_name(name).with_context(|| format!("{manifest}: {key}"))?;
+        Ok(Some(NamedFile { name, is_optional: matches!(spec.task, Task::OutputOnly) }))
     };
-    (spec.build.files.input, spec.build.files.output) =
-        (named("infile", "input.txt")?, named("outfile", "output.txt")?);
+    spec.build.files.input = named("infile", "input.txt")?;
+    spec.build.files.output = named("outfile", "output.txt")?;
     Ok(())
 }
 
@@ -100,8 +99,8 @@ fn read_programs(directory: &Path, manifest: &Table, spec: &mut Spec) -> Result<
         );
         let uses_fifos =
             manifest.text("user_io")?.map_or(!graders.is_empty(), |kind| kind == "fifo_io");
-        (spec.task, spec.checkers) =
-            (Task::Communication { manager, processes, uses_fifos }, Vec::new());
+        spec.task = Task::Communication { manager, processes, uses_fifos };
+        spec.checkers.clear();
     }
     spec.build.links_statically = true;
     spec.build.macros = vec!["EVAL"];
@@ -129,30 +128,24 @@ fn read_programs(directory: &Path, manifest: &Table, spec: &mut Spec) -> Result<
             ..Example::new(path, label)
         }
     };
-    let solutions = files::children(&directory.join("sol"))?
-        .iter()
-        .map(|path| tidy(path))
-        .filter(is_solution)
-        .map(example)
-        .collect();
-    spec.set_examples(Ok(solutions));
+    let paths = files::children(&directory.join("sol"))?.into_iter().map(|path| tidy(&path));
+    spec.examples = paths.filter(is_solution).map(example).collect();
     Ok(())
 }
 
 /// What judge cannot run as CMS would.
 fn unsupported(directory: &Path, manifest: &Table) -> Result<Option<String>> {
-    let key = ["output_only_testcases", "output_optional_testcases"]
-        .into_iter()
-        .find(|key| manifest.get(key).is_some());
-    let controller = program(directory, &["check"], &["controller"])?;
-    let other_plans = ["gen/cases.gen", "gen/gen.toml"].map(|name| directory.join(name));
-    let other_plan = other_plans.into_iter().find(|path| {
-        path.exists() && !directory.join("gen/GEN").exists() && manifest.get("score_type").is_none()
-    });
-    let part = key
-        .map(|key| format!("{manifest}: {key}"))
-        .or(controller.or(other_plan).map(|path| path.display().to_string()));
-    Ok(part.map(|part| format!("{part} is not supported")))
+    for key in ["output_only_testcases", "output_optional_testcases"] {
+        if manifest.get(key).is_some() {
+            return Ok(Some(format!("{manifest}: {key} is not supported")));
+        }
+    }
+    let mut parts = programs(directory, &["check"], &["controller"])?;
+    if !directory.join("gen/GEN").exists() && manifest.get("score_type").is_none() {
+        let other_plans = ["gen/cases.gen", "gen/gen.toml"].map(|name| directory.join(name));
+        parts.extend(other_plans.into_iter().filter(|path| path.exists()));
+    }
+    Ok(parts.first().map(|part| format!("{} is not supported", part.display())))
 }
 
 /// Up to the highest number, so that a lost file makes a faulty case rather than one case fewer.
@@ -162,10 +155,10 @@ fn count_by_files(directory: &Path) -> Result<usize> {
         for path in files::children(&directory.join(kind))? {
             let plain = if naming::is_compressed(&path) { path.with_extension("") } else { path };
             let name = files::file_name(&plain);
-            let number = name
-                .strip_prefix(kind)
-                .and_then(|rest| rest.strip_suffix(".txt")?.parse::<usize>().ok());
-            count = count.max(number.map_or(0, |number| number.saturating_add(1)));
+            let digits = name.strip_prefix(kind).and_then(|rest| rest.strip_suffix(".txt"));
+            if let Some(Ok(number)) = digits.map(str::parse::<usize>) {
+                count = count.max(number.saturating_add(1));
+            }
         }
     }
     Ok(count)
@@ -182,15 +175,12 @@ fn cases(directory: &Path, manifest: &Table, plan: &Plan, spec: &Spec) -> Result
     let at_hand = files::children(&directory.join("input"))?.len() + plan.steps.len();
     package::check_count(count, at_hand).with_context(|| manifest.to_string())?;
     let generator = program(directory, &["gen"], &["generatore", "generator"])?;
-    let mut subtask_numbers = plan
-        .subtasks
-        .iter()
-        .zip(1..)
-        .flat_map(|(subtask, number)| std::iter::repeat_n(number, subtask.count));
+    let subtasks = plan.subtasks.iter().zip(1..);
+    let mut subtask_numbers = subtasks.flat_map(|(subtask, number)| vec![number; subtask.count]);
     let mut cases = Vec::new();
     for number in 0..count {
-        let (mut input, answer) =
-            (path("input", number), Some(path("output", number)).filter(|path| path.exists()));
+        let mut input = path("input", number);
+        let answer = Some(path("output", number)).filter(|path| path.exists());
         let name = package::case_name(directory, &input);
         let needs_answer =
             answer.is_none() && spec.reference.is_some() && spec.task.has_plain_answers();
@@ -200,11 +190,8 @@ fn cases(directory: &Path, manifest: &Table, plan: &Plan, spec: &Spec) -> Result
                 input = package::inside(directory, name).context("gen/GEN")?
             }
             (Some(Step::Generate(arguments)), Some(program)) => {
-                making.generator = Some(Generation {
-                    program,
-                    arguments: arguments.clone(),
-                    ..Generation::default()
-                })
+                let arguments = arguments.clone();
+                making.generator = Some(Generation { program, arguments, ..Generation::default() });
             }
             _ => {}
         }
@@ -220,16 +207,17 @@ fn cases(directory: &Path, manifest: &Table, plan: &Plan, spec: &Spec) -> Result
     Ok(cases)
 }
 
-fn open(directory: &Path) -> Result<Spec> {
-    let paths = MANIFESTS.map(|name| directory.join(name));
-    let manifest = Table::read(&paths[usize::from(!paths[0].exists())], &Constants::default())?;
+fn open(directory: &Path, notes: &mut Notes) -> Result<Spec> {
+    let is_original = !directory.join(MANIFESTS[0]).exists();
+    let path = directory.join(MANIFESTS[usize::from(is_original)]);
+    let manifest = Table::read(&path, &Constants::default())?;
     let mut spec = package::defaults(directory, tidy(directory));
     spec.protocol = Protocol::Cms;
     spec.setup =
         CaseSetup { whole_check: Some(WholeCheck::TokensByLine), ..CaseSetup::default() }.into();
-    spec.refusal = unsupported(directory, &manifest)?;
+    notes.refusal = unsupported(directory, &manifest)?;
     read_programs(directory, &manifest, &mut spec)?;
-    read_terms(&manifest, &mut spec)?;
+    read_terms(&manifest, is_original, &mut spec)?;
     let plan = Plan::read(&directory.join("gen/GEN"))?;
     let mut cases = cases(directory, &manifest, &plan, &spec)?;
     let scoring = scoring::read(&manifest, &plan.subtasks, &cases)?;
@@ -241,7 +229,8 @@ fn open(directory: &Path) -> Result<Spec> {
                 Some(Worth { is_measure: true, ..Worth::up_to(1.0) });
         }
     }
-    (spec.scoring, spec.listed) = (Some(scoring), Some(cases));
-    package::note_unlisted(&mut spec, &tidy(directory));
+    package::note_unlisted(&cases, &tidy(directory), notes);
+    spec.scoring = Some(scoring);
+    spec.listed = Some(cases);
     Ok(spec)
 }

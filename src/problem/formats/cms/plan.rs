@@ -25,7 +25,7 @@ pub(super) struct Subtask {
 }
 
 #[derive(Default)]
-pub(crate) struct Plan {
+pub(super) struct Plan {
     pub steps: Vec<Step>,
     pub subtasks: Vec<Subtask>,
 }
@@ -38,18 +38,17 @@ impl Plan {
         let mut plan = Self::default();
         for (line, number) in content.lines().zip(1..) {
             plan.take(line).with_context(|| format!("{}: line {number}", path.display()))?;
-            ensure!(
-                plan.steps.len() <= MOST_CASES,
-                "{}: more than {MOST_CASES} cases",
-                path.display()
-            );
+            let is_bounded = plan.steps.len() <= MOST_CASES;
+            ensure!(is_bounded, "{}: more than {MOST_CASES} cases", path.display());
         }
         Ok(plan)
     }
 
     fn add(&mut self, step: Step) {
         self.steps.push(step);
-        self.subtasks.last_mut().into_iter().for_each(|subtask| subtask.count += 1);
+        if let Some(subtask) = self.subtasks.last_mut() {
+            subtask.count += 1;
+        }
     }
 
     fn take(&mut self, line: &str) -> Result<()> {
@@ -63,15 +62,11 @@ impl Plan {
             _ if !arguments.is_empty() => self.add(Step::Generate(shell_words::split(arguments)?)),
             ("COPY", _) => self.add(Step::Copy(value.into())),
             ("ST", last) => {
-                ensure!(
-                    last.is_some() || self.steps.is_empty(),
-                    "cases come before the first subtask"
-                );
-                let points = value.parse().with_context(|| {
-                    format!("expected points, found `{}`", text::clipped(value, 40))
-                })?;
-                self.subtasks
-                    .push(Subtask { points: scoring::points(points)?, ..Subtask::default() });
+                let has_loose_cases = last.is_none() && !self.steps.is_empty();
+                ensure!(!has_loose_cases, "cases come before the first subtask");
+                let expected = || format!("expected points, found `{}`", text::clipped(value, 40));
+                let points = scoring::points(value.parse().with_context(expected)?)?;
+                self.subtasks.push(Subtask { points, ..Subtask::default() });
             }
             ("STNAME", Some(subtask)) => subtask.name = Some(value.into()),
             ("STDEP", Some(subtask)) => {

@@ -9,7 +9,7 @@ use crate::problem::Case;
 use crate::problem::formats::yaml::{Table, Value};
 
 fn members<'a>(cases: impl IntoIterator<Item = &'a Case>) -> Vec<Member> {
-    cases.into_iter().map(|case| Member::Case(case.name.clone())).collect()
+    cases.into_iter().map(Case::as_member).collect()
 }
 
 fn of_groups(groups: Vec<Group>) -> Scoring {
@@ -43,29 +43,22 @@ fn stated_groups(kind: &str, items: &[Value], cases: &[Case]) -> Result<Scoring>
     for (item, number) in items.iter().zip(1..) {
         let Value::List(parts) = item else { bail!("item {number}: expected points and cases") };
         let part = |at: usize| {
-            parts
-                .get(at)
-                .and_then(Value::text)
-                .with_context(|| format!("item {number} is too short"))
+            let text = parts.get(at).and_then(Value::text);
+            text.with_context(|| format!("item {number} is too short"))
         };
         let real = |at: usize| {
             part(at)?.parse::<f64>().with_context(|| format!("item {number}: expected a number"))
         };
         let own = match part(1)?.parse::<usize>() {
-            Ok(count) => members(
-                rest.split_off(..count)
-                    .with_context(|| format!("item {number} has more cases than are left"))?,
-            ),
+            Ok(count) => {
+                let too_many = || format!("item {number} has more cases than are left");
+                members(rest.split_off(..count).with_context(too_many)?)
+            }
             Err(_) => {
-                let pattern = Regex::new(&format!("^(?:{})", part(1)?))
-                    .with_context(|| format!("item {number}"))?;
-                members(
-                    cases
-                        .iter()
-                        .zip(0..)
-                        .filter(|(_, at)| pattern.is_match(&format!("{at:03}")))
-                        .map(|(case, _)| case),
-                )
+                let pattern = Regex::new(&format!("^(?:{})", part(1)?));
+                let pattern = pattern.with_context(|| format!("item {number}"))?;
+                let places = (0..cases.len()).filter(|at| pattern.is_match(&format!("{at:03}")));
+                members(places.map(|at| &cases[at]))
             }
         };
         let aggregate = match kind {
@@ -73,10 +66,8 @@ fn stated_groups(kind: &str, items: &[Value], cases: &[Case]) -> Result<Scoring>
             "GroupMul" => Aggregate::Product,
             _ => Aggregate::Threshold(real(2)?),
         };
-        groups.push(
-            Group::new(format!("subtask {number}"), own)
-                .worth(scoring::points(real(0)?)?, aggregate),
-        );
+        let points = scoring::points(real(0)?)?;
+        groups.push(Group::new(format!("subtask {number}"), own).worth(points, aggregate));
     }
     Ok(of_groups(groups))
 }
@@ -100,10 +91,10 @@ pub(super) fn read(manifest: &Table, subtasks: &[Subtask], cases: &[Case]) -> Re
         )),
         _ => {
             let planned: usize = subtasks.iter().map(|subtask| subtask.count).sum();
+            let count = cases.len();
             ensure!(
-                planned == cases.len(),
-                "{manifest}: n_input is {}, but gen/GEN has {planned} cases",
-                cases.len()
+                planned == count,
+                "{manifest}: n_input is {count}, but gen/GEN has {planned} cases"
             );
             Ok(of_plan(subtasks, cases))
         }

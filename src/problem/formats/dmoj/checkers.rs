@@ -86,33 +86,34 @@ pub(super) fn apply(
     setup: &mut CaseSetup,
 ) -> Result<Option<Bridged>> {
     let is_table = matches!(case.get("checker"), Some(Value::Map(_)));
-    let checker = case.table(if is_table { "checker" } else { "" })?;
+    let checker = if is_table { case.table("checker")? } else { case.empty() };
     let name = if is_table { checker.text("name")? } else { case.text("checker")? };
     let arguments = checker.table("args")?;
-    match name.unwrap_or("standard") {
-        "standard" => {}
-        "identical" => setup.comparison.layout = Layout::Exact,
+    let name = name.unwrap_or("standard");
+    setup.comparison.tolerance = match name {
         "floats" => {
-            setup.comparison.tolerance =
-                Some(tolerance(&arguments, arguments.text("error_mode")?.unwrap_or("default"))?)
+            Some(tolerance(&arguments, arguments.text("error_mode")?.unwrap_or("default"))?)
         }
-        "floatsabs" => setup.comparison.tolerance = Some(tolerance(&arguments, "absolute")?),
-        "floatsrel" => setup.comparison.tolerance = Some(tolerance(&arguments, "relative")?),
-        "easy" => setup.whole_check = Some(WholeCheck::Letters),
-        "linecount" => setup.whole_check = Some(WholeCheck::LineCount),
-        "linematches" => setup.whole_check = Some(line_points(&arguments)?),
-        "rstripped" => {
-            setup.whole_check = Some(WholeCheck::TrimmedLines {
-                skips_empty: arguments.flag("filter_new_line")? == Some(true),
-            })
-        }
-        "sorted" if arguments.text("split_on")? != Some("whitespace") => {
-            setup.whole_check = Some(WholeCheck::SortedLines)
-        }
-        "sorted" | "unordered" => setup.whole_check = Some(WholeCheck::SortedTokens),
+        "floatsabs" => Some(tolerance(&arguments, "absolute")?),
+        "floatsrel" => Some(tolerance(&arguments, "relative")?),
+        _ => None,
+    };
+    if name == "identical" {
+        setup.comparison.layout = Layout::Exact;
+    }
+    setup.whole_check = Some(match name {
+        "standard" | "identical" | "floats" | "floatsabs" | "floatsrel" => return Ok(None),
         "bridged" => return bridged(directory, &arguments, false).map(Some),
+        "easy" => WholeCheck::Letters,
+        "linecount" => WholeCheck::LineCount,
+        "linematches" => line_points(&arguments)?,
+        "rstripped" => WholeCheck::TrimmedLines {
+            skips_empty: arguments.flag("filter_new_line")? == Some(true),
+        },
+        "sorted" if arguments.text("split_on")? != Some("whitespace") => WholeCheck::SortedLines,
+        "sorted" | "unordered" => WholeCheck::SortedTokens,
         own if own.contains('.') => bail!("{case}: the checker {own} {NEEDS_MODULES}"),
         other => bail!("{case}: DMOJ has no checker `{other}` that judge knows"),
-    }
+    });
     Ok(None)
 }

@@ -9,13 +9,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use checkers::{Bridged, NEEDS_MODULES};
 
+use super::package::MOST_CASES;
 use super::yaml::{Table, Value};
 use super::{Format, package};
 use crate::model::scoring::{self, Aggregate, Group, Member, OnReject, Scoring, Worth};
-use crate::model::{Bytes, Constants, LeftOut, Protocol};
-use crate::problem::cases::pairs;
-use crate::problem::spec::Making;
-use crate::problem::{Case, CaseSetup, Generation, Spec, Task, archive, tidy};
+use crate::model::{Bytes, Constants, Protocol};
+use crate::problem::cases::naming;
+use crate::problem::notes::{Alias, Notes};
+use crate::problem::{Case, CaseSetup, Generation, Making, Spec, Task, archive, tidy};
 
 const MANIFEST: &str = "init.yml";
 pub(super) const FORMAT: Format =
@@ -68,22 +69,18 @@ impl Reader<'_> {
     }
 
     fn unique_name(&mut self, input: Option<&str>) -> String {
-        let number = self.cases.len() + 1;
-        let name = input.map_or(format!("case {number}"), |input| {
-            pairs::case_name(Path::new(""), input.as_ref())
-        });
-        let name =
-            if self.names.contains(&name) { format!("{name} (case {number})") } else { name };
+        let numbered = format!("case {}", self.cases.len() + 1);
+        let of_input = input.map(|input| naming::case_name(Path::new(""), input.as_ref()));
+        let mut name = of_input.unwrap_or(numbered.clone());
+        if self.names.contains(&name) {
+            name += &format!(" ({numbered})");
+        }
         self.names.insert(name.clone());
         name
     }
 
     fn add_case(&mut self, case: &Table, points: f64) -> Result<Member> {
-        ensure!(
-            self.cases.len() < package::MOST_CASES,
-            "{case}: more than {} cases",
-            package::MOST_CASES
-        );
+        ensure!(self.cases.len() < MOST_CASES, "{case}: more than {MOST_CASES} cases");
         let mut setup = CaseSetup { worth: Some(Worth::up_to(points)), ..CaseSetup::default() };
         let checker = checkers::apply(self.directory, case, &mut setup)?;
         ensure!(
@@ -93,7 +90,7 @@ impl Reader<'_> {
         setup.checker_template =
             self.interactor.as_ref().or(checker.as_ref()).map(|program| program.template.clone());
         self.checker = checker;
-        let (input, answer) = (self.file(case, "in")?, self.file(case, "out")?);
+        let (input, mut answer) = (self.file(case, "in")?, self.file(case, "out")?);
         for (key, mistaken) in [("in", "input"), ("out", "output")] {
             let is_mistaken = case.get(key).is_none() && case.get(mistaken).is_some();
             ensure!(!is_mistaken, "{case}: expected the key `{key}`, found `{mistaken}`");
@@ -109,11 +106,10 @@ impl Reader<'_> {
         setup.making =
             generator.map(|generator| Making { generator: Some(generator), needs_answer: false });
         let name = self.unique_name(case.text("in")?);
-        // An input that is left to a generator's answer has none; otherwise a missing file is empty.
-        let answer =
-            answer
-                .or((case.get("generator").is_none() || self.checker.is_some())
-                    .then(|| NOTHING.into()));
+        // Unless the generator prints the answer, a missing one is empty.
+        if case.get("generator").is_none() || self.checker.is_some() {
+            answer.get_or_insert(NOTHING.into());
+        }
         self.cases.push(Case::new(name.clone(), input.unwrap_or(NOTHING.into()), answer, setup));
         Ok(Member::Case(name))
     }
@@ -125,17 +121,11 @@ impl Reader<'_> {
             group.members.push(self.add_case(&case.inheriting(batch, &LISTS), points)?);
         }
         for word in batch.words("dependencies")?.unwrap_or_default() {
-            let earlier = word
-                .parse::<usize>()
-                .ok()
-                .and_then(|number| self.batches.get(number.checked_sub(1)?));
-            group.needs.push(
-                earlier
-                    .with_context(|| {
-                        format!("{batch}: dependencies: `{word}` is not an earlier batch")
-                    })?
-                    .clone(),
-            );
+            let place = word.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
+            let Some(earlier) = place.and_then(|place| self.batches.get(place)) else {
+                bail!("{batch}: dependencies: `{word}` is not an earlier batch");
+            };
+            group.needs.push(earlier.clone());
         }
         self.batches.push(group.name.clone());
         Ok(Group { aggregate: Aggregate::Min, on_reject: OnReject::Skip, ..group })
@@ -178,7 +168,7 @@ fn read_terms(directory: &Path, manifest: &Table, spec: &mut Spec) -> Result<()>
     if let Some(grader) = manifest.text("custom_judge")? {
         bail!("{manifest}: the custom_judge {grader} {NEEDS_MODULES}");
     }
-    manifest.warn_of_unknown_keys(KEYS, &mut spec.warnings);
+
     spec.build.unbuffers_submissions = manifest.flag("unbuffered")? == Some(true);
     spec.policy.accepts_part_credit = true;
     spec.raw = manifest.flag("binary_data")? == Some(true);
@@ -186,9 +176,9 @@ fn read_terms(directory: &Path, manifest: &Table, spec: &mut Spec) -> Result<()>
     spec.limits.output = manifest.number("output_limit_length", most)?.unwrap_or(Bytes::mib(24));
     let grader = manifest.table("signature_grader")?;
     for key in ["entry", "header"] {
-        spec.build
-            .graders
-            .extend(grader.text(key)?.map(|name| package::inside(directory, name)).transpose()?);
+        if let Some(name) = grader.text(key)? {
+            spec.build.graders.push(package::inside(directory, name)?);
+        }
     }
     spec.build.graded_header =
         grader.text("header")?.map(|name| crate::files::file_name(name.as_ref()));
@@ -196,27 +186,31 @@ fn read_terms(directory: &Path, manifest: &Table, spec: &mut Spec) -> Result<()>
     Ok(())
 }
 
-fn open(directory: &Path) -> Result<Spec> {
+fn open(directory: &Path, notes: &mut Notes) -> Result<Spec> {
     let mut manifest = Table::read(&directory.join(MANIFEST), &Constants::default())?;
     let mut spec = package::defaults(directory, tidy(directory));
     read_terms(directory, &manifest, &mut spec)?;
+    manifest.warn_of_unknown_keys(KEYS, &mut notes.warnings);
     let packed =
         manifest.text("archive")?.map(|name| package::inside(directory, name)).transpose()?;
     let unpacked = packed.as_deref().map(archive::open_whole).transpose()?;
     let archive = unpacked.as_ref().map(|folder| folder.path());
-    archive.map(|folder| package::refuse_escaping_links(folder, &[], &[])).transpose()?;
+    if let Some(folder) = archive {
+        package::refuse_escaping_links(folder, &[], &[])?;
+    }
     if !matches!(manifest.get("test_cases"), Some(Value::List(_))) {
         let archive = archive
             .with_context(|| format!("{manifest}: expected a list of test_cases, or an archive"))?;
         manifest.set("test_cases", matching::items(&manifest, archive)?);
     }
-    let interactor = manifest
-        .get("interactive")
-        .map(|_| checkers::bridged(directory, &manifest.table("interactive")?, true));
+    let interactor = match manifest.get("interactive") {
+        Some(_) => Some(checkers::bridged(directory, &manifest.table("interactive")?, true)?),
+        None => None,
+    };
     let mut reader = Reader {
         directory,
         archive,
-        interactor: interactor.transpose()?,
+        interactor,
         cases: Vec::new(),
         names: HashSet::new(),
         checker: None,
@@ -234,15 +228,15 @@ fn open(directory: &Path) -> Result<Spec> {
         }
         None => spec.checkers.extend(reader.checker.map(|checker| checker.program)),
     }
-    spec.listed = Some(reader.cases);
-    for folder in archive.into_iter().chain([directory]) {
-        package::note_unlisted(&mut spec, folder);
-    }
-    if let Some((archive, packed)) = archive.zip(packed) {
-        for LeftOut { path, .. } in &mut spec.left_out {
-            *path = path.replacen(&*archive.to_string_lossy(), &packed.to_string_lossy(), 1);
+    if let Some((copy, archive)) = archive.zip(packed) {
+        let alias = Alias::Archive { copy: copy.to_owned(), archive };
+        package::note_unlisted(&reader.cases, copy, notes);
+        for (path, _) in &mut notes.left_out {
+            *path = alias.of(path);
         }
     }
-    spec.unpacked = unpacked;
+    package::note_unlisted(&reader.cases, directory, notes);
+    spec.listed = Some(reader.cases);
+    notes.unpacked_data = unpacked;
     Ok(spec)
 }

@@ -8,30 +8,19 @@ use anyhow::{Context, Result, ensure};
 
 use super::{entries, validator_flags};
 use crate::files;
-use crate::model::{LeftOut, Reason};
+use crate::model::Reason;
 use crate::problem::cases::lost::Loss;
-use crate::problem::cases::{naming, pairs};
+use crate::problem::cases::{naming, pairs, scan};
 use crate::problem::formats::package::MOST_CASES;
 use crate::problem::formats::yaml::{Table, Value};
+use crate::problem::notes::Notes;
 use crate::problem::{Case, CaseSetup, Probe, Spec, ValidatorArguments, above};
 
 const FOLDERS: [&str; 6] =
     ["sample", "secret", "invalid_input", "invalid_inputs", "invalid_output", "valid_output"];
 /// The folders of a package in which pairs have a purpose.
-const PARTS: [&str; 12] = [
-    "attachments",
-    "data",
-    "generators",
-    "include",
-    "input_format_validators",
-    "input_validators",
-    "output_validator",
-    "output_validators",
-    "problem_statement",
-    "solution",
-    "statement",
-    "submissions",
-];
+const PARTS: &str = "attachments data generators include input_format_validators input_validators \
+    output_validator output_validators problem_statement solution statement submissions";
 const GROUP_FILES: [&str; 2] = ["testdata.yaml", "test_group.yaml"];
 const KEYS: &str = "args output_validator_args output_validator_flags input_validator_args \
     input_validator_flags static_validator_args static_validation_score input_visualizer_args \
@@ -65,8 +54,9 @@ impl Folder {
     }
 }
 
-struct Search<'a> {
+struct DataReader<'a> {
     spec: &'a mut Spec,
+    notes: &'a mut Notes,
     is_legacy: bool,
     /// From `problem.yaml`. A group's arguments follow these.
     base_flags: Vec<String>,
@@ -78,35 +68,38 @@ struct Search<'a> {
 /// The folder `data`. DOMjudge's oldest layout has none, but pairs at the top.
 pub(super) fn find(
     spec: &mut Spec,
+    notes: &mut Notes,
     is_legacy: bool,
     base_flags: Vec<String>,
 ) -> Result<Option<Folder>> {
     let data = spec.testdata.clone();
     let mut setup = CaseSetup { checker_arguments: base_flags.clone(), ..CaseSetup::default() };
-    let mut search =
-        Search { spec, is_legacy, base_flags, open_groups: Vec::new(), entries_seen: 0 };
-    search
+    let mut reader =
+        DataReader { spec, notes, is_legacy, base_flags, open_groups: Vec::new(), entries_seen: 0 };
+    reader
         .set_comparison(&mut setup)
         .with_context(|| data.with_file_name(super::MANIFEST).display().to_string())?;
-    let setup = search.inherit(&Arc::new(setup), GROUP_FILES.map(|name| data.join(name)))?;
+    let setup = reader.inherit(&Arc::new(setup), GROUP_FILES.map(|name| data.join(name)))?;
     if !data.exists() && !data.with_file_name(super::MANIFEST).exists() {
-        (spec.testdata, spec.setup) = (above(&data), setup);
+        spec.testdata = above(&data);
+        spec.setup = setup;
         return Ok(None);
     }
-    for stray in pairs::inputs_below(&data, &FOLDERS.map(|name| data.join(name))) {
-        search.spec.left_out.push(LeftOut::new(&stray, Reason::OutsideGroups));
+    for stray in scan::inputs_below(&data, &FOLDERS.map(|name| data.join(name))) {
+        reader.notes.leave_out(&stray, Reason::OutsideGroups);
     }
     let package = above(&data);
-    let outside = pairs::inputs_below(&package, &PARTS.map(|name| package.join(name)));
+    let parts: Vec<_> = PARTS.split(' ').map(|name| package.join(name)).collect();
+    let outside = scan::inputs_below(&package, &parts);
     for stray in outside.iter().filter(|input| pairs::is_in_a_pair(input)) {
-        search.spec.left_out.push(LeftOut::new(stray, Reason::OutsideData));
+        reader.notes.leave_out(stray, Reason::OutsideData);
     }
     let mut groups = Vec::new();
     for name in &FOLDERS[..2] {
-        groups.extend(search.walk(&data.join(name), &setup)?.map(Entry::Folder));
+        groups.extend(reader.walk(&data.join(name), &setup)?.map(Entry::Folder));
     }
-    search.find_probes(&setup)?;
-    let root = search.folder(&data, groups)?;
+    reader.find_probes(&setup)?;
+    let root = reader.folder(&data, groups)?;
     spec.setup = setup;
     Ok(Some(root))
 }
@@ -146,7 +139,7 @@ fn loss_shown_by(path: &Path) -> Option<Loss> {
     Loss::of_compressed(path, |input| ends_in(input, "in"))
 }
 
-impl Search<'_> {
+impl DataReader<'_> {
     fn set_checker(&self, setup: &mut CaseSetup, table: &Table, key: &str) -> Result<()> {
         if table.get(key).is_none() {
             return Ok(());
@@ -173,8 +166,7 @@ impl Search<'_> {
 
     fn set_comparison(&self, setup: &mut CaseSetup) -> Result<()> {
         let spec = &self.spec;
-        let are_ours =
-            spec.checkers.is_empty() && !spec.policy.needs_checker && spec.refusal.is_none();
+        let are_ours = spec.checkers.is_empty() && !spec.policy.needs_checker;
         let flags = if are_ours { &setup.checker_arguments[..] } else { &[] };
         setup.comparison = validator_flags::comparison(flags, self.is_legacy)?;
         Ok(())
@@ -188,7 +180,7 @@ impl Search<'_> {
         let mut inherited = Arc::clone(parent);
         for path in files.into_iter().filter(|path| path.exists()) {
             let table = Table::read(&path, &self.spec.build.constants)?;
-            table.warn_of_unknown_keys(KEYS, &mut self.spec.warnings);
+            table.warn_of_unknown_keys(KEYS, &mut self.notes.warnings);
             let setup = Arc::make_mut(&mut inherited);
             if let Some(arguments) = table.words("args")? {
                 setup.arguments = arguments;
@@ -227,7 +219,7 @@ impl Search<'_> {
             files::children(group)?.iter().filter(|path| listed.binary_search(path).is_err())
         {
             if skipped.is_dir() || skipped.extension().is_some_and(|extension| extension == "in") {
-                self.spec.left_out.push(LeftOut::new(skipped, Reason::ForbiddenName));
+                self.notes.leave_out(skipped, Reason::ForbiddenName);
             }
         }
         let mut members = Vec::new();
@@ -236,7 +228,10 @@ impl Search<'_> {
             if let Some(loss) = loss_shown_by(&path) {
                 if lost.insert(loss.input.clone()) {
                     let Case { name, setup, .. } = self.case(loss.input.clone(), &setup)?;
-                    members.push(Entry::Case(Case { setup, ..loss.into_case(name) }));
+                    members.push(Entry::Case(Case {
+                        setup,
+                        ..loss.into_case(name, &self.notes.alias)
+                    }));
                 }
                 continue;
             }
@@ -246,10 +241,8 @@ impl Search<'_> {
                     members.extend(self.walk(&path, &setup)?.map(Entry::Folder))
                 }
                 Some("in") => members.push(Entry::Case(self.case(path, &setup)?)),
-                _ if naming::is_input_name(&path)
-                    || naming::hints_at_case(files::file_name(&path).as_bytes()) =>
-                {
-                    self.spec.left_out.push(LeftOut::new(&path, Reason::WrongExtension))
+                _ if naming::is_input_name(&path) || naming::hints_at_case(&path) => {
+                    self.notes.leave_out(&path, Reason::WrongExtension)
                 }
                 _ => {}
             }
@@ -260,15 +253,11 @@ impl Search<'_> {
 
     fn folder(&self, path: &Path, entries: Vec<Entry>) -> Result<Folder> {
         let file = GROUP_FILES.iter().map(|name| path.join(name)).rfind(|file| file.exists());
-        Ok(Folder {
-            name: path.strip_prefix(&self.spec.testdata)?.display().to_string(),
-            has_settings: file.is_some(),
-            settings: Table::read(
-                &file.unwrap_or(path.join(GROUP_FILES[0])),
-                &self.spec.build.constants,
-            )?,
-            entries,
-        })
+        let name = path.strip_prefix(&self.spec.testdata)?.display().to_string();
+        let has_settings = file.is_some();
+        let file = file.unwrap_or(path.join(GROUP_FILES[0]));
+        let settings = Table::read(&file, &self.spec.build.constants)?;
+        Ok(Folder { name, settings, has_settings, entries })
     }
 
     fn find_probes(&mut self, setup: &Arc<CaseSetup>) -> Result<()> {
@@ -304,12 +293,7 @@ impl Search<'_> {
         let name = input.strip_prefix(&self.spec.testdata)?.with_extension("");
         let answer =
             Some(input.with_extension("ans")).filter(|answer| answer.symlink_metadata().is_ok());
-        Ok(Case {
-            name: name.display().to_string(),
-            input,
-            answer,
-            fault: None,
-            setup: Some(setup),
-        })
+        let name = name.display().to_string();
+        Ok(Case { name, input, answer, fault: None, setup: Some(setup) })
     }
 }

@@ -10,6 +10,7 @@ use super::domjudge::{INI, Ini};
 use crate::files;
 use crate::model::{Bytes, Limits, Warning, seconds, text};
 use crate::problem::formats::yaml::Table;
+use crate::problem::notes::Notes;
 use crate::problem::{Spec, TimeLimit};
 
 const KEYS: &str = "time_limit time_resolution time_multipliers time_multiplier time_safety_margin \
@@ -35,20 +36,18 @@ fn stated_time(path: &Path, stated: Option<&str>) -> Result<Option<Duration>> {
     stated.map(parse).transpose().with_context(|| path.display().to_string())
 }
 
-pub(crate) fn apply(
+pub(super) fn apply(
     manifest: &Table,
     ini: &Ini,
     directory: &Path,
     is_legacy: bool,
     spec: &mut Spec,
+    notes: &mut Notes,
 ) -> Result<()> {
     let limits = manifest.table("limits")?;
-    limits.warn_of_unknown_keys(KEYS, &mut spec.warnings);
-    let memory =
-        |key| Ok::<_, anyhow::Error>(limits.number(key, mebibytes)?.unwrap_or(Bytes::mib(2048)));
-    let time = |key| {
-        Ok::<_, anyhow::Error>(limits.number(key, seconds)?.unwrap_or(Duration::from_secs(60)))
-    };
+    limits.warn_of_unknown_keys(KEYS, &mut notes.warnings);
+    let memory = |key| anyhow::Ok(limits.number(key, mebibytes)?.unwrap_or(Bytes::mib(2048)));
+    let time = |key| anyhow::Ok(limits.number(key, seconds)?.unwrap_or(Duration::from_secs(60)));
     spec.limits.memory = memory("memory")?;
     spec.limits.output = limits.number("output", mebibytes)?.unwrap_or(Bytes::mib(8));
     spec.build.limits = Limits {
@@ -63,13 +62,11 @@ pub(crate) fn apply(
     };
     spec.build.code_limit = limits.number("code", |kib| Ok(Bytes::kib(kib.min(1e9) as u64)))?;
 
-    spec.timeout_margin = Some(match is_legacy {
-        true => limits.number("time_safety_margin", multiplier)?.unwrap_or(2.0),
-        false => limits
-            .table("time_multipliers")?
-            .number("time_limit_to_tle", multiplier)?
-            .unwrap_or(1.5),
-    });
+    let factor = |legacy_key, legacy_default, key, default| match is_legacy {
+        true => anyhow::Ok(limits.number(legacy_key, multiplier)?.unwrap_or(legacy_default)),
+        false => Ok(limits.table("time_multipliers")?.number(key, multiplier)?.unwrap_or(default)),
+    };
+    spec.timeout_margin = Some(factor("time_safety_margin", 2.0, "time_limit_to_tle", 1.5)?);
 
     let dot_file = directory.join(DOT_FILE);
     let dotted =
@@ -81,19 +78,15 @@ pub(crate) fn apply(
     ];
     let mut stated = places.into_iter().filter_map(|(place, time)| Some((place, time?)));
     if let Some((place, time)) = stated.next() {
-        (spec.limits.time, spec.time_limit) = (time, TimeLimit::StatedIn(place));
+        spec.limits.time = time;
+        spec.time_limit = TimeLimit::StatedIn(place);
         for (other, _) in stated.filter(|(_, other)| *other != time) {
             let file = directory.join(other).display().to_string();
-            spec.warnings.push(Warning::TimeLimitsDiffer { file, used: place });
+            notes.warnings.push(Warning::TimeLimitsDiffer { file, used: place });
         }
         return Ok(());
     }
-    let multiplier = match is_legacy {
-        true => limits.number("time_multiplier", multiplier)?.unwrap_or(5.0),
-        false => {
-            limits.table("time_multipliers")?.number("ac_to_time_limit", multiplier)?.unwrap_or(2.0)
-        }
-    };
+    let multiplier = factor("time_multiplier", 5.0, "ac_to_time_limit", 2.0)?;
     let step = limits.number("time_resolution", seconds)?.unwrap_or(Duration::from_secs(1));
     spec.time_limit = TimeLimit::Derived { multiplier, step };
     Ok(())

@@ -8,6 +8,7 @@ mod submissions;
 mod validator_flags;
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
@@ -17,8 +18,9 @@ use domjudge::Ini;
 use super::yaml::{Table, Value};
 use super::{Format, package};
 use crate::files;
-use crate::model::scoring::{Aggregate, Scoring};
-use crate::model::{Constants, LeftOut, Protocol, Reason, Warning, text};
+use crate::model::scoring::{Aggregate, Group, Scoring};
+use crate::model::{Constants, Protocol, Reason, Warning, text};
+use crate::problem::notes::Notes;
 use crate::problem::{Spec, Task};
 
 const MANIFEST: &str = "problem.yaml";
@@ -54,10 +56,9 @@ fn programs(folder: &Path) -> Result<Vec<PathBuf>> {
         return Ok(vec![folder.to_owned()]);
     }
     let is_aside = |path: &PathBuf| {
-        path.ends_with("__pycache__")
-            || path.extension().is_some_and(|ending| {
-                ["h", "hpp", "md", "txt"].iter().any(|other| ending == *other)
-            })
+        let is_note =
+            |ending: &OsStr| ["h", "hpp", "md", "txt"].iter().any(|other| ending == *other);
+        path.ends_with("__pycache__") || path.extension().is_some_and(is_note)
     };
     Ok(entries(folder)?.into_iter().filter(|path| !is_aside(path)).collect())
 }
@@ -94,10 +95,10 @@ fn constants(manifest: &Table) -> Result<Constants> {
     Ok(Constants(constants))
 }
 
-fn open(directory: &Path) -> Result<Spec> {
+fn open(directory: &Path, notes: &mut Notes) -> Result<Spec> {
     let mut spec = package::defaults(directory, directory.join("data"));
     let manifest = Table::read(&directory.join(MANIFEST), &Constants::default())?;
-    manifest.warn_of_unknown_keys(KEYS, &mut spec.warnings);
+    manifest.warn_of_unknown_keys(KEYS, &mut notes.warnings);
     let is_legacy = match manifest.text("problem_format_version")? {
         None | Some("legacy" | "legacy-icpc" | "icpc-legacy") => true,
         Some("draft" | "2023-07" | "2023-07-draft" | "2025-09" | "2025-09-draft") => false,
@@ -118,7 +119,7 @@ fn open(directory: &Path) -> Result<Spec> {
     spec.build.links_statically = true;
     spec.build.included = Some(directory.join("include"));
     let ini = Ini::read(directory)?;
-    limits::apply(&manifest, &ini, directory, is_legacy, &mut spec)?;
+    limits::apply(&manifest, &ini, directory, is_legacy, &mut spec, notes)?;
 
     let kinds = kinds(&manifest, &ini)?;
     let is = |kind: &str| kinds.iter().any(|other| other == kind);
@@ -126,7 +127,7 @@ fn open(directory: &Path) -> Result<Spec> {
     spec.checkers = output_validators(directory)?;
     if let Some(checker) = spec.checkers.first().filter(|_| is_legacy && !spec.policy.needs_checker)
     {
-        spec.warnings.push(Warning::UndeclaredChecker {
+        notes.warnings.push(Warning::UndeclaredChecker {
             checker: checker.display().to_string(),
             manifest: manifest.to_string(),
         });
@@ -135,18 +136,19 @@ fn open(directory: &Path) -> Result<Spec> {
         spec.validators.extend(programs(&directory.join(folder))?);
     }
     let flags = manifest.words("validator_flags")?.unwrap_or_else(|| ini.validator_flags());
-    if let Some(mut data) = cases::find(&mut spec, is_legacy, flags)? {
-        find_static_validator(directory, &mut data, &mut spec)?;
+    if let Some(mut data) = cases::find(&mut spec, notes, is_legacy, flags)? {
+        spec.static_validator = static_validator(directory, &mut data, notes)?;
         if is("scoring") || is("score") {
-            let is_legacy = is_legacy || scoring::has_legacy_keys(&data);
-            let checker_scores = is("score");
-            find_scoring(
-                directory,
-                &manifest,
-                &mut data,
-                is_legacy.then_some(checker_scores),
-                &mut spec,
-            )?;
+            let scores_as_legacy = is_legacy || scoring::has_legacy_keys(&data);
+            let root = if scores_as_legacy {
+                let settings = data.settings.clone();
+                scoring::legacy(&mut data, &settings, is("score"))?
+            } else {
+                scoring::modern(&mut data)?
+            };
+            spec.policy.is_strict_about_scores = !scores_as_legacy;
+            spec.aggregator = aggregator(directory, &root)?;
+            spec.scoring = Some(Scoring { root, is_minimised: is_minimised(&manifest)? });
         }
         spec.listed = Some(data.cases().into_iter().map(|case| case.clone()).collect());
     }
@@ -158,25 +160,15 @@ fn open(directory: &Path) -> Result<Spec> {
 
 /// The words of `type` and `validation`.
 fn kinds(manifest: &Table, ini: &Ini) -> Result<Vec<String>> {
-    const KNOWN: [&str; 8] = [
-        "pass-fail",
-        "scoring",
-        "interactive",
-        "multi-pass",
-        "submit-answer",
-        "default",
-        "custom",
-        "score",
-    ];
+    const KNOWN: &str =
+        "pass-fail scoring interactive multi-pass submit-answer default custom score";
     let mut kinds = manifest.words("type")?.unwrap_or_default();
     kinds.extend(manifest.words("validation")?.unwrap_or_default());
     kinds.extend(ini.calls_for_validator().then(|| "custom".into()));
     kinds.extend(ini.is_interactive().then(|| "interactive".into()));
-    if let Some(kind) = kinds.iter().find(|kind| !KNOWN.contains(&kind.as_str())) {
-        bail!(
-            "{manifest}: unknown problem type or validation `{kind}`{}",
-            text::suggestion(kind, KNOWN)
-        );
+    if let Some(kind) = kinds.iter().find(|kind| !KNOWN.split(' ').any(|known| known == *kind)) {
+        let hint = text::suggestion(kind, KNOWN.split(' '));
+        bail!("{manifest}: unknown problem type or validation `{kind}`{hint}");
     }
     Ok(kinds)
 }
@@ -203,50 +195,45 @@ fn task(manifest: &Table, kinds: &[String], checkers: &mut Vec<PathBuf>) -> Resu
     Ok(task.with_interactor(checkers.pop_if(|_| is("interactive"))))
 }
 
-fn find_static_validator(directory: &Path, data: &mut Folder, spec: &mut Spec) -> Result<()> {
+fn static_validator(
+    directory: &Path,
+    data: &mut Folder,
+    notes: &mut Notes,
+) -> Result<Option<PathBuf>> {
     let folder = directory.join("static_validator");
-    match (scoring::add_static_cases(data)?, own_program(&folder)?) {
-        (true, None) => bail!(
-            "{}: a group has a static_validation_score, but there is no such program",
-            folder.display()
-        ),
-        (false, Some(_)) => {
-            spec.left_out.push(LeftOut::new(&folder, Reason::UnusedStaticValidator))
-        }
-        (_, program) => spec.static_validator = program,
+    let (is_used, mut program) = (scoring::add_static_cases(data)?, own_program(&folder)?);
+    ensure!(
+        program.is_some() || !is_used,
+        "{}: a group has a static_validation_score, but there is no such program",
+        folder.display()
+    );
+    if !is_used && program.take().is_some() {
+        notes.leave_out(folder, Reason::UnusedStaticValidator);
     }
-    Ok(())
+    Ok(program)
 }
 
-/// `legacy` is there for the legacy way, and says whether the output validator gives the scores.
-fn find_scoring(
-    directory: &Path,
-    manifest: &Table,
-    data: &mut Folder,
-    legacy: Option<bool>,
-    spec: &mut Spec,
-) -> Result<()> {
-    let root = match legacy {
-        Some(checker_scores) => scoring::legacy(data, &data.settings.clone(), checker_scores)?,
-        None => scoring::modern(data)?,
-    };
-    if root.all().iter().any(|group| matches!(group.aggregate, Aggregate::Custom(_))) {
-        let graders = programs(&directory.join("graders"))?;
-        ensure!(
-            graders.len() == 1,
-            "{}: `grading: custom` needs exactly one program here",
-            directory.join("graders").display()
-        );
-        spec.aggregator = graders.into_iter().next();
+/// The program that `grading: custom` asks for.
+fn aggregator(directory: &Path, root: &Group) -> Result<Option<PathBuf>> {
+    if !root.all().iter().any(|group| matches!(group.aggregate, Aggregate::Custom(_))) {
+        return Ok(None);
     }
-    let goal =
-        manifest.table(if manifest.get("grading").is_some() { "grading" } else { "scoring" })?;
-    let is_minimised = match goal.text("objective")? {
-        None | Some("max") => false,
-        Some("min") => true,
+    let folder = directory.join("graders");
+    let mut graders = programs(&folder)?;
+    ensure!(
+        graders.len() == 1,
+        "{}: `grading: custom` needs exactly one program here",
+        folder.display()
+    );
+    Ok(graders.pop())
+}
+
+fn is_minimised(manifest: &Table) -> Result<bool> {
+    let key = if manifest.get("grading").is_some() { "grading" } else { "scoring" };
+    let goal = manifest.table(key)?;
+    match goal.text("objective")? {
+        None | Some("max") => Ok(false),
+        Some("min") => Ok(true),
         Some(other) => bail!("{goal}: objective: expected max or min, found `{other}`"),
-    };
-    spec.policy.is_strict_about_scores = legacy.is_none();
-    spec.scoring = Some(Scoring { root, is_minimised });
-    Ok(())
+    }
 }

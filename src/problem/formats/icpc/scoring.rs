@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::cases::{Entry, Folder};
 use crate::model::scoring::{self, Accepts, Aggregate, Group, Member, OnReject, Worth};
@@ -23,11 +23,9 @@ fn finite(number: f64) -> Result<f64> {
 
 /// Some drafts of the newer format still score in the legacy way.
 pub(super) fn has_legacy_keys(folder: &Folder) -> bool {
+    let has_them = |entry: &Entry| matches!(entry, Entry::Folder(inner) if has_legacy_keys(inner));
     LEGACY_KEYS.iter().any(|key| folder.settings.get(key).is_some())
-        || folder
-            .entries
-            .iter()
-            .any(|entry| matches!(entry, Entry::Folder(inner) if has_legacy_keys(inner)))
+        || folder.entries.iter().any(has_them)
 }
 
 fn legacy_range(settings: &Table) -> Result<[Option<f64>; 2]> {
@@ -82,7 +80,7 @@ pub(super) fn legacy(folder: &mut Folder, parent: &Table, checker_scores: bool) 
             Entry::Case(case) => {
                 set_worth(case, Some(worth));
                 best_scores.push(worth.most.map(|most| most.max(worth.rejected)));
-                group.members.push(Member::Case(case.name.clone()));
+                group.members.push(case.as_member());
             }
             Entry::Folder(inner) => {
                 let inner = legacy(inner, &settings, checker_scores)?;
@@ -102,10 +100,8 @@ pub(super) fn legacy(folder: &mut Folder, parent: &Table, checker_scores: bool) 
         Some("custom") => group.aggregate = Aggregate::Custom(flags),
         Some(other) => bail!("{settings}: grading: expected default or custom, found `{other}`"),
     }
-    let best = best_scores
-        .into_iter()
-        .collect::<Option<Vec<_>>>()
-        .and_then(|scores| group.aggregate.of(&scores, true));
+    let best_scores: Option<Vec<_>> = best_scores.into_iter().collect();
+    let best = best_scores.and_then(|scores| group.aggregate.of(&scores, true));
     // An inherited range says little about a part, so the cases' own worth may bound it better.
     let is_inherited = folder.settings.get("range").is_none();
     group.max_score = match (stated_max, best.map(scoring::rounded)) {
@@ -191,11 +187,9 @@ fn modern_group(folder: &mut Folder, is_bounded: bool) -> Result<Group> {
         count == 0 || group.members.is_empty(),
         "{settings}: `secret` holds both groups and loose cases"
     );
-    let shared =
-        max_score.map(|most| scoring::points(most - static_score.unwrap_or(0.0))).transpose();
-    let shared = shared
-        .ok()
-        .with_context(|| format!("{settings}: static_validation_score is above max_score"))?;
+    let shared = max_score.map(|most| most - static_score.unwrap_or(0.0));
+    let is_negative = shared.is_some_and(|points| points < 0.0);
+    ensure!(!is_negative, "{settings}: static_validation_score is above max_score");
     for case in cases {
         let most = match group.aggregate {
             Aggregate::AllOrNothing => Some(0.0),
@@ -204,7 +198,7 @@ fn modern_group(folder: &mut Folder, is_bounded: bool) -> Result<Group> {
             _ => max_score,
         };
         set_worth(case, Some(Worth { most, allows_part: !is_pass_fail, ..Worth::up_to(0.0) }));
-        group.members.push(Member::Case(case.name.clone()));
+        group.members.push(case.as_member());
     }
     Ok(group)
 }
@@ -224,7 +218,7 @@ pub(super) fn modern(data: &mut Folder) -> Result<Group> {
                 for case in other.cases() {
                     // The validator cannot tell a sample from other cases, and may score it.
                     set_worth(case, Some(Worth { is_measure: true, ..Worth::up_to(0.0) }));
-                    sample.members.push(Member::Case(case.name.clone()));
+                    sample.members.push(case.as_member());
                 }
             }
             Entry::Case(_) => {}

@@ -29,8 +29,7 @@ fn glob(pattern: &str, table: &Table) -> Result<GlobMatcher> {
         depth = (depth + u32::from(mark == "{")).saturating_sub(u32::from(mark == "}"));
     }
     let built = GlobBuilder::new(&tight).literal_separator(true).empty_alternates(true).build();
-    let glob = built.with_context(|| table.to_string())?;
-    examples::matcher(glob).with_context(|| table.to_string())
+    examples::matcher(built).with_context(|| table.to_string())
 }
 
 fn verdicts(table: &Table, key: &str) -> Result<Option<Vec<Verdict>>> {
@@ -61,10 +60,8 @@ fn apply_rule(
     }
     if let Some(stated) = table.words("score")? {
         let numbers: Vec<_> = stated.iter().map(|word| word.parse().unwrap_or(f64::NAN)).collect();
-        example.scores.push(
-            ExpectedScore::new(scope.clone(), &numbers)
-                .with_context(|| format!("{table}: score"))?,
-        );
+        let score = ExpectedScore::new(scope.clone(), &numbers);
+        example.scores.push(score.with_context(|| format!("{table}: score"))?);
     }
     let bound = match table.text("use_for_time_limit")? {
         None | Some("true") => return Ok(()),
@@ -106,8 +103,9 @@ fn find_faults(entry: &Table, spec: &mut Spec) -> Result<()> {
     };
     for (key, value) in entry.entries() {
         let is_known = RULE_KEYS.iter().chain(&SUBMISSION_KEYS).any(|known| known == key);
-        spec.faults
-            .extend((!is_known && !matches!(value, Value::Map(_))).then(|| unknown(entry, key)));
+        if !is_known && !matches!(value, Value::Map(_)) {
+            spec.faults.push(unknown(entry, key));
+        }
     }
     for (scope, rule) in scoped_rules(entry)? {
         let keys = rule.entries().iter().filter(|(key, _)| !RULE_KEYS.contains(&key.as_str()));
@@ -122,15 +120,13 @@ fn find_faults(entry: &Table, spec: &mut Spec) -> Result<()> {
 pub(super) fn read(directory: &Path, is_legacy: bool, spec: &mut Spec) -> Result<Vec<Example>> {
     let root = directory.join("submissions");
     let mut examples = examples::by_folder(&root, is_legacy)?;
-    for example in
-        examples.iter_mut().filter(|example| !CLASSIC_FOLDERS.contains(&example.folder()))
-    {
-        if let Some(listed) = domjudge::expected_results(&example.path) {
+    for example in &mut examples {
+        if !CLASSIC_FOLDERS.contains(&example.folder())
+            && let Some(listed) = domjudge::expected_results(&example.path)
+        {
             example.expectations.clear();
             example.overall = listed;
         }
-    }
-    for example in &mut examples {
         let stated = domjudge::expected_score(&example.path);
         example.scores.extend(stated.and_then(|score| ExpectedScore::new(None, &[score]).ok()));
     }

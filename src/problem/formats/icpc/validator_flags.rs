@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::model::{Comparison, Layout, Tolerance};
 
-pub(crate) fn comparison(arguments: &[String], is_legacy: bool) -> Result<Comparison> {
+pub(super) fn comparison(arguments: &[String], is_legacy: bool) -> Result<Comparison> {
     let mut rules = Comparison { layout: Layout::Tokens, ignore_case: true, tolerance: None };
     let mut arguments = arguments.iter();
     while let Some(flag) = arguments.next() {
