@@ -13,8 +13,6 @@ pub(crate) enum Warning {
     NoScore { problem: String },
     #[strum(to_string = "in no group of {problem}, so worth no points: {cases}")]
     UngroupedCases { problem: String, cases: String },
-    #[strum(to_string = "{problem}: `{pattern}` in the group `{group}` matches no case")]
-    IdlePattern { problem: String, group: String, pattern: String },
     #[strum(to_string = "{place}: unknown key `{key}` is ignored{hint}")]
     UnknownKey { place: String, key: String, hint: String },
     #[strum(to_string = "{checker} is used, although {manifest} lacks `validation: custom`")]

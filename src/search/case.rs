@@ -1,5 +1,6 @@
 //! Finds the first case that a submission fails, and shrinks that.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -41,18 +42,17 @@ pub(crate) fn suggest_shrinking(report: &mut Report, plan: &Plan) {
 }
 
 /// Whether `judge shrink` is likely to work on a source's failure. It builds and runs nothing.
-fn can_shrink(
-    problem: &Problem,
-    source: Option<&std::path::PathBuf>,
-    case: &Case,
-    verdict: Verdict,
-) -> bool {
+fn can_shrink(problem: &Problem, source: Option<&PathBuf>, case: &Case, verdict: Verdict) -> bool {
     let spec = &problem.spec;
-    let can_rule = || {
-        spec.solver.is_some()
-            || spec.reference.as_ref().is_some_and(|path| Some(path) != source)
-            || !spec.needs_answers()
-            || !accepted(problem, &Vec::from_iter(source)).is_empty()
+    let can_rule = match verdict {
+        Verdict::Rte | Verdict::Mle | Verdict::Ole => true,
+        Verdict::Wa => {
+            spec.solver.is_some()
+                || spec.reference.as_ref().is_some_and(|path| Some(path) != source)
+                || !spec.needs_answers()
+                || !accepted(problem, source.as_slice()).is_empty()
+        }
+        _ => false,
     };
     let has_shape = || {
         let is_small = |case| shapes::size_of(case).is_some_and(|size| size <= GLANCE.0);
@@ -60,15 +60,12 @@ fn can_shrink(
             || shapes::inputs(problem, &problem.cases, GLANCE)
                 .is_ok_and(|(inputs, _)| shape::has_layout(&inputs))
     };
-    (matches!(verdict, Verdict::Rte | Verdict::Mle | Verdict::Ole)
-        || verdict == Verdict::Wa && can_rule())
+    let is_described = spec.solver.is_some() || spec.shape.is_some() || !spec.validators.is_empty();
+    can_rule
         && !matches!(spec.task, Task::OutputOnly)
         && shapes::size_of(case)
             .is_some_and(|size| (WORTH_SHRINKING..=LARGEST_INPUT.0).contains(&size))
-        && (spec.solver.is_some()
-            || spec.shape.is_some()
-            || !spec.validators.is_empty()
-            || has_shape())
+        && (is_described || has_shape())
 }
 
 struct Scan<'a> {

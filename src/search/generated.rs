@@ -2,12 +2,12 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 
-use super::driver::{self, Drawn, Predicate, Search, Source, Unusable};
+use super::driver::{self, Drawn, Predicate, Source, Sweep, Unusable};
 use super::generator::Generator;
-use super::lab::Lab;
-use super::oracle::{NO_ORACLE, PATIENCE};
+use super::lab::{Lab, PATIENCE};
+use super::oracle::NO_ORACLE;
 use super::reduce::{FoundIn, reduce};
 use super::{Failure, Outcome, Request, shapes};
 use crate::engine::{Jury, Prepared};
@@ -27,7 +27,7 @@ pub(crate) struct Bounds {
     pub time: Duration,
 }
 
-fn find(lab: &Lab, source: &impl Source, bounds: Bounds) -> Search<Failure> {
+fn find(lab: &Lab, source: &impl Source, bounds: Bounds) -> Sweep<Failure> {
     let _activity = lab.engine.begin("trying inputs", None);
     let deadline = Instant::now() + bounds.time;
     driver::find(lab.engine, source, 0..bounds.inputs, deadline, |input| lab.test(input))
@@ -36,7 +36,7 @@ fn find(lab: &Lab, source: &impl Source, bounds: Bounds) -> Search<Failure> {
 fn by_generator(request: &Request, lab: Lab, bounds: Bounds) -> Result<Outcome> {
     let generator = &Generator::new(Jury::new(lab.engine, lab.referee)?, request.seed);
     generator.check_use_of_seed(lab.engine);
-    let Search { end, tried, .. } = find(&lab, generator, bounds);
+    let Sweep { end, tried, .. } = find(&lab, generator, bounds);
     let Some(first) = end.transpose()? else {
         generator.check_variety(lab.engine, tried);
         return Ok(Outcome::Passed { tried, inferred_shape: None });
@@ -45,8 +45,8 @@ fn by_generator(request: &Request, lab: Lab, bounds: Bounds) -> Result<Outcome> 
 }
 
 /// Most inputs of a wrong shape break the reference, and the few that pass prove little.
-fn account_for_unusable(search: &Search<Failure>, lab: &Lab, shape: &Shape) -> Result<()> {
-    let Search { tried, unusable, .. } = *search;
+fn account_for_unusable(search: &Sweep<Failure>, lab: &Lab, shape: &Shape) -> Result<()> {
+    let Sweep { tried, unusable, .. } = *search;
     let Some(Unusable { start, cause, .. }) = &search.first_unusable else { return Ok(()) };
     lab.engine.cancel().check()?;
     let summary = format!(
@@ -121,13 +121,11 @@ fn search(request: &Request, prepared: &Prepared, bounds: Bounds) -> Result<Outc
     let mut shape = None;
     if !has_generator {
         shape = shapes::shape_with(request, &[], &|| engine.cancel().is_requested())?;
-        match shape {
-            Some(_) => {}
-            None if request.problem.cases.is_empty() => {
-                bail!("there are no cases to take a shape from, so {NO_INPUTS}")
-            }
-            None => bail!("no shape explains the cases, so {NO_INPUTS}"),
-        }
+        let why = match request.problem.cases.is_empty() {
+            true => "there are no cases to take a shape from",
+            false => "no shape explains the cases",
+        };
+        ensure!(shape.is_some(), "{why}, so {NO_INPUTS}");
     }
     shapes::check_stated(request)?;
     lab.find_oracle(request, prepared, &[], !lab.is_validated() && spec.generator.is_none())?;

@@ -1,9 +1,9 @@
 //! Inputs from a generator program, or from a bundled problem's own generator.
 
 use std::collections::HashSet;
-use std::sync::{Mutex, PoisonError};
 
 use anyhow::Error;
+use parking_lot::Mutex;
 
 use super::driver::{Miss, Source, size_of_input};
 use crate::engine::{Engine, Jury};
@@ -23,7 +23,7 @@ impl Source for Generator<'_> {
         let size = size_of_input(self.seed, index, FULL_SIZE);
         let input = self.jury.input(self.seed, index, size, &[]).map_err(Miss::Trouble)?;
         if index < COMPARED {
-            self.seen.lock().unwrap_or_else(PoisonError::into_inner).insert(blake3::hash(&input));
+            self.seen.lock().insert(blake3::hash(&input));
         }
         Ok(input)
     }
@@ -56,9 +56,8 @@ impl<'a> Generator<'a> {
         if !self.jury.has_generator_program() {
             return;
         }
-        let [first, again, others @ ..] = &self.inputs(engine, &[0, 0, 1, 2, 3])[..] else {
-            return;
-        };
+        let inputs = self.inputs(engine, &[0, 0, 1, 2, 3]);
+        let [first, again, others @ ..] = &inputs[..] else { return };
         if others.len() < 3 {
             return;
         }
@@ -70,7 +69,7 @@ impl<'a> Generator<'a> {
     }
 
     pub(super) fn check_variety(&self, engine: &Engine, tried: u64) {
-        let different = self.seen.lock().unwrap_or_else(PoisonError::into_inner).len() as u64;
+        let different = self.seen.lock().len() as u64;
         let tried = tried.min(COMPARED);
         if self.jury.has_generator_program() && different > 1 && different * 4 <= tried {
             engine.warn(&format!(

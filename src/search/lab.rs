@@ -8,13 +8,15 @@ use std::time::{Duration, Instant};
 use anyhow::anyhow;
 
 use super::driver::{Miss, Predicate};
-use super::oracle::PATIENCE;
+
 use super::{Failure, Request, validators};
 use crate::engine::{Engine, Event, Jury};
 use crate::execute::{Data, LimitedProgram, Referee, Runner, Trial};
 use crate::model::{CaseResult, Crash, Limits, Verdict};
 use crate::problem::CaseSetup;
 
+/// A reference that takes longer on a case is taken for a brute force, which only small inputs suit.
+pub(super) const PATIENCE: Duration = Duration::from_secs(2);
 /// Of a crash, a slow reference sees only inputs up to this size.
 const QUICKLY_ANSWERED: usize = 2 << 10;
 
@@ -117,11 +119,8 @@ impl<'a> Lab<'a> {
     }
 
     pub(super) fn with_time(&self, limited: &LimitedProgram, time: Duration) -> LimitedProgram {
-        LimitedProgram::new(
-            limited.program.clone(),
-            self.referee.spec,
-            Limits { time, ..limited.limits },
-        )
+        let limits = Limits { time, ..limited.limits };
+        LimitedProgram::new(limited.program.clone(), self.referee.spec, limits)
     }
 
     pub(super) fn limit_reference(&mut self, time: Duration) {
@@ -193,12 +192,12 @@ impl<'a> Lab<'a> {
     /// A checker that rejects the answer itself would reject anything.
     fn confirm(&self, failure: &Failure) -> Result<(), Miss> {
         let trial = self.trial(&failure.input, failure.answer.as_deref());
-        let must_pass = |who: &str, result: CaseResult| match result.verdict {
-            Verdict::Ac | Verdict::Unchecked => Ok(()),
-            verdict => Err(Miss::Unusable(anyhow!(
-                "{who} gets {verdict} too: {}",
-                result.message.unwrap_or_default()
-            ))),
+        let must_pass = |who: &str, result: CaseResult| {
+            let (verdict, message) = (result.verdict, result.message.unwrap_or_default());
+            match verdict {
+                Verdict::Ac | Verdict::Unchecked => Ok(()),
+                _ => Err(Miss::Unusable(anyhow!("{who} gets {verdict} too: {message}"))),
+            }
         };
         if let Some(answer) = &failure.answer
             && !self.referee.checkers.is_empty()
@@ -207,12 +206,8 @@ impl<'a> Lab<'a> {
             let ruling = ruling.map_err(|error| self.blame_for(error, &failure.input))?;
             must_pass("the reference", ruling)?;
         }
-        match &self.witness {
-            Some(witness) => {
-                must_pass("an accepted submission", self.referee.judge(witness, &trial))
-            }
-            None => Ok(()),
-        }
+        let Some(witness) = &self.witness else { return Ok(()) };
+        must_pass("an accepted submission", self.referee.judge(witness, &trial))
     }
 }
 

@@ -6,23 +6,22 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use super::lab::Lab;
+use super::lab::{Lab, PATIENCE};
 use super::shapes::size_of;
 use super::{Failure, ReferenceFault, Request};
 use crate::engine::{Assignment, Prepared, SourceCode, Submission, Suspect};
 use crate::execute::{Data, LimitedProgram, Runner, Trial};
 use crate::files;
 use crate::language::Languages;
-use crate::model::{Bytes, Family, Limits, Verdict, text};
+use crate::model::{Bytes, CaseResult, Family, Limits, Verdict, text};
 use crate::problem::{Case, Example, Problem};
 
 /// So many of the smallest cases try a reference.
 const TRIED_CASES: usize = 3;
 const SMALL_CASE: Bytes = Bytes::kib(64);
-/// A reference that takes longer on a case is taken for a brute force, which only small inputs suit.
-pub(super) const PATIENCE: Duration = Duration::from_secs(2);
 /// A checker is tried without answers on this many cases, of up to this size.
-const CHECKED_CASES: (usize, Bytes) = (60, Bytes::mib(1));
+const CHECKED_CASES: usize = 60;
+const CHECKED_SIZE: Bytes = Bytes::mib(1);
 
 pub(super) const NO_ORACLE: &str = "nothing gives the right answers: give --reference SOURCE, \
     or put a right program in the problem's submissions/accepted";
@@ -32,7 +31,7 @@ fn slowness(time: Duration) -> u32 {
     (time.as_millis() / 50 + 1).ilog2()
 }
 
-fn small_cases(request: &Request, (most, largest): (usize, Bytes)) -> Vec<Case> {
+fn small_cases(request: &Request, most: usize, largest: Bytes) -> Vec<Case> {
     let small = request.smallest_cases().iter().take_while(|case| size_of(case) <= Some(largest.0));
     let can_be_judged =
         |case: &&Case| case.answer.is_some() || !request.problem.spec.needs_answers();
@@ -56,7 +55,7 @@ impl Lab<'_> {
     pub(super) fn check_reference(&self, case: &Case) -> Result<bool> {
         let Some(reference) = &self.jury.reference else { return Ok(true) };
         let runner = Runner::Program(self.with_time(reference, PATIENCE).into());
-        let result = self.referee.judge(&runner, &Trial::of(self.referee.spec, case));
+        let result = self.judge_case(&runner, case);
         ensure!(
             result.verdict != Verdict::Wa,
             "the reference {} gets WA on {}: {}",
@@ -78,20 +77,20 @@ impl Lab<'_> {
             Some(example) if self.chosen_reference.is_some() => Submission::of_example(example),
             _ => Submission::Source(SourceCode { path: path.clone(), ..SourceCode::default() }),
         };
+        let time = spec.helper_limits.time.max(spec.limits.time);
         let suspect = Suspect {
             referee: self.referee,
             submission: &submission,
             trial: self.trial(&failure.input, failure.answer.as_deref()),
             // It ended cleanly, and its answer is what is in doubt.
             verdict: Verdict::Wa,
-            limits: Limits {
-                time: spec.helper_limits.time.max(spec.limits.time),
-                ..reference.limits
-            },
+            limits: Limits { time, ..reference.limits },
         };
         let diagnosis = self.engine.diagnose(&[suspect])?.remove(0);
-        let is_at_fault = diagnosis.cause().is_some();
-        Ok(is_at_fault.then(|| ReferenceFault {
+        if diagnosis.cause().is_none() {
+            return Ok(None);
+        }
+        Ok(Some(ReferenceFault {
             reference: path.clone(),
             input: failure.input.clone(),
             diagnosis,
@@ -100,10 +99,12 @@ impl Lab<'_> {
 
     /// The CPU time of `runner` on `cases`, if it passes them.
     fn time_on(&self, runner: &Runner, cases: &[Case]) -> Option<Duration> {
-        let results = cases
-            .iter()
-            .map(|case| self.referee.judge(runner, &Trial::of(self.referee.spec, case)));
+        let results = cases.iter().map(|case| self.judge_case(runner, case));
         results.map(|result| (result.verdict == Verdict::Ac).then_some(result.usage.cpu)).sum()
+    }
+
+    fn judge_case(&self, runner: &Runner, case: &Case) -> CaseResult {
+        self.referee.judge(runner, &Trial::of(self.referee.spec, case))
     }
 
     /// Those of `examples` that pass the small cases, with their times, the quickest first.
@@ -113,7 +114,7 @@ impl Lab<'_> {
         prepared: &Prepared,
         examples: &[&Example],
     ) -> Result<Vec<(Duration, Runner)>> {
-        let cases = small_cases(request, (TRIED_CASES, SMALL_CASE));
+        let cases = small_cases(request, TRIED_CASES, SMALL_CASE);
         let time = self.referee.spec.helper_limits.time.max(prepared.limits.time);
         let submissions: Vec<_> =
             examples.iter().map(|example| Submission::of_example(example)).collect();
@@ -143,21 +144,20 @@ impl Lab<'_> {
         let own =
             if let Submission::Source(code) = request.submission { Some(&code.path) } else { None };
         let taken = Vec::from_iter(own.into_iter().chain(&self.referee.spec.reference));
-        let (native, others): (Vec<_>, Vec<_>) =
-            accepted(request.problem, &taken).into_iter().partition(|example| {
-                languages
-                    .of(&example.path)
-                    .is_some_and(|language| matches!(language.family, Family::C | Family::Cpp))
-            });
+        let is_native = |example: &&Example| {
+            let family = languages.of(&example.path).map(|language| language.family);
+            matches!(family, Some(Family::C | Family::Cpp))
+        };
+        let examples = accepted(request.problem, &taken);
+        let (native, others): (Vec<_>, Vec<_>) = examples.into_iter().partition(is_native);
         let with_failing = |(time, runner): (Duration, Runner)| {
             Some((slowness(time + self.time_on(&runner, failing)?), runner))
         };
         let mut chosen = Vec::new();
         for pair in native.chunks(2) {
             if chosen.iter().filter(|(slowness, _)| *slowness == 0).count() < wanted {
-                chosen.extend(
-                    self.ranked(request, prepared, pair)?.into_iter().filter_map(with_failing),
-                );
+                let passing = self.ranked(request, prepared, pair)?.into_iter();
+                chosen.extend(passing.filter_map(with_failing));
             }
         }
         if chosen.len() < wanted {
@@ -176,7 +176,7 @@ impl Lab<'_> {
     /// answer as the output. One that only compares would then accept anything, so it also gets an empty
     /// output and the next case's answer.
     fn judges_without_answers(&self, request: &Request) -> Result<bool> {
-        let (spec, cases) = (self.referee.spec, small_cases(request, CHECKED_CASES));
+        let (spec, cases) = (self.referee.spec, small_cases(request, CHECKED_CASES, CHECKED_SIZE));
         if self.referee.checkers.is_empty() || cases.is_empty() {
             return Ok(false);
         }
@@ -201,7 +201,7 @@ impl Lab<'_> {
     /// A new input has no answer file, so an interactor that reads one would reject anything.
     fn check_interactor(&self, request: &Request) -> Result<()> {
         let runner = self.witness.as_ref().unwrap_or(&self.runner);
-        for case in small_cases(request, (TRIED_CASES, SMALL_CASE)) {
+        for case in small_cases(request, TRIED_CASES, SMALL_CASE) {
             let trial = Trial::of(self.referee.spec, &case);
             let passes = |trial: &Trial| self.referee.judge(runner, trial).verdict == Verdict::Ac;
             ensure!(
@@ -224,25 +224,27 @@ impl Lab<'_> {
         wants_witness: bool,
     ) -> Result<()> {
         let spec = self.referee.spec;
-        let is_plain = spec.task.has_plain_answers();
-        for case in small_cases(request, (TRIED_CASES, SMALL_CASE)).iter().filter(|_| is_plain) {
-            self.check_reference(case)?;
+        if !spec.task.has_plain_answers() {
+            // The reference gives no answers here, but shows that an input can be passed.
+            let reference = self.jury.reference.take();
+            let wanted = usize::from(reference.is_none());
+            let witness = self.quickest(request, prepared, wanted, failing)?.pop().or(reference);
+            self.witness = witness.map(|witness| Runner::Program(witness.into()));
+            return self.check_interactor(request);
         }
-        let lacks_reference = is_plain && !self.jury.can_answer();
-        // An interactor may expect something in the answer file, which a new input has not.
-        let wants_witness = wants_witness && spec.solver.is_none() || !is_plain;
-        let mut witnesses = Vec::from_iter(self.jury.reference.take_if(|_| !is_plain));
+        for case in small_cases(request, TRIED_CASES, SMALL_CASE) {
+            self.check_reference(&case)?;
+        }
+        let lacks_reference = !self.jury.can_answer();
         let wanted =
-            usize::from(lacks_reference) + usize::from(wants_witness && witnesses.is_empty());
+            usize::from(lacks_reference) + usize::from(wants_witness && spec.solver.is_none());
         let mut chosen = self.quickest(request, prepared, wanted, failing)?.into_iter();
-        if lacks_reference {
-            self.jury.reference = chosen.next();
-            self.chosen_reference =
-                self.jury.reference.as_ref().map(|reference| reference.program.path.clone());
+        if lacks_reference && let Some(reference) = chosen.next() {
+            self.chosen_reference = Some(reference.program.path.clone());
+            self.jury.reference = Some(reference);
         }
-        witnesses.extend(chosen);
-        self.witness = witnesses.pop().map(|witness| Runner::Program(witness.into()));
+        self.witness = chosen.next().map(|witness| Runner::Program(witness.into()));
         self.has_empty_answers = !self.can_rule() && self.judges_without_answers(request)?;
-        if is_plain { Ok(()) } else { self.check_interactor(request) }
+        Ok(())
     }
 }

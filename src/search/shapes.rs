@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::Request;
 use crate::files;
@@ -67,11 +67,8 @@ pub(super) fn shape_with<'a>(
     let (inputs, _) = inputs(problem, request.smallest_cases(), QUICK_READING)?;
     let all: Vec<_> = inputs.iter().map(Vec::as_slice).chain(more.iter().copied()).collect();
     let shape = shape::infer_until(&all, is_over);
-    log::debug!(
-        "the shape of {}: {:?}",
-        text::count(all.len(), "input"),
-        shape.as_ref().map(Shape::to_string)
-    );
+    let shown = shape.as_ref().map(Shape::to_string);
+    log::debug!("the shape of {}: {shown:?}", text::count(all.len(), "input"));
     Ok(shape.map(Cow::Owned))
 }
 
@@ -93,17 +90,15 @@ pub(super) fn check_stated(request: &Request) -> Result<()> {
 /// The shape that explains every case, how many those are, and the names of those too large to read.
 pub(crate) fn shape_of_all(problem: &Problem) -> Result<(Shape, usize, Vec<String>)> {
     let (inputs, unread) = inputs(problem, &problem.cases, WHOLE_READING)?;
+    let name = &problem.name;
     ensure!(
         !inputs.is_empty(),
-        "{} has no input of up to {LARGEST_INPUT} to take a shape from",
-        problem.name
+        "{name} has no input of up to {LARGEST_INPUT} to take a shape from"
     );
-    let shape = infer(&inputs.iter().map(Vec::as_slice).collect::<Vec<_>>());
-    let shape = shape.with_context(|| {
-        format!(
-            "no shape explains the inputs of {}; the `shape` key of problem.toml can state one",
-            problem.name
-        )
-    })?;
+    let Some(shape) = infer(&inputs.iter().map(Vec::as_slice).collect::<Vec<_>>()) else {
+        bail!(
+            "no shape explains the inputs of {name}; the `shape` key of problem.toml can state one"
+        );
+    };
     Ok((shape, inputs.len(), unread))
 }

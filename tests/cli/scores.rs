@@ -63,15 +63,18 @@ fn part_of_the_cases_gives_no_score() {
 }
 
 #[test]
-fn a_listed_case_must_be_there_and_an_idle_glob_is_warned_of() {
+fn a_name_or_a_glob_that_matches_no_case_leaves_no_score() {
     let desk = scored();
-    desk.write("p/problem.toml", GROUPS.replace("small/2", "smal/*"))
-        .run("p -c cat")
-        .says("`smal/*` in the group `large` matches no case");
-    desk.write("p/problem.toml", GROUPS.replace("small/2", "smal/2"));
-    let ran =
-        desk.run("p -c cat").exits(2).says("smal/2.in is missing; the group `large` lists it");
-    assert!(ran.json()["runs"][0]["score"].is_null());
+    for listed in ["smal/2", "smal/*", "smal/[12]"] {
+        desk.write("p/problem.toml", GROUPS.replace("small/2", listed));
+        let cause = format!("{listed}.in is missing; the group `large` lists it");
+        let ran = desk.run("p -c cat").exits(2).says(&cause);
+        assert!(ran.json()["runs"][0]["score"].is_null());
+    }
+    for cases in ["p/large p/small p/shares", "p --testdata p"] {
+        let ran = desk.run(&format!("{cases} -c cat")).exits(0).says("gets no score");
+        assert!(ran.json()["runs"][0]["score"].is_null());
+    }
 }
 
 #[test]

@@ -2,10 +2,11 @@
 
 use std::collections::HashSet;
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
+
 use std::time::{Duration, Instant};
 
 use anyhow::Error;
+use parking_lot::Mutex;
 
 use super::{Miss, Predicate, Source, find};
 use crate::engine::Engine;
@@ -15,7 +16,7 @@ use crate::shape::Step;
 const AT_ONCE: usize = 16 << 20;
 
 /// Which of two hits is better.
-pub(in crate::search) trait Score<Hit>: Sync {
+pub(crate) trait Score<Hit>: Sync {
     /// What the input alone tells. An input that is not promising is never tested.
     fn is_promising(&self, _input: &[u8], _best: &Hit) -> bool {
         true
@@ -27,7 +28,7 @@ pub(in crate::search) trait Score<Hit>: Sync {
     }
 }
 
-pub(in crate::search) struct Climber<'a, P: Predicate> {
+pub(crate) struct Climber<'a, P: Predicate> {
     engine: &'a Engine,
     pub predicate: P,
     pub best: P::Hit,
@@ -62,12 +63,7 @@ impl Source for Steps<'_> {
 }
 
 impl<'a, P: Predicate> Climber<'a, P> {
-    pub(in crate::search) fn new(
-        engine: &'a Engine,
-        predicate: P,
-        first: P::Hit,
-        time: Duration,
-    ) -> Self {
+    pub(crate) fn new(engine: &'a Engine, predicate: P, first: P::Hit, time: Duration) -> Self {
         Self {
             engine,
             predicate,
@@ -80,37 +76,38 @@ impl<'a, P: Predicate> Climber<'a, P> {
     }
 
     /// The length of the best input.
-    pub(in crate::search) fn size(&self) -> usize {
+    pub(crate) fn size(&self) -> usize {
         self.best.as_ref().len()
     }
 
-    pub(in crate::search) fn is_over(&self) -> bool {
+    pub(crate) fn is_over(&self) -> bool {
         Instant::now() >= self.deadline || self.engine.cancel().is_requested()
     }
 
     /// Call it before more work, which is then known to be left undone.
-    pub(in crate::search) fn must_stop(&mut self) -> bool {
+    pub(crate) fn must_stop(&mut self) -> bool {
         self.is_cut_short |= self.is_over();
         self.is_cut_short
     }
 
     fn test(&self, input: Vec<u8>, score: &impl Score<P::Hit>) -> Result<P::Hit, Miss> {
-        let misses = || self.misses.lock().unwrap_or_else(PoisonError::into_inner);
         let hash = blake3::hash(&input);
         let breaks_a_character =
             str::from_utf8(&input).is_err() && str::from_utf8(self.best.as_ref()).is_ok();
-        if breaks_a_character || !score.is_promising(&input, &self.best) || misses().contains(&hash)
+        if breaks_a_character
+            || !score.is_promising(&input, &self.best)
+            || self.misses.lock().contains(&hash)
         {
             return Err(Miss::Passed);
         }
         let hit = self.predicate.test(input).inspect_err(|_| {
-            misses().insert(hash);
+            self.misses.lock().insert(hash);
         })?;
         if score.is_better(&hit, &self.best) { Ok(hit) } else { Err(Miss::Passed) }
     }
 
     /// Keeps the first input at `indices` that is a better hit, and returns its index.
-    pub(in crate::search) fn advance(
+    pub(crate) fn advance(
         &mut self,
         score: &impl Score<P::Hit>,
         source: &impl Source,

@@ -10,11 +10,12 @@ mod shrink;
 mod tests;
 
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
+
 use std::time::Instant;
 
 use anyhow::Error;
 pub(super) use climb::{Climber, Score};
+use parking_lot::Mutex;
 pub(super) use shrink::{Gain, READABLE, Structure};
 
 use crate::engine::Engine;
@@ -25,7 +26,7 @@ use crate::shape::{SMALL_SIZE, Shape};
 const SHOWN_LINES: usize = 8;
 
 /// Why an input is no hit.
-pub(super) enum Miss {
+pub(crate) enum Miss {
     /// The predicate is false of it.
     Passed,
     /// It may be invalid, so it shows nothing.
@@ -35,7 +36,7 @@ pub(super) enum Miss {
 }
 
 /// Numbered inputs. The same index always gives the same input.
-pub(super) trait Source: Sync {
+pub(crate) trait Source: Sync {
     fn input(&self, index: u64) -> Result<Vec<u8>, Miss>;
 
     /// Whether all its inputs should be valid, so that an unusable one is trouble.
@@ -54,7 +55,7 @@ pub(super) trait Source: Sync {
     }
 }
 
-pub(super) trait Predicate: Sync {
+pub(crate) trait Predicate: Sync {
     /// An input for which it holds, with whatever was learned on the way.
     type Hit: AsRef<[u8]> + Send + Sync;
 
@@ -64,7 +65,8 @@ pub(super) trait Predicate: Sync {
     fn expect_like(&mut self, _hit: Option<&Self::Hit>) {}
 }
 
-pub(super) struct Search<Hit> {
+/// What one call of [`find`] came to.
+pub(super) struct Sweep<Hit> {
     /// The hit or the trouble that ended it early.
     pub end: Option<Result<Hit, Error>>,
     /// Up to and including the input that ended it.
@@ -88,7 +90,7 @@ pub(super) fn find<Hit: Send>(
     indices: Range<u64>,
     deadline: Instant,
     test: impl Fn(Vec<u8>) -> Result<Hit, Miss> + Sync,
-) -> Search<Hit> {
+) -> Sweep<Hit> {
     let unusable = Mutex::new((0, None::<Unusable>));
     let (end, tried) = engine.first_hit(indices, source.most_at_once(), deadline, |index| {
         let input = source.input(index);
@@ -98,7 +100,7 @@ pub(super) fn find<Hit: Send>(
             Err(Miss::Passed) => None,
             Err(Miss::Unusable(cause)) if !source.is_vouched_for() => {
                 log::debug!("not used: {cause:#}");
-                let (count, first) = &mut *unusable.lock().unwrap_or_else(PoisonError::into_inner);
+                let (count, first) = &mut *unusable.lock();
                 *count += 1;
                 if first.as_ref().is_none_or(|first| index < first.index) {
                     *first = Some(Unusable { index, start, cause });
@@ -110,8 +112,8 @@ pub(super) fn find<Hit: Send>(
             }
         }
     });
-    let (unusable, first_unusable) = unusable.into_inner().unwrap_or_default();
-    Search { end, tried, unusable, first_unusable }
+    let (unusable, first_unusable) = unusable.into_inner();
+    Sweep { end, tried, unusable, first_unusable }
 }
 
 /// The largest size grows with the index. Most inputs stay small, where mistakes show soonest.

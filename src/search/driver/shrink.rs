@@ -5,14 +5,14 @@ use crate::shape::{Effort, Method, Shape, Step, simplicity};
 use crate::solvers::Solver;
 
 /// A person takes in an input of this size at sight. Only for a larger one are the dearer ways tried.
-pub(in crate::search) const READABLE: usize = 200;
+pub(crate) const READABLE: usize = 200;
 /// For a larger one, a validator is asked whether the shape's facts are needed.
 const TINY: usize = 24;
 /// After each effort that leaves the input large.
 const DRAWN_INPUTS: u64 = 200;
 
 /// What an input must gain over the best one.
-pub(in crate::search) enum Gain {
+pub(crate) enum Gain {
     /// Whoever proposes it knows that it is simpler.
     Known,
     Simpler,
@@ -33,7 +33,7 @@ impl<Hit: AsRef<[u8]>> Score<Hit> for Gain {
 }
 
 /// What is known of the inputs.
-pub(in crate::search) struct Structure<'a> {
+pub(crate) struct Structure<'a> {
     pub shape: Option<&'a Shape>,
     /// The shape is a guess and the predicate refuses invalid inputs, so steps may go beyond the shape.
     pub may_stray: bool,
@@ -42,7 +42,7 @@ pub(in crate::search) struct Structure<'a> {
 
 impl<P: Predicate> Climber<'_, P> {
     /// By the steps that a bundled problem has for its own inputs.
-    pub(in crate::search) fn shrink_built_in(&mut self, solver: &dyn Solver) {
+    pub(crate) fn shrink_built_in(&mut self, solver: &dyn Solver) {
         let parse = |input: &[u8]| Some(solver.parse(input).ok()?.simpler());
         while self.climb(&Gain::Known, true, parse, |simpler| steps_to(simpler)) {}
     }
@@ -74,7 +74,7 @@ impl<P: Predicate> Climber<'_, P> {
     }
 
     /// Returns whether the result comes from a drawn input, rather than from the first one.
-    pub(in crate::search) fn shrink(&mut self, structure: &Structure) -> bool {
+    pub(crate) fn shrink(&mut self, structure: &Structure) -> bool {
         let Structure { shape, may_stray, seed } = *structure;
         let looser = shape.filter(|_| may_stray).map(Shape::loosened).unwrap_or_default();
         // Each is for inputs above a size.

@@ -116,7 +116,7 @@ fn the_steps_from_a_large_input_are_made_by_one_worker() {
     let (engine, workers) = (engine(8), Mutex::new(HashSet::new()));
     let mut climber = Climber::new(&engine, Holds(|_: &[u64]| true), vec![b'1'; 20 << 20], AMPLE);
     let note_worker = || {
-        workers.lock().unwrap().insert(std::thread::current().id());
+        workers.lock().insert(std::thread::current().id());
         std::thread::yield_now();
         None
     };
@@ -124,7 +124,7 @@ fn the_steps_from_a_large_input_are_made_by_one_worker() {
     climber.climb(&Gain::Known, false, parse, |step| {
         (0..200).map(|_| Box::new(step) as Step).collect()
     });
-    assert_eq!(workers.lock().unwrap().len(), 1);
+    assert_eq!(workers.lock().len(), 1);
 }
 
 #[test]
