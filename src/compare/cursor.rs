@@ -53,7 +53,8 @@ impl<'a> Cursor<'a> {
             let forgotten = self.at - LONGEST_NUMBER;
             self.origin = self.origin.after(&self.buffer[..forgotten]);
             self.buffer.copy_within(forgotten.., 0);
-            (self.at, self.end) = (self.at - forgotten, self.end - forgotten);
+            self.at -= forgotten;
+            self.end -= forgotten;
         } else if self.end == self.buffer.len() {
             self.buffer.resize(4 * self.end, 0);
         }

@@ -119,7 +119,9 @@ impl<'a> Walk<'a> {
             if !self.pass_token()? {
                 return Ok(Some(Difference::Text));
             }
-            (self.has_seen_token, self.gap, self.token_length) = (true, Gap::default(), 0);
+            self.has_seen_token = true;
+            self.gap = Gap::default();
+            self.token_length = 0;
         }
     }
 
@@ -149,7 +151,8 @@ impl<'a> Walk<'a> {
             let spaces = equal.iter().rev().take_while(|&&byte| is_space(byte)).count();
             let (text, gap) = equal.split_at(equal.len() - spaces);
             if !text.is_empty() {
-                (self.has_seen_token, self.gap) = (true, Gap::default());
+                self.has_seen_token = true;
+                self.gap = Gap::default();
             }
             gap.iter().for_each(|&byte| self.gap.push(byte));
             let last = equal.iter().rev().take(LONGEST_NUMBER + 1);

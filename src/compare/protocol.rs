@@ -1,6 +1,7 @@
 //! What a checker, interactor or validator means by its exit status and its words.
 
 use bstr::ByteSlice;
+use itertools::Itertools;
 
 use crate::model::scoring::Credit;
 use crate::model::{Bridge, Protocol, TestlibPoints, text};
@@ -113,12 +114,12 @@ fn of_dmoj(bridge: Bridge, said: Said) -> Ruling {
         }
         (Bridge::Testlib | Bridge::Coci, _) => of_testlib(said, TestlibPoints::Absolute),
         (_, status @ (0 | 1)) if status == 0 || !has_crashed(said.stderr) => {
-            let lines: Vec<_> = said.stdout.lines().filter(|_| bridge == Bridge::Peg).collect();
-            let mut ratios = lines.windows(2).map(|pair| ratio(pair[0], pair[1]));
+            let mut ratios =
+                said.stdout.lines().tuple_windows().map(|(one, next)| ratio(one, next));
             match ratios.find(|ratio| ratio.is_finite() && *ratio > 0.0) {
-                Some(credit) => Ruling::Accepts(Credit::Fraction(credit)),
-                None if status == 0 => ACCEPTS,
-                None => REJECTS,
+                Some(credit) if bridge == Bridge::Peg => Ruling::Accepts(Credit::Fraction(credit)),
+                _ if status == 0 => ACCEPTS,
+                _ => REJECTS,
             }
         }
         _ => Ruling::Fails(String::new()),

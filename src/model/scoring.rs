@@ -243,3 +243,25 @@ fn check_needs<'a>(
     sound.insert(name);
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn groups_that_cannot_be_scored_are_refused() {
+        let case = || vec![Member::Case("1".into())];
+        let needing =
+            |name, needed: &str| Group { needs: vec![needed.into()], ..Group::new(name, case()) };
+        for (second, complaint) in [
+            (Group::new("small", case()), "two groups are called `small`"),
+            (Group::new("large", Vec::new()).worth(1.0, Aggregate::Min), "has points, but no case"),
+            (needing("large", "smal"), "no group; did you mean `small`?"),
+            (needing("large", "large"), "in a cycle: large → large"),
+        ] {
+            let groups = [Group::new("small", case()), second].map(Member::Group);
+            let error = Scoring::sum(groups.into(), 1.0).check().unwrap_err().to_string();
+            assert!(error.ends_with(complaint), "{error}");
+        }
+    }
+}

@@ -139,6 +139,8 @@ mod tests {
     use super::*;
     use crate::model::Status::*;
     use crate::model::Verdict::*;
+    use crate::model::score::of_compile_error;
+    use crate::model::scoring::Scoring;
 
     #[test]
     fn a_run_has_the_verdict_of_its_first_failure_and_passes_only_whole() {
@@ -153,6 +155,23 @@ mod tests {
             (&[Unchecked], true, Unchecked),
         ] {
             assert_eq!(verdict_of_run(cases.iter().copied(), allow_missing), verdict, "{cases:?}");
+        }
+    }
+
+    #[test]
+    fn groups_change_a_verdict_only_where_their_score_is_known() {
+        let score = of_compile_error(&Scoring::sum(Vec::new(), 1.0));
+        for (by_cases, verdict, points, is_lenient, expected) in [
+            (Wa, Ac, Some(1.0), true, Ac),
+            (Wa, Ac, Some(1.0), false, Wa),
+            (Wa, Ac, None, true, Wa),
+            (Je, Ac, Some(1.0), true, Je),
+            (Ac, Wa, Some(0.0), false, Wa),
+            (Tle, Wa, Some(0.0), false, Tle),
+        ] {
+            let score =
+                Score { total: Mark { verdict, score: points }, is_lenient, ..score.clone() };
+            assert_eq!(verdict_with_score(by_cases, &score), expected, "{by_cases} {score:?}");
         }
     }
 

@@ -5,12 +5,15 @@ use std::str::FromStr;
 use anyhow::{Context, Result, bail};
 use regex_lite::Regex;
 use serde::Serialize;
+use strum::{Display, EnumString};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Display, EnumString)]
+#[strum(serialize_all = "lowercase")]
 pub(crate) enum Scalar {
     Int,
     Long,
     Double,
+    #[strum(serialize = "String")]
     String,
 }
 
@@ -31,13 +34,7 @@ pub(crate) struct Signature {
 impl Type {
     /// The name in a signature, which is also Java's.
     pub(crate) fn name(self) -> String {
-        let scalar = match self.scalar {
-            Scalar::Int => "int",
-            Scalar::Long => "long",
-            Scalar::Double => "double",
-            Scalar::String => "String",
-        };
-        format!("{scalar}{}", if self.array { "[]" } else { "" })
+        format!("{}{}", self.scalar, if self.array { "[]" } else { "" })
     }
 
     /// Reads a type that may be followed by a parameter's name.
@@ -46,13 +43,7 @@ impl Type {
         let Some(parts) = pattern.captures(text.trim()) else {
             bail!("expected int, long, double, String or an array of one, found `{}`", text.trim());
         };
-        let scalar = match &parts[1] {
-            "int" => Scalar::Int,
-            "long" => Scalar::Long,
-            "double" => Scalar::Double,
-            _ => Scalar::String,
-        };
-        Ok(Self { scalar, array: parts.get(2).is_some() })
+        Ok(Self { scalar: parts[1].parse()?, array: parts.get(2).is_some() })
     }
 }
 

@@ -1,12 +1,13 @@
 //! Verdicts, and the exit statuses that they lead to.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
+use strum::{Display, IntoStaticStr};
 
 /// What became of a case or a run. It displays as its code, such as `AC`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
+#[derive(Display, IntoStaticStr)]
+#[strum(serialize_all = "UPPERCASE")]
 pub enum Verdict {
     /// Accepted.
     Ac,
@@ -32,18 +33,7 @@ pub enum Verdict {
 
 impl Verdict {
     pub(crate) fn code(self) -> &'static str {
-        match self {
-            Self::Ac => "AC",
-            Self::Wa => "WA",
-            Self::Tle => "TLE",
-            Self::Mle => "MLE",
-            Self::Ole => "OLE",
-            Self::Rte => "RTE",
-            Self::Ce => "CE",
-            Self::Je => "JE",
-            Self::Unchecked => "UNCHECKED",
-            Self::Skipped => "SKIPPED",
-        }
+        self.into()
     }
 
     pub(crate) fn blames_submission(self) -> bool {
@@ -53,12 +43,6 @@ impl Verdict {
     /// The case went wrong, whoever is at fault.
     pub(crate) fn is_failure(self) -> bool {
         self.blames_submission() || self == Self::Je
-    }
-}
-
-impl fmt::Display for Verdict {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.code())
     }
 }
 

@@ -155,7 +155,8 @@ impl Settings {
         fill(&mut spec.solver, self.solver);
         // A flag's shape or generator takes the place of the problem's generator and its arguments.
         if self.shape.is_some() || self.generator.is_some() {
-            (spec.generator, spec.generator_args) = (path(&self.generator), Vec::new());
+            spec.generator = path(&self.generator);
+            spec.generator_args.clear();
         }
         set(&mut spec.generator_args, self.generator_args.clone());
         fill(&mut spec.shape, self.shape.clone());

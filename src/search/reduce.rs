@@ -146,10 +146,11 @@ impl<'a> Reducer<'a> {
             first_size,
             reduction: if is_cut_short { Reduction::CutShort } else { self.reduction },
             validity,
-            inferred_shape: self
-                .shape
-                .filter(|_| validity == Validity::Samples)
-                .map(Cow::into_owned),
+            inferred_shape: if validity == Validity::Samples {
+                self.shape.map(Cow::into_owned)
+            } else {
+                None
+            },
             is_partly_validated: !lab.is_validated() && !lab.jury.validators.is_empty(),
             chosen_reference: lab.chosen_reference,
         }

@@ -13,12 +13,13 @@ pub(super) enum Expr {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(u8)]
 pub(super) enum Operator {
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    Raise,
+    Add = b'+',
+    Subtract = b'-',
+    Multiply = b'*',
+    Divide = b'/',
+    Raise = b'^',
 }
 
 /// The values around a row.
@@ -46,13 +47,7 @@ impl Operator {
     }
 
     fn sign(self) -> char {
-        match self {
-            Self::Add => '+',
-            Self::Subtract => '-',
-            Self::Multiply => '*',
-            Self::Divide => '/',
-            Self::Raise => '^',
-        }
+        char::from(self as u8)
     }
 }
 
@@ -106,15 +101,15 @@ impl Expr {
         }
     }
 
+    pub(super) fn mentions(&self, field: FieldId) -> bool {
+        self.has(&|leaf| *leaf == Self::Field(field))
+    }
+
     fn has(&self, is_wanted: &impl Fn(&Self) -> bool) -> bool {
         match self {
             Self::Operation(_, both) => both.0.has(is_wanted) || both.1.has(is_wanted),
             leaf => is_wanted(leaf),
         }
-    }
-
-    pub(super) fn mentions(&self, field: FieldId) -> bool {
-        self.has(&|leaf| *leaf == Self::Field(field))
     }
 
     pub(super) fn mentions_place(&self) -> bool {

@@ -10,7 +10,8 @@ use super::{Field, FieldId, Kind, Length, ListId, Part, ROOT, Shape, token};
 use crate::model::text;
 
 /// Where a text departs from a shape or from the grammar of shapes, and how.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("line {line}, column {column}: {message}")]
 pub(crate) struct Misfit {
     line: usize,
     column: usize,
@@ -30,14 +31,6 @@ impl Misfit {
         &self.message
     }
 }
-
-impl fmt::Display for Misfit {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "line {}, column {}: {}", self.line, self.column, self.message)
-    }
-}
-
-impl std::error::Error for Misfit {}
 
 /// Takes what is read.
 pub(super) trait Sink {

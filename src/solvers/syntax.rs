@@ -1,12 +1,11 @@
 //! What the parsers share: numbered lines, and an error that says where and why.
 
-use std::fmt;
-
 use bstr::ByteSlice;
 
 use crate::model::text;
 
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("line {line}: expected {expected}, found {found}")]
 pub(crate) struct Malformed {
     line: usize,
     expected: String,
@@ -22,14 +21,6 @@ impl Malformed {
         Self::new(text.trim_ascii_end().lines().count() + 1, expected, "the end of the input")
     }
 }
-
-impl fmt::Display for Malformed {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "line {}: expected {}, found {}", self.line, self.expected, self.found)
-    }
-}
-
-impl std::error::Error for Malformed {}
 
 #[derive(Clone, Copy)]
 pub(super) struct Line<'a> {

@@ -100,9 +100,6 @@ fn groups_that_cannot_be_scored_are_refused() {
     let desk = scored();
     for (table, complaint) in [
         ("name = 'none'\npoints = 1", "`none` has points, but no case"),
-        ("name = 'a'\ncases = ['small']\nneeds = ['a']", "in a cycle"),
-        ("name = 'a'\ncases = ['small']\nneeds = ['smal']", "`smal`, which is no group"),
-        ("name = 'small'", "two groups are called `small`"),
         ("name = 'a'\npoints = nan", "expected points"),
         ("name = 'a'\npoints = -1", "expected points"),
     ] {

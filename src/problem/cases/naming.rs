@@ -179,31 +179,30 @@ impl Naming {
                 found(is_input, &[&stem[word.end..]])
             }
             Self::Folder if is_numbered => found(is_input_folder(folder)?, &[name]),
-            Self::Folder => found(is_input_folder(folder).filter(|_| is_data)?, &[stem]),
-            Self::Polygon if !is_number(stem) => None,
-            Self::Polygon => found(Words(&[""], &["a"]).is_input(extension)?, &[stem]),
+            Self::Folder if is_data => found(is_input_folder(folder)?, &[stem]),
+            Self::Polygon if is_number(stem) => {
+                found(Words(&[""], &["a"]).is_input(extension)?, &[stem])
+            }
             Self::RareExtension => by_extension(&RARE_EXTENSIONS, name).or_else(|| {
                 let (word, number) = split_letters(extension);
                 let is_input = RARE_EXTENSIONS.is_input(word)?;
                 if is_number(number) { found(is_input, &[stem, number]) } else { None }
             }),
-            Self::Word => {
-                let is_test_file =
-                    is_data || is_numbered || EXTENSIONS.is_input(extension).is_some();
-                let (is_input, word) = role_word(stem).filter(|_| is_test_file)?;
+            Self::Word if is_data || is_numbered || EXTENSIONS.is_input(extension).is_some() => {
+                let (is_input, word) = role_word(stem)?;
                 let number = if is_numbered { extension } else { &[] };
                 found(is_input, &[&stem[..word.start], &stem[word.end..], number])
             }
-            Self::Dwite => {
+            Self::Dwite if is_text => {
                 let (word, rest) = split_letters(stem);
-                found(Words(&["data"], &["out"]).is_input(word).filter(|_| is_text)?, &[rest])
+                found(Words(&["data"], &["out"]).is_input(word)?, &[rest])
             }
-            Self::AnswerExtension if is_data => {
-                found(true, &[stem]).filter(|_| !is_text || has_digit(stem))
-            }
+            Self::AnswerExtension if is_text && !has_digit(stem) => None,
+            Self::AnswerExtension if is_data => found(true, &[stem]),
             Self::AnswerExtension => {
                 by_extension(&RARE_EXTENSIONS, name).filter(|role| !role.is_input)
             }
+            Self::Folder | Self::Polygon | Self::Word | Self::Dwite => None,
         }
     }
 

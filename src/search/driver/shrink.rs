@@ -76,10 +76,11 @@ impl<P: Predicate> Climber<'_, P> {
     /// Returns whether the result comes from a drawn input, rather than from the first one.
     pub(crate) fn shrink(&mut self, structure: &Structure) -> bool {
         let Structure { shape, may_stray, seed } = *structure;
-        let looser = shape.filter(|_| may_stray).map(Shape::loosened).unwrap_or_default();
+        let looser = shape.map(Shape::loosened).unwrap_or_default();
         // Each is for inputs above a size.
-        let mut fallbacks: Vec<_> = looser.iter().map(|one| (Method::Shape(one), TINY)).collect();
+        let mut fallbacks = Vec::new();
         if may_stray {
+            fallbacks.extend(looser.iter().map(|one| (Method::Shape(one), TINY)));
             fallbacks.push((Method::LinesAndTokens, if shape.is_some() { READABLE } else { 0 }));
         }
         let (mut effort, mut batches, mut is_replaced) = (Effort::LEAST, 0, false);

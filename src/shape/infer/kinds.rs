@@ -53,14 +53,12 @@ impl Tokens {
     /// Scattered letters of which some are rare stand for all letters.
     fn alphabet(&self) -> Vec<u8> {
         let mut alphabet: Vec<_> = self.found(0..=u8::MAX).collect();
-        for class in CLASSES.into_iter().filter(|_| self.longest > 1) {
+        for class in CLASSES {
             let found: Vec<_> = self.found(class.clone()).collect();
             let is_run =
                 found.last().is_some_and(|last| usize::from(last - found[0]) < found.len());
-            if found.len() >= 6
-                && !is_run
-                && found.iter().any(|&letter| self.letters[usize::from(letter)] == 1)
-            {
+            let has_rare = found.iter().any(|&letter| self.letters[usize::from(letter)] == 1);
+            if self.longest > 1 && found.len() >= 6 && !is_run && has_rare {
                 alphabet.extend(class);
             }
         }
@@ -153,8 +151,11 @@ pub(super) fn settle(shape: &mut Shape, inputs: &Corpus) -> Option<()> {
         (is_shown || length.shifted_field().is_some()) && !is_time
     });
     found.dedup_by_key(|(fact, _)| fact.field());
-    perhaps_numbers.retain(|field| found.iter().all(|(fact, _)| fact.field() != *field));
-    perhaps_numbers.into_iter().for_each(|field| shape.fields[field].kind = Kind::WHOLE);
+    for field in perhaps_numbers {
+        if found.iter().all(|(fact, _)| fact.field() != field) {
+            shape.fields[field].kind = Kind::WHOLE;
+        }
+    }
     shape.facts.extend(found.into_iter().map(|(fact, _)| fact));
     // A token that is no number reads as -1, which `n+1` can make a count of.
     let is_sound = |field| !shape.is_count(field) || shape.fields[field].is_whole();

@@ -51,12 +51,17 @@ fn guesses(shape: &Shape, field: FieldId) -> Vec<Fact> {
             }
         }
     };
-    for other in neighbours(shape, field).filter(|_| !known.is_word()) {
+    if known.is_word() {
+        return Vec::new();
+    }
+    for other in neighbours(shape, field) {
         add(&[Above, AtLeast, Below, AtMost, Differs, Equal], Expr::Field(other));
     }
     if known.is_whole() {
-        limits(shape, field).into_iter().for_each(|limit| add(&[Below, AtMost], limit));
-        add(if known.list == ROOT { &[] } else { &[Below, AtMost] }, Expr::Place);
+        let place = (known.list != ROOT).then_some(Expr::Place);
+        for limit in limits(shape, field).into_iter().chain(place) {
+            add(&[Below, AtMost], limit);
+        }
     }
     guesses
 }
@@ -130,10 +135,10 @@ impl Findings<'_> {
         };
         let is_own_count =
             shape.is_counted_by(shape.list_of(field), size) && own.inputs < MANY_INPUTS;
-        let weight = match () {
-            () if is_own_count => 0.3,
-            () if is_of_vertices() => 2.0,
-            () => 1.0,
+        let weight = match is_own_count {
+            true => 0.3,
+            false if is_of_vertices() => 2.0,
+            false => 1.0,
         };
         (own.low >= -1 && is_plausible && !is_chance).then_some(closeness * weight)
     }

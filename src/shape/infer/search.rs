@@ -177,11 +177,10 @@ impl Guesser<'_> {
         let mut all = vec![vec![Step::Line]];
         all.extend(of_lines.map(|length| vec![Step::Open(length), Step::Line, Step::Close]));
         if open.len() < MOST_NESTING - 1 {
-            let left = self
-                .common(guess, |lines| lines.len())
-                .filter(|_| open.is_empty() && self.samples.len() > 2);
-            let fixed = (2..=10)
-                .filter(|rounds| left.is_some_and(|left| left > *rounds && left % rounds == 0));
+            let is_whole = open.is_empty() && self.samples.len() > 2;
+            let left =
+                if is_whole { self.common(guess, |lines| lines.len()).unwrap_or(0) } else { 0 };
+            let fixed = (2..=10).filter(|rounds| left > *rounds && left % rounds == 0);
             let plain = guess.counts.iter().map(|&count| Length::Counted(Expr::Field(count)));
             let of_blocks = plain.chain(uncounted).chain(fixed.map(counted));
             all.extend(of_blocks.map(|length| vec![Step::Open(length)]));

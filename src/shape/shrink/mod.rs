@@ -13,6 +13,7 @@ mod words;
 
 use marks::Dimension;
 use std::ops::Range;
+use strum::IntoEnumIterator;
 
 use super::data::Data;
 use super::{Shape, token};
@@ -120,7 +121,9 @@ pub(crate) fn simplicity(text: &[u8]) -> impl Ord + use<> {
 impl<'a> Method<'a> {
     /// Those that gain most come first.
     pub(crate) fn passes(self) -> Vec<Pass> {
-        let Self::Shape(shape) = self else { return plain::Pass::ALL.map(Pass::Plain).into() };
+        let Self::Shape(shape) = self else {
+            return plain::Pass::iter().map(Pass::Plain).collect();
+        };
         let mut passes = vec![Pass::Excerpts];
         passes.extend(shape.dimensions().into_iter().map(Pass::Cuts));
         passes.extend([

@@ -1,6 +1,7 @@
 //! Steps for an input without a shape: drop lines or tokens, perhaps lowering what counted them.
 
 use bstr::ByteSlice;
+use itertools::Itertools;
 
 use super::values::ladder;
 use super::{Effort, Step};
@@ -11,7 +12,7 @@ const COUNTS: usize = 4;
 
 pub(crate) struct Lines(Vec<Vec<u8>>);
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, strum::EnumIter)]
 pub(crate) enum Pass {
     Lines,
     Tokens,
@@ -19,19 +20,14 @@ pub(crate) enum Pass {
     Numbers,
 }
 
-impl Pass {
-    pub(super) const ALL: [Self; 4] = [Self::Lines, Self::Tokens, Self::Letters, Self::Numbers];
-}
-
 /// A token by its line and its place in it, and its value.
 type Number = (usize, usize, i128);
 
 fn with_token(line: &[u8], place: usize, new: i128) -> Vec<u8> {
     let new = new.to_string();
-    let tokens = token::tokens(line)
-        .enumerate()
-        .map(|(at, old)| if at == place { new.as_bytes() } else { old });
-    tokens.collect::<Vec<_>>().join(&b' ')
+    let mut tokens = token::tokens(line).collect_vec();
+    tokens[place] = new.as_bytes();
+    tokens.join(&b' ')
 }
 
 impl Lines {
@@ -66,8 +62,7 @@ impl Lines {
     ) -> Vec<Step<'a>> {
         let width = |line: usize| token::tokens(&self.0[line]).take(9).count();
         let header = (line.saturating_sub(1000)..line).rfind(|&above| width(above) < width(line));
-        let mut lines = Vec::from_iter([Some(0), header, Some(line)].into_iter().flatten());
-        lines.dedup();
+        let lines = [Some(0), header, Some(line)].into_iter().flatten().dedup().collect_vec();
         let mut steps = vec![self.step(drop.clone())];
         for &dropped in dropped.iter().filter(|&&dropped| dropped > 0) {
             let counts = lines.iter().flat_map(|&own| {
@@ -104,7 +99,9 @@ impl Lines {
                 ranges.extend((run..=body).map(|last| last + 1 - run..last + 1));
             }
         }
-        ranges.extend((body > 0).then_some(0..1));
+        if body > 0 {
+            ranges.push(0..1);
+        }
         let mut steps = Vec::new();
         for lines in ranges {
             let tokens = lines.clone().map(|line| self.width(line)).sum();

@@ -96,21 +96,23 @@ impl Shaped<'_> {
         for fields in self.shape.kindred() {
             let decimals = self.shape.fields[fields[0]].decimals();
             let one = 10_i128.pow(decimals);
-            let one_scale =
+            let are_alike =
                 fields.iter().all(|&field| self.shape.fields[field].decimals() == decimals);
             let Some((low, high)) = numbers(&self.data, &fields).minmax().into_option() else {
                 continue;
             };
             let mut add = |is_useful: bool, new: Box<dyn Fn(i128) -> i128 + Sync>| {
                 let fields = fields.clone();
-                steps.extend(is_useful.then(|| self.step(move |data| change(data, &fields, &new))));
+                if is_useful {
+                    steps.push(self.step(move |data| change(data, &fields, &new)));
+                }
             };
             let largest = high.max(-low);
-            add(one_scale && low > one, Box::new(move |number| number - low + one));
-            add(one_scale && low < 0, Box::new(move |number| number - low));
-            for places in (1..=decimals).rev().take(4).filter(|_| one_scale) {
+            add(are_alike && low > one, Box::new(move |number| number - low + one));
+            add(are_alike && low < 0, Box::new(move |number| number - low));
+            for places in (1..=decimals).rev().take(4) {
                 let unit = 10_i128.pow(places);
-                add(true, Box::new(move |number| (number + unit / 2).div_euclid(unit) * unit));
+                add(are_alike, Box::new(move |number| (number + unit / 2).div_euclid(unit) * unit));
             }
             for divisor in [1_000_000, 1000, 10, 2] {
                 let is_large = largest >= 2 * divisor && largest > one;
@@ -118,7 +120,7 @@ impl Shaped<'_> {
             }
             add(largest >= 10 * one, Box::new(move |number| number % (10 * one)));
             add(largest > 100, Box::new(|number| rounded(number, 1)));
-            if one_scale && largest > one {
+            if are_alike && largest > one {
                 // Ranking goes before the divisions.
                 let place = steps.len().saturating_sub(6);
                 steps.insert(place, self.step(move |data| rank(data, &fields, one)));

@@ -1,24 +1,11 @@
 //! Reads the half of a shape's text below `where`.
 
 use super::lexer::Line;
-use super::{PROPERTIES, letters_of};
+use super::{PROPERTIES, RELATIONS, letters_of};
 use crate::model::text;
 use crate::shape::fact::Relation;
 use crate::shape::{Expr, Fact, Kind, Misfit, ROOT, Rule, Shape, Word, token};
 use itertools::iproduct;
-
-const RELATIONS: &[(&str, Relation)] = &[
-    ("<", Relation::Below),
-    ("<=", Relation::AtMost),
-    ("≤", Relation::AtMost),
-    ("=", Relation::Equal),
-    ("==", Relation::Equal),
-    (">=", Relation::AtLeast),
-    ("≥", Relation::AtLeast),
-    (">", Relation::Above),
-    ("!=", Relation::Differs),
-    ("≠", Relation::Differs),
-];
 
 const VERBS: &[&str] = &["is", "are", "has", "have"];
 
@@ -91,7 +78,7 @@ impl Shape {
                 }
             }
             let at = line.next;
-            match RELATIONS.iter().find(|(sign, _)| line.take(sign)) {
+            match RELATIONS.iter().find(|(signs, _)| signs.iter().any(|sign| line.take(sign))) {
                 Some((_, relation)) => before = Some((sides, *relation, at)),
                 None if line.peek() == "[" => {
                     return Err(

@@ -8,7 +8,18 @@ mod print;
 use std::ops::RangeInclusive;
 
 use super::Rule;
+use super::fact::Relation;
 use crate::model::text;
+
+/// The first sign of each is the one that is printed.
+const RELATIONS: &[(&[&str], Relation)] = &[
+    (&["<"], Relation::Below),
+    (&["<=", "≤"], Relation::AtMost),
+    (&["=", "=="], Relation::Equal),
+    (&[">=", "≥"], Relation::AtLeast),
+    (&[">"], Relation::Above),
+    (&["!=", "≠"], Relation::Differs),
+];
 
 /// What follows `is`, for the rules that need no more than words.
 const PROPERTIES: &[(&str, Rule)] = &[

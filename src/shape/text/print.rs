@@ -2,28 +2,17 @@
 
 use std::fmt;
 
-use super::{PROPERTIES, alphabet, decimals, quoted};
+use super::{PROPERTIES, RELATIONS, alphabet, decimals, quoted};
 use crate::shape::fact::{Bound, Relation};
 use crate::shape::{Expr, Fact, FieldId, Kind, Length, ListId, Part, ROOT, Rule, Shape, Word};
 use itertools::Itertools;
 
 fn sign(relation: Relation) -> &'static str {
-    match relation {
-        Relation::Below => "<",
-        Relation::AtMost => "<=",
-        Relation::Equal => "=",
-        Relation::AtLeast => ">=",
-        Relation::Above => ">",
-        Relation::Differs => "!=",
-    }
+    RELATIONS.iter().find(|(_, known)| *known == relation).map_or("", |(signs, _)| signs[0])
 }
 
 fn listed(words: &[Word]) -> String {
     words.iter().map(|word| quoted(word)).join(" ")
-}
-
-fn indented(lines: Vec<String>) -> impl Iterator<Item = String> {
-    lines.into_iter().map(|line| format!("  {line}"))
 }
 
 /// A line about some fields. Lines that differ only in their fields are joined.
@@ -88,7 +77,7 @@ impl Shape {
             _ if known.forms.len() > 1 => format!("{head}, each one of:"),
             _ => format!("{head}:"),
         };
-        [head].into_iter().chain(indented(body)).collect()
+        [head].into_iter().chain(body.iter().map(|line| format!("  {line}"))).collect()
     }
 
     fn names(&self, fields: &[FieldId]) -> String {
@@ -202,11 +191,10 @@ impl serde::Serialize for Shape {
 
 impl fmt::Display for Shape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (mut lines, facts) = (self.form_lines(&self.lists[ROOT].forms[0]), self.fact_lines());
-        if !facts.is_empty() {
-            lines.push("where".into());
-            lines.extend(indented(facts));
+        for line in self.form_lines(&self.lists[ROOT].forms[0]) {
+            writeln!(f, "{line}")?;
         }
-        lines.iter().try_for_each(|line| writeln!(f, "{line}"))
+        let facts = self.fact_lines();
+        if facts.is_empty() { Ok(()) } else { writeln!(f, "where\n  {}", facts.join("\n  ")) }
     }
 }

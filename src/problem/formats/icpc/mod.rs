@@ -89,7 +89,9 @@ fn constants(manifest: &Table) -> Result<Constants> {
         for (variant, value) in &variants {
             let Some(text) = value.text() else { continue };
             constants.insert(format!("{name}.{variant}"), text.to_owned());
-            constants.extend((variant == "value").then(|| (name.clone(), text.to_owned())));
+            if variant == "value" {
+                constants.insert(name.clone(), text.to_owned());
+            }
         }
     }
     Ok(Constants(constants))
@@ -125,7 +127,9 @@ fn open(directory: &Path, notes: &mut Notes) -> Result<Spec> {
     let is = |kind: &str| kinds.iter().any(|other| other == kind);
     spec.policy.needs_checker = ["custom", "interactive", "multi-pass"].into_iter().any(is);
     spec.checkers = output_validators(directory)?;
-    if let Some(checker) = spec.checkers.first().filter(|_| is_legacy && !spec.policy.needs_checker)
+    if is_legacy
+        && !spec.policy.needs_checker
+        && let Some(checker) = spec.checkers.first()
     {
         notes.warnings.push(Warning::UndeclaredChecker {
             checker: checker.display().to_string(),
