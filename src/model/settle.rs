@@ -68,6 +68,16 @@ pub(crate) fn verdict_with_score(by_cases: Verdict, score: &Score) -> Verdict {
     }
 }
 
+/// That of a run that was built.
+pub(crate) fn verdict(
+    cases: impl Iterator<Item = Verdict> + Clone,
+    allow_missing: bool,
+    score: Option<&Score>,
+) -> Verdict {
+    let by_cases = verdict_of_run(cases, allow_missing);
+    score.map_or(by_cases, |score| verdict_with_score(by_cases, score))
+}
+
 /// Whether a score is worse than the baseline's.
 pub(crate) fn is_worse(now: Option<f64>, before: Option<f64>, is_minimised: bool) -> bool {
     now.zip(before)

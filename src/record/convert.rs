@@ -11,7 +11,7 @@ use super::{
 use crate::engine::{Judged, Outcome, Plan, PlannedRun, SourceCode, Submission};
 use crate::files;
 use crate::model::{
-    Bytes, CaseResult, Diagnosis, HandedIn, LeftOut, Score, Verdict, Warning, text,
+    Bytes, CaseResult, Diagnosis, HandedIn, LeftOut, Score, Verdict, Warning, settle, text,
 };
 use crate::problem::{self, ChosenBy, Problem};
 
@@ -63,6 +63,7 @@ impl Case {
             skipped: None,
             index: None,
             stopped: false,
+            lost: false,
             reused: result.is_reused,
             baseline: None,
             evidence: None,
@@ -130,7 +131,9 @@ fn run(
     let (problem, mut result) = (&plan.problems[planned.problem], judged.result);
     let mut cases = Vec::with_capacity(result.cases.len());
     for ((case, place), found) in plan.share(problem).zip(result.cases) {
-        let mut reported = Case::new(&case.name, found);
+        let loss = case.fault.as_deref().filter(|_| result.unbuilt.is_none() && case.is_lost());
+        let found = loss.map_or(found, |fault| CaseResult::because(Verdict::Je, fault));
+        let mut reported = Case { lost: loss.is_some(), ..Case::new(&case.name, found) };
         reported.index = plan.shard.map(|_| place);
         reported.stopped = result.stopped_at == Some(cases.len());
         // An unpacked copy is gone by the time that anybody looks.
@@ -143,6 +146,11 @@ fn run(
             reported.evidence.get_or_insert_default().input_file = Some(text::path(path));
         }
         cases.push(reported);
+    }
+    if cases.iter().any(|case| case.lost) {
+        let verdicts = cases.iter().map(|case| case.verdict);
+        result.verdict =
+            settle::verdict(verdicts, problem.spec.allow_missing, result.score.as_ref());
     }
     let needless = result.score.as_mut().map(|score| std::mem::take(&mut score.needless));
     let mut run = Run {

@@ -76,6 +76,9 @@ fn check_distinct(parts: &[(PathBuf, Report)]) -> Result<()> {
 }
 
 fn skip(case: &mut Case, why: Skip, message: Option<String>) {
+    if case.lost {
+        return;
+    }
     let skipped = Case::new(&case.name, CaseResult::new(Verdict::Skipped));
     *case = Case { baseline: case.baseline, skipped: Some(why), message, ..skipped };
 }
@@ -98,7 +101,8 @@ fn settle_shards(run: &mut Run, scoring: Option<&(Scoring, Skipping)>) {
             (run.verdict == Verdict::Ce).then(|| score::of_compile_error(scoring))
         }
         Some((scoring, skipping)) => {
-            let judged = run.cases.iter().filter(|case| case.verdict != Verdict::Skipped);
+            let counted = &run.cases[..stopped_at.map_or(run.cases.len(), |last| last + 1)];
+            let judged = counted.iter().filter(|case| case.verdict != Verdict::Skipped);
             let marks: HashMap<_, _> = judged
                 .map(|case| (case.name.as_str(), Mark { verdict: case.verdict, score: case.score }))
                 .collect();
@@ -117,10 +121,8 @@ fn settle_shards(run: &mut Run, scoring: Option<&(Scoring, Skipping)>) {
         }
     }
     if run.message.is_none() {
-        let verdict =
-            settle::verdict_of_run(run.cases.iter().map(|case| case.verdict), run.allow_missing);
-        run.verdict =
-            score.as_ref().map_or(verdict, |score| settle::verdict_with_score(verdict, score));
+        let verdicts = run.cases.iter().map(|case| case.verdict);
+        run.verdict = settle::verdict(verdicts, run.allow_missing, score.as_ref());
     }
     // Without a scoring there is nothing to add, and the reason for having no score still holds.
     if scoring.is_some() {

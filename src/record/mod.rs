@@ -207,6 +207,9 @@ pub(crate) struct Case {
     /// `--fail-fast` skipped the cases after this one.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub stopped: bool,
+    /// Its input is gone. It is `JE` even where it would have been skipped.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub lost: bool,
     /// It did not run: `--reuse` took its result from the cache.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub reused: bool,

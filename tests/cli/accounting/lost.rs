@@ -47,6 +47,25 @@ fn a_lost_case_counts_even_where_its_group_is_skipped() {
 }
 
 #[test]
+fn a_lost_case_is_not_skipped_after_a_failure_with_or_without_shards() {
+    for (manifest, flags) in [("name: p", "--fail-fast"), ("type: scoring", "")] {
+        let desk = Desk::new();
+        desk.write("p/problem.yaml", manifest).write("p/data/secret/3.ans", "b");
+        for name in ["1", "2"] {
+            desk.write(&format!("p/data/secret/{name}.in"), "a");
+            desk.write(&format!("p/data/secret/{name}.ans"), "b");
+        }
+        let arguments = format!("p -c cat -t 5 {flags}");
+        for shard in 1..=2 {
+            desk.judge(&format!("run {arguments} --shard {shard}/2 --json {shard}.json"));
+        }
+        for ran in [desk.run(&arguments), desk.judge("report 1.json 2.json --json -")] {
+            ran.exits(2).cases_are("WA SKIPPED JE").says("3.ans has no input");
+        }
+    }
+}
+
+#[test]
 fn a_series_that_is_not_generated_yet_is_lost() {
     let desk = problem(&format!("{GROUPS}\n[[generate]]\nname = 'large/r'\ncount = 1000000"));
     assert_lost(
