@@ -1,4 +1,7 @@
-//! The values that every layer shares. No I/O.
+//! The values that every layer shares, and the rules on them that need no I/O.
+//!
+//! Judging a case gives a [`CaseResult`] with a [`Verdict`]. `scoring` describes groups of cases,
+//! `score` makes a [`Score`] of their results, and `settle` gives a run's verdict and the [`Status`].
 
 mod build_rules;
 mod cancel;
