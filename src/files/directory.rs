@@ -137,7 +137,12 @@ pub(crate) fn private_directory() -> io::Result<tempfile::TempDir> {
         .prefix("judge-")
         .permissions(Permissions::from_mode(0o700))
         .tempdir()?;
-    PRIVATE.lock().push(made.path().to_owned());
+    let mut all = PRIVATE.lock();
+    if all.len() == all.capacity() {
+        // Most are long gone, and the list must not grow with a stream of runs.
+        all.retain(|path| path.exists());
+    }
+    all.push(made.path().to_owned());
     Ok(made)
 }
 

@@ -74,6 +74,12 @@ fn each_mistake_in_c_is_put_into_words_and_keeps_its_verdict() {
             "WA",
             "a write past the end of a block of 8 bytes",
         ),
+        (
+            "local",
+            "char one[9] = \"\", two[2] = \"ab\"; printf(\"%s%s.\", one, two);",
+            "WA",
+            "a read past the end of `two`",
+        ),
         ("zero", "printf(\"%d\", 7 / (b - 2));", "", "division by zero"),
         ("assert", "assert(a == b);", "RTE", "Assertion `a == b' failed"),
         (

@@ -67,7 +67,7 @@ fn bad_access(name: &str, report: &str) -> (Kind, String) {
     let is_before = patterns::has(r"bytes (?:to the left of|before)|underflows", report);
     let side = if is_before { "before the start of" } else { "past the end of" };
     let variable = first_group(r"global variable '(.*?)'", report)
-        .or_else(|| first_group(r"'([^']+)'.* <== Memory access", report))
+        .or_else(|| first_group(r"'([^'\n]+)'.* <== Memory access", report))
         .map(|name| format!("`{name}`"));
     let size =
         if name.starts_with("heap") { first_group(r"(\d+)-byte region", report) } else { None };
