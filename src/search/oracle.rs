@@ -12,7 +12,6 @@ use super::{Failure, ReferenceFault, Request};
 use crate::engine::{Assignment, Prepared, SourceCode, Submission, Suspect};
 use crate::execute::{Data, LimitedProgram, Runner, Trial};
 use crate::files;
-use crate::language::Languages;
 use crate::model::{Bytes, CaseResult, Family, Limits, Verdict, text};
 use crate::problem::{Case, Example, Problem};
 
@@ -140,7 +139,7 @@ impl Lab<'_> {
         wanted: usize,
         failing: &[Case],
     ) -> Result<Vec<LimitedProgram>> {
-        let languages = Languages::of_user()?;
+        let languages = request.engine.languages()?;
         let own =
             if let Submission::Source(code) = request.submission { Some(&code.path) } else { None };
         let taken = Vec::from_iter(own.into_iter().chain(&self.referee.spec.reference));

@@ -43,7 +43,6 @@ fn a_module_imports_only_lower_layers() {
 
 /// What a folder's `mod.rs` defines is shared by its files. What it passes on counts as its source's.
 #[test]
-#[ignore]
 fn the_files_of_a_folder_import_each_other_in_no_cycle() {
     let all: BTreeMap<_, _> = sources().collect();
     let mut imports = BTreeMap::new();
