@@ -8,7 +8,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use super::lost::{Loss, Numbering};
+use super::lost::{Answers, Loss};
 use super::naming::{self, NAMINGS, Naming, Role, case_name};
 use super::pairs::take_pairs;
 use super::scan::{File, Scan, scan};
@@ -151,9 +151,9 @@ impl Finder<'_> {
         let is_input = |path: &Path| role_of(path).is_some_and(|(_, role)| role.is_input);
         doubtful.retain(|file| !is_new(Loss::of_compressed(&file.path, is_input)));
         if !answers.is_empty() {
-            let numbering = Numbering::of(&self.found.cases);
+            let known = Answers::of(&self.found.cases);
             for (answer, naming) in answers {
-                if !is_new(numbering.loss(naming, &answer)) {
+                if !is_new(known.loss(naming, &answer)) {
                     self.leave_out(&answer, Reason::NoInput);
                 }
             }

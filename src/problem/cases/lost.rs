@@ -1,6 +1,6 @@
 //! Cases whose input is gone. Each stays a case, with a fault, so that no run passes without it.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::naming::{self, Naming};
@@ -10,10 +10,6 @@ use crate::problem::{Case, Spec, tidy};
 
 fn is_absent(path: &Path) -> bool {
     path.symlink_metadata().is_err()
-}
-
-fn is_numbered(path: &Path) -> bool {
-    files::file_name(path).contains(|c: char| c.is_ascii_digit())
 }
 
 /// An input that is not there, and how that is known.
@@ -32,7 +28,7 @@ enum Sign {
 
 impl Loss {
     fn new(input: PathBuf, sign: Sign) -> Option<Self> {
-        is_absent(&input).then_some(Self { input, sign })
+        (is_absent(&input) || input.is_dir()).then_some(Self { input, sign })
     }
 
     pub(in crate::problem) fn of_answer(answer: &Path, input: PathBuf) -> Option<Self> {
@@ -109,32 +105,62 @@ pub(in crate::problem) fn promised(
     lost
 }
 
-/// Tells an answer that has lost its input from a program's output, such as `my.out`.
-pub(super) struct Numbering {
-    /// By the folder of the answers: whether all its cases have a number.
-    folders: HashMap<PathBuf, bool>,
+/// What people call a program's output. Any other name is taken for that of a case.
+const OUTPUT_WORDS: &str = "actual debug got log main mine my nohup out output program result \
+    results slurm sol solution stdout temp tmp user";
+
+/// The words of a file's name, without its digits and its extension.
+fn words(path: &Path) -> Vec<String> {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+    let words = stem.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
+    words.map(str::to_owned).collect()
 }
 
-impl Numbering {
+fn is_letter(path: &Path) -> bool {
+    path.file_stem().is_some_and(|stem| matches!(stem.as_encoded_bytes(), [b'a'..=b'z']))
+}
+
+fn is_output_word(word: &str) -> bool {
+    OUTPUT_WORDS.split_whitespace().any(|known| known == word)
+}
+
+/// Tells an answer that has lost its input from a program's output, such as `my.out`.
+pub(super) struct Answers {
+    folders: HashSet<PathBuf>,
+    names: HashSet<String>,
+    /// The words in the names of the cases.
+    words: HashSet<String>,
+    /// Beside `b.out`, `a.out` is a case too.
+    has_letters: bool,
+}
+
+impl Answers {
     pub(super) fn of(cases: &[Case]) -> Self {
-        let mut folders = HashMap::new();
-        for file in cases.iter().map(|case| case.answer.as_ref().unwrap_or(&case.input)) {
-            let folder = file.parent().unwrap_or(file).to_owned();
-            *folders.entry(folder).or_insert(true) &= is_numbered(file);
+        let files = || cases.iter().map(|case| case.answer.as_ref().unwrap_or(&case.input));
+        Self {
+            folders: files().filter_map(|file| file.parent()).map(Path::to_owned).collect(),
+            names: files().map(|file| files::file_name(file)).collect(),
+            words: files().flat_map(|file| words(file)).collect(),
+            has_letters: files().any(|file| is_letter(file)),
         }
-        Self { folders }
     }
 
-    /// A name with `out` and no number, among cases that all have one. But no program writes to a
-    /// file such as `timeout.ans`, or into the folder that holds only answers.
     fn is_output(&self, file: &Path) -> bool {
         let folder = file.parent().unwrap_or(file);
-        let are_numbered = match self.folders.get(folder) {
-            Some(_) if naming::is_answer_folder(folder) => return false,
-            Some(are_numbered) => *are_numbered,
-            None => self.folders.values().all(|are_numbered| *are_numbered),
-        };
-        are_numbered && !is_numbered(file) && naming::may_be_output(file)
+        let has_answer_folders = self.folders.iter().any(|one| naming::is_answer_folder(one));
+        if !naming::may_be_output(file) || has_answer_folders && naming::is_answer_folder(folder) {
+            return false;
+        }
+        let is_named_so =
+            words(file).iter().any(|word| is_output_word(word) && !self.words.contains(word))
+                || file.ends_with("a.out") && !self.has_letters;
+        // As after `./a.out < tests/1.in > 1.out`, or with `out/1.out` in place of that.
+        let is_beside_the_cases = naming::is_answer_folder(folder)
+            || self.folders.iter().all(|one| one.starts_with(folder));
+        let is_of_a_case = !self.folders.contains(folder)
+            && is_beside_the_cases
+            && self.names.contains(&files::file_name(file));
+        is_named_so || is_of_a_case || files::is_prebuilt(file)
     }
 
     pub(super) fn loss(&self, naming: Naming, answer: &Path) -> Option<Loss> {

@@ -88,7 +88,14 @@ fn a_programs_output_is_told_from_an_answer_whose_input_is_lost() {
         ("in/1.in out/1.out out/big.out", "in/1 in/big!"),
         ("1.in 1.out big.out .big.in", "1 big! -.big.in"),
         ("1.in 1.out sub/2.out 3.in.xz", "1 3! sub/2!"),
-        ("small.in small.out big.out", "big! small"),
+        ("small.in small.out big.out my.out", "big! small -my.out"),
+        ("1.in 1.out 2a.out max.out", "1 2a! max!"),
+        ("sample/1.in sample/1.out secret/max.out secret/1.out", "sample/1 secret/1! secret/max!"),
+        ("b.in b.out a.out", "a! b"),
+        ("main1.in main1.out main2.out", "main1 main2!"),
+        ("1.in 1.out slurm-12.out sol2.out", "1 -slurm-12.out -sol2.out"),
+        ("tests/1.in tests/1.out 1.out out/1.out", "tests/1 -1.out -out/1.out"),
+        ("1.in 1.out 2.in/notes 2.out", "1 2!"),
     ] {
         assert_eq!(found(files), expected);
     }
