@@ -148,13 +148,32 @@ impl Referee<'_> {
 
     fn judge_program(&self, submission: &LimitedProgram, trial: &Trial) -> Result<CaseResult> {
         let input = Input::prepare(self.spec, trial)?;
+        let result = self.judge_on(submission, &input, trial)?;
+        // Judge ends an input's last line, which must not fail a program that is right on the file itself.
+        if matches!(result.verdict, Verdict::Wa | Verdict::Rte)
+            && self.task.has_plain_answers()
+            && let Some(as_saved) = input.unended(self.spec, trial)?
+            && let second = self.judge_on(submission, &as_saved, trial)?
+            && second.verdict == Verdict::Ac
+        {
+            return Ok(second);
+        }
+        Ok(result)
+    }
+
+    fn judge_on(
+        &self,
+        submission: &LimitedProgram,
+        input: &Input,
+        trial: &Trial,
+    ) -> Result<CaseResult> {
         let Observed { outcome, ruling, order, dialogue, hint, pass } = match &self.task {
-            Task::Batch | Task::OutputOnly => self.run_batch(submission, &input, trial)?,
+            Task::Batch | Task::OutputOnly => self.run_batch(submission, input, trial)?,
             Task::Interactive { interactor } => {
                 self.run_interactive(interactor, submission, trial)?
             }
             Task::MultiPass { most_passes, interactor } => {
-                self.run_passes((*most_passes, interactor.as_ref()), submission, &input, trial)?
+                self.run_passes((*most_passes, interactor.as_ref()), submission, input, trial)?
             }
             &Task::Communication { ref manager, processes, uses_fifos } => {
                 Communication { manager, processes, uses_fifos, submission, trial }.run(self)?
@@ -164,7 +183,7 @@ impl Referee<'_> {
         let (execution, excuse) = (submission.execution_of(&outcome), excuse.as_deref());
         let facts = Facts { execution, ruling, order, excuse, terms: self.terms(trial) };
         let mut result =
-            verdict::decide(facts, |verdict| self.fault_in_data(&input, trial, verdict));
+            verdict::decide(facts, |verdict| self.fault_in_data(input, trial, verdict));
         let verdict = result.verdict;
         let diagnosis = submission.program.diagnose(verdict, &outcome);
         if verdict == Verdict::Ac && diagnosis.is_none() {

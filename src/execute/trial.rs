@@ -124,6 +124,22 @@ impl<R: Read> Read for EndedLine<R> {
 
 impl<'a> Input<'a> {
     pub(super) fn prepare(spec: &Spec, trial: &Trial<'a>) -> Result<Self> {
+        // Under an exact comparison, a program that echoes its input must see it unchanged.
+        Self::with_end(spec, trial, !spec.raw && trial.setup.comparison.layout != Layout::Exact)
+    }
+
+    /// The input without the line end that [`prepare`](Self::prepare) added, if it added one.
+    pub(super) fn unended(&self, spec: &Spec, trial: &Trial<'a>) -> Result<Option<Self>> {
+        if matches!(self, Self::AsItIs(_)) || self.instance().is_some() {
+            return Ok(None);
+        }
+        let unended = Self::with_end(spec, trial, false)?;
+        let length =
+            |input: &Self| Ok::<_, anyhow::Error>(io::copy(&mut input.reader()?, &mut io::sink())?);
+        Ok((length(&unended)? < length(self)?).then_some(unended))
+    }
+
+    fn with_end(spec: &Spec, trial: &Trial<'a>, may_end_line: bool) -> Result<Self> {
         let (source, raw) = (trial.input, spec.raw);
         if let Some(solver) = spec.solver.filter(|_| !raw) {
             let instance =
@@ -133,8 +149,6 @@ impl<'a> Input<'a> {
                 instance: Some(instance),
             });
         }
-        // Under an exact comparison, a program that echoes its input must see it unchanged.
-        let may_end_line = !raw && trial.setup.comparison.layout != Layout::Exact;
         if let Some(mut text) = source.read_at_most(HELD_IN_MEMORY, raw)? {
             if may_end_line && text.last().is_some_and(|&last| last != b'\n') && !text.contains(&0)
             {

@@ -1,6 +1,6 @@
 //! What counts as the same output, and how a difference is shown.
 
-use crate::support::{Desk, Ran};
+use crate::support::{Desk, Ran, needs};
 
 #[test]
 fn each_mode_accepts_and_rejects_what_it_should() {
@@ -149,4 +149,19 @@ fn an_answer_that_is_right_apart_from_a_prompt_is_told_so() {
         .cases_are("WA")
         .says("apart from the prompt `Enter two numbers:`");
     desk.run("t -c 'echo Enter two numbers: 4'").cases_are("WA").omits("prompt");
+}
+
+#[test]
+fn the_line_end_that_judge_adds_fails_no_program_that_is_right_without_it() {
+    needs!("gcc");
+    let desk = Desk::new();
+    desk.pair("t/1", "abc", "3\n");
+    let counting = |end: &str| {
+        format!("int n = 0; while (n < 9 && getchar() != {end}) n++; printf(\"%d\", n);")
+    };
+    desk.c("to_end.c", &counting("EOF"))
+        .c("to_line.c", &counting("'\\n'"))
+        .c("wrong.c", &counting("'c'"));
+    desk.run("t to_end.c to_line.c wrong.c").runs_are("AC AC WA");
+    desk.pair("t/1", "abc\n", "3\n").run("t to_end.c").runs_are("WA");
 }
