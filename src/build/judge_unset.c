@@ -4,7 +4,6 @@
  * functions for each read of memory, each comparison and each signed addition or product. */
 #include <stdint.h>
 #include <stdio.h>
-#include <unistd.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -21,10 +20,11 @@ extern "C" {
 void __sanitizer_print_stack_trace(void);
 
 UNCHECKED static void check(uint32_t value) {
-    if (value == UNSET) {
+    static int has_reported;
+    if (value == UNSET && !has_reported) {
+        has_reported = 1;
         fputs("\njudge: a value that was never set\n", stderr);
         __sanitizer_print_stack_trace();
-        _exit(1);
     }
 }
 

@@ -119,7 +119,7 @@ impl Suspect<'_> {
         Some(Source { checks, ..self.submission.source(self.referee.spec)? })
     }
 
-    fn rerun(&self, program: &Program) -> Rerun {
+    fn rerun(&self, program: &Program, checks: Checks) -> Rerun {
         let family = match program.checked_family() {
             None | Some(Family::Executable | Family::Scripts) => {
                 return Rerun::without_build(NO_SOURCE);
@@ -141,7 +141,8 @@ impl Suspect<'_> {
             return Rerun::CutShort { family, diagnosis, why: "ran out of stack" };
         }
         if !diagnosis.faults.is_empty() {
-            return Rerun::Found(diagnosis);
+            let is_right_despite_unset = checks == Checks::Unset && result.verdict == Verdict::Ac;
+            return Rerun::Found(Diagnosis { is_right_despite_unset, ..diagnosis });
         }
         let why = match result.verdict {
             Verdict::Tle if !is_timeout => "ran out of time",
@@ -156,9 +157,9 @@ impl Suspect<'_> {
         Rerun::CutShort { family, diagnosis, why }
     }
 
-    fn examine(&self, built: &Result<Program, Unbuilt>) -> Rerun {
+    fn examine(&self, built: &Result<Program, Unbuilt>, checks: Checks) -> Rerun {
         let failure = match built {
-            Ok(program) => return self.rerun(program),
+            Ok(program) => return self.rerun(program, checks),
             // It is no program, such as a folder of outputs.
             Err(Unbuilt::NoToolchain(_)) => return Rerun::without_build(NO_SOURCE),
             Err(failure) => failure,
@@ -185,7 +186,7 @@ impl Engine {
                     return Rerun::without_build(NO_SOURCE);
                 };
                 let built = self.build_in(&builds, &source, still_to_come);
-                self.on_worker(|| suspect.examine(&built))
+                self.on_worker(|| suspect.examine(&built, checks))
             });
             self.tell(Event::Stepped);
             diagnosis

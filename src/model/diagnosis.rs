@@ -27,6 +27,8 @@ pub(crate) struct Diagnosis {
     /// The file and the line of the first fault, or else of the first warning.
     pub place: Option<(String, u32)>,
     pub is_stack_overflow: bool,
+    /// It uses an unset value, but gives the right answer also when such values are changed.
+    pub is_right_despite_unset: bool,
     /// Without a fault: that none was found, and why the cause may have been missed.
     pub remark: String,
 }

@@ -86,7 +86,7 @@ impl Lab<'_> {
             limits: Limits { time, ..reference.limits },
         };
         let diagnosis = self.engine.diagnose(&[suspect])?.remove(0);
-        if diagnosis.cause().is_none() {
+        if diagnosis.cause().is_none() || diagnosis.is_right_despite_unset {
             return Ok(None);
         }
         Ok(Some(ReferenceFault {

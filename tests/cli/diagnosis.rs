@@ -80,6 +80,12 @@ fn each_mistake_in_c_is_put_into_words_and_keeps_its_verdict() {
             "WA",
             "a read past the end of `two`",
         ),
+        (
+            "between",
+            "char one[4] = \"\", two[4] = \"\"; sprintf(one, \"%15d\", a); puts(two);",
+            "",
+            "a write outside an array",
+        ),
         ("zero", "printf(\"%d\", 7 / (b - 2));", "", "division by zero"),
         ("assert", "assert(a == b);", "RTE", "Assertion `a == b' failed"),
         (

@@ -63,6 +63,20 @@ fn shrinking_does_not_end_on_an_input_that_only_the_reference_gets_wrong() {
 }
 
 #[test]
+fn a_reference_is_at_fault_for_an_unset_value_only_if_its_answer_depends_on_it() {
+    needs!("gcc");
+    let desk = Desk::new();
+    desk.pair("t/1", "5\n", "5\n").c("wrong.c", "puts(\"0\");");
+    let start =
+        "int n, some[9], copy[9]; scanf(\"%d\", some); for (n = 0; n < 9; n++) copy[n] = some[n];";
+    desk.c("copies.c", &format!("{start} printf(\"%d\", copy[0]);"));
+    desk.judge("shrink t wrong.c --reference copies.c").exits(1).says("WA");
+    let uses = "printf(\"%d\", copy[0] == 5 ? 5 : 1 + (copy[argc] == -16843010));";
+    desk.c("uses.c", &format!("{start} {uses}"));
+    desk.judge("shrink t wrong.c --reference uses.c").exits(2).says("never given a value");
+}
+
+#[test]
 fn a_saved_input_is_never_left_with_an_old_answer() {
     let desk = Desk::new();
     desk.pair("t/1", "3\n1 2 3\n", "").script("crash", "exit 3");

@@ -84,6 +84,7 @@ impl Program {
         let discreet: Vec<_> = faults.iter().map(Finding::discreet).collect();
         let place = faults.first().or(warnings.first()).and_then(|first| first.places.first());
         Some(Diagnosis {
+            is_right_despite_unset: false,
             place: place.map(|place| (place.shown_file(), place.line as u32)),
             is_stack_overflow: faults
                 .first()

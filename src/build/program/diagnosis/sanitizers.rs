@@ -87,6 +87,10 @@ fn bad_access(name: &str, report: &str) -> (Kind, String) {
         "SEGV" | "BUS" => bad("memory that is not the program's"),
         "FPE" => (Kind::Division, "an arithmetic error, such as division by zero".into()),
         "ABRT" => (Kind::Other, "it aborted".into()),
+        // The sanitizer names the array that it ran into, which is seldom the one that it left.
+        _ if report.contains("partially underflows") => {
+            (Kind::Index, format!("{access} outside an array"))
+        }
         _ if name.contains("buffer-") => {
             let target = block.or(variable).unwrap_or("an array".into());
             (Kind::Index, format!("{access} {side} {target}"))
@@ -130,7 +134,7 @@ pub(super) fn unset_use<'a>(
     said: &str,
     thrown: Option<String>,
 ) -> Option<Finding<'a>> {
-    if let Some((_, trace)) = said.rsplit_once(UNSET_MARK) {
+    if let Some((_, trace)) = said.split_once(UNSET_MARK) {
         let message = "it uses a variable or an element that is unset: it was never given a value";
         return Some(Finding {
             kind: Kind::Unset,
