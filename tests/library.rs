@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc;
 
 use judge::{Config, Engine, Error, Problem, SandboxMode, Source, Verdict};
+use rayon::prelude::*;
 
 const ADDS: &str =
     "#include <stdio.h>\nint main() { int a, b; scanf(\"%d %d\", &a, &b); printf(\"%d\", a + b); }";
@@ -119,4 +120,15 @@ fn jobs_are_taken_only_as_there_is_room_for_them() {
         finished += 1;
     });
     assert_eq!(finished, 40);
+}
+
+#[test]
+fn the_workers_of_another_pool_may_share_an_engine_and_a_problem() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("1.in"), "1 2").unwrap();
+    std::fs::write(folder.path().join("1.out"), "3").unwrap();
+    let (engine, problem) = (engine(), Problem::open(folder.path()).unwrap());
+    let judge = |_| engine.judge(&problem, &Source::text("c", ADDS)).unwrap().verdict;
+    let verdicts: Vec<_> = (0..16).into_par_iter().map(judge).collect();
+    assert_eq!(verdicts, [Verdict::Ac; 16]);
 }

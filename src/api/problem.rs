@@ -126,7 +126,12 @@ impl Problem {
         let problem = match &mut *ready.lock() {
             Some(ready) if ready.sandbox.ptr_eq(&sandbox) => Arc::clone(&ready.problem),
             ready => {
-                let problem = Arc::new(make_ready(engine, path).map_err(as_error(Error::Problem))?);
+                // If the caller is a worker of rayon, it would take other work while it waited here,
+                // and that work may need this lock.
+                let made =
+                    std::thread::scope(|scope| scope.spawn(|| make_ready(engine, path)).join());
+                let made = made.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+                let problem = Arc::new(made.map_err(as_error(Error::Problem))?);
                 Arc::clone(&ready.insert(Ready { sandbox, problem }).problem)
             }
         };

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::Builder;
@@ -66,7 +65,7 @@ fn state_of_tree(root: &Path, loads: Loads) -> blake3::Hash {
         entry.depth() == 0 || !entry.file_type().is_dir() || is_entered(entry.path())
     };
     let entries = WalkDir::new(root).follow_links(true).into_iter().filter_entry(counts).flatten();
-    let files = entries.filter(|entry| entry.file_type().is_file()).par_bridge();
+    let files = entries.filter(|entry| entry.file_type().is_file());
     let stamp = |file: walkdir::DirEntry| {
         postcard::to_stdvec(&(file.path().as_os_str(), Stamp::of(file.path()))).ok()
     };

@@ -181,7 +181,7 @@ impl Engine {
 
     fn states(&self, programs: &[&Program]) -> Vec<Option<blake3::Hash>> {
         match self.builder() {
-            Ok(builder) => self.pool.install(|| builder.states(programs)),
+            Ok(builder) => builder.states(programs),
             Err(_) => vec![None; programs.len()],
         }
     }

@@ -15,6 +15,7 @@ impl<T, const MOST_KEYS: usize> Default for Memo<T, MOST_KEYS> {
 }
 
 impl<T: Clone, const MOST_KEYS: usize> Memo<T, MOST_KEYS> {
+    /// `make` must not use rayon: a worker that waits takes other work, which may ask for this key.
     pub(crate) fn get(&self, key: &str, make: impl FnOnce() -> T) -> T {
         let mut slots = self.0.lock();
         if slots.len() >= MOST_KEYS && !slots.contains_key(key) {

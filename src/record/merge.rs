@@ -90,6 +90,7 @@ fn settle_shards(run: &mut Run, scoring: Option<&(Scoring, Skipping)>) {
     let stopped_at = run.cases.iter().position(|case| case.stopped);
     for (place, case) in run.cases.iter_mut().enumerate() {
         case.index = None;
+        case.stopped = stopped_at == Some(place);
         if run.message.is_some() {
             skip(case, Skip::NotBuilt, None);
         } else if !settle::counts(place, stopped_at) {

@@ -99,6 +99,7 @@ const PROBES: &[(&str, &str)] = &[
     ),
     ("unflushed", "out = open(1, 'w')\nout.write('kept')"),
     ("frozen", "import gc\nout = open(1, 'w')\ngc.freeze()\nout.write('kept')"),
+    ("thawed", "import gc\nout = open(1, 'w')\nout.write('kept')\ngc.freeze()\ngc.unfreeze()"),
     ("strings", "print(*set('one two three four five six seven'.split()))"),
     ("generator", "def g():\n    try: yield\n    finally: print('closed')\nit = g()\nnext(it)"),
     (
