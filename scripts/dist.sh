@@ -46,7 +46,7 @@ mkdir -p "$share"/{bash-completion/completions,zsh/site-functions,fish/vendor_co
 "$judge" completions zsh > "$share/zsh/site-functions/_judge"
 "$judge" completions fish > "$share/fish/vendor_completions.d/judge.fish"
 "$judge" man "$share/man/man1"
-cp -r README.md LICENSE-APACHE LICENSE-MIT docs "$share/doc/judge"
+cp -r README.md CHANGELOG.md LICENSE-APACHE LICENSE-MIT docs "$share/doc/judge"
 notices > "$share/doc/judge/NOTICES"
 
 rm -rf "$dist"
