@@ -26,6 +26,8 @@ const UNSET_FLAGS: &str = "-w -O0 -g1 -fsanitize=address -ftrivial-auto-var-init
 const UNSET_FLAGS_OF_GCC: &str =
     "-ftrapv -fsanitize-coverage=trace-cmp --param=asan-instrumentation-with-call-threshold=0";
 const UNSET_FLAGS_OF_CLANG: &str = "-fsanitize-coverage=func,trace-loads,trace-pc-guard";
+/// GCC has no such check.
+const NARROWING_FLAGS: &str = "-w -O1 -g1 -fsanitize=implicit-signed-integer-truncation";
 /// How many times its time and its memory a sanitized program gets.
 pub(crate) const SLOWDOWN: u32 = 5;
 const GROWTH: u64 = 3;
@@ -60,7 +62,7 @@ impl Language {
             return checked;
         }
         let wanted = |flag: &&String| match checks {
-            Checks::Unset => false,
+            Checks::Unset | Checks::Narrowing => false,
             Checks::Light => *flag != SLOW_CHECK,
             _ => true,
         };
@@ -81,6 +83,12 @@ impl Language {
                 checked.environment.insert("RUST_BACKTRACE".into(), "1".into());
             }
             _ => {}
+        }
+        if checks == Checks::Narrowing {
+            checked.flags.extend(NARROWING_FLAGS.split(' ').map(String::from));
+            checked.lookup.tools =
+                vec![if self.family == Family::C { "clang" } else { "clang++" }.into()];
+            checked.precompile.clear();
         }
         if checks == Checks::Debug {
             checked.flags.extend_from_slice(&self.local_flags);
@@ -108,6 +116,11 @@ impl Toolchain {
 impl Program {
     pub(crate) fn is_checked(&self) -> bool {
         self.bundle.language.is_checked
+    }
+
+    /// Whether a checked build of it would find more than its own crashes.
+    pub(crate) fn has_checks(&self) -> bool {
+        self.family().is_c() || matches!(self.family(), Family::Rust | Family::Cargo)
     }
 
     /// Whether its checks cost so much that its time and memory say nothing of the plain build's.

@@ -26,6 +26,9 @@ pub(super) struct Arguments {
     /// A program that prints the right answer
     #[arg(long, value_name = "SOURCE", conflicts_with = "listen")]
     reference: Option<PathBuf>,
+    /// Keep the problem's statement too; without --input, only that
+    #[arg(long, value_name = "FILE", conflicts_with = "listen")]
+    statement: Option<PathBuf>,
     /// The case's name [default: the next number]
     #[arg(long, conflicts_with = "listen", value_parser = case_name)]
     name: Option<String>,
@@ -95,8 +98,21 @@ pub(super) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> 
     };
     let ask =
         |what: &str| Stream::Err.line(paint(STRONG, format!("Paste {what}, then press Ctrl-D:")));
-    let Added { input, answer, has_answer, failure } =
-        add::add(&arguments.sandbox.engine(cancel)?, &request, ask)?;
+    let engine = &arguments.sandbox.engine(cancel)?;
+    if let Some(statement) = arguments.statement.as_deref().map(|path| Input::at(Some(path))) {
+        let has_case = arguments.input.is_some()
+            || arguments.answer.is_some()
+            || arguments.reference.is_some();
+        let is_shared =
+            has_case && [Some(request.input), request.answer].contains(&Some(statement));
+        ensure!(!is_shared, "the statement needs a file of its own");
+        let path = add::add_statement(engine, request.target, statement, ask)?;
+        Stream::Out.line(text::visible(format!("Added {}", text::path(path))))?;
+        if !has_case {
+            return Ok(Status::Passed);
+        }
+    }
+    let Added { input, answer, has_answer, failure } = add::add(engine, &request, ask)?;
     if let Some(error) = &failure {
         console::error(&format!("{error:#}"));
     }

@@ -67,19 +67,42 @@ pub(super) struct AnswerFlags {
     /// A program that prints the right answer
     #[arg(long, value_name = "SOURCE")]
     reference: Option<PathBuf>,
+    #[command(flatten)]
+    shape: ShapeFlags,
+}
+
+#[derive(Args)]
+pub(super) struct ShapeFlags {
+    /// Markdown, LaTeX, HTML or text to read the constraints from; `-` is standard input [default: the problem's]
+    #[arg(long, value_name = "FILE")]
+    statement: Option<PathBuf>,
+    /// One fact that holds over all others, such as 'n <= 1000'; may be repeated
+    #[arg(long = "where", value_name = "FACT", allow_hyphen_values = true)]
+    facts: Vec<String>,
     /// The inputs' shape, in the text that `judge shape` prints
     #[arg(long, value_name = "FILE")]
     shape: Option<PathBuf>,
 }
 
-impl AnswerFlags {
+impl ShapeFlags {
     pub(super) fn over(&self, settings: Settings) -> Result<Settings> {
         let read = |path: &PathBuf| -> Result<_> {
             let shape = files::read_text(path, Bytes::mib(1))?.parse();
             Ok(Arc::new(shape.map_err(|misfit| anyhow!("{}: {misfit}", path.display()))?))
         };
         let shape = self.shape.as_ref().map(read).transpose()?;
-        Ok(Settings { reference: self.reference.clone(), shape, ..settings })
+        Ok(Settings {
+            shape,
+            statement: self.statement.clone(),
+            facts: self.facts.clone(),
+            ..settings
+        })
+    }
+}
+
+impl AnswerFlags {
+    pub(super) fn over(&self, settings: Settings) -> Result<Settings> {
+        Ok(Settings { reference: self.reference.clone(), ..self.shape.over(settings)? })
     }
 }
 

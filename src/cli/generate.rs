@@ -8,6 +8,7 @@ use clap::Args;
 use super::flags::{JuryFlags, MachineFlags};
 use super::problem_flags::ProblemFlags;
 use crate::commands::generate::{self, Tally};
+use crate::commands::shape;
 use crate::console::{self, Stream};
 use crate::model::{Cancel, Status, text};
 
@@ -30,7 +31,8 @@ pub(super) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> 
     let engine = arguments.machine.engine(cancel)?;
     let selection = arguments.jury.selection(arguments.problem.settings())?;
     let mut status = Status::Passed;
-    for problem in &engine.load(std::slice::from_ref(&arguments.target), &selection)? {
+    for problem in &mut engine.load(std::slice::from_ref(&arguments.target), &selection)? {
+        shape::state_for_generating(&engine, problem, &selection.flags)?;
         let Tally { written, unchanged, refused, errors, is_idle } =
             generate::write_cases(&engine, problem, arguments.force)?;
         let mut errors: Vec<_> = errors.iter().map(|error| format!("{error:#}")).collect();

@@ -54,11 +54,13 @@ enum Command {
     Solve(solve::Arguments),
     /// Check that a problem is sound: its inputs, answers and submissions
     Verify(verify::Arguments),
-    /// Find a small input that a submission gets wrong
+    /// Find an input that a submission fails: a small one, or one at the limits
     Stress(search::stress::Arguments),
     /// Reduce the first case that a submission fails to a small input
     Shrink(search::shrink::Arguments),
-    /// Print the shape of a problem's inputs, as judge infers it
+    /// Find the slowest valid input, and say how the time grows
+    Worst(search::worst::Arguments),
+    /// Print the shape of a problem's inputs, from its statement and its cases
     Shape(shape::Arguments),
     /// Write generated test data and missing answers
     Gen(generate::Arguments),
@@ -116,6 +118,7 @@ fn dispatch(cancel: &Cancel) -> Result<Status> {
         Command::Verify(arguments) => verify::execute(&arguments, cancel),
         Command::Stress(arguments) => search::stress::execute(&arguments, given, cancel),
         Command::Shrink(arguments) => search::shrink::execute(&arguments, given, cancel),
+        Command::Worst(arguments) => search::worst::execute(&arguments, given, cancel),
         Command::Shape(arguments) => shape::execute(&arguments, cancel),
         Command::Gen(arguments) => generate::execute(&arguments, cancel),
         Command::Export(arguments) => export::execute(&arguments, cancel),

@@ -4,11 +4,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Error, Result, bail, ensure};
 
+use super::brief;
 use super::input::Input;
 use crate::discover::Finder;
 use crate::engine::{Engine, Jury};
 use crate::execute::Data;
 use crate::files;
+use crate::problem::statements::{self, READABLE};
 use crate::problem::{self, Selection, Settings, tidy};
 use crate::sandbox::relay;
 
@@ -46,6 +48,38 @@ fn read(input: Input, prompt: impl FnOnce() -> Result<()>) -> Result<Vec<u8>> {
         content.push(b'\n');
     }
     Ok(content)
+}
+
+/// Keeps a statement beside the cases of `target`, where the searches find it.
+pub(crate) fn add_statement(
+    engine: &Engine,
+    target: &Path,
+    statement: Input,
+    ask: impl Fn(&str) -> Result<()>,
+) -> Result<PathBuf> {
+    let selection = Selection { allows_no_cases: true, ..Selection::default() };
+    let (problem, prefix) = Finder::new(engine, &selection)?.problem_to_add_to(target)?;
+    let cases = if problem.scope.is_file() { &problem.spec.testdata } else { &problem.scope };
+    let (folder, stem) =
+        match (problem.spec.directory(), target.file_stem().filter(|_| !prefix.is_empty())) {
+            (_, Some(source)) => {
+                (cases.as_path(), format!("{}_statement", source.to_string_lossy()))
+            }
+            (directory, None) => (directory.unwrap_or(cases), "statement".into()),
+        };
+    if let Some(old) = statements::named(folder, &stem) {
+        bail!(
+            "{} exists, so no statement was added; edit it, or remove it first",
+            tidy(&old).display()
+        );
+    }
+    if statement.is_typed() {
+        ask("the statement")?;
+    }
+    let kind =
+        if let Input::File(path) = statement { statements::kind_of(path, &READABLE) } else { None };
+    let path = tidy(&folder.join(format!("{stem}.{}", kind.map_or("txt", |kind| READABLE[kind]))));
+    files::create(&path, &brief::read_statement(statement)?).map(|()| path)
 }
 
 /// `ask` is told what a person at the terminal is to paste next.

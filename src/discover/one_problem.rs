@@ -10,7 +10,9 @@ use super::layout::named_cases::{NamedCases, sources_in};
 use super::nearest_problem::{HERE, Home, holds_cases};
 use crate::files;
 use crate::model::text;
-use crate::problem::{Problem, Settings, Spec, above, bundled, formats, is_problem, name_of};
+use crate::problem::{
+    Problem, Settings, Spec, above, bundled, formats, is_problem, name_of, statements,
+};
 
 pub(crate) fn only_problem(mut problems: Vec<Problem>) -> Result<Problem> {
     if problems.len() != 1 {
@@ -60,24 +62,29 @@ impl Finder<'_> {
         let (here, flags) = (Path::new("."), &self.selection.flags);
         let may_lack_cases = self.selection.allows_no_cases;
         let makes_inputs = may_lack_cases && (flags.generator.is_some() || flags.shape.is_some());
+        let has_statement = flags.statement.is_some()
+            || source.is_some_and(|source| statements::beside(source).is_some());
         let home = source.map_or(Home::Unknown, |source| Home::of(source));
         match (home, source) {
             (Home::Problem(folder), _) => only_problem(self.load(&folder)?),
             (_, None) if is_problem(here) => only_problem(self.load(here)?),
-            _ if makes_inputs => {
-                let directory = Arc::new(files::private_directory()?);
-                let empty = directory.path().join("the problem");
-                std::fs::create_dir(&empty)?;
-                Ok(Problem { unpacked: Some(directory), ..only_problem(self.load(&empty)?)? })
-            }
+            _ if makes_inputs => self.empty_problem(),
             (home, Some(source)) if home != Home::Unknown || holds_cases(here) => {
                 only_problem(self.layout_of(std::slice::from_ref(source))?.problems)
             }
+            _ if may_lack_cases && has_statement => self.empty_problem(),
             _ if may_lack_cases => {
                 bail!("expected a problem to test on, or --generator and --reference")
             }
             _ => bail!("expected a problem to test on"),
         }
+    }
+
+    fn empty_problem(&self) -> Result<Problem> {
+        let directory = Arc::new(files::private_directory()?);
+        let empty = directory.path().join("the problem");
+        std::fs::create_dir(&empty)?;
+        Ok(Problem { unpacked: Some(directory), ..only_problem(self.load(&empty)?)? })
     }
 
     /// The problem with the cases that a new one joins, and what its name must start with.

@@ -15,6 +15,10 @@ use crate::model::{CaseResult, Verdict};
 use crate::sandbox::Job;
 
 impl Engine {
+    pub(crate) fn jobs(&self) -> usize {
+        self.config.jobs
+    }
+
     /// Runs `work` on a worker, once the machine has room for it.
     pub(super) fn on_worker<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
         self.pool.install(|| {

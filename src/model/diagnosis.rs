@@ -11,6 +11,8 @@ pub(crate) enum Checks {
     Full,
     /// Only for uses of variables that were never set, in C and C++.
     Unset,
+    /// Only for a 64-bit value that does not fit the 32 bits that it is put into, in C and C++.
+    Narrowing,
     /// All checks, and `LOCAL` is defined.
     Debug,
 }
@@ -27,6 +29,8 @@ pub(crate) struct Diagnosis {
     /// The file and the line of the first fault, or else of the first warning.
     pub place: Option<(String, u32)>,
     pub is_stack_overflow: bool,
+    /// Its faults are all overflows, which may be meant.
+    pub is_arithmetic: bool,
     /// It uses an unset value, but gives the right answer also when such values are changed.
     pub is_right_despite_unset: bool,
     /// Without a fault: that none was found, and why the cause may have been missed.

@@ -141,6 +141,16 @@ pub(crate) fn duration(time: Duration) -> String {
     milliseconds(time.as_secs_f64() * 1e3)
 }
 
+/// Such as `200,000`. A large power of ten is written as one.
+pub(crate) fn thousands(number: i128) -> String {
+    let (sign, digits) = (if number < 0 { "-" } else { "" }, number.unsigned_abs().to_string());
+    if digits.len() > 7 && digits.trim_end_matches('0') == "1" {
+        return format!("{sign}10^{}", digits.len() - 1);
+    }
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    format!("{sign}{}", groups.join(","))
+}
+
 /// Whether `word` is one of those in `list`, which has spaces between them.
 pub(crate) fn is_among(list: &str, word: &str) -> bool {
     list.split(' ').any(|known| known == word)

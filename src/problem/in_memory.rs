@@ -7,8 +7,17 @@ use anyhow::{Result, bail};
 use super::{Problem, Settings, Spec};
 
 /// The keys of `problem.toml` that name, make or check files of cases.
-const KEYS_FOR_FILES: [&str; 8] =
-    ["testdata", "group", "generate", "generator", "reference", "validator", "shape", "grader"];
+const KEYS_FOR_FILES: [&str; 9] = [
+    "testdata",
+    "group",
+    "generate",
+    "generator",
+    "reference",
+    "validator",
+    "shape",
+    "statement",
+    "grader",
+];
 
 impl Problem {
     /// `settings` is the text of a `problem.toml`.

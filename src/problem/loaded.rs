@@ -67,7 +67,7 @@ impl Problem {
     }
 
     /// What a message calls one of its folders, of which an unpacked copy would tell nothing.
-    pub(super) fn place_of<'a>(&'a self, folder: &'a Path) -> &'a Path {
+    pub(crate) fn place_of<'a>(&'a self, folder: &'a Path) -> &'a Path {
         if self.unpacked.is_some() { &self.target } else { folder }
     }
 

@@ -22,6 +22,7 @@ mod recipe;
 mod selection;
 mod settings;
 mod spec;
+pub(crate) mod statements;
 
 use std::path::{Path, PathBuf};
 

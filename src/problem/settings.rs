@@ -56,6 +56,9 @@ pub(crate) struct Settings {
     pub include: Vec<PathBuf>,
     #[serde(skip)]
     pub links_into: Vec<PathBuf>,
+    /// Those of `--where`.
+    #[serde(skip)]
+    pub facts: Vec<String>,
     /// The real paths of what `-s` names.
     #[serde(skip)]
     pub handed_in: Vec<PathBuf>,
@@ -70,6 +73,7 @@ pub(crate) struct Settings {
     pub generator_style: Option<GeneratorStyle>,
     #[serde(deserialize_with = "super::maker::read_shape")]
     pub shape: Option<Arc<Shape>>,
+    pub statement: Option<PathBuf>,
     pub reference: Option<PathBuf>,
     pub generate: Vec<Recipe>,
     pub group: Vec<GroupTable>,
@@ -159,6 +163,7 @@ impl Settings {
         set(&mut spec.generator_style, self.generator_style);
         set(&mut spec.generator_args, self.generator_args.clone().map(|all| all.0));
         fill(&mut spec.shape, self.shape.clone());
+        fill(&mut spec.statement, path(&self.statement));
         fill(&mut spec.reference, path(&self.reference));
         fill(&mut spec.build.signature, self.signature.clone());
         fill(&mut spec.build.files.input, named(&self.input_file));
@@ -170,13 +175,17 @@ impl Settings {
         spec.raw |= self.raw;
         spec.allow_missing |= self.allow_missing;
         spec.group_tables.extend(self.group.iter().cloned());
+        for table in spec.group_tables.iter_mut().filter(|table| table.shape.is_none()) {
+            table.shape =
+                spec.shape.as_ref().and_then(|shape| shape.in_group(&table.name)).map(Arc::new);
+        }
         spec.no_answers |= self.no_answers;
         spec.recipes.extend(self.generate.iter().cloned());
         self.set_comparison(&mut spec);
         spec
     }
 
-    fn states_comparison(&self) -> bool {
+    pub(crate) fn states_comparison(&self) -> bool {
         self.compare.is_some() || self.tolerance.is_some() || self.ignore_case
     }
 

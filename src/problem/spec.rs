@@ -72,6 +72,9 @@ pub(crate) struct Spec {
     pub probe_folders: Vec<PathBuf>,
     #[serde(skip)]
     pub generator: Option<PathBuf>,
+    /// Only a stated one.
+    #[serde(skip)]
+    pub statement: Option<PathBuf>,
     #[serde(skip)]
     pub reference: Option<PathBuf>,
     #[serde(skip)]

@@ -23,6 +23,11 @@ impl ResultFile {
         Self::checked(path, Kind { name: kind, place: Place::WhiteSpace }, false)
     }
 
+    /// For such a page.
+    pub(crate) fn page(path: &Path, kind: &'static str) -> Result<Self> {
+        Self::checked(path, Kind { name: kind, place: Place::Comment }, false)
+    }
+
     /// Checks the path now, so that no work is lost to a typing error or an edited file.
     pub(super) fn checked(path: &Path, kind: Kind, is_read: bool) -> Result<Self> {
         let file = Self { path: path.into(), kind, is_read };
@@ -59,7 +64,7 @@ impl ResultFile {
         self.fill(serde_json::to_string_pretty(result)? + "\n")
     }
 
-    pub(super) fn fill(&self, text: String) -> Result<()> {
+    pub(crate) fn fill(&self, text: String) -> Result<()> {
         let path = &self.path;
         if self.is_stdout() {
             // Standard output is often a CI log.

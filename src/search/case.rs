@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::input_tester::Tester;
 use super::oracle::{NO_ORACLE, accepted};
 use super::reduce::{FoundIn, reduce};
-use super::{Failure, Finding, Origin, Outcome, Reduction, Request, Validity, shapes};
+use super::{Coverage, Failure, Finding, Origin, Outcome, Reduction, Request, Validity, shapes};
 use crate::engine::{Assignment, Plan, Prepared, SourceCode, Submission};
 use crate::execute::{Data, Runner, Trial};
 use crate::model::{Bytes, CaseResult, Verdict};
@@ -111,7 +111,13 @@ fn as_failure(problem: &Problem, case: &Case, result: CaseResult) -> Result<Fail
         Ok(answer)
     });
     let input = shapes::input_of(problem, case)?;
-    Ok(Failure { input, answer: answer.transpose()?, result, answer_time: Duration::ZERO })
+    Ok(Failure {
+        input,
+        answer: answer.transpose()?,
+        result,
+        is_of_checked_build: false,
+        answer_time: Duration::ZERO,
+    })
 }
 
 fn shrink(mut tester: Tester, case: &Case, mut first: Failure) -> Result<Outcome> {
@@ -127,6 +133,9 @@ fn shrink(mut tester: Tester, case: &Case, mut first: Failure) -> Result<Outcome
         tester.request.submission.name(),
         case.name
     );
+    if tester.is_ambiguous(&first) {
+        return Ok(Outcome::NeedsChecker(first.into()));
+    }
     if !tester.is_reference_slow {
         (_, first.answer_time) = tester.answer(&first.input)?;
     }
@@ -163,7 +172,7 @@ pub(crate) fn shrink_case(request: &Request) -> Result<Outcome> {
             found.unchecked
         );
         let tried = (problem.cases.len() - found.unchecked) as u64;
-        return Ok(Outcome::Passed { tried, inferred_shape: None });
+        return Ok(Outcome::Passed(Coverage { tried, ..Coverage::default() }.into()));
     };
     ensure!(!case.is_static(), "{} looks at the source, and has no input to shrink", case.name);
     let failure = as_failure(problem, case, result)?;
@@ -178,7 +187,8 @@ pub(crate) fn shrink_case(request: &Request) -> Result<Outcome> {
         failure,
         reduction: Reduction::DoesNotApply,
         validity: Validity::Stated,
-        inferred_shape: None,
+        description: None,
+        portrait: None,
         is_partly_validated: false,
         chosen_reference: None,
     })))

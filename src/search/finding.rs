@@ -5,25 +5,54 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+use super::{Description, Validity};
 use crate::model::{CaseResult, Diagnosis};
-use crate::shape::Shape;
+use crate::shape::Portrait;
 
 pub(crate) enum Outcome {
     CompileError(String),
-    Passed {
-        tried: u64,
-        /// The shape of the inputs, if it is a guess.
-        inferred_shape: Option<Shape>,
-    },
+    Passed(Box<Coverage>),
     Failed(Box<Finding>),
     /// It passes so many inputs, and fails one that only a doubtful fact rules out.
     Doubtful {
-        passed: u64,
+        passed: Box<Coverage>,
         finding: Box<Finding>,
         broken_fact: String,
     },
+    /// The answers differ, and the statement allows several.
+    NeedsChecker(Box<Failure>),
     /// The reference's answer proves nothing, so nobody is accused.
     ReferenceAtFault(Box<ReferenceFault>),
+}
+
+/// What a search without a failure has tried.
+#[derive(Default)]
+pub(crate) struct Coverage {
+    pub tried: u64,
+    /// Of the inputs, unless the user has stated it or given a generator.
+    pub description: Option<Description>,
+    pub reach: Reach,
+    /// Nothing gave answers, so only crashes and limits were looked for.
+    pub lacks_answers: bool,
+}
+
+/// How large its inputs were.
+#[derive(Default)]
+pub(crate) enum Reach {
+    /// As the cases or the generator have them.
+    #[default]
+    Given,
+    /// The limits are not known.
+    Small,
+    /// They are, but no input at them could be tried.
+    Missed,
+    Limits {
+        inputs: u64,
+        /// Such as `n = 200,000`.
+        sizes: String,
+        /// The same for the largest input that was compared, if the reference fell short of the limits.
+        compared_up_to: Option<String>,
+    },
 }
 
 pub(crate) struct Finding {
@@ -35,8 +64,10 @@ pub(crate) struct Finding {
     pub first_size: usize,
     pub reduction: Reduction,
     pub validity: Validity,
-    /// The shape that it was kept to, if only samples vouch for it.
-    pub inferred_shape: Option<Shape>,
+    /// The shape that it was kept to, if only samples or the statement vouch for it.
+    pub description: Option<Description>,
+    /// What it is like, if it is too large to show.
+    pub portrait: Option<Portrait>,
     /// Some of the validators have seen it, and others could not be used.
     pub is_partly_validated: bool,
     /// The example that gave the answers, if judge chose one.
@@ -47,6 +78,8 @@ pub(crate) struct Failure {
     pub input: Vec<u8>,
     pub answer: Option<Vec<u8>>,
     pub result: CaseResult,
+    /// Its plain build does not crash, and a checked build has met a fault.
+    pub is_of_checked_build: bool,
     /// How long the answer took.
     pub(super) answer_time: Duration,
 }
@@ -75,18 +108,6 @@ pub(crate) enum Reduction {
     CutShort,
     /// A smaller input would only hide a slow method.
     DoesNotApply,
-}
-
-/// What vouches for an input.
-#[derive(Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Validity {
-    /// All of the problem's validators, or the parser of a bundled problem.
-    Validator,
-    /// It fits the stated shape, or is an unchanged case or input of the generator.
-    Stated,
-    /// It is like the inputs that were seen.
-    Samples,
 }
 
 /// What the checked build of the reference met on an input.

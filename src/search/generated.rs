@@ -4,23 +4,29 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Error, Result, ensure};
 
-use super::driver::{self, Drawn, Predicate, Source, Sweep, Unusable};
+use super::description::described;
+use super::driver::{self, Predicate, Sweep, Unusable};
+use super::explore::{Explorer, Seen};
 use super::generator::Generator;
 use super::input_tester::{PATIENCE, Tester};
+use super::limits::{Probe, Probed};
 use super::oracle::NO_ORACLE;
 use super::reduce::{FoundIn, reduce};
 use super::turns::{self, Focus, Turn};
-use super::{Failure, Origin, Outcome, Request, shapes};
+use super::{Basis, Coverage, Description, Failure, Origin, Outcome, Reach, Request, shapes};
 use crate::engine::{Jury, Prepared};
+use crate::execute::Runner;
 use crate::model::{Verdict, text};
 use crate::problem::{Maker, TimeLimit};
-use crate::shape::Shape;
+use crate::shape::{Drawer, Shape};
 
 /// One part in so many of a search goes to inputs that break the shape's doubtful facts.
 const DOUBTFUL_PART: u32 = 5;
 const MOST_DOUBTFUL_INPUTS: u64 = 400;
+/// Half of the time goes to the limits, and one in so many of the inputs, since those take long.
+const LARGE_PART: u64 = 10;
 
-const NO_INPUTS: &str = "nothing makes inputs: give --generator SOURCE or --shape FILE, or set one of them in problem.toml";
+const NO_INPUTS: &str = "nothing makes inputs: give --generator SOURCE, --shape FILE or --statement FILE, or set one of them in problem.toml";
 
 #[derive(Clone, Copy)]
 pub(crate) struct Bounds {
@@ -28,22 +34,33 @@ pub(crate) struct Bounds {
     pub time: Duration,
 }
 
-fn find(tester: &Tester, source: &impl Source, bounds: Bounds) -> Sweep<Failure> {
-    let _activity = tester.engine.begin("trying inputs", None);
-    let deadline = Instant::now() + bounds.time;
-    driver::find(tester.engine, source, 0..bounds.inputs, deadline, |input| tester.test(input))
+fn passed(tried: u64) -> Coverage {
+    Coverage { tried, ..Coverage::default() }
 }
 
 fn by_generator(tester: Tester, maker: &Maker, bounds: Bounds) -> Result<Outcome> {
     let generator =
         &Generator::new(Jury::new(tester.engine, tester.referee)?, maker, tester.request.seed);
     generator.check_use_of_seed(tester.engine);
-    let Sweep { end, tried, .. } = find(&tester, generator, bounds);
+    let (activity, deadline) =
+        (tester.engine.begin("trying inputs", None), Instant::now() + bounds.time);
+    let Sweep { end, tried, .. } =
+        driver::find(tester.engine, generator, 0..bounds.inputs, deadline, |input| {
+            tester.test(input)
+        });
+    drop(activity);
     let Some(first) = end.transpose()? else {
         generator.check_variety(tester.engine, tried);
-        return Ok(Outcome::Passed { tried, inferred_shape: None });
+        return Ok(without_failure(&tester, passed(tried)));
     };
     reduce(tester, first, FoundIn::Generator { generator, tried, most: bounds.inputs })
+}
+
+fn without_failure(tester: &Tester, coverage: Coverage) -> Outcome {
+    match tester.ambiguous.lock().take() {
+        Some(failure) => Outcome::NeedsChecker(failure.into()),
+        None => Outcome::Passed(Coverage { lacks_answers: !tester.can_rule(), ..coverage }.into()),
+    }
 }
 
 /// Most inputs of a wrong shape break the reference, and the few that pass prove little.
@@ -67,47 +84,102 @@ fn account_for_unusable(search: &Sweep<Failure>, tester: &Tester, shape: &Shape)
     Ok(())
 }
 
-fn by_shape(mut tester: Tester, shape: &Shape, bounds: Bounds) -> Result<Outcome> {
-    let is_stated = tester.stated_shape().is_some();
+/// The shapes to search one after another, the surest first, and those whose inputs may well be invalid.
+fn stages(tester: &Tester, description: &Description) -> (Vec<Vec<Shape>>, Vec<Shape>) {
+    let shape = description.shape.clone();
+    let doubts =
+        if matches!(description.basis, Basis::Stated) { Vec::new() } else { shape.doubts() };
+    if tester.is_validated() {
+        // A validator settles the doubts, so they are searched like the shape itself.
+        let others = doubts.into_iter().flat_map(|doubt| [shape.clone(), doubt]);
+        (vec![[shape.clone()].into_iter().chain(others).collect()], Vec::new())
+    } else if description.rests_on_few_samples() {
+        let sure = shape.shown_by(&description.texts()).map(|own| vec![own]);
+        (sure.into(), [vec![shape], doubts].concat())
+    } else {
+        (vec![vec![shape]], doubts)
+    }
+}
+
+fn by_shape(mut tester: Tester, description: &Description, bounds: Bounds) -> Result<Outcome> {
     // A brute force would spend the whole search on the first large input.
     tester.limit_reference(PATIENCE / 2);
-    let doubts = if is_stated { Vec::new() } else { shape.doubts() };
-    let draw = |shapes: &[&Shape], bounds| {
-        find(&tester, &Drawn { shapes, seed: tester.request.seed, per_size: 2 }, bounds)
+    let (request, (stages, doubts), mut seen) =
+        (tester.request, stages(&tester, description), Seen::new());
+    let mut explore = |shapes: &[Shape], most: u64, deadline: Instant| {
+        let explorer = Explorer::new(
+            &Vec::from_iter(shapes),
+            description,
+            &request.brief.landmarks,
+            request.seed,
+        );
+        explorer.find(&tester, &mut seen, most, deadline)
     };
-    // A validator settles the doubts, so they are searched like the shape itself.
-    let (mut shapes, mut spare) = (vec![shape], Duration::ZERO);
-    if tester.is_validated() {
-        shapes.extend(doubts.iter().flat_map(|doubt| [shape, doubt]));
-    } else if !doubts.is_empty() {
-        spare = bounds.time / DOUBTFUL_PART;
+    let spare = if doubts.is_empty() { Duration::ZERO } else { bounds.time / DOUBTFUL_PART };
+    let (start, mut search, mut shapes) = (Instant::now(), Sweep::default(), &stages[0]);
+    for (stage, done) in stages.iter().zip(1..) {
+        if search.end.is_none() {
+            let (all, left) = (stages.len() as u32, bounds.inputs - search.tried);
+            let deadline = start + (bounds.time - spare) * done / all;
+            search.add(explore(stage, left.div_ceil((all - done + 1).into()), deadline)?);
+            shapes = stage;
+        }
     }
-    let mut search = draw(&shapes, Bounds { time: bounds.time - spare, ..bounds });
     let mut first = search.end.take().transpose()?;
-    if first.is_none() {
-        account_for_unusable(&search, &tester, shape)?;
-    }
-    let is_doubtful = first.is_none() && !spare.is_zero();
+    let sure = &shapes[0];
+    let is_doubtful = first.is_none() && !doubts.is_empty();
     if is_doubtful {
-        let inputs = MOST_DOUBTFUL_INPUTS.min(bounds.inputs.div_ceil(DOUBTFUL_PART.into()));
-        first = draw(&Vec::from_iter(&doubts), Bounds { inputs, time: spare }).end.transpose()?;
+        let most = MOST_DOUBTFUL_INPUTS.min(bounds.inputs.div_ceil(DOUBTFUL_PART.into()));
+        (first, shapes) =
+            (explore(&doubts, most, Instant::now() + spare)?.end.transpose()?, &doubts);
     }
-    let (tried, passed) = (search.tried, search.tried.saturating_sub(search.unusable));
-    let Some(first) = first else {
-        let inferred_shape = (!is_stated).then(|| shape.clone());
-        return Ok(Outcome::Passed { tried: passed, inferred_shape });
+    if search.tried > 0 && (first.is_none() || is_doubtful) {
+        account_for_unusable(&search, &tester, sure)?;
+    }
+    let shown = (!matches!(description.basis, Basis::Stated)).then(|| description.summary(sure));
+    let coverage = Coverage {
+        description: shown,
+        reach: Reach::Small,
+        ..passed(search.tried.saturating_sub(search.unusable))
     };
-    let fits = |own: &&Shape| own.read(&first.input).is_ok();
-    let own = [shape].into_iter().chain(&doubts).find(fits).unwrap_or(shape);
-    let mut finding = match reduce(tester, first, FoundIn::Shape { shape: own, tried })? {
-        Outcome::Failed(finding) if is_doubtful => finding,
-        outcome => return Ok(outcome),
-    };
-    finding.inferred_shape = Some(shape.clone());
-    Ok(match shape.read(&finding.failure.input) {
+    let Some(first) = first else { return Ok(without_failure(&tester, coverage)) };
+    let shape = shapes.iter().find(|own| own.read(&first.input).is_ok()).unwrap_or(sure);
+    let mut finding =
+        match reduce(tester, first, FoundIn::Shape { description, shape, tried: search.tried })? {
+            Outcome::Failed(finding) if is_doubtful => finding,
+            outcome => return Ok(outcome),
+        };
+    finding.description = Some(description.summary(sure));
+    Ok(match sure.read(&finding.failure.input) {
         Ok(_) => Outcome::Failed(finding),
-        Err(misfit) => Outcome::Doubtful { passed, finding, broken_fact: misfit.cause().into() },
+        Err(misfit) => Outcome::Doubtful {
+            passed: coverage.into(),
+            finding,
+            broken_fact: misfit.cause().into(),
+        },
     })
+}
+
+fn at_the_limits(
+    mut tester: Tester,
+    description: &Description,
+    drawer: &Drawer,
+    bounds: Bounds,
+) -> Result<Outcome> {
+    // No derived limit is below its step, so only a slower run needs the true one.
+    if let (TimeLimit::Derived { step, .. }, None, Runner::Program(own)) =
+        (tester.referee.spec.time_limit, &tester.prepared.time_origin, &tester.runner)
+    {
+        tester.runner = Runner::Program(tester.with_time(own, step).into());
+    }
+    let Probed { failure, tried, reach } =
+        Probe::new(&mut tester, drawer, description)?.search(bounds.inputs, bounds.time)?;
+    match failure {
+        Some(first) => {
+            reduce(tester, first, FoundIn::Shape { description, shape: &description.shape, tried })
+        }
+        None => Ok(without_failure(&tester, Coverage { reach, ..passed(tried) })),
+    }
 }
 
 /// What keeps the reference from answering the first of a generator's inputs quickly, if anything does.
@@ -123,102 +195,186 @@ fn unfitness_of_reference(tester: &Tester, maker: &Maker) -> Result<Option<Error
     Ok(answer.err())
 }
 
-/// `None` if the turn is passed over.
-fn take_turn(
-    request: &Request,
-    prepared: &Prepared,
-    turn: &Turn,
-    bounds: Bounds,
-) -> Result<Option<Outcome>> {
-    let engine = request.engine;
+/// What a search knows before it starts.
+struct Plan<'a> {
+    turns: Vec<Turn<'a>>,
+    /// Of the inputs of the first turn's group. A generator that the user names needs none.
+    description: Option<Description>,
+    /// If the limits are known.
+    drawer: Option<Drawer>,
+}
+
+impl<'a> Plan<'a> {
+    fn new(request: &Request<'a>, focus: &Focus) -> Result<Self> {
+        let (spec, is_over) = (&request.problem.spec, || request.engine.cancel().is_requested());
+        let describe = |stated| described(request, stated, None, &is_over);
+        let is_own_group =
+            |name: &&String| spec.group_tables.iter().all(|table| table.name != **name);
+        if let Some(name) = focus.group.as_ref().filter(is_own_group)
+            && let Some(description) =
+                describe(spec.shape.as_deref())?.and_then(|all| all.in_group(name))
+        {
+            let drawer = description.at_the_limits(&request.brief.landmarks);
+            let turns = vec![Turn { maker: None, ..Turn::of_problem(spec) }];
+            return Ok(Self { turns, description: Some(description), drawer });
+        }
+        let turns = turns::plan(request, focus)?;
+        let first = &turns[0];
+        let is_generator_asked = matches!(first.maker, Some(Maker::Program { .. }))
+            && (focus.is_maker_given || focus.arguments.is_some());
+        let own_shapes = spec.shapes_of(&first.setup).filter(|_| focus.group.is_some());
+        let stated = own_shapes.chain(spec.shape.as_deref()).next();
+        let description = match is_generator_asked || matches!(first.maker, Some(Maker::BuiltIn)) {
+            true => None,
+            false => describe(stated)?,
+        };
+        let description = description
+            .map(|all| focus.group.as_ref().and_then(|name| all.in_group(name)).unwrap_or(all));
+        let drawer =
+            description.as_ref().and_then(|own| own.at_the_limits(&request.brief.landmarks));
+        Ok(Self { turns, description, drawer })
+    }
+}
+
+/// The inner error is the compiler's.
+fn tester<'a>(
+    request: &'a Request<'a>,
+    prepared: &'a Prepared<'a>,
+    turn: &'a Turn,
+    plan: &Plan,
+) -> Result<Result<Tester<'a>, String>> {
     let runner = match request.runner(prepared)? {
         Ok(runner) => runner,
-        Err(message) => return Ok(Some(Outcome::CompileError(message))),
+        Err(message) => return Ok(Err(message)),
     };
     let mut tester = Tester::new(request, prepared, runner, &turn.setup)?;
-    let inferred;
-    let maker = match &turn.maker {
-        Some(maker) => maker,
-        None => {
-            let why = match request.problem.cases.is_empty() {
-                true => "there are no cases to take a shape from",
-                false => "no shape explains the cases",
-            };
-            inferred = shapes::inferred(request, &[], &|| engine.cancel().is_requested())?
-                .with_context(|| format!("{why}, so {NO_INPUTS}"))?;
-            &Maker::Shape(&inferred)
-        }
+    let why = match request.problem.cases.is_empty() {
+        true => "there are no cases to take a shape from",
+        false => "no shape explains the cases",
     };
-    shapes::check_stated(request)?;
-    let is_program = matches!(maker, Maker::Program { .. });
+    ensure!(turn.maker.is_some() || plan.description.is_some(), "{why}, so {NO_INPUTS}");
+    let is_program = matches!(turn.maker, Some(Maker::Program { .. }));
     tester.find_oracle(&[], !tester.is_validated() && !is_program)?;
-    ensure!(tester.can_rule(), NO_ORACLE);
-    if turn.is_optional
+    ensure!(tester.can_rule() || plan.drawer.is_some(), NO_ORACLE);
+    Ok(Ok(tester))
+}
+
+/// `None` if the turn is passed over.
+fn take_turn(tester: Tester, turn: &Turn, plan: &Plan, bounds: Bounds) -> Result<Option<Outcome>> {
+    if let Some(maker) = turn.maker.as_ref().filter(|_| turn.is_optional)
         && let Some(why) = unfitness_of_reference(&tester, maker)?
     {
         let what =
             turn.group.map_or("a [[generate]] table".into(), |name| format!("the group {name}"));
-        engine.warn(&format!(
+        tester.engine.warn(&format!(
             "{what} is not searched: {}",
             why.to_string().lines().next().unwrap_or_default()
         ));
         return Ok(None);
     }
-    match maker {
-        Maker::Shape(shape) => by_shape(tester, shape, bounds).map(Some),
-        _ => by_generator(tester, maker, bounds).map(Some),
+    let samples = plan.description.iter().flat_map(|own| &own.inputs).cloned();
+    match (&turn.maker, &plan.description) {
+        (Some(Maker::Shape(shape)), _) => {
+            by_shape(tester, &Description::stated(shape, samples.collect()), bounds).map(Some)
+        }
+        (Some(maker), _) => by_generator(tester, maker, bounds).map(Some),
+        (None, description) => {
+            description.as_ref().map(|own| by_shape(tester, own, bounds)).transpose()
+        }
     }
 }
 
-/// Each turn has an equal share of what is left of the bounds.
-fn search(
-    request: &Request,
-    prepared: &Prepared,
-    turns: &[Turn],
-    mut left: Bounds,
-) -> Result<Outcome> {
-    let (mut passed, mut inferred_shape) = (None, None);
-    for (turn, to_come) in turns.iter().zip((1..=turns.len() as u32).rev()) {
-        let share =
-            Bounds { inputs: left.inputs.div_ceil(to_come.into()), time: left.time / to_come };
+/// Each turn has an equal share of what is left for small inputs. The limits come last.
+fn search(request: &Request, prepared: &Prepared, plan: &Plan, bounds: Bounds) -> Result<Outcome> {
+    let limits = plan.description.as_ref().zip(plan.drawer.as_ref());
+    let mut left = match limits {
+        Some(_) => Bounds {
+            inputs: bounds.inputs - bounds.inputs.div_ceil(LARGE_PART),
+            time: bounds.time / 2,
+        },
+        None => bounds,
+    };
+    let (large, mut all) = (
+        Bounds { inputs: bounds.inputs - left.inputs, time: bounds.time - left.time },
+        None::<Coverage>,
+    );
+    let mut doubtful = None;
+    let small = plan
+        .turns
+        .iter()
+        .zip((1..=plan.turns.len() as u32).rev())
+        .map(|(turn, to_come)| (turn, Some(to_come)));
+    let last = limits.map(|_| (&plan.turns[0], None));
+    for (turn, to_come) in small.chain(last) {
+        let share = to_come.map_or(large, |to_come| Bounds {
+            inputs: left.inputs.div_ceil(to_come.into()),
+            time: left.time / to_come,
+        });
         if share.inputs == 0 {
-            break;
+            continue;
         }
-        let outcome = take_turn(request, prepared, turn, share).map_err(|error| match turn.group {
+        let outcome = tester(request, prepared, turn, plan).and_then(|tester| {
+            match (tester, limits.filter(|_| to_come.is_none())) {
+                (Err(message), _) => Ok(Some(Outcome::CompileError(message))),
+                (Ok(tester), Some((description, drawer))) => {
+                    at_the_limits(tester, description, drawer, share).map(Some)
+                }
+                // Without answers, small inputs show little.
+                (Ok(tester), None) if !tester.can_rule() => {
+                    take_turn(tester, turn, plan, Bounds { time: share.time / 4, ..share })
+                }
+                (Ok(tester), None) => take_turn(tester, turn, plan, share),
+            }
+        });
+        let outcome = outcome.map_err(|error| match turn.group {
             Some(name) => error.context(format!("in the group {name}")),
             None => error,
         });
-        match outcome? {
+        let before = all.as_ref().map_or(0, |all| all.tried);
+        let own = match outcome? {
             None => continue,
-            Some(Outcome::Passed { tried, inferred_shape: shape }) => {
-                *passed.get_or_insert(0) += tried;
-                inferred_shape = shape;
-            }
+            Some(Outcome::Passed(own)) => *own,
             Some(Outcome::Failed(mut finding)) => {
                 finding.group = turn.group.map(str::to_owned);
                 if let Origin::Inputs(tried) = &mut finding.origin {
-                    *tried += passed.unwrap_or(0);
+                    *tried += before;
                 }
                 return Ok(Outcome::Failed(finding));
             }
+            // A failure that is sure may still come.
+            Some(Outcome::Doubtful { passed, finding, broken_fact }) => {
+                doubtful = doubtful.or(Some((finding, broken_fact)));
+                *passed
+            }
             Some(other) => return Ok(other),
-        }
-        left = Bounds { inputs: left.inputs - share.inputs, time: left.time - share.time };
+        };
+        let description = own.description.or(all.and_then(|all| all.description));
+        all = Some(Coverage { tried: before + own.tried, description, ..own });
+        left = Bounds {
+            inputs: left.inputs.saturating_sub(share.inputs),
+            time: left.time.saturating_sub(share.time),
+        };
     }
-    let tried = passed.context("the reference can answer no generator's inputs; --generator-args or --shape can ask for smaller ones")?;
-    ensure!(tried > 0, "no input was tried within --max-time");
-    Ok(Outcome::Passed { tried, inferred_shape })
+    let all = all.context("the reference can answer no generator's inputs; --generator-args or --shape can ask for smaller ones")?;
+    ensure!(all.tried > 0, "no input was tried within --max-time");
+    Ok(match doubtful {
+        Some((finding, broken_fact)) => {
+            Outcome::Doubtful { passed: all.into(), finding, broken_fact }
+        }
+        None => Outcome::Passed(all.into()),
+    })
 }
 
 pub(crate) fn stress(request: &Request, focus: &Focus, bounds: Bounds) -> Result<Outcome> {
     let (engine, spec) = (request.engine, &request.problem.spec);
-    let turns = turns::plan(request, focus)?;
-    // A shape's inputs are small, so only a timeout needs the true limit.
+    shapes::check_stated(request)?;
+    let plan = &Plan::new(request, focus)?;
+    // Only a timeout needs the true limit.
     if spec.generator.is_none() && matches!(spec.time_limit, TimeLimit::Derived { .. }) {
-        let outcome = search(request, &engine.prepare_loosely(request.problem)?, &turns, bounds)?;
+        let outcome = search(request, &engine.prepare_loosely(request.problem)?, plan, bounds)?;
         if outcome.finding().is_none_or(|finding| finding.failure.result.verdict != Verdict::Tle) {
             return Ok(outcome);
         }
     }
-    search(request, &engine.prepare(request.problem)?, &turns, bounds)
+    search(request, &engine.prepare(request.problem)?, plan, bounds)
 }

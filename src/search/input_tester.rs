@@ -6,14 +6,15 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::{Duration, Instant};
 
 use anyhow::anyhow;
+use parking_lot::Mutex;
 
 use super::driver::{Miss, Predicate};
-use super::{Failure, Request, validators};
+use super::{Description, Failure, Request, Validity, validators};
 use crate::engine::{Engine, Event, Jury, Prepared};
 use crate::execute::{LimitedProgram, Referee, Runner, Trial};
-use crate::model::{CaseResult, Crash, Limits, Verdict};
+use crate::model::{CaseResult, Crash, Limits, Verdict, text};
 use crate::problem::CaseSetup;
-use crate::shape::Shape;
+use crate::shape::{Shape, simplicity};
 
 /// A reference that takes longer on a case is taken for a brute force, which only small inputs suit.
 pub(super) const PATIENCE: Duration = Duration::from_secs(2);
@@ -34,6 +35,12 @@ pub(super) struct Tester<'a> {
     pub has_empty_answers: bool,
     pub chosen_reference: Option<PathBuf>,
     pub is_reference_slow: bool,
+    /// An input counts even if the reference runs out of time on it.
+    pub may_outgrow_reference: bool,
+    /// They look for a fault where the plain build does not fail.
+    pub checked: Vec<Runner>,
+    /// The shortest input on which the answers differ, if both may be right.
+    pub ambiguous: Mutex<Option<Failure>>,
     /// While shrinking, only a failure of this kind counts.
     wanted: Option<Kind>,
     /// The submission's own limit. A small input gets less.
@@ -49,13 +56,29 @@ pub(super) struct Tester<'a> {
 struct Kind {
     verdict: Verdict,
     crash: Option<Crash>,
+    /// Of a fault that only a checked build meets.
+    place: Option<(String, u32)>,
 }
 
+/// What the reference printed, and how long that took.
+pub(super) type Answer = (Option<Vec<u8>>, Duration);
+
 impl Kind {
-    fn of(result: &CaseResult) -> Self {
-        let crash = result.evidence.as_ref().and_then(|evidence| evidence.crash.clone());
-        Self { verdict: result.verdict, crash }
+    fn of(Failure { result, is_of_checked_build, .. }: &Failure) -> Self {
+        let evidence = result.evidence.as_deref();
+        let diagnosis = evidence.and_then(|evidence| evidence.diagnosis.as_ref());
+        let place =
+            diagnosis.filter(|_| *is_of_checked_build).and_then(|found| found.place.clone());
+        Self { verdict: result.verdict, crash: evidence.and_then(|own| own.crash.clone()), place }
     }
+}
+
+/// Whether an output starts by saying that there is no solution.
+fn is_refusal(output: &[u8]) -> bool {
+    let first = String::from_utf8_lossy(
+        output.trim_ascii_start().split(u8::is_ascii_whitespace).next().unwrap_or_default(),
+    );
+    text::is_among("no -1 impossible", &first.to_lowercase())
 }
 
 /// In microseconds, with the latest counting most.
@@ -96,6 +119,9 @@ impl<'a> Tester<'a> {
             has_empty_answers: false,
             chosen_reference: None,
             is_reference_slow: false,
+            may_outgrow_reference: false,
+            checked: Vec::new(),
+            ambiguous: Mutex::default(),
             wanted: None,
             time_limit,
             validating: MeanTime::default(),
@@ -136,11 +162,23 @@ impl<'a> Tester<'a> {
     }
 
     /// From now on, only a failure like this one counts.
-    pub(super) fn insist_on(&mut self, result: &CaseResult) {
-        self.wanted = Some(Kind::of(result));
+    pub(super) fn insist_on(&mut self, failure: &Failure) {
+        self.wanted = Some(Kind::of(failure));
     }
 
-    fn validate(&self, input: &[u8]) -> Result<(), Miss> {
+    /// What vouches for an input that it lets pass, if that has the shape of `description`.
+    pub(super) fn validity(&self, description: Option<&Description>) -> Validity {
+        let spec = self.referee.spec;
+        if self.is_validated() && (spec.solver.is_some() || !spec.validators.is_empty()) {
+            Validity::Validator
+        } else if self.stated_shape().is_some() {
+            Validity::Stated
+        } else {
+            description.map_or(Validity::Samples, Description::validity)
+        }
+    }
+
+    pub(super) fn validate(&self, input: &[u8]) -> Result<(), Miss> {
         let objection = self.validating.of(|| self.jury.objection(&self.trial(input, None)));
         match objection.map_err(Miss::Trouble)? {
             Some(objection) => Err(Miss::Unusable(anyhow!(objection.message))),
@@ -149,10 +187,23 @@ impl<'a> Tester<'a> {
     }
 
     /// The answer, if anything gives one, and how long it took.
-    pub(super) fn answer(&self, input: &[u8]) -> anyhow::Result<(Option<Vec<u8>>, Duration)> {
+    pub(super) fn answer(&self, input: &[u8]) -> anyhow::Result<Answer> {
         let start = Instant::now();
         let answer = self.jury.can_answer().then(|| self.jury.answer_to(&self.trial(input, None)));
-        Ok((answer.transpose()?, start.elapsed()))
+        match answer.transpose() {
+            Err(_) if self.may_outgrow_reference && self.has_run_out(start) => {
+                Ok((None, start.elapsed()))
+            }
+            answer => Ok((answer?, start.elapsed())),
+        }
+    }
+
+    /// Whether the reference, started then, has had all of its time.
+    pub(super) fn has_run_out(&self, start: Instant) -> bool {
+        self.jury
+            .reference
+            .as_ref()
+            .is_some_and(|reference| start.elapsed() >= reference.limits.time)
     }
 
     /// A checker or an interactor that breaks is at fault only if the input is known to be valid.
@@ -164,27 +215,101 @@ impl<'a> Tester<'a> {
         }
     }
 
-    fn run(&self, input: Vec<u8>) -> Result<Failure, Miss> {
+    /// The first fault that a checked build meets. An overflow is none where the answer is right.
+    fn fault_in_checked_build(&self, trial: &Trial, is_right: bool) -> Option<CaseResult> {
+        self.checked.iter().find_map(|runner| {
+            let diagnosis = self.referee.judge(runner, trial).evidence?.diagnosis?;
+            let is_harmless = diagnosis.is_stack_overflow || diagnosis.is_arithmetic && is_right;
+            let mut result =
+                CaseResult::because(Verdict::Rte, diagnosis.cause().filter(|_| !is_harmless)?);
+            result.evidence().diagnosis = Some(diagnosis);
+            Some(result)
+        })
+    }
+
+    /// Two answers that differ may both be right, unless one says that there is none.
+    pub(super) fn is_ambiguous(&self, Failure { result, answer, .. }: &Failure) -> bool {
+        let output = result.evidence.as_ref().and_then(|evidence| evidence.output.as_deref());
+        let refusals = [output.map(str::as_bytes), answer.as_deref()]
+            .map(|own| is_refusal(own.unwrap_or_default()));
+        self.request.brief.lacks_checker
+            && result.verdict == Verdict::Wa
+            && refusals[0] == refusals[1]
+    }
+
+    /// `given` spares the reference a run.
+    fn run(&self, input: Vec<u8>, given: Option<Answer>) -> Result<Failure, Miss> {
+        let wanted = self.wanted.as_ref();
+        let is_within_reach = !self.is_reference_slow || input.len() <= QUICKLY_ANSWERED;
         // A crash shows without an answer, so most inputs never reach the reference.
-        let is_crash = self.wanted.as_ref().is_some_and(|kind| kind.verdict != Verdict::Wa);
-        let (mut answer, mut answer_time) = (None, Duration::ZERO);
-        if !is_crash {
-            (answer, answer_time) = self.answer(&input).map_err(Miss::Unusable)?;
-        }
+        let asks_first = wanted.is_none_or(|kind| {
+            kind.verdict == Verdict::Wa || kind.place.is_some() && is_within_reach
+        });
+        let asks_later = given.is_none() && !asks_first && is_within_reach;
+        let ask = |is_asked: bool| {
+            if is_asked {
+                self.answer(&input).map_err(Miss::Unusable)
+            } else {
+                Ok(Answer::default())
+            }
+        };
+        let (answer, answer_time) = given.map_or_else(|| ask(asks_first), Ok)?;
         let trial = self.trial(&input, answer.as_deref());
-        let result = self.engine.judge_trial(self.referee, &self.runner, &trial);
-        self.has_stumbled.fetch_or(result.verdict == Verdict::Tle, Relaxed);
-        if result.verdict == Verdict::Je {
-            return Err(self.blame_for(anyhow!(result.message.unwrap_or_default()), &input));
+        let plain = self.engine.judge_trial(self.referee, &self.runner, &trial);
+        self.has_stumbled.fetch_or(plain.verdict == Verdict::Tle, Relaxed);
+        if plain.verdict == Verdict::Je {
+            return Err(self.blame_for(anyhow!(plain.message.unwrap_or_default()), &input));
         }
-        let is_wanted = self.wanted.as_ref().is_none_or(|kind| *kind == Kind::of(&result));
-        if !result.verdict.blames_submission() || !is_wanted {
+        let wants_fault =
+            wanted.map_or(!plain.verdict.blames_submission(), |kind| kind.place.is_some());
+        let fault = wants_fault
+            .then(|| self.fault_in_checked_build(&trial, plain.verdict == Verdict::Ac))
+            .flatten();
+        let (is_of_checked_build, result) = (fault.is_some(), fault.unwrap_or(plain));
+        let mut failure =
+            Failure { input: Vec::new(), answer, result, is_of_checked_build, answer_time };
+        if !failure.result.verdict.blames_submission()
+            || wanted.is_some_and(|kind| *kind != Kind::of(&failure))
+        {
             return Err(Miss::Passed);
         }
-        if is_crash && (!self.is_reference_slow || input.len() <= QUICKLY_ANSWERED) {
-            (answer, answer_time) = self.answer(&input).map_err(Miss::Unusable)?;
+        if asks_later {
+            (failure.answer, failure.answer_time) = ask(true)?;
         }
-        Ok(Failure { input, answer, result, answer_time })
+        failure.input = input;
+        if self.is_ambiguous(&failure) {
+            let mut kept = self.ambiguous.lock();
+            if kept.as_ref().is_none_or(|kept| simplicity(&failure.input) < simplicity(&kept.input))
+            {
+                *kept = Some(failure);
+            }
+            return Err(Miss::Passed);
+        }
+        Ok(failure)
+    }
+
+    pub(super) fn test_with(
+        &self,
+        input: Vec<u8>,
+        answer: Option<Answer>,
+    ) -> Result<Failure, Miss> {
+        self.engine.tell(Event::Stepped);
+        // Both must agree, so the quicker is asked first. In a search, the order decides which error
+        // is met, and must not depend on times.
+        let is_quicker = self.validating.0.load(Relaxed) <= self.running.0.load(Relaxed);
+        let validates_first =
+            self.wanted.is_some() && (is_quicker || self.has_stumbled.load(Relaxed));
+        if validates_first {
+            self.validate(&input)?;
+        }
+        let failure = self.running.of(|| self.run(input, answer)).inspect_err(|miss| {
+            self.has_stumbled.fetch_or(!matches!(miss, Miss::Passed), Relaxed);
+        })?;
+        if !validates_first {
+            self.validate(&failure.input)?;
+        }
+        self.confirm(&failure)?;
+        Ok(failure)
     }
 
     /// A checker that rejects the answer itself would reject anything.
@@ -213,23 +338,7 @@ impl Predicate for Tester<'_> {
     type Hit = Failure;
 
     fn test(&self, input: Vec<u8>) -> Result<Failure, Miss> {
-        self.engine.tell(Event::Stepped);
-        // Both must agree, so the quicker is asked first. In a search, the order decides which error
-        // is met, and must not depend on times.
-        let is_quicker = self.validating.0.load(Relaxed) <= self.running.0.load(Relaxed);
-        let validates_first =
-            self.wanted.is_some() && (is_quicker || self.has_stumbled.load(Relaxed));
-        if validates_first {
-            self.validate(&input)?;
-        }
-        let failure = self.running.of(|| self.run(input)).inspect_err(|miss| {
-            self.has_stumbled.fetch_or(!matches!(miss, Miss::Passed), Relaxed);
-        })?;
-        if !validates_first {
-            self.validate(&failure.input)?;
-        }
-        self.confirm(&failure)?;
-        Ok(failure)
+        self.test_with(input, None)
     }
 
     /// An input that sends a program into a loop must not cost a whole time limit.

@@ -5,37 +5,48 @@
 //! work of `driver`, and its predicate is a `Tester`, which runs the programs.
 
 mod case;
+mod description;
 mod driver;
+mod explore;
 mod finding;
 mod generated;
 mod generator;
+mod growth;
 mod input_tester;
+mod limits;
 mod oracle;
 mod reduce;
 mod shapes;
 mod turns;
 mod validators;
+mod worst;
 
 use std::sync::OnceLock;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
 pub(crate) use case::{shrink_case, suggest_shrinking};
-pub(crate) use finding::{Failure, Finding, Origin, Outcome, Reduction, ReferenceFault, Validity};
+pub(crate) use description::{Basis, Brief, Description, Validity};
+pub(crate) use explore::as_stress_would;
+pub(crate) use finding::{
+    Coverage, Failure, Finding, Origin, Outcome, Reach, Reduction, ReferenceFault,
+};
 pub(crate) use generated::{Bounds, stress};
-pub(crate) use shapes::shape_of_all;
+pub(crate) use growth::{Growth, Point};
 pub(crate) use turns::Focus;
+pub(crate) use worst::{Costly, Worst, worst};
 
 use crate::engine::{Assignment, Engine, Prepared, Submission, Suspect};
 use crate::execute::{Runner, Trial};
 use crate::model::{Diagnosis, Unbuilt};
 use crate::problem::{Case, Problem};
 
-/// What `judge stress` and `judge shrink` are both given.
+/// What `judge stress`, `judge shrink` and `judge worst` are all given.
 pub(crate) struct Request<'a> {
     engine: &'a Engine,
     problem: &'a Problem,
     submission: &'a Submission,
+    brief: &'a Brief,
     seed: u64,
     shrink_time: Duration,
     by_size: OnceLock<Vec<Case>>,
@@ -46,10 +57,11 @@ impl<'a> Request<'a> {
         engine: &'a Engine,
         problem: &'a Problem,
         submission: &'a Submission,
+        brief: &'a Brief,
         seed: u64,
         shrink_time: Duration,
     ) -> Self {
-        Self { engine, problem, submission, seed, shrink_time, by_size: OnceLock::new() }
+        Self { engine, problem, submission, brief, seed, shrink_time, by_size: OnceLock::new() }
     }
 
     /// The problem's readable cases, selected or not, the smallest first.

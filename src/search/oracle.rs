@@ -57,7 +57,7 @@ impl Tester<'_> {
         let runner = Runner::Program(self.with_time(reference, PATIENCE).into());
         let result = self.judge_case(&runner, case);
         ensure!(
-            result.verdict != Verdict::Wa,
+            result.verdict != Verdict::Wa || self.request.brief.lacks_checker,
             "the reference {} gets WA on {}: {}",
             text::path(&reference.program.path),
             case.name,

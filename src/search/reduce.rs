@@ -1,14 +1,15 @@
 //! Turns a first failure into a finding: shrinks it, and makes sure that the reference is sound.
 
-use std::borrow::Cow;
 use std::ops::Range;
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
+use super::description::described;
 use super::driver::{Climber, Gain, Miss, Predicate, READABLE, Structure};
 use super::generator::Generator;
 use super::input_tester::Tester;
-use super::{Failure, Finding, Origin, Outcome, Reduction, Request, Validity, shapes};
+use super::{Description, Failure, Finding, Origin, Outcome, Reduction, Request, Validity};
 use crate::files::Saving;
 use crate::model::Verdict;
 use crate::problem::Case;
@@ -19,20 +20,35 @@ const SHOWING_SHAPE: u64 = 12;
 /// If its finding stays large, this many further ones are tried in the hope of a smaller failure.
 const SECOND_LOOK: u64 = 300;
 
+/// A larger input is described in words.
+pub(super) const LARGEST_SHOWN: usize = 1 << 10;
+const STAYS_LARGE: usize = 16 << 10;
+const TIME_FOR_LARGE: Duration = Duration::from_secs(5);
+
 const NO_SHAPE: &str = "no shape explains the inputs, and no validator can tell a valid one: \
     state the shape with --shape FILE or in problem.toml, or give --validator SOURCE";
 
 #[derive(Clone, Copy)]
 pub(super) enum FoundIn<'a> {
     Case(&'a Case),
-    Shape { shape: &'a Shape, tried: u64 },
-    Generator { generator: &'a Generator<'a>, tried: u64, most: u64 },
+    /// `shape` is that of `description`, or a narrower or a wider one.
+    Shape {
+        description: &'a Description,
+        shape: &'a Shape,
+        tried: u64,
+    },
+    Generator {
+        generator: &'a Generator<'a>,
+        tried: u64,
+        most: u64,
+    },
 }
 
 struct Reducer<'a> {
     request: &'a Request<'a>,
     climber: Climber<'a, Tester<'a>>,
-    shape: Option<Cow<'a, Shape>>,
+    /// With the shape that the steps keep.
+    description: Option<Description>,
     /// The best input is a case or the generator's work, unchanged.
     is_given: bool,
     reduction: Reduction,
@@ -44,13 +60,14 @@ impl<'a> Reducer<'a> {
     }
 
     /// Inference counts against the time for shrinking, and leaves no shape if that runs out.
-    fn find_shape(&self, samples: &[Vec<u8>]) -> Result<Option<Cow<'a, Shape>>> {
-        if let Some(stated) = self.climber.predicate.stated_shape() {
-            return Ok(Some(Cow::Borrowed(stated)));
+    fn describe(&self, samples: &[Vec<u8>]) -> Result<Option<Description>> {
+        let tester = &self.climber.predicate;
+        if let Some(stated) = tester.stated_shape() {
+            return Ok(Some(Description::stated(stated, Vec::new())));
         }
-        let inputs = samples.iter().chain([&self.climber.best.input]);
-        let inputs: Vec<_> = inputs.map(Vec::as_slice).collect();
-        Ok(shapes::inferred(self.request, &inputs, &|| self.climber.is_over())?.map(Cow::Owned))
+        let inputs = [samples, std::slice::from_ref(&self.climber.best.input)].concat();
+        let description = described(self.request, None, Some(&inputs), &|| self.climber.is_over())?;
+        Ok(description.map(|own| own.summary(&own.shape)))
     }
 
     fn take_steps(&mut self) {
@@ -59,7 +76,7 @@ impl<'a> Reducer<'a> {
         }
         let tester = &self.climber.predicate;
         let structure = Structure {
-            shape: self.shape.as_deref(),
+            shape: self.description.as_ref().map(|own| &own.shape),
             may_stray: tester.stated_shape().is_none() && !tester.jury.validators.is_empty(),
             seed: self.request.seed,
         };
@@ -85,16 +102,19 @@ impl<'a> Reducer<'a> {
             self.reduction = Reduction::DoesNotApply;
         }
         match (found_in, built_in) {
-            (FoundIn::Shape { shape, .. }, _) => {
-                self.shape = Some(Cow::Borrowed(shape));
+            (FoundIn::Shape { description, shape, .. }, _) => {
+                self.description = Some(description.summary(shape));
                 self.take_steps();
             }
             (_, Some(solver)) => self.climber.shrink_built_in(solver),
             (FoundIn::Case(_), None) => {
-                self.shape = self.find_shape(&[])?;
+                self.description = self.describe(&[])?;
                 let tester = &self.climber.predicate;
                 let can_validate = tester.jury.can_validate(tester.setup);
-                ensure!(self.shape.is_some() || can_validate || self.climber.must_stop(), NO_SHAPE);
+                ensure!(
+                    self.description.is_some() || can_validate || self.climber.must_stop(),
+                    NO_SHAPE
+                );
                 self.take_steps();
             }
             (FoundIn::Generator { generator, tried, most }, None) => {
@@ -104,10 +124,10 @@ impl<'a> Reducer<'a> {
                 if !self.is_timeout() && !self.climber.must_stop() {
                     let indices = Vec::from_iter(shown.saturating_sub(SHOWING_SHAPE)..shown);
                     samples.extend(generator.inputs(self.request.engine, &indices));
-                    self.shape = self.find_shape(&samples)?;
+                    self.description = self.describe(&samples)?;
                     self.take_steps();
                 }
-                if self.shape.is_none() || self.climber.size() > READABLE {
+                if self.description.is_none() || self.climber.size() > READABLE {
                     self.look_at(generator, shown..(tried + SECOND_LOOK).min(most));
                 }
             }
@@ -129,20 +149,17 @@ impl<'a> Reducer<'a> {
         }
     }
 
-    fn validity(&self) -> Validity {
-        let (tester, spec) = (&self.climber.predicate, &self.request.problem.spec);
-        if tester.is_validated() && (spec.solver.is_some() || !spec.validators.is_empty()) {
-            Validity::Validator
-        } else if tester.stated_shape().is_some() || self.is_given {
-            Validity::Stated
-        } else {
-            Validity::Samples
-        }
-    }
-
     fn into_finding(self, origin: Origin, first_size: usize) -> Finding {
-        let validity = self.validity();
-        let is_guess = validity == Validity::Samples;
+        let validity = match self.climber.predicate.validity(self.description.as_ref()) {
+            Validity::Statement | Validity::Samples if self.is_given => Validity::Stated,
+            validity => validity,
+        };
+        let is_large = matches!(origin, Origin::Inputs(_)) && self.climber.size() > LARGEST_SHOWN;
+        let portrait = self
+            .description
+            .as_ref()
+            .filter(|_| is_large)
+            .and_then(|own| own.shape.portrait(&self.climber.best.input));
         let Climber { predicate: tester, best: failure, is_cut_short, .. } = self.climber;
         Finding {
             failure,
@@ -151,7 +168,10 @@ impl<'a> Reducer<'a> {
             first_size,
             reduction: if is_cut_short { Reduction::CutShort } else { self.reduction },
             validity,
-            inferred_shape: self.shape.filter(|_| is_guess).map(Cow::into_owned),
+            description: self
+                .description
+                .filter(|_| matches!(validity, Validity::Statement | Validity::Samples)),
+            portrait,
             is_partly_validated: !tester.is_validated() && !tester.jury.validators.is_empty(),
             chosen_reference: tester.chosen_reference,
         }
@@ -177,11 +197,14 @@ pub(super) fn reduce<'a>(
     // An interrupt must leave time to show the best so far.
     let _saving = Saving::begin();
     let (first_size, first_hash) = (first.input.len(), blake3::hash(&first.input));
-    tester.insist_on(&first.result);
+    tester.insist_on(&first);
+    // What fails only at a large size does not become readable, however long it is shrunk.
+    let is_large = matches!(found_in, FoundIn::Shape { .. }) && first_size > STAYS_LARGE;
+    let time = if is_large { request.shrink_time.min(TIME_FOR_LARGE) } else { request.shrink_time };
     let mut reducer = Reducer {
         request,
-        climber: Climber::new(engine, tester, first, request.shrink_time),
-        shape: None,
+        climber: Climber::new(engine, tester, first, time),
+        description: None,
         is_given: !matches!(found_in, FoundIn::Shape { .. }),
         reduction: Reduction::Finished,
     };

@@ -1,16 +1,18 @@
 //! Reads a problem's inputs for the inference of their shape.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 
 use super::Request;
 use crate::files;
-use crate::model::{Bytes, text};
+use crate::model::Bytes;
 use crate::problem::{Case, Problem};
-use crate::shape::{self, LARGEST_INPUT, Shape, infer};
+use crate::shape::LARGEST_INPUT;
 
 /// Of the cases, the smallest first, before shrinking or generating. More would only delay it.
 const QUICK_READING: Bytes = Bytes::mib(6);
-const WHOLE_READING: Bytes = Bytes::mib(1024);
+/// So many of the largest are read besides, each up to this size.
+const LARGEST_CASES: usize = 3;
+const LARGE_READING: Bytes = Bytes::mib(16);
 
 pub(super) fn size_of(case: &Case) -> Option<u64> {
     let is_readable = case.fault.is_none() && !case.is_static();
@@ -51,19 +53,15 @@ pub(super) fn inputs(
     Ok((inputs, unread))
 }
 
-/// A shape that explains the problem's smaller cases and `more`. It gives up once `is_over` says so.
-pub(super) fn inferred(
-    request: &Request,
-    more: &[&[u8]],
-    is_over: &dyn Fn() -> bool,
-) -> Result<Option<Shape>> {
-    let problem = request.problem;
-    let (inputs, _) = inputs(problem, request.smallest_cases(), QUICK_READING)?;
-    let all: Vec<_> = inputs.iter().map(Vec::as_slice).chain(more.iter().copied()).collect();
-    let shape = shape::infer_until(&all, is_over);
-    let shown = shape.as_ref().map(Shape::to_string);
-    log::debug!("the shape of {}: {shown:?}", text::count(all.len(), "input"));
-    Ok(shape)
+/// The smaller cases, and with `wants_largest` the largest too, which show the limits.
+pub(super) fn quick_inputs(request: &Request, wants_largest: bool) -> Result<Vec<Vec<u8>>> {
+    let (problem, cases) = (request.problem, request.smallest_cases());
+    let (mut inputs, _) = inputs(problem, cases, QUICK_READING)?;
+    let unread = cases[inputs.len().min(cases.len())..].iter().rev().filter(|_| wants_largest);
+    for case in unread.filter(|case| size_of(case) <= Some(LARGE_READING.0)).take(LARGEST_CASES) {
+        inputs.push(input_of(problem, case)?);
+    }
+    Ok(inputs)
 }
 
 /// A search may state narrower bounds than the cases have, but no other layout.
@@ -79,20 +77,4 @@ pub(super) fn check_stated(request: &Request) -> Result<()> {
         }
     }
     Ok(())
-}
-
-/// The shape that explains every case, how many those are, and the names of those too large to read.
-pub(crate) fn shape_of_all(problem: &Problem) -> Result<(Shape, usize, Vec<String>)> {
-    let (inputs, unread) = inputs(problem, &problem.cases, WHOLE_READING)?;
-    let name = &problem.name;
-    ensure!(
-        !inputs.is_empty(),
-        "{name} has no input of up to {LARGEST_INPUT} to take a shape from"
-    );
-    let Some(shape) = infer(&inputs.iter().map(Vec::as_slice).collect::<Vec<_>>()) else {
-        bail!(
-            "no shape explains the inputs of {name}; the `shape` key of problem.toml can state one"
-        );
-    };
-    Ok((shape, inputs.len(), unread))
 }

@@ -31,7 +31,7 @@ pub(super) struct Turn<'a> {
 }
 
 impl<'a> Turn<'a> {
-    fn of_problem(spec: &'a Spec) -> Self {
+    pub(super) fn of_problem(spec: &'a Spec) -> Self {
         let setup = Trial::generated(spec, b"", None).setup.clone();
         Self { group: None, maker: spec.maker(None, None), setup, is_optional: false }
     }

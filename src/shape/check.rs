@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::data::{Data, Value};
-use super::{Fact, FieldId, Rule, Shape, Word, graph, token};
+use super::fact::{Bound, Comparison, Which};
+use super::{Fact, FieldId, ROOT, Rule, Shape, Word, graph, prime, token};
 use itertools::Itertools;
 
 /// The place of each bracket's partner, if every bracket has one.
@@ -66,7 +67,33 @@ impl Shape {
             Rule::Balanced => first(&|_, value| value.word().and_then(partners).is_none()),
             Rule::After(other) => first(&|row, value| *value <= data.columns[*other][row]),
             Rule::Among(source) => self.strangers(data, field, *source).first().copied(),
+            Rule::NotAmong(source) => self.by_membership(data, field, *source, true).next(),
             Rule::Symmetric | Rule::ZeroDiagonal => self.breach_of_matrix(data, fact),
+            Rule::Compare { claim, condition } => {
+                let decimals = self.decimals_in(condition.iter().chain([claim]));
+                first(&|row, _| {
+                    let meets = |own| data.row(self, list, row).meets(own, decimals);
+                    condition.iter().all(meets) && !meets(claim)
+                })
+            }
+            Rule::Multiple(unit) => first(&|row, value| {
+                let unit = data.row(self, list, row).value_of(unit, 0);
+                value.size().is_some_and(|size| size.checked_rem(unit).unwrap_or(size) != 0)
+            }),
+            Rule::NoLeading(letter) => {
+                first(&|_, value| value.word().is_some_and(|word| word.starts_with(&[*letter])))
+            }
+            Rule::Beside(relation, other) => first(&|row, value| {
+                let both = value.size().zip(data.columns[*other].get(row).and_then(Value::size));
+                both.is_none_or(|(own, other)| !relation.holds(own, other))
+            }),
+            Rule::Prime => first(&|_, value| !value.size().is_some_and(prime::is_prime)),
+            Rule::Letters { letter, bound, is_in_all: false } => first(&|row, value| {
+                let limit = data.row(self, list, row).value_of(&bound.limit, 0);
+                !bound.relation.holds(occurrences_of(*letter, value) as i128, limit)
+            }),
+            Rule::DistinctThroughout => repeats(data, &fact.fields, 0..column.len()).next(),
+            Rule::Sum { is_throughout: true, .. } => self.breach_in(data, fact, 0, 0..column.len()),
             _ => data.occurrences(self, list).into_iter().find_map(|(parent, rows)| {
                 let last = rows.end.saturating_sub(1);
                 self.breach_in(data, fact, parent, rows).map(|row| row.min(last))
@@ -81,7 +108,32 @@ impl Shape {
         let unless = |holds: bool| (!holds).then_some(rows.start);
         let edges = || data.edges(&fact.fields, rows.clone());
         let vertices = || self.vertices(data, &fact.fields, at);
+        let (list, decimals) = (self.list_of(fact.field()), self.fields[fact.field()].decimals());
+        let is_throughout = matches!(fact.rule, Rule::Sum { is_throughout: true, .. });
+        let outer = data.row(self, if is_throughout { ROOT } else { self.lists[list].parent }, at);
+        let keeps = |value: i128, bound: &Bound| {
+            bound.relation.holds(value, outer.value_of(&bound.limit, decimals))
+        };
         match fact.rule {
+            Rule::Sum { ref term, ref bound, .. } => {
+                let terms = present.map(|row| data.row(self, list, row).value_of(term, decimals));
+                unless(keeps(terms.fold(0, i128::saturating_add), bound))
+            }
+            Rule::Row(which, ref bound) => {
+                let is_kept = |row: usize| column[row].size().is_some_and(|own| keeps(own, bound));
+                match which {
+                    Which::Some => unless(present.any(is_kept)),
+                    Which::First => present.next().filter(|&row| !is_kept(row)),
+                    Which::Last => present.next_back().filter(|&row| !is_kept(row)),
+                }
+            }
+            Rule::Letters { letter, ref bound, .. } => {
+                let count: usize = present.map(|row| occurrences_of(letter, &column[row])).sum();
+                unless(keeps(count as i128, bound))
+            }
+            Rule::Changing => {
+                Some(present.tuple_windows().find(|&(one, next)| column[one] == column[next])?.1)
+            }
             Rule::OnceInAll(letter) => {
                 unless(present.map(|row| occurrences_of(letter, &column[row])).sum::<usize>() == 1)
             }
@@ -115,18 +167,33 @@ impl Shape {
         }
     }
 
+    /// The most that any of their fields has.
+    pub(super) fn decimals_in<'a>(&self, all: impl IntoIterator<Item = &'a Comparison>) -> u32 {
+        let fields = all.into_iter().flat_map(Comparison::fields);
+        fields.map(|field| self.fields[field].decimals()).max().unwrap_or(0)
+    }
+
     /// The rows whose value of `field` is not one of `source` in the same test.
     pub(super) fn strangers(&self, data: &Data, field: FieldId, source: FieldId) -> Vec<usize> {
+        self.by_membership(data, field, source, false).collect()
+    }
+
+    fn by_membership(
+        &self,
+        data: &Data,
+        field: FieldId,
+        source: FieldId,
+        is_member: bool,
+    ) -> impl Iterator<Item = usize> {
         let (list, source_list) = (self.list_of(field), self.list_of(source));
         let (test, parents) = (self.lists[source_list].parent, &data.tables[source_list].parents);
         let known: HashSet<_> =
             parents.iter().map(|&parent| parent as usize).zip(&data.columns[source]).collect();
-        let is_stranger = |&row: &usize| {
+        (0..data.rows(list)).filter(move |&row| {
             let value = &data.columns[field][row];
             *value != Value::Absent
-                && !known.contains(&(data.row(self, list, row).above(test), value))
-        };
-        (0..data.rows(list)).filter(is_stranger).collect()
+                && is_member == known.contains(&(data.row(self, list, row).above(test), value))
+        })
     }
 
     /// The lines of each matrix that the list of `field` makes.
@@ -171,4 +238,20 @@ pub(super) fn repeats(
         let first = &data.columns[fields[0]][row];
         *first != Value::Absent && !seen.insert((first, others))
     })
+}
+
+/// Turns each bracket that cannot stand where it is.
+pub(super) fn balance(word: &mut [u8]) {
+    let kind_of = |byte: u8| b"()[]{}".iter().position(|&bracket| bracket == byte);
+    let mut left = word.iter().filter(|&&byte| kind_of(byte).is_some()).count();
+    let mut open = Vec::new();
+    for byte in word {
+        let Some(kind) = kind_of(*byte) else { continue };
+        let closes = kind % 2 == 1 || open.len() >= left;
+        *byte = open.pop_if(|_| closes).unwrap_or_else(|| {
+            open.push(b")]}"[kind / 2]);
+            b"([{"[kind / 2]
+        });
+        left -= 1;
+    }
 }

@@ -4,7 +4,7 @@ use std::ops::{Range, RangeInclusive};
 
 use itertools::Itertools;
 
-use super::fact::{Bound, Relation};
+use super::fact::{Bound, Comparison, Relation};
 use super::{Expr, FieldId, Kind, Length, ListId, Part, ROOT, Shape, Word, token};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -72,6 +72,15 @@ impl Row<'_> {
             (self.data.columns[field][self.above(known.list)].size().unwrap_or(0), known.decimals())
         };
         expr.value(decimals, &field, &|| 1 + self.place())
+    }
+
+    pub(super) fn sides(self, comparison: &Comparison, decimals: u32) -> (i128, i128) {
+        (self.value_of(&comparison.left, decimals), self.value_of(&comparison.right, decimals))
+    }
+
+    pub(super) fn meets(self, comparison: &Comparison, decimals: u32) -> bool {
+        let (left, right) = self.sides(comparison, decimals);
+        comparison.relation.holds(left, right)
     }
 
     /// How many rows come before it in the same row of its parent.
@@ -180,6 +189,30 @@ impl Data {
             let marks: Vec<_> = parents.iter().map(|&parent| is_kept[parent as usize]).collect();
             parents.iter_mut().for_each(|parent| *parent = places[*parent as usize] as u32);
             self.retain(shape, inner, &marks);
+        }
+    }
+
+    /// Orders `rows` by `field`. Moving whole rows keeps what holds within a row.
+    pub(super) fn sort(
+        &mut self,
+        shape: &Shape,
+        field: FieldId,
+        rows: Range<usize>,
+        is_downward: bool,
+        moves_rows: bool,
+    ) {
+        let places = self.present(field, rows);
+        let mut order = places.clone();
+        order.sort_by_key(|&row| &self.columns[field][row]);
+        if is_downward {
+            order.reverse();
+        }
+        for moved in
+            shape.fields_of(shape.list_of(field)).filter(|&other| other == field || moves_rows)
+        {
+            let column = &mut self.columns[moved];
+            let values: Vec<_> = order.iter().map(|&row| column[row].clone()).collect();
+            places.iter().zip(values).for_each(|(&row, value)| column[row] = value);
         }
     }
 

@@ -20,6 +20,8 @@ pub(super) enum Operator {
     Multiply = b'*',
     Divide = b'/',
     Raise = b'^',
+    Min,
+    Max,
 }
 
 pub(super) fn rescaled(digits: i128, from: u32, to: u32) -> i128 {
@@ -36,11 +38,33 @@ impl Operator {
             Self::Add | Self::Subtract => 1,
             Self::Multiply | Self::Divide => 2,
             Self::Raise => 3,
+            Self::Min | Self::Max => 4,
         }
     }
 
     pub(super) fn sign(self) -> char {
         char::from(self as u8)
+    }
+
+    /// In units of the last of `decimals` places, but the operands of a power are whole.
+    pub(super) fn apply(self, left: i128, right: i128, decimals: u32) -> i128 {
+        match self {
+            Self::Add => left.saturating_add(right),
+            Self::Subtract => left.saturating_sub(right),
+            Self::Multiply => rescaled(left.saturating_mul(right), decimals, 0),
+            Self::Divide => rescaled(left, 0, decimals).checked_div(right).unwrap_or(0),
+            Self::Min => left.min(right),
+            Self::Max => left.max(right),
+            Self::Raise => {
+                let power = left.saturating_pow(right.unsigned_abs().min(200) as u32);
+                let one = rescaled(1, 0, decimals);
+                if right < 0 {
+                    one.checked_div(power).unwrap_or(0)
+                } else {
+                    power.saturating_mul(one)
+                }
+            }
+        }
     }
 }
 
@@ -81,25 +105,19 @@ impl Expr {
         };
         let places = if *operator == Operator::Raise { 0 } else { decimals };
         let (left, right) = (left.value(places, field, place), right.value(places, field, place));
-        match operator {
-            Operator::Add => left.saturating_add(right),
-            Operator::Subtract => left.saturating_sub(right),
-            Operator::Multiply => rescaled(left.saturating_mul(right), decimals, 0),
-            Operator::Divide => rescaled(left, 0, decimals).checked_div(right).unwrap_or(0),
-            Operator::Raise => {
-                let power = left.saturating_pow(right.unsigned_abs().min(200) as u32);
-                let one = rescaled(1, 0, decimals);
-                if right < 0 {
-                    one.checked_div(power).unwrap_or(0)
-                } else {
-                    power.saturating_mul(one)
-                }
-            }
-        }
+        operator.apply(left, right, decimals)
     }
 
     pub(super) fn mentions(&self, field: FieldId) -> bool {
         self.leaves().contains(&&Self::Field(field))
+    }
+
+    /// Whether `field` is multiplied by another field in it.
+    pub(super) fn multiplies(&self, field: FieldId) -> bool {
+        let Self::Operation(operator, both) = self else { return false };
+        let is_product =
+            *operator == Operator::Multiply && !both.0.is_constant() && !both.1.is_constant();
+        is_product && self.mentions(field) || both.0.multiplies(field) || both.1.multiplies(field)
     }
 
     pub(super) fn mentions_place(&self) -> bool {
@@ -139,12 +157,23 @@ impl Expr {
     }
 
     pub(super) fn with_fields(&self, new: &impl Fn(FieldId) -> FieldId) -> Self {
+        self.substituted(&|field| Self::Field(new(field)))
+    }
+
+    pub(super) fn substituted(&self, new: &impl Fn(FieldId) -> Self) -> Self {
         match self {
-            Self::Field(field) => Self::Field(new(*field)),
+            Self::Field(field) => new(*field),
             Self::Operation(operator, both) => {
-                both.0.with_fields(new).joined(*operator, both.1.with_fields(new))
+                both.0.substituted(new).joined(*operator, both.1.substituted(new))
             }
             leaf => leaf.clone(),
+        }
+    }
+
+    pub(super) fn negated(self) -> Self {
+        match self {
+            Self::Number(digits, decimals) => Self::Number(-digits, decimals),
+            other => Self::whole(0).joined(Operator::Subtract, other),
         }
     }
 
@@ -162,12 +191,15 @@ impl Expr {
             Self::Operation(inner, _) if inner.rank() < least_rank => {
                 format!("({})", side.text(fields))
             }
+            Self::Number(..0, _) if least_rank > 1 => format!("({})", side.text(fields)),
             _ => side.text(fields),
         };
         let rank = operator.rank();
         let first = operand(left, rank + u8::from(operator == Operator::Raise));
         let second = operand(right, rank + 1);
         match (operator, left, right) {
+            (Operator::Min, ..) => format!("min({}, {})", left.text(fields), right.text(fields)),
+            (Operator::Max, ..) => format!("max({}, {})", left.text(fields), right.text(fields)),
             (Operator::Subtract, Self::Number(0, _), _) => format!("-{second}"),
             (Operator::Multiply, Self::Number(_, 0), Self::Field(_) | Self::Place)
                 if !second.starts_with(['|', 'e']) =>

@@ -10,6 +10,19 @@ pub(super) struct Fact {
     /// So few values show it that it may be chance.
     #[serde(skip)]
     pub is_doubtful: bool,
+    #[serde(skip)]
+    pub origin: Origin,
+}
+
+/// Who says that a fact holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) enum Origin {
+    /// Whoever made the shape: the user who stated it, or the cases that it was inferred from.
+    #[default]
+    Shape,
+    Statement,
+    /// `--where`.
+    Flag,
 }
 
 /// A rule about several rows holds within each list, not across the lists of different tests.
@@ -46,6 +59,85 @@ pub(super) enum Rule {
     Simple,
     /// Taken as directed.
     Acyclic,
+    /// A comparison that is no bound. It is about the last of its fields.
+    Compare {
+        claim: Comparison,
+        condition: Option<Comparison>,
+    },
+    /// Over the rows of a list, or over all rows of the input.
+    Sum {
+        term: Expr,
+        bound: Bound,
+        is_throughout: bool,
+    },
+    /// A bound on only one value of a list.
+    Row(Which, Bound),
+    /// How often a letter occurs in each word, or in all the words of a list together.
+    Letters {
+        letter: u8,
+        bound: Bound,
+        is_in_all: bool,
+    },
+    Multiple(Expr),
+    Prime,
+    /// No value is also one of that earlier field's.
+    NotAmong(FieldId),
+    DistinctThroughout,
+    /// Each value differs from the one before it.
+    Changing,
+    /// How it compares with the value at the same place of an earlier list of the same length.
+    Beside(Relation, FieldId),
+    NoLeading(u8),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+pub(super) enum Which {
+    Some,
+    First,
+    Last,
+}
+
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub(super) struct Comparison {
+    pub left: Expr,
+    pub relation: Relation,
+    pub right: Expr,
+}
+
+impl Comparison {
+    pub(super) fn new(left: Expr, relation: Relation, right: Expr) -> Self {
+        Self { left, relation, right }
+    }
+
+    pub(super) fn fields(&self) -> Vec<FieldId> {
+        [self.left.fields(), self.right.fields()].concat()
+    }
+
+    /// As a fact about two lists.
+    pub(super) fn in_each_place(&self) -> Option<Fact> {
+        let (&Expr::Field(one), &Expr::Field(other)) = (&self.left, &self.right) else {
+            return None;
+        };
+        let relation = if one > other { self.relation } else { self.relation.turned() };
+        Some(Fact::new(&[one.max(other)], Rule::Beside(relation, one.min(other))))
+    }
+
+    /// As a fact about the field that comes last, so that values can be made in order. There is none
+    /// without a field.
+    pub(super) fn into_fact(self, condition: Option<Self>) -> Option<Fact> {
+        let last = condition.iter().chain([&self]).flat_map(Self::fields).max()?;
+        let sides = [
+            (&self.left, self.relation, &self.right),
+            (&self.right, self.relation.turned(), &self.left),
+        ];
+        let is_bound = |(own, _, limit): &(&Expr, _, &Expr)| {
+            **own == Expr::Field(last) && !limit.mentions(last) && condition.is_none()
+        };
+        if let Some((_, relation, limit)) = sides.into_iter().find(is_bound) {
+            return Some(Fact::bound(last, relation, limit.clone()));
+        }
+        Some(Fact::new(&[last], Rule::Compare { claim: self, condition }))
+    }
 }
 
 /// On a number, or on the length of a word. The limit names only earlier fields.
@@ -115,16 +207,63 @@ impl Rule {
     pub(super) fn forbids_repeats(&self) -> bool {
         matches!(self, Self::Distinct | Self::Sorted { is_strict: true, .. })
     }
+
+    /// What it says of how often a letter occurs, and whether that is in all words together.
+    pub(super) fn letter_count(&self) -> Option<(u8, Bound, bool)> {
+        let one = || Bound { relation: Relation::Equal, limit: Expr::whole(1) };
+        match self {
+            Self::Once(letter) => Some((*letter, one(), false)),
+            Self::OnceInAll(letter) => Some((*letter, one(), true)),
+            Self::Letters { letter, bound, is_in_all } => {
+                Some((*letter, bound.clone(), *is_in_all))
+            }
+            _ => None,
+        }
+    }
 }
 
 impl Fact {
     pub(super) fn new(fields: &[FieldId], rule: Rule) -> Self {
-        Self { fields: fields.to_vec(), rule, is_doubtful: false }
+        Self { fields: fields.to_vec(), rule, is_doubtful: false, origin: Origin::Shape }
     }
 
     /// Its first field, which is mostly the only one.
     pub(super) fn field(&self) -> FieldId {
         self.fields[0]
+    }
+
+    /// What it says, if that is one comparison which always holds.
+    pub(super) fn comparison(&self) -> Option<Comparison> {
+        match &self.rule {
+            Rule::Bound(Bound { relation, limit }) => {
+                Some(Comparison::new(Expr::Field(self.field()), *relation, limit.clone()))
+            }
+            Rule::Compare { claim, condition: None } => Some(claim.clone()),
+            _ => None,
+        }
+    }
+
+    /// Whether it says something else, or the same, about the same thing.
+    pub(super) fn overrules(&self, other: &Self) -> bool {
+        let are_rivals = |own: &Bound, theirs: &Bound| {
+            let sides = |bound: &Bound| match bound.relation {
+                Relation::Equal => [true; 2],
+                relation => [relation.is_lower(), relation.is_upper()],
+            };
+            own.limit.fields() == theirs.limit.fields()
+                && sides(own).into_iter().zip(sides(theirs)).any(|(own, theirs)| own && theirs)
+        };
+        self.fields == other.fields
+            && match (&self.rule, &other.rule) {
+                (Rule::Bound(own), Rule::Bound(theirs))
+                | (Rule::Sum { bound: own, .. }, Rule::Sum { bound: theirs, .. }) => {
+                    are_rivals(own, theirs)
+                }
+                (Rule::Sorted { .. }, Rule::Sorted { .. })
+                | (Rule::OneOf(_), Rule::OneOf(_))
+                | (Rule::Even | Rule::Odd, Rule::Even | Rule::Odd) => true,
+                (own, theirs) => own == theirs,
+            }
     }
 
     pub(super) fn bound(field: FieldId, relation: Relation, limit: Expr) -> Self {
@@ -174,13 +313,12 @@ impl Shape {
 
     /// The letters of its alphabet, or else of `others`, that may occur freely, the plainest first.
     pub(super) fn free_letters(&self, field: FieldId, others: impl Iterator<Item = u8>) -> Vec<u8> {
-        let is_single = |letter| {
-            [Rule::Once(letter), Rule::OnceInAll(letter)]
-                .iter()
-                .any(|rule| self.has(&[field], rule))
+        let is_scarce = |letter| {
+            let mut counts = self.rules_of(field).filter_map(Rule::letter_count);
+            counts.any(|(own, bound, _)| own == letter && !bound.relation.is_lower())
         };
         let mut letters = self.fields[field].alphabet().map_or_else(|| others.collect(), Vec::from);
-        letters.retain(|&letter| letter.is_ascii() && !is_single(letter));
+        letters.retain(|&letter| letter.is_ascii() && !is_scarce(letter));
         letters.sort_by_key(|&letter| token::plainness(letter));
         letters
     }
@@ -197,6 +335,18 @@ impl Shape {
             is_low.then(|| limit.saturating_add((bound.relation == Relation::Above).into()))
         };
         self.bounds_of(field).iter().filter_map(lowest).max()
+    }
+
+    /// The two ends of each list of edges or ranges: neighbours that are indices into one size.
+    pub(super) fn index_pairs(&self) -> impl Iterator<Item = [FieldId; 2]> {
+        let is_pair = |&[one, other]: &[FieldId; 2]| {
+            let size = self.indexed_size(one);
+            self.home_of(one) == self.home_of(other)
+                && size.is_some_and(|size| self.list_of(size) != self.list_of(one))
+                && size == self.indexed_size(other)
+                && !self.is_count(one)
+        };
+        (1..self.fields.len()).map(|other| [other - 1, other]).filter(is_pair)
     }
 
     /// The `n` of `u <= n`, if `u` is a whole number that is further down or `n` is a count.

@@ -4,6 +4,7 @@ use std::ops::{Range, RangeInclusive};
 
 use super::check::framed;
 use super::data::{Data, Value};
+use super::fact::{Bound, Which};
 use super::{Expr, FieldId, Rule, Shape};
 
 /// The nearest value in a range, or this one if the range is empty.
@@ -24,11 +25,39 @@ impl Shape {
                         self.order_pairs(data, lower, field);
                     }
                 }
+                Rule::Row(which @ (Which::First | Which::Last), bound) => {
+                    self.mend_ends(data, field, *which, bound);
+                }
+                Rule::Multiple(unit) if !self.is_count(field) => self.round_up(data, field, unit),
                 _ => {}
             }
         }
         for field in (0..self.fields.len()).filter(|&field| !self.is_count(field)) {
             self.clamp(data, field);
+        }
+    }
+
+    fn mend_ends(&self, data: &mut Data, field: FieldId, which: Which, bound: &Bound) {
+        for rows in data.runs(self, field) {
+            let rows = data.present(field, rows);
+            let Some(&row) = (if which == Which::First { rows.first() } else { rows.last() })
+            else {
+                continue;
+            };
+            let range = data.row_of(self, field, row).range([bound], self.fields[field].decimals());
+            if let Value::Number(number) = &mut data.columns[field][row] {
+                *number = nearest(*number, &range);
+            }
+        }
+    }
+
+    fn round_up(&self, data: &mut Data, field: FieldId, unit: &Expr) {
+        for row in 0..data.columns[field].len() {
+            let unit = data.row_of(self, field, row).value_of(unit, 0);
+            if let Value::Number(number) = &mut data.columns[field][row] {
+                let lack = number.saturating_neg().checked_rem_euclid(unit);
+                *number = number.saturating_add(lack.unwrap_or(0));
+            }
         }
     }
 

@@ -9,14 +9,19 @@
 
 mod check;
 mod data;
+mod draw;
 mod expr;
 mod fact;
 mod generate;
 mod graph;
 mod infer;
 mod mend;
+mod needs;
+mod portrait;
+mod prime;
 mod read;
 mod shrink;
+mod statement;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -25,13 +30,16 @@ mod token;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+pub(crate) use draw::{Design, Drawer, Landmarks, Scale};
 use expr::Expr;
-use fact::{Fact, Rule};
+use fact::{Fact, Origin, Rule};
 pub(crate) use generate::SMALL_SIZE;
-pub(crate) use infer::{has_layout, infer, infer_until};
+pub(crate) use infer::{are_many, has_layout, infer, infer_until};
 use itertools::Itertools;
+pub(crate) use portrait::Portrait;
 pub(crate) use read::Misfit;
 pub(crate) use shrink::{Effort, Pass, Step, plain_passes, simplicity};
+pub(crate) use statement::{LARGEST_STATEMENT, Reading, Statement, Terms};
 
 use crate::model::Bytes;
 
@@ -50,6 +58,8 @@ pub(crate) struct Shape {
     lists: Vec<List>,
     fields: Vec<Field>,
     facts: Vec<Fact>,
+    /// What holds besides in the inputs of a group, by its name.
+    groups: Vec<(String, Vec<Fact>)>,
 }
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
@@ -86,6 +96,9 @@ struct Field {
     list: ListId,
     form: usize,
     kind: Kind,
+    /// Of its kind.
+    #[serde(skip)]
+    origin: Origin,
 }
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
@@ -149,13 +162,13 @@ impl Shape {
     fn empty() -> Self {
         let length = Length::Counted(Expr::whole(1));
         let root = List { parent: ROOT, form: 0, length, forms: vec![Vec::new()] };
-        Self { lists: vec![root], fields: Vec::new(), facts: Vec::new() }
+        Self { lists: vec![root], fields: Vec::new(), facts: Vec::new(), groups: Vec::new() }
     }
 
     /// Adds a field to the last form of `list`.
     fn add_field(&mut self, list: ListId, name: String) -> FieldId {
         let form = self.add_part(list, Part::Field(self.fields.len()));
-        self.fields.push(Field { name, list, form, kind: Kind::WHOLE });
+        self.fields.push(Field { name, list, form, kind: Kind::WHOLE, origin: Origin::Shape });
         self.fields.len() - 1
     }
 
@@ -232,6 +245,18 @@ impl Shape {
         };
         (0..self.lists.len()).any(|list| self.is_counted_by(list, field))
             || self.facts.iter().any(gives_length)
+    }
+
+    pub(crate) fn group_names(&self) -> impl Iterator<Item = &str> {
+        self.groups.iter().map(|(name, _)| name.as_str())
+    }
+
+    /// With the facts of a group, if it has any. A statement's group `2` is also `subtask2` or `g02`.
+    pub(crate) fn in_group(&self, name: &str) -> Option<Self> {
+        let number = name.trim_start_matches(|c: char| !matches!(c, '1'..='9'));
+        let named = |name: &str| self.groups.iter().find(|(own, _)| own == name);
+        let (_, own) = named(name).or(named(number))?;
+        Some(Self { facts: [&self.facts[..], own].concat(), groups: Vec::new(), ..self.clone() })
     }
 
     fn without(&self, is_dropped: impl Fn(&Fact) -> bool) -> Self {

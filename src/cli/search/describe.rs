@@ -1,33 +1,94 @@
 //! A finding, for people.
 
+use crate::cli::shape::annotated;
 use crate::commands::search::{Among, Ending, Saved};
 use crate::console::{self, GOOD, STRONG, badge, paint};
-use crate::model::{Diagnosis, text};
+use crate::model::{Bytes, Diagnosis, Verdict, text};
 use crate::problem::Spec;
-use crate::search::{Failure, Finding, Origin, Outcome, Reduction};
-use crate::shape::Shape;
+use crate::search::{
+    Basis, Coverage, Description, Failure, Finding, Origin, Outcome, Reach, Reduction, Validity,
+};
+use crate::shape::Portrait;
 use crate::{files, record, report};
 
 const SHOWN_LINES: usize = 60;
 
-fn failure(failure: &Failure, spec: &Spec, most_lines: usize) -> String {
+/// An input that has a portrait is not shown.
+fn failure(
+    headline: &str,
+    failure: &Failure,
+    portrait: Option<&Portrait>,
+    spec: &Spec,
+    most_lines: usize,
+) -> String {
     let Failure { input, answer, result, .. } = failure;
     let mut case = record::Case::new("", result.clone());
     let evidence = case.evidence.get_or_insert_default();
     let gist = spec.solver.and_then(|solver| solver.parse(input).ok()?.gist());
-    evidence.input = text::head(gist.as_ref().map_or(input, String::as_bytes), most_lines);
-    let expected = answer.as_ref().filter(|_| evidence.diff.is_none());
+    evidence.input = text::head(gist.as_ref().map_or(input, String::as_bytes), most_lines)
+        .filter(|_| portrait.is_none());
+    if failure.is_of_checked_build {
+        evidence.diagnosis = None;
+    }
+    let expected = answer.as_ref().filter(|_| evidence.diff.is_none() && portrait.is_none());
     let expected = expected.and_then(|answer| text::head(answer, most_lines));
     let expected = expected.map(|answer| format!("  expected:\n{}", console::quoted(&answer)));
-    let sections = report::terminal_sections(&case) + &expected.unwrap_or_default();
+    let in_words = portrait.map(|own| {
+        format!(
+            "  input: {} ({}; --save PATH writes it)\n",
+            text::visible(own.to_string()),
+            Bytes(input.len() as u64)
+        )
+    });
+    let sections = in_words.unwrap_or_default()
+        + &report::terminal_sections(&case)
+        + &expected.unwrap_or_default();
     let message = result.message.as_deref().unwrap_or_default();
-    format!("{} {message}\n{sections}\n", badge(result.verdict))
+    let build = if failure.is_of_checked_build { "in the checked build, " } else { "" };
+    format!("{headline} {build}{message}\n{sections}\n")
 }
 
-fn shape(introduction: &str, shape: Option<&Shape>) -> String {
-    let Some(shape) = shape else { return String::new() };
-    let quoted = console::quoted(&text::visible_lines(&shape.to_string()));
-    format!("{introduction}; --shape FILE corrects it:\n{quoted}")
+/// What vouches for an input. `lead` is completed by "this shape".
+pub(super) fn basis(description: Option<&Description>, lead: &str) -> String {
+    let Some(description) = description else { return String::new() };
+    let shape = console::quoted(&annotated(description));
+    match &description.basis {
+        Basis::Stated => String::new(),
+        Basis::Statement { name, .. } if description.validity() == Validity::Statement => {
+            format!(
+                "The constraints are those of {}; `judge shape` shows how they were read.\n",
+                text::visible(name)
+            )
+        }
+        Basis::Statement { name, .. } => {
+            format!(
+                "{lead} this shape, which is not all that {} asks; --where FACT adds to it:\n{shape}",
+                text::visible(name)
+            )
+        }
+        Basis::Cases => format!(
+            "{lead} this shape, which was inferred from the cases; --statement FILE or --where FACT corrects it:\n{shape}"
+        ),
+    }
+}
+
+/// How far a search went that has found nothing.
+fn reach(coverage: &Coverage) -> String {
+    let answers = if coverage.lacks_answers {
+        "No answers were compared: give --reference SOURCE, or put a brute.* beside the source.\n"
+    } else {
+        ""
+    };
+    answers.to_owned()
+        + &match &coverage.reach {
+            Reach::Given => String::new(),
+            Reach::Small => "Sizes stayed small, since the limits are not known: give --statement FILE, or a bound such as --where 'n <= 2*10^5'.\n".into(),
+            Reach::Missed => "Sizes stayed small, since no input at the limits could be tried.\n".into(),
+            Reach::Limits { inputs, sizes, compared_up_to } => {
+                let compared = text::after("; the reference was quick enough up to ", compared_up_to.as_ref());
+                format!("{inputs} of them at the limits, such as {}{}.\n", text::visible(sizes), text::visible(compared))
+            }
+        }
 }
 
 fn story(finding: &Finding) -> String {
@@ -62,40 +123,46 @@ fn story(finding: &Finding) -> String {
 
 /// `noun` is what was tried.
 fn outcome(outcome: &Outcome, spec: &Spec, noun: &str) -> String {
-    let passed = |count: &u64, kind: &str| {
-        let count = text::count(*count as usize, noun);
+    let passed = |coverage: &Coverage, kind: &str| {
+        let count = text::count(coverage.tried as usize, noun);
         format!("{} in {count}{kind}.\n", paint(GOOD.bold(), "No failure"))
+    };
+    let differ = paint(STRONG, "The two programs differ:");
+    let headline = |finding: &Finding| match (finding.failure.result.verdict, &finding.origin) {
+        (Verdict::Wa, Origin::Inputs(_)) if finding.validity == Validity::Samples => differ.clone(),
+        (verdict, _) => badge(verdict),
+    };
+    let shown = |finding: &Finding, most_lines| {
+        failure(&headline(finding), &finding.failure, finding.portrait.as_ref(), spec, most_lines)
     };
     match outcome {
         Outcome::CompileError(message) => console::compile_error(message),
-        Outcome::Passed { tried, inferred_shape } => {
-            shape(
-                "The inputs had this shape, whose bounds come from the cases and not from the statement",
-                inferred_shape.as_ref(),
-            ) + &passed(tried, "")
+        Outcome::Passed(coverage) => {
+            basis(coverage.description.as_ref(), "The inputs had") + &passed(coverage, "")
         }
         Outcome::Failed(finding) => {
             let unseen = if finding.is_partly_validated { "Not every" } else { "No" };
-            let guess = &format!(
-                "{unseen} validator has seen this input. It has this shape, which was inferred"
-            );
             let is_whole = finding.reduction == Reduction::DoesNotApply;
-            let most_lines = if is_whole { SHOWN_LINES / 10 } else { SHOWN_LINES };
-            failure(&finding.failure, spec, most_lines)
-                + &shape(guess, finding.inferred_shape.as_ref())
+            shown(finding, if is_whole { SHOWN_LINES / 10 } else { SHOWN_LINES })
+                + &basis(
+                    finding.description.as_ref(),
+                    &format!("{unseen} validator has seen this input. It has"),
+                )
                 + &story(finding)
         }
-        Outcome::Doubtful { passed: count, finding, broken_fact } => {
-            let guess = "That is part of this shape, which was inferred from the cases";
-            format!(
-                "{}{} It fails this input, which may be invalid: {}, and it does in every case.\n{}{}",
-                failure(&finding.failure, spec, SHOWN_LINES),
-                paint(STRONG, "Check the statement."),
-                text::visible(broken_fact),
-                shape(guess, finding.inferred_shape.as_ref()),
-                passed(count, " of that shape"),
-            )
-        }
+        Outcome::Doubtful { passed: coverage, finding, broken_fact } => format!(
+            "{}{} This input may be invalid: {}, and it does in every case.\n{}{}",
+            shown(finding, SHOWN_LINES),
+            paint(STRONG, "Check the statement."),
+            text::visible(broken_fact),
+            basis(finding.description.as_ref(), "That is part of"),
+            passed(coverage, " of that shape"),
+        ),
+        Outcome::NeedsChecker(own) => format!(
+            "{}{} The statement allows several answers, so both may be right; --checker SOURCE decides.\n",
+            failure(&differ, own, None, spec, SHOWN_LINES),
+            paint(STRONG, "A checker is needed."),
+        ),
         Outcome::ReferenceAtFault(fault) => format!(
             "{} {} goes wrong on this input, so its answer proves nothing.\n  input:\n{}{}",
             paint(STRONG, "The reference is at fault."),
@@ -110,15 +177,22 @@ pub(super) fn ending(ending: &Ending, among: &Among) -> String {
     let is_of_cases = matches!(among, Among::Cases);
     let noun = if is_of_cases { "case" } else { "input" };
     let mut shown = outcome(ending.outcome, &ending.problem.spec, noun);
+    let repeat = format!("Repeat: {}\n", text::visible(&ending.repeat));
     match ending.outcome {
         Outcome::CompileError(_) => {}
-        Outcome::Passed { .. } if is_of_cases => {}
-        _ => shown += &format!("Repeat: {}\n", text::visible(&ending.repeat)),
+        Outcome::Passed(_) if is_of_cases => {}
+        Outcome::Passed(coverage) | Outcome::Doubtful { passed: coverage, .. } => {
+            match coverage.reach {
+                Reach::Limits { .. } => shown += &(reach(coverage) + &repeat),
+                _ => shown += &(repeat + &reach(coverage)),
+            }
+        }
+        _ => shown += &repeat,
     }
     shown + &ending.saved.map(saved).unwrap_or_default()
 }
 
-fn saved(saved: &Saved) -> String {
+pub(super) fn saved(saved: &Saved) -> String {
     let name = |path| text::visible(text::path(path));
     let written = [&saved.input].into_iter().chain(&saved.answer);
     let written = written.map(|path| format!("Saved {}\n", name(path)));

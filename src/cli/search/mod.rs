@@ -3,7 +3,9 @@
 mod describe;
 pub(super) mod shrink;
 pub(super) mod stress;
+pub(super) mod worst;
 
+use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -60,16 +62,31 @@ impl SharedFlags {
     }
 }
 
-/// The words of a command that makes the same search.
-fn repeating(given: Given, subject: &Subject, among: &Among, seed: u64) -> Vec<String> {
+impl Subject {
+    fn with(&self, machine: &MachineFlags, selection: Selection) -> search::Subject<'_> {
+        search::Subject {
+            paths: &self.paths,
+            command: self.command.as_deref(),
+            mode: machine.mode(),
+            selection,
+        }
+    }
+}
+
+fn random_seed() -> u64 {
+    RandomState::new().hash_one(0) % 1_000_000
+}
+
+/// The words of a command that makes the same search. `seed` is one that was random, unless it was given.
+fn repeating(given: Given, subject: &Subject, seed: Option<u64>) -> Vec<String> {
     let mut words = vec!["judge".to_owned(), given.command.get_name().to_owned()];
     words.extend(subject.paths.iter().map(|path| files::as_argument(path)));
     words.extend(subject.command.iter().flat_map(|command| ["-c".to_owned(), command.clone()]));
-    let left_out = ["command", "save", "force", "json", "jobs", "seed"];
+    let left_out = ["command", "save", "force", "json", "html", "jobs", "seed"];
     words.extend(given.words(|flag| !left_out.contains(&flag.get_id().as_str())));
-    match among {
-        Among::Generated(..) => words.extend(["--seed".to_owned(), seed.to_string()]),
-        Among::Cases => words.extend(given.words(|flag| flag.get_id() == "seed")),
+    match seed {
+        Some(seed) => words.extend(["--seed".to_owned(), seed.to_string()]),
+        None => words.extend(given.words(|flag| flag.get_id() == "seed")),
     }
     words
 }
@@ -90,11 +107,8 @@ impl Invocation<'_> {
         let result_file =
             |path| ResultFile::new(path, "result of a search").map(|file| (path, file));
         let request = Request {
-            words: repeating(given, subject, &among, seed),
-            paths: &subject.paths,
-            command: subject.command.as_deref(),
-            mode: flags.machine.mode(),
-            selection,
+            words: repeating(given, subject, matches!(among, Among::Generated(..)).then_some(seed)),
+            subject: subject.with(&flags.machine, selection),
             among,
             seed,
             shrink_time: flags.shrink_time,

@@ -1,12 +1,11 @@
 //! `judge stress`.
 
-use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 
 use anyhow::Result;
 use clap::Args;
 
-use super::{Invocation, SharedFlags, Subject};
+use super::{Invocation, SharedFlags, Subject, random_seed};
 use crate::cli::flags::{Given, JuryFlags};
 use crate::cli::values;
 use crate::commands::search::Among;
@@ -37,7 +36,7 @@ pub(crate) struct Arguments {
 
 pub(crate) fn execute(arguments: &Arguments, given: Given, cancel: &Cancel) -> Result<Status> {
     let Arguments { subject, seed, max_time, max_inputs, group, shared, jury } = arguments;
-    let seed = seed.unwrap_or_else(|| RandomState::new().hash_one(0) % 1_000_000);
+    let seed = seed.unwrap_or_else(random_seed);
     let selection = jury.selection(shared.settings())?;
     let focus = Focus {
         group: group.clone(),

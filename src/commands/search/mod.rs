@@ -2,6 +2,7 @@
 
 mod save;
 mod summary;
+pub(crate) mod worst;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -11,8 +12,8 @@ pub(crate) use save::{CaseFiles, Saved};
 use summary::Summary;
 
 use super::diagnosis::Diagnosing;
-use super::problem_file_guard;
 use super::run::own_command;
+use super::{brief, problem_file_guard};
 use crate::discover::{self, Finder};
 use crate::engine::{Engine, Submission};
 use crate::files;
@@ -20,7 +21,7 @@ use crate::model::{Diagnosis, Status};
 use crate::problem::{Problem, Selection};
 use crate::report::ResultFile;
 use crate::sandbox::Mode;
-use crate::search::{self, Bounds, Focus, Outcome};
+use crate::search::{self, Bounds, Brief, Focus, Outcome};
 
 /// Where the first failure is looked for.
 pub(crate) enum Among {
@@ -28,12 +29,17 @@ pub(crate) enum Among {
     Generated(Focus, Bounds),
 }
 
-pub(crate) struct Request<'a> {
+/// The program to test, and the problem to test it on.
+pub(crate) struct Subject<'a> {
     /// The problem, if it is named, and the source, unless there is a `command`.
     pub paths: &'a [PathBuf],
     pub command: Option<&'a str>,
     pub mode: Mode,
     pub selection: Selection,
+}
+
+pub(crate) struct Request<'a> {
+    pub subject: Subject<'a>,
     pub among: Among,
     pub seed: u64,
     pub shrink_time: Duration,
@@ -42,6 +48,37 @@ pub(crate) struct Request<'a> {
     pub json: Option<(&'a Path, ResultFile)>,
     /// The words of a command that makes this request again.
     pub words: Vec<String>,
+}
+
+impl Subject<'_> {
+    /// `results` are the files that will be written, and `notes` gets what the user should know.
+    fn open(
+        &self,
+        engine: &Engine,
+        results: &[&Path],
+        notes: &mut Vec<String>,
+    ) -> Result<(Problem, Submission, Brief)> {
+        let (targets, sources) = discover::split(self.paths, engine.languages()?);
+        ensure!(
+            sources.len() + usize::from(self.command.is_some()) == 1,
+            "expected one source file, or --command, to test; a brute force goes after --reference"
+        );
+        let mut finder = Finder::new(engine, &self.selection)?;
+        let mut problem = finder.problem_to_test(&targets, sources.first())?;
+        results
+            .iter()
+            .try_for_each(|path| problem_file_guard::check(path, std::slice::from_ref(&problem)))?;
+        notes.append(&mut finder.notes);
+        let source = sources.first().map(PathBuf::as_path);
+        let brief = brief::gather(engine, &mut problem, &self.selection.flags, source, |note| {
+            notes.push(note)
+        })?;
+        let submission = match self.command {
+            Some(command) => own_command(engine, command, self.mode)?,
+            None => Submission::named(sources[0].clone(), &problem.spec),
+        };
+        Ok((problem, submission, brief))
+    }
 }
 
 pub(crate) enum News<'a> {
@@ -64,24 +101,20 @@ pub(crate) fn run(
     request: &Request,
     tell: impl Fn(News) -> Result<()>,
 ) -> Result<Status> {
-    let (targets, sources) = discover::split(request.paths, engine.languages()?);
-    ensure!(
-        sources.len() + usize::from(request.command.is_some()) == 1,
-        "expected one source file, or --command, to test; a brute force goes after --reference"
-    );
-    let mut finder = Finder::new(engine, &request.selection)?;
-    let problem = &finder.problem_to_test(&targets, sources.first())?;
-    if let Some((path, _)) = request.json {
-        problem_file_guard::check(path, std::slice::from_ref(problem))?;
-    }
-    let mut submission = match request.command {
-        Some(command) => own_command(engine, command, request.mode)?,
-        None => Submission::named(sources[0].clone(), &problem.spec),
-    };
+    let (results, mut notes) =
+        (Vec::from_iter(request.json.iter().map(|(path, _)| *path)), Vec::new());
+    let (problem, mut submission, brief) = request.subject.open(engine, &results, &mut notes)?;
+    let problem = &problem;
     let remark = request.diagnosing.apply_to(&mut submission).map(|remark| remark.to_string());
-    finder.notes.into_iter().chain(remark).try_for_each(|note| tell(News::Note(note)))?;
-    let own =
-        &search::Request::new(engine, problem, &submission, request.seed, request.shrink_time);
+    notes.into_iter().chain(remark).try_for_each(|note| tell(News::Note(note)))?;
+    let own = &search::Request::new(
+        engine,
+        problem,
+        &submission,
+        &brief,
+        request.seed,
+        request.shrink_time,
+    );
     let outcome = &match &request.among {
         Among::Cases => search::shrink_case(own)?,
         Among::Generated(focus, bounds) => search::stress(own, focus, *bounds)?,
@@ -89,7 +122,10 @@ pub(crate) fn run(
 
     // What fails from here on does not keep the rest from happening.
     let (finding, saving) = (outcome.finding(), files::Saving::begin());
-    let saved = request.save.as_ref().zip(finding).map(|(files, found)| files.save(&found.failure));
+    let saved =
+        request.save.as_ref().zip(finding).map(|(files, found)| {
+            files.save(&found.failure.input, found.failure.answer.as_deref())
+        });
     let mut words = request.words.clone();
     // An unpacked example is gone by the time that the command is repeated.
     if problem.unpacked.is_none()
@@ -103,8 +139,11 @@ pub(crate) fn run(
     let told = tell(News::Ended(&ending));
     drop(saving);
 
-    let wants_rerun = request.diagnosing.reruns(request.command.is_none());
-    let diagnosis = finding.filter(|_| wants_rerun).map(|finding| own.diagnose(finding));
+    let wants_rerun = request.diagnosing.reruns(request.subject.command.is_none());
+    let diagnosis = finding.and_then(|finding| match &finding.failure.result.evidence {
+        Some(evidence) if finding.failure.is_of_checked_build => evidence.diagnosis.clone().map(Ok),
+        _ => wants_rerun.then(|| own.diagnose(finding)),
+    });
     let cause = diagnosis.as_ref().and_then(|diagnosis| diagnosis.as_ref().ok());
     let summary = Summary::new(&ending, cause, request.seed);
     let written = request.json.iter().try_for_each(|(_, file)| file.write(&summary));
@@ -113,8 +152,8 @@ pub(crate) fn run(
     diagnosis.transpose()?;
     told.and(written)?;
     Ok(match outcome {
-        Outcome::Passed { .. } | Outcome::Doubtful { .. } => Status::Passed,
+        Outcome::Passed(_) | Outcome::Doubtful { .. } => Status::Passed,
         Outcome::CompileError(_) | Outcome::Failed(_) => Status::Failed,
-        Outcome::ReferenceAtFault(_) => Status::Trouble,
+        Outcome::NeedsChecker(_) | Outcome::ReferenceAtFault(_) => Status::Trouble,
     })
 }

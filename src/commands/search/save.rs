@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::search::Failure;
 use crate::{files, problem};
 
 /// Where a failure will be saved.
@@ -56,7 +55,7 @@ impl CaseFiles {
     }
 
     /// The old answers go first, so that the new input is never paired with one of them.
-    pub(super) fn save(&self, failure: &Failure) -> Result<Saved> {
+    pub(super) fn save(&self, input: &[u8], answer: Option<&[u8]>) -> Result<Saved> {
         self.check_free()?;
         let mut removed = Vec::new();
         // One at a time, since an answer with a rare name counts once the usual ones are gone.
@@ -66,12 +65,12 @@ impl CaseFiles {
             removed.push(old);
         }
         let write = if self.may_replace { files::replace } else { files::create };
-        write(&self.input, &failure.input)?;
-        if let Some(answer) = &failure.answer {
+        write(&self.input, input)?;
+        if let Some(answer) = answer {
             write(&self.answer, answer)?;
             removed.retain(|path| *path != self.answer);
         }
-        let answer = failure.answer.is_some().then(|| self.answer.clone());
+        let answer = answer.is_some().then(|| self.answer.clone());
         Ok(Saved { input: self.input.clone(), answer, removed })
     }
 }

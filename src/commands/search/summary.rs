@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::Ending;
 use crate::model::{Diagnosis, Verdict, text};
-use crate::search::{Finding, Origin, Outcome, Reduction, Validity};
+use crate::search::{Description, Finding, Origin, Outcome, Reach, Reduction, Validity};
 use crate::shape::Shape;
 
 /// A longer input or answer is only in the saved files.
@@ -28,6 +28,10 @@ pub(super) struct Summary<'a> {
     group: Option<&'a str>,
     tried: Option<u64>,
     inferred_shape: Option<&'a Shape>,
+    unread: &'a [String],
+    description: Option<String>,
+    reached_limits: Option<bool>,
+    needs_checker: bool,
     broken_fact: Option<&'a str>,
     faulty_reference: Option<String>,
     diagnosis: Option<String>,
@@ -35,11 +39,16 @@ pub(super) struct Summary<'a> {
     repeat: &'a str,
 }
 
-fn if_short(bytes: &[u8]) -> Option<&str> {
+pub(super) fn if_short(bytes: &[u8]) -> Option<&str> {
     str::from_utf8(bytes).ok().filter(|text| text.len() <= LONGEST_TEXT)
 }
 
 impl<'a> Summary<'a> {
+    fn of_description(description: Option<&'a Description>) -> Self {
+        let unread = description.map(Description::unread).unwrap_or_default();
+        Self { inferred_shape: description.map(|own| &own.shape), unread, ..Self::default() }
+    }
+
     fn of_finding(finding: &'a Finding) -> Self {
         let failure = &finding.failure;
         let (case, tried) = match &finding.origin {
@@ -58,8 +67,8 @@ impl<'a> Summary<'a> {
             case,
             group: finding.group.as_deref(),
             tried,
-            inferred_shape: finding.inferred_shape.as_ref(),
-            ..Self::default()
+            description: finding.portrait.as_ref().map(ToString::to_string),
+            ..Self::of_description(finding.description.as_ref())
         }
     }
 
@@ -68,16 +77,23 @@ impl<'a> Summary<'a> {
             Outcome::CompileError(message) => {
                 Self { verdict: Some(Verdict::Ce), message: Some(message), ..Self::default() }
             }
-            Outcome::Passed { tried, inferred_shape } => Self {
-                tried: Some(*tried),
-                inferred_shape: inferred_shape.as_ref(),
+            Outcome::Passed(coverage) => Self {
+                tried: Some(coverage.tried),
+                reached_limits: Some(matches!(coverage.reach, Reach::Limits { .. })),
+                ..Self::of_description(coverage.description.as_ref())
+            },
+            Outcome::NeedsChecker(failure) => Self {
+                needs_checker: true,
+                input: if_short(&failure.input),
+                answer: failure.answer.as_deref().and_then(if_short),
+                input_bytes: Some(failure.input.len()),
                 ..Self::default()
             },
             Outcome::Failed(finding) => Self { found: true, ..Self::of_finding(finding) },
             Outcome::Doubtful { passed, finding, broken_fact } => Self {
                 verdict: None,
                 validity: None,
-                tried: Some(*passed),
+                tried: Some(passed.tried),
                 broken_fact: Some(broken_fact),
                 ..Self::of_finding(finding)
             },

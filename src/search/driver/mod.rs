@@ -19,7 +19,7 @@ pub(super) use shrink::{Gain, READABLE, Structure};
 
 use crate::engine::Engine;
 use crate::model::{Random, text};
-use crate::shape::{SMALL_SIZE, Shape};
+use crate::shape::{Drawer, SMALL_SIZE};
 
 /// Of an input that could not be used.
 const SHOWN_LINES: usize = 8;
@@ -75,6 +75,22 @@ pub(super) struct Sweep<Hit> {
     pub first_unusable: Option<Unusable>,
 }
 
+impl<Hit> Default for Sweep<Hit> {
+    fn default() -> Self {
+        Self { end: None, tried: 0, unusable: 0, first_unusable: None }
+    }
+}
+
+impl<Hit> Sweep<Hit> {
+    /// Goes on with a later one.
+    pub(super) fn add(&mut self, later: Self) {
+        self.end = later.end;
+        self.tried += later.tried;
+        self.unusable += later.unusable;
+        self.first_unusable = self.first_unusable.take().or(later.first_unusable);
+    }
+}
+
 pub(super) struct Unusable {
     index: u64,
     /// Its first lines, if it could be made at all.
@@ -127,22 +143,17 @@ pub(super) fn size_of_input(seed: u64, index: u64, largest: u32) -> u32 {
     size as u32
 }
 
-/// Small inputs, drawn from each of `shapes` in turn.
-pub(super) struct Drawn<'a> {
-    pub shapes: &'a [&'a Shape],
-    pub seed: u64,
-    /// So many inputs in a row have the same size.
-    pub per_size: u64,
+/// Small inputs of a shape.
+struct Drawn {
+    drawer: Drawer,
+    seed: u64,
 }
 
-impl Source for Drawn<'_> {
+impl Source for Drawn {
     fn input(&self, index: u64) -> Result<Vec<u8>, Miss> {
-        let shape = self.shapes[index as usize % self.shapes.len()];
-        let size = size_of_input(self.seed, index / self.per_size, SMALL_SIZE);
-        shape.generate(&mut Random::new(self.seed, index), size).map_err(Miss::Unusable)
-    }
-
-    fn locate(&self, error: Error, index: u64) -> Error {
-        error.context(format!("on input {} of seed {}", index + 1, self.seed))
+        let size = size_of_input(self.seed, index, SMALL_SIZE);
+        self.drawer
+            .draw(&self.drawer.small(&mut Random::new(self.seed, index), size))
+            .map_err(Miss::Unusable)
     }
 }

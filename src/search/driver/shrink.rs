@@ -1,7 +1,7 @@
 //! Shrinking: a climb towards simpler inputs, by passes that go from coarse to fine.
 
 use super::{Climber, Drawn, Predicate, Score};
-use crate::shape::{Effort, Pass, Shape, Step, plain_passes, simplicity};
+use crate::shape::{Drawer, Effort, Landmarks, Pass, Shape, Step, plain_passes, simplicity};
 use crate::solvers::Solver;
 
 /// A person takes in an input of this size at sight. Only for a larger one are the dearer ways tried.
@@ -67,7 +67,7 @@ impl<P: Predicate> Climber<'_, P> {
 
     /// The same mistake often shows in a small input that no step from a large one leads to.
     fn try_drawn(&mut self, shape: &Shape, seed: u64, batch: u64) -> bool {
-        let source = Drawn { shapes: &[shape], seed, per_size: 1 };
+        let source = Drawn { drawer: Drawer::new(shape, &Landmarks::default()), seed };
         let first = batch * DRAWN_INPUTS;
         self.predicate.expect_like(None);
         let hit = self.advance(&Gain::HalfAsLong, &source, first..first + DRAWN_INPUTS);

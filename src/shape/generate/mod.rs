@@ -9,14 +9,13 @@ mod edges;
 mod values;
 
 use std::collections::HashSet;
-use std::ops::Range;
 
 use anyhow::{Result, bail};
 use column::Column;
 use values::Style;
 
 use super::data::{Data, Value};
-use super::{FieldId, Length, ListId, Part, ROOT, Rule, Shape};
+use super::{Drawer, FieldId, Landmarks, Length, ListId, Part, ROOT, Rule, Shape};
 use crate::model::Random;
 use crate::solvers::FULL_SIZE;
 
@@ -61,9 +60,32 @@ struct Taken<'a> {
     seen: HashSet<(Value, Vec<Value>)>,
 }
 
+/// A shape with any other rule is left to a [`Drawer`], which plans ahead for it.
+fn is_met_by_retrying(rule: &Rule) -> bool {
+    !matches!(
+        rule,
+        Rule::Compare { .. }
+            | Rule::Sum { .. }
+            | Rule::Row(..)
+            | Rule::Letters { .. }
+            | Rule::Multiple(_)
+            | Rule::Prime
+            | Rule::NotAmong(_)
+            | Rule::DistinctThroughout
+            | Rule::Changing
+            | Rule::Beside(..)
+            | Rule::NoLeading(_)
+    )
+}
+
 impl Shape {
     /// `size` is from 1 to [`FULL_SIZE`].
     pub(crate) fn generate(&self, random: &mut Random, size: u32) -> Result<Vec<u8>> {
+        if !self.facts.iter().all(|fact| is_met_by_retrying(&fact.rule)) {
+            let drawer = Drawer::new(self, &Landmarks::default());
+            let design = drawer.of_size(random, size);
+            return drawer.draw(&design);
+        }
         // Only small inputs repeat values, which a dry run would have to make.
         self.generate_within(ROOM, random, size, size > SMALL_SIZE)
     }
@@ -217,7 +239,7 @@ impl Maker<'_> {
         for fact in facts {
             match fact.rule {
                 Rule::Sorted { is_downward, .. } => {
-                    self.sort(fact.field(), rows.clone(), is_downward, moves_rows);
+                    self.data.sort(shape, fact.field(), rows.clone(), is_downward, moves_rows);
                     moves_rows = false;
                 }
                 Rule::OnceInAll(letter) => self.place_letter(fact.field(), rows.clone(), letter)?,
@@ -225,23 +247,6 @@ impl Maker<'_> {
             }
         }
         Some(())
-    }
-
-    /// Moving whole rows keeps what holds within a row.
-    fn sort(&mut self, field: FieldId, rows: Range<usize>, is_downward: bool, moves_rows: bool) {
-        let (shape, list) = (self.shape, self.shape.list_of(field));
-        let column = &self.data.columns[field];
-        let places = self.data.present(field, rows);
-        let mut order = places.clone();
-        order.sort_by_key(|&row| &column[row]);
-        if is_downward {
-            order.reverse();
-        }
-        for moved in shape.fields_of(list).filter(|&other| other == field || moves_rows) {
-            let column = &mut self.data.columns[moved];
-            let values: Vec<_> = order.iter().map(|&row| column[row].clone()).collect();
-            places.iter().zip(values).for_each(|(&row, value)| column[row] = value);
-        }
     }
 
     fn permutation(&mut self, field: FieldId, length: i128) -> Vec<i128> {

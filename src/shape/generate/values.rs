@@ -4,6 +4,7 @@ use std::ops::{Range, RangeInclusive};
 
 use super::{Maker, SMALL_SIZE};
 use crate::model::Random;
+use crate::shape::check::balance;
 use crate::shape::data::Value;
 use crate::shape::fact::{Bound, Relation};
 use crate::shape::mend::nearest;
@@ -210,21 +211,5 @@ pub(super) fn finite(range: &RangeInclusive<i128>, decimals: u32) -> (i128, i128
     match *range.end() {
         i128::MAX => (low, low.max(0).saturating_add(99 * one)),
         high => (low, high),
-    }
-}
-
-/// Turns each bracket that cannot stand where it is.
-fn balance(word: &mut [u8]) {
-    let kind_of = |byte: u8| b"()[]{}".iter().position(|&bracket| bracket == byte);
-    let mut left = word.iter().filter(|&&byte| kind_of(byte).is_some()).count();
-    let mut open = Vec::new();
-    for byte in word {
-        let Some(kind) = kind_of(*byte) else { continue };
-        let closes = kind % 2 == 1 || open.len() >= left;
-        *byte = open.pop_if(|_| closes).unwrap_or_else(|| {
-            open.push(b")]}"[kind / 2]);
-            b"([{"[kind / 2]
-        });
-        left -= 1;
     }
 }

@@ -99,7 +99,7 @@ fn is_alone_on_line(shape: &Shape, field: FieldId) -> bool {
 }
 
 /// Also adds the lengths of words, since only a length tells a row of digits from a number.
-pub(super) fn settle(shape: &mut Shape, inputs: &Corpus) -> Option<()> {
+pub(super) fn settle(shape: &mut Shape, inputs: &Corpus, are_words: &[Option<bool>]) -> Option<()> {
     let mut seen = vec![Tokens::NONE; shape.fields.len()];
     let mut note = |item: Item| {
         if let Item::Token { field, token, .. } = item {
@@ -121,13 +121,15 @@ pub(super) fn settle(shape: &mut Shape, inputs: &Corpus) -> Option<()> {
             && seen.longest > 3
             && seen.letters[usize::from(b'1')] > 2 * seen.count;
         let may_be_row = is_row && (seen.is_binary() || seen.count > 4 || seen.longest > 9);
-        if seen.are_numbers && may_be_row && !is_bits {
+        let told = are_words.get(field).copied().flatten().filter(|_| !shape.is_count(field));
+        let may_be_row = told.unwrap_or(may_be_row);
+        if seen.are_numbers && may_be_row && !is_bits && told.is_none() {
             perhaps_numbers.push(field);
         }
         let (fewest, most) = seen.decimals;
         shape.fields[field].kind = match seen.are_numbers && !may_be_row {
             true => Kind::Number { decimals: fewest.min(most)..=most },
-            false => Kind::Word { alphabet: Some(seen.alphabet()) },
+            false => Kind::Word { alphabet: Some(seen.alphabet()).filter(|all| !all.is_empty()) },
         };
     }
     let words =

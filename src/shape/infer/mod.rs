@@ -53,8 +53,24 @@ pub(crate) fn infer_until(inputs: &[&[u8]], is_over: &dyn Fn() -> bool) -> Optio
     texts.sort_by_key(|input| (input.len(), *input));
     texts.dedup();
     let inputs = &Corpus { texts: &texts, is_over };
-    let mut shape = layout(inputs, THOROUGH_WORK)?;
-    kinds::settle(&mut shape, inputs)?;
+    with_facts(layout(inputs, THOROUGH_WORK)?, &texts, &[], is_over)
+}
+
+/// Whether the setter has likely included the smallest and the largest input.
+pub(crate) fn are_many(texts: &[&[u8]]) -> bool {
+    texts.len() >= ranges::MANY_INPUTS
+}
+
+/// A layout, with what `texts` show, of which the shortest comes first.
+/// `are_words` is for the fields whose kind is known.
+pub(super) fn with_facts(
+    mut shape: Shape,
+    texts: &[&[u8]],
+    are_words: &[Option<bool>],
+    is_over: &dyn Fn() -> bool,
+) -> Option<Shape> {
+    let inputs = &Corpus { texts, is_over };
+    kinds::settle(&mut shape, inputs, are_words)?;
     let tallies = ranges::tally(&shape, inputs);
     inputs.go_on()?;
     relations::add(&mut shape, inputs, &tallies);

@@ -51,6 +51,7 @@ fn favourites(shape: &Shape, field: FieldId) -> &'static str {
 pub(super) fn give(shape: &mut Shape) {
     // Sizes choose first, so that `n` and `m` are theirs.
     let mut order = Vec::from_iter(0..shape.fields.len());
+    order.retain(|&field| shape.fields[field].name.is_empty());
     order.sort_by_key(|&field| !shape.is_size(field));
     for field in order {
         let letters =

@@ -1,11 +1,10 @@
 //! Reads the half of a shape's text below `where`.
 
-use super::lexer::Line;
-use super::{PROPERTIES, RELATIONS, letters_of};
+use super::lexer::{self, Line};
+use super::{AMOUNTS, PROPERTIES, letters_of};
 use crate::model::text;
-use crate::shape::fact::Relation;
-use crate::shape::{Expr, Fact, Kind, Misfit, ROOT, Rule, Shape, Word, token};
-use itertools::{Itertools, iproduct};
+use crate::shape::fact::{Bound, Origin};
+use crate::shape::{Expr, Fact, FieldId, Kind, Misfit, Rule, Shape, Word, token};
 
 const VERBS: &[&str] = &["is", "are", "has", "have"];
 
@@ -32,20 +31,39 @@ fn decimals(line: &mut Line) -> Result<u32, Misfit> {
     Ok(count)
 }
 
+/// The name after `in group`.
+fn group_name(line: &mut Line) -> Result<String, Misfit> {
+    let name = match line.peek() {
+        "" | ":" => return Err(line.expected("the name of a group")),
+        quoted if quoted.starts_with('"') => String::from_utf8_lossy(&line.quoted()?).into_owned(),
+        bare => {
+            line.next += 1;
+            bare.to_owned()
+        }
+    };
+    line.take(":");
+    Ok(name)
+}
+
 impl Shape {
-    /// The first line is `where`.
+    /// Adds the facts of `lines`. Those after a line `in group NAME` go to that group.
     pub(super) fn read_facts(&mut self, mut lines: Vec<Line>) -> Result<(), Misfit> {
-        let mut origins = Vec::new();
+        let (mut origins, mut starts) = (Vec::new(), Vec::new());
         for (place, line) in lines.iter_mut().enumerate() {
             if line.take("where") {
                 line.take(":");
             }
+            if line.take("in group") {
+                starts.push((group_name(line)?, self.facts.len()));
+            }
             if line.has(VERBS) {
+                let fields = self.fields.clone();
                 self.read_properties(line)?;
-            } else if line.take("sum of") {
-                return Err(line.error_at(0, "a shape has no sums: leave this to a validator"));
+                let is_kept = starts.is_empty() || fields == self.fields;
+                line.ensure(is_kept, 0, "a group cannot change the kind of a value")?;
             } else if !line.peek().is_empty() {
-                self.read_comparisons(line)?;
+                let facts = self.read_comparing(line)?;
+                self.facts.extend(facts);
             }
             line.finish()?;
             origins.resize(self.facts.len(), place);
@@ -58,30 +76,35 @@ impl Shape {
                 return Err(lines[origin].error_at(0, message));
             }
         }
+        for (name, start) in starts.into_iter().rev() {
+            self.groups.insert(0, (name, self.facts.split_off(start)));
+        }
         Ok(())
     }
 
-    /// Such as `1 <= l, r <= n`.
-    fn read_comparisons(&mut self, line: &mut Line) -> Result<(), Misfit> {
-        const INDEXED: &str = "a list's name alone stands for each of its values";
-        let (mut earlier, mut is_first) = (line.several(|line| line.expr(self))?, true);
-        loop {
-            let at = line.next;
-            line.ensure(line.peek() != "[", at, INDEXED)?;
-            let sign = RELATIONS.iter().find(|(signs, _)| signs.iter().any(|sign| line.take(sign)));
-            let relation = match sign {
-                Some((_, relation)) => *relation,
-                None if is_first => return Err(line.expected("a comparison, `is` or `has`")),
-                None => return Ok(()),
-            };
-            let later = line.several(|line| line.expr(self))?;
-            for (left, right) in iproduct!(&earlier, &later) {
-                let fact = comparison(left, relation, right);
-                let message = "the name that comes last in the input must stand alone on its side";
-                self.facts.push(fact.ok_or_else(|| line.error_at(at, message))?);
+    /// With a fact in the words of a shape, which takes the place of those that say otherwise.
+    pub(crate) fn with_fact(&self, text: &str) -> Result<Self, Misfit> {
+        let mut new = self.without(|_| true);
+        new.read_facts(lexer::lines(text)?)?;
+        let stated = std::mem::take(&mut new.facts);
+        for (field, old) in new.fields.iter_mut().zip(&self.fields) {
+            if field.kind != old.kind {
+                field.origin = Origin::Flag;
             }
-            (earlier, is_first) = (later, false);
         }
+        let is_overruled = |old: &Fact| {
+            let is_other_kind = |&field: &FieldId| {
+                let (before, now) = (&self.fields[field], &new.fields[field]);
+                before.is_word() != now.is_word()
+                    || now.is_word() && before.kind != now.kind && old.rule.bound().is_none()
+            };
+            old.fields.iter().any(is_other_kind)
+                || old.origin != Origin::Flag && stated.iter().any(|fact| fact.overrules(old))
+                || new.unmet_need(old).is_some()
+        };
+        new.facts = self.without(is_overruled).facts;
+        new.facts.extend(stated.into_iter().map(|fact| Fact { origin: Origin::Flag, ..fact }));
+        Ok(new)
     }
 
     /// Such as `a, b are sorted` or `(u v) is connected and simple`.
@@ -101,7 +124,7 @@ impl Shape {
         }
         loop {
             let (kind, rule) =
-                if is_having { Self::read_possession(line)? } else { self.read_quality(line)? };
+                if is_having { self.read_possession(line)? } else { self.read_quality(line)? };
             for fields in &subjects {
                 for &field in fields {
                     match &kind {
@@ -119,10 +142,16 @@ impl Shape {
     }
 
     /// What follows `has`.
-    fn read_possession(line: &mut Line) -> Result<(Option<Kind>, Option<Rule>), Misfit> {
+    fn read_possession(&self, line: &mut Line) -> Result<(Option<Kind>, Option<Rule>), Misfit> {
         let rule = if line.take("one") {
             let letter = letter(line)?;
             if line.take("in all") { Rule::OnceInAll(letter) } else { Rule::Once(letter) }
+        } else if let Some(&(_, relation)) = AMOUNTS.iter().find(|(words, _)| line.take(words)) {
+            let limit = if line.take("one") { Expr::whole(1) } else { line.expr(self)? };
+            let (letter, is_in_all) = (letter(line)?, line.take("in all"));
+            Rule::Letters { letter, bound: Bound { relation, limit }, is_in_all }
+        } else if line.take("no leading") {
+            Rule::NoLeading(letter(line)?)
         } else if line.take("a border of") {
             Rule::Border(letter(line)?)
         } else {
@@ -163,6 +192,12 @@ impl Shape {
         if line.take("among") {
             return Ok((None, Some(Rule::Among(line.field(self)?))));
         }
+        if line.take("not among") {
+            return Ok((None, Some(Rule::NotAmong(line.field(self)?))));
+        }
+        if line.take("a multiple of") || line.take("multiples of") {
+            return Ok((None, Some(Rule::Multiple(line.expr(self)?))));
+        }
         if let Some((_, rule)) = PROPERTIES.iter().find(|(words, _)| line.take(words)) {
             let kind = if *rule == Rule::Balanced { word } else { None };
             return Ok((kind, Some(rule.clone())));
@@ -172,58 +207,4 @@ impl Shape {
         let (found, hint) = (text::clipped(line.peek(), 40), text::suggestion(line.peek(), known));
         Err(line.error_at(line.next, format!("`{found}` is no property{hint}")))
     }
-
-    /// What its fields would have to be for `fact` to mean something.
-    pub(in crate::shape) fn unmet_need(&self, fact: &Fact) -> Option<&'static str> {
-        let (field, fields) = (fact.field(), &fact.fields[..]);
-        let (first, home) = (&self.fields[field], self.home_of(field));
-        let is_graph = fact.rule.is_of_graph();
-        let (is_met, need) = match &fact.rule {
-            _ if is_graph && !matches!(fields, [from, to] if from != to) => {
-                (false, "two names, such as `(u v)`")
-            }
-            rule if fields.len() > 1 && !is_graph && *rule != Rule::Distinct => (false, "one name"),
-            _ if fields.iter().any(|&other| self.home_of(other) != home) => {
-                (false, "names from one line")
-            }
-            Rule::Bound(bound) => {
-                let is_seen = bound.limit.fields().iter().all(|&other| self.sees(home, other));
-                (is_seen, "a limit with one value there")
-            }
-            Rule::Even | Rule::Odd => (first.decimals() == 0, "a whole number"),
-            Rule::OneOf(_) | Rule::Like(_) | Rule::Once(_) | Rule::Balanced => {
-                (first.is_word(), "a word")
-            }
-            &Rule::After(other) => {
-                let is_earlier = other < field && self.home_of(other) == home;
-                (is_earlier && self.fields[other].is_word(), "an earlier word of its line")
-            }
-            &Rule::Among(source) => {
-                let other = &self.fields[source];
-                let test = self.lists[other.list].parent;
-                let is_earlier = source < field && self.lineage(first.list).contains(&test);
-                let is_alike =
-                    first.is_word() == other.is_word() && first.decimals() == other.decimals();
-                (is_earlier && is_alike, "values of the same kind, from earlier in the same test")
-            }
-            _ if first.list == ROOT => (false, "a list"),
-            Rule::OnceInAll(_) | Rule::Border(_) => (first.is_word(), "words"),
-            Rule::Symmetric | Rule::ZeroDiagonal => {
-                (self.lists[first.list].parent != ROOT && !first.is_word(), "lines of numbers")
-            }
-            Rule::Sorted { .. } | Rule::Distinct => return None,
-            _ => (fields.iter().all(|&field| self.fields[field].is_whole()), "whole numbers"),
-        };
-        (!is_met).then_some(need)
-    }
-}
-
-/// As a bound on the field that comes last, so that values can be made in order.
-fn comparison(left: &Expr, relation: Relation, right: &Expr) -> Option<Fact> {
-    let last = [left.fields(), right.fields()].concat().into_iter().max()?;
-    let sides = [(left, relation, right), (right, relation.turned(), left)];
-    let (_, relation, limit) = sides
-        .into_iter()
-        .find(|(own, _, limit)| **own == Expr::Field(last) && !limit.mentions(last))?;
-    Some(Fact::bound(last, relation, limit.clone()))
 }

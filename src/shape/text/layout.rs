@@ -10,7 +10,7 @@ const MOST_FIELDS: usize = 500;
 const MOST_DEPTH: usize = 12;
 /// A row's form is held in a byte.
 const MOST_FORMS: usize = 200;
-const RESERVED: &[&str] =
+pub(in crate::shape) const RESERVED: &[&str] =
     &["i", "lines", "line", "times", "until", "where", "is", "are", "has", "have"];
 
 type Lines<'a> = Peekable<std::vec::IntoIter<Line<'a>>>;

@@ -65,6 +65,12 @@ impl<'a> Line<'a> {
         is_next
     }
 
+    /// Takes a word that a name or a bar follows. Otherwise it is a name itself.
+    pub(super) fn take_before_name(&mut self, word: &str) -> bool {
+        let after = self.tokens.get(self.next + 1).map_or("", |(token, _)| token);
+        (is_name(after) || after == "|") && self.take(word)
+    }
+
     pub(super) fn error_at(&self, token: usize, message: impl Into<String>) -> Misfit {
         Misfit::at(self.whole.as_bytes(), self.tokens[token].1, message.into())
     }
@@ -159,10 +165,7 @@ impl<'a> Line<'a> {
 
     pub(super) fn expr(&mut self, shape: &Shape) -> Result<Expr, Misfit> {
         let mut sum = match self.take("-") {
-            true => match self.product(shape)? {
-                Expr::Number(digits, decimals) => Expr::Number(-digits, decimals),
-                other => Expr::whole(0).joined(Operator::Subtract, other),
-            },
+            true => self.product(shape)?.negated(),
             false => self.product(shape)?,
         };
         while let Some(operator) = self.operator([Operator::Add, Operator::Subtract]) {
@@ -206,6 +209,16 @@ impl<'a> Line<'a> {
         if self.take("|") {
             let field = self.field(shape)?;
             return self.need("|").map(|()| Expr::Field(field));
+        }
+        for (name, operator) in [("min (", Operator::Min), ("max (", Operator::Max)] {
+            let is_field = shape.fields.iter().any(|field| field.name == self.peek());
+            if !is_field && self.take(name) {
+                let mut all = self.expr(shape)?;
+                while self.take(",") {
+                    all = all.joined(operator, self.expr(shape)?);
+                }
+                return self.need(")").map(|()| all);
+            }
         }
         if is_name(self.peek()) {
             return self.field(shape).map(Expr::Field);

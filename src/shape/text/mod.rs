@@ -1,5 +1,6 @@
 //! A shape as people read and write it. docs/shapes.md has the grammar.
 
+mod comparisons;
 mod facts;
 mod layout;
 mod lexer;
@@ -7,8 +8,10 @@ mod print;
 
 use std::ops::RangeInclusive;
 
+pub(super) use layout::RESERVED;
+
 use super::Rule;
-use super::fact::Relation;
+use super::fact::{Relation, Which};
 use crate::model::text;
 
 /// The first sign of each is the one that is printed.
@@ -21,6 +24,13 @@ const RELATIONS: &[(&[&str], Relation)] = &[
     (&["!=", "≠"], Relation::Differs),
 ];
 
+const ROWS: [(&str, Which); 3] =
+    [("some", Which::Some), ("first", Which::First), ("last", Which::Last)];
+
+/// What follows `has` in a count of letters.
+const AMOUNTS: [(&str, Relation); 3] =
+    [("at least", Relation::AtLeast), ("at most", Relation::AtMost), ("exactly", Relation::Equal)];
+
 /// What follows `is`, for the rules that need no more than words.
 const PROPERTIES: &[(&str, Rule)] = &[
     ("even", Rule::Even),
@@ -30,7 +40,10 @@ const PROPERTIES: &[(&str, Rule)] = &[
     ("sorted", Rule::Sorted { is_downward: false, is_strict: false }),
     ("increasing", Rule::Sorted { is_downward: false, is_strict: true }),
     ("decreasing", Rule::Sorted { is_downward: true, is_strict: true }),
+    ("distinct throughout", Rule::DistinctThroughout),
     ("distinct", Rule::Distinct),
+    ("changing", Rule::Changing),
+    ("prime", Rule::Prime),
     ("a permutation", Rule::Permutation),
     ("symmetric", Rule::Symmetric),
     ("zero on the diagonal", Rule::ZeroDiagonal),
@@ -39,6 +52,10 @@ const PROPERTIES: &[(&str, Rule)] = &[
     ("simple", Rule::Simple),
     ("acyclic", Rule::Acyclic),
 ];
+
+pub(super) fn relation_of(sign: &str) -> Option<Relation> {
+    RELATIONS.iter().find(|(signs, _)| signs.contains(&sign)).map(|(_, relation)| *relation)
+}
 
 pub(super) fn decimals(decimals: &RangeInclusive<u32>) -> String {
     let most = text::count(*decimals.end() as usize, "decimal");

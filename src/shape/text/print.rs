@@ -2,13 +2,17 @@
 
 use std::fmt;
 
-use super::{PROPERTIES, RELATIONS, alphabet, decimals, quoted};
-use crate::shape::fact::{Bound, Relation};
+use super::{AMOUNTS, PROPERTIES, RELATIONS, ROWS, alphabet, decimals, quoted};
+use crate::shape::fact::{Bound, Comparison, Origin, Relation};
 use crate::shape::{Expr, Fact, FieldId, Kind, Length, ListId, Part, ROOT, Rule, Shape, Word};
 use itertools::Itertools;
 
 fn sign(relation: Relation) -> &'static str {
     RELATIONS.iter().find(|(_, known)| *known == relation).map_or("", |(signs, _)| signs[0])
+}
+
+fn words_for<T: PartialEq>(table: &[(&'static str, T)], meaning: &T) -> &'static str {
+    table.iter().find(|(_, known)| known == meaning).map_or("", |(words, _)| words)
 }
 
 fn grouped(names: Vec<String>) -> String {
@@ -27,6 +31,7 @@ struct Statement {
     /// For one subject, and for several.
     verb: [&'static str; 2],
     after: String,
+    origins: Vec<Origin>,
 }
 
 impl Shape {
@@ -82,7 +87,38 @@ impl Shape {
     }
 
     pub(in crate::shape) fn fact_text(&self, fact: &Fact) -> String {
+        let text = |expr: &Expr| expr.text(&self.fields);
+        let compared = |left: &Expr, relation, right: &Expr| {
+            format!("{} {} {}", text(left), sign(relation), text(right))
+        };
         let predicate = match &fact.rule {
+            Rule::Compare { claim, condition } => {
+                let both = [claim].into_iter().chain(condition);
+                return both
+                    .map(|Comparison { left, relation, right }| compared(left, *relation, right))
+                    .join(" if ");
+            }
+            Rule::Sum { term, bound, is_throughout } => {
+                let scope = if *is_throughout { " throughout" } else { "" };
+                let (sign, limit) = (sign(bound.relation), text(&bound.limit));
+                return format!("sum of {}{scope} {sign} {limit}", text(term));
+            }
+            Rule::Row(which, Bound { relation, limit }) => {
+                let own = compared(&Expr::Field(fact.field()), *relation, limit);
+                return format!("{} {own}", words_for(&ROWS, which));
+            }
+            Rule::Letters { letter, bound, is_in_all } => {
+                let (amount, limit) = (words_for(&AMOUNTS, &bound.relation), text(&bound.limit));
+                let scope = if *is_in_all { " in all" } else { "" };
+                format!("has {amount} {limit} {}{scope}", quoted(&[*letter]))
+            }
+            Rule::Beside(relation, other) => {
+                return compared(&Expr::Field(fact.field()), *relation, &Expr::Field(*other))
+                    + " in each place";
+            }
+            Rule::NoLeading(letter) => format!("has no leading {}", quoted(&[*letter])),
+            Rule::Multiple(unit) => format!("is a multiple of {}", text(unit)),
+            Rule::NotAmong(source) => format!("is not among {}", self.fields[*source].name),
             Rule::Bound(Bound { relation, limit }) => {
                 let [own, limit] =
                     [&Expr::Field(fact.field()), limit].map(|side| side.text(&self.fields));
@@ -101,10 +137,7 @@ impl Shape {
             Rule::Once(letter) => format!("has one {}", quoted(&[*letter])),
             Rule::OnceInAll(letter) => format!("has one {} in all", quoted(&[*letter])),
             Rule::Border(letter) => format!("has a border of {}", quoted(&[*letter])),
-            rule => {
-                let words = PROPERTIES.iter().find(|(_, known)| known == rule);
-                format!("is {}", words.map_or("", |(words, _)| words))
-            }
+            rule => format!("is {}", words_for(PROPERTIES, rule)),
         };
         let names = fact.fields.iter().map(|&field| self.fields[field].name.clone());
         format!("{} {predicate}", grouped(names.collect()))
@@ -123,6 +156,7 @@ impl Shape {
             subjects: vec![Expr::Field(field).text(&self.fields)],
             verb: [sign(high.relation); 2],
             after: format!(" {}", high.limit.text(&self.fields)),
+            origins: vec![low_fact.origin, high_fact.origin],
         };
         Some((statement, [low_fact, high_fact]))
     }
@@ -139,16 +173,19 @@ impl Shape {
             _ => return None,
         };
         let subjects = vec![self.fields[field].name.clone()];
-        Some(Statement { before: String::new(), subjects, verb, after })
+        let origins = vec![self.fields[field].origin];
+        Some(Statement { before: String::new(), subjects, verb, after, origins })
     }
 
-    fn fact_lines(&self) -> Vec<String> {
+    /// Each with the origins of its facts.
+    fn fact_lines(&self) -> Vec<(String, Vec<Origin>)> {
         let mut all: Vec<Statement> = Vec::new();
         for field in 0..self.fields.len() {
             let (range, covered) = self.range_of(field).unzip();
             for new in self.kind_of(field).into_iter().chain(range) {
                 let is_like = |old: &&mut Statement| {
-                    old.before == new.before && old.verb == new.verb && old.after == new.after
+                    (&old.before, old.verb, &old.after, &old.origins)
+                        == (&new.before, new.verb, &new.after, &new.origins)
                 };
                 match all.iter_mut().find(is_like) {
                     Some(old) => old.subjects.extend(new.subjects),
@@ -157,17 +194,47 @@ impl Shape {
             }
             for fact in self.facts.iter().filter(|fact| fact.fields.last() == Some(&field)) {
                 if !covered.is_some_and(|covered| covered.contains(&fact)) {
-                    all.push(Statement { after: self.fact_text(fact), ..Statement::default() });
+                    let (after, origins) = (self.fact_text(fact), vec![fact.origin]);
+                    all.push(Statement { after, origins, ..Statement::default() });
                 }
             }
         }
-        let line =
-            |Statement { before, subjects, verb: [singular, plural], after }| match &subjects[..] {
+        let line = |Statement { before, subjects, verb: [singular, plural], after, origins }| {
+            let line = match &subjects[..] {
                 [] => after,
                 [only] => format!("{before}{only} {singular}{after}"),
                 _ => format!("{before}{} {plural}{after}", subjects.join(", ")),
             };
+            (line, origins)
+        };
         all.into_iter().map(line).collect()
+    }
+
+    /// Where the facts have several origins, a comment names each one's. `own` is the shape's.
+    pub(crate) fn text_with_origins(&self, own: &str) -> String {
+        let facts = self.fact_lines();
+        let is_mixed = facts.iter().flat_map(|(_, origins)| origins).any(|it| *it != Origin::Shape);
+        let width = facts.iter().map(|(line, _)| line.len()).max().unwrap_or(0).min(44);
+        let name = |origin: &Origin| match origin {
+            Origin::Shape => own,
+            Origin::Statement => "statement",
+            Origin::Flag => "--where",
+        };
+        self.text_of(facts.iter().map(|(line, origins)| match is_mixed {
+            true => format!("{line:width$}  # {}", origins.iter().dedup().map(name).join(", ")),
+            false => line.clone(),
+        }))
+    }
+
+    fn text_of(&self, facts: impl Iterator<Item = String>) -> String {
+        let mut lines = self.form_lines(&self.lists[ROOT].forms[0]);
+        let mut below: Vec<_> = facts.map(|fact| format!("  {fact}")).collect();
+        for (name, own) in &self.groups {
+            below.push(format!("in group {}", quoted(name.as_bytes())));
+            below.extend(own.iter().map(|fact| format!("  {}", self.fact_text(fact))));
+        }
+        lines.extend((!below.is_empty()).then(|| "where".to_owned()));
+        lines.into_iter().chain(below).map(|line| line + "\n").collect()
     }
 }
 
@@ -179,10 +246,6 @@ impl serde::Serialize for Shape {
 
 impl fmt::Display for Shape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for line in self.form_lines(&self.lists[ROOT].forms[0]) {
-            writeln!(f, "{line}")?;
-        }
-        let facts = self.fact_lines();
-        if facts.is_empty() { Ok(()) } else { writeln!(f, "where\n  {}", facts.join("\n  ")) }
+        f.write_str(&self.text_of(self.fact_lines().into_iter().map(|(line, _)| line)))
     }
 }

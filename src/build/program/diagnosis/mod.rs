@@ -73,6 +73,8 @@ impl Program {
         let mut faults = Vec::new();
         if self.checks == Checks::Unset {
             faults.extend(sanitizers::unset_use(self, &said));
+        } else if self.checks == Checks::Narrowing {
+            faults = sanitizers::narrowings(self, &said);
         } else if self.family().is_c() {
             faults = sanitizers::findings(self, &said);
         } else if verdict.is_failure() {
@@ -84,6 +86,7 @@ impl Program {
         Some(Diagnosis {
             place: place.map(|place| (place.shown_file(), place.line as u32)),
             is_stack_overflow: faults.first().is_some_and(|it| it.kind == Kind::StackExhausted),
+            is_arithmetic: faults.iter().all(|it| it.kind == Kind::Overflow),
             faults: written(&faults, MOST_FAULTS),
             discreet_faults: written(&discreet, MOST_FAULTS),
             warnings: written(&warnings, MOST_WARNINGS),

@@ -158,3 +158,15 @@ pub(super) fn findings<'a>(checked: &'a Program, said: &str) -> Vec<Finding<'a>>
     }
     all
 }
+
+/// Unsigned and small types are narrowed on purpose, as in `int last = v.size() - 1`.
+pub(super) fn narrowings<'a>(checked: &'a Program, said: &str) -> Vec<Finding<'a>> {
+    let pattern = r"of value (-?\d+) \(64-bit, signed\) to type .* changed the value to (-?\d+) \(32-bit, signed\)";
+    let narrowing = |found: Finding<'a>| {
+        let values =
+            patterns::get(pattern).captures(&found.message).filter(|_| !found.places.is_empty())?;
+        let message = format!("{} is narrowed to an int, and becomes {}", &values[1], &values[2]);
+        Some(Finding { kind: Kind::Overflow, message, ..found })
+    };
+    undefined_behaviour(checked, said).into_iter().filter_map(narrowing).collect()
+}

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from shape_layout import Input, Json, Misfit, Value, choice
+from shape_layout import ROOT, Input, Json, Misfit, Value, choice
 
 Edge = tuple[int, int]
 
@@ -41,6 +41,20 @@ def is_balanced(word: bytes) -> bool:
         elif byte in b")]}" and (not awaited or awaited.pop() != byte):
             return False
     return not awaited
+
+
+def is_prime(number: int) -> bool:
+    """By the test of Miller and Rabin. No number from 2^64 on counts as one."""
+    bases = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37)
+    if not 2 <= number < 2**64 or any(number % base == 0 for base in bases):
+        return number in bases
+    twos = ((number - 1) & (1 - number)).bit_length() - 1
+    exponents = [(number - 1) >> shift for shift in range(1, twos + 1)]
+    return all(
+        pow(base, exponents[-1], number) == 1
+        or any(pow(base, exponent, number) == number - 1 for exponent in exponents)
+        for base in bases
+    )
 
 
 def leaves(expression: Json) -> Iterator[tuple[str, Json]]:
@@ -155,6 +169,29 @@ class Facts(Input):
         fields, (rule, content) = fact["fields"], choice(fact["rule"])
         present = [row for row in rows if self.columns[fields[0]][row] is not None]
         values = [self.columns[fields[0]][row] for row in present]
+        own, decimals = self.fields[fields[0]]["list"], self.decimals(fields[0])
+
+        def keeps(value: int, bound: Json) -> bool:
+            is_throughout = rule == "Sum" and content["is_throughout"]
+            outer = ROOT if is_throughout else self.lists[own]["parent"]
+            limit = self.value(bound["limit"], outer, parent, decimals)
+            return bool(RELATIONS[bound["relation"]](value, limit))
+
+        if rule == "Sum":
+            terms = (self.value(content["term"], own, row, decimals) for row in present)
+            return keeps(sum(terms), content["bound"])
+        if rule == "Row":
+            which, bound = content
+            kept = [keeps(size(value), bound) for value in values]
+            return (
+                any(kept)
+                if which == "Some"
+                else all(kept[:1] if which == "First" else kept[-1:])
+            )
+        if rule == "Letters":
+            return keeps(b"".join(values).count(content["letter"]), content["bound"])
+        if rule == "Changing":
+            return all(map(operator.ne, values, values[1:]))
         if rule == "OnceInAll":
             return b"".join(values).count(content) == 1
         if rule == "Border":
@@ -184,7 +221,7 @@ class Facts(Input):
         tuples: list[Any] = [
             tuple(self.columns[field][row] for field in fields) for row in present
         ]
-        if rule == "Distinct":
+        if rule in ("Distinct", "DistinctThroughout"):
             return len(set(tuples)) == len(tuples)
         return self.holds_of_graph(rule, fields, parent, tuples)
 
@@ -206,6 +243,28 @@ class Facts(Input):
                 return False
         return True
 
+    def test_of_comparison(
+        self, own: int, claim: Json, condition: Json
+    ) -> Callable[[int, Value], Any]:
+        sides = [
+            one[side] for one in (claim, condition) if one for side in ("left", "right")
+        ]
+        named = (
+            field for side in sides for kind, field in leaves(side) if kind == "Field"
+        )
+        decimals = max(map(self.decimals, named))
+
+        def meets(comparison: Json, row: int) -> Any:
+            left, right = (
+                self.value(comparison[side], own, row, decimals)
+                for side in ("left", "right")
+            )
+            return RELATIONS[comparison["relation"]](left, right)
+
+        return lambda row, _: (
+            condition and not meets(condition, row) or meets(claim, row)
+        )
+
     def test_of_value(
         self, field: int, rule: str, content: Json
     ) -> Callable[[int, Value], Any] | None:
@@ -219,18 +278,36 @@ class Facts(Input):
                 )
             constant = self.value(limit, 0, 0, decimals)
             return lambda _, value: relation(size(value), constant)
-        if rule == "Among":
+        if rule == "Compare":
+            return self.test_of_comparison(own, content["claim"], content["condition"])
+        if rule == "Multiple":
+            return lambda row, value: (
+                size(value) % (self.value(content, own, row, 0) or size(value) * 2 or 1)
+                == 0
+            )
+        if rule == "Letters" and not content["is_in_all"]:
+            bound = content["bound"]
+            return lambda row, value: RELATIONS[bound["relation"]](
+                value.count(content["letter"]), self.value(bound["limit"], own, row, 0)
+            )
+        if rule in ("Among", "NotAmong"):
             source = self.fields[content]["list"]
             known = {
                 (row[0], value)
                 for row, value in zip(self.rows[source], self.columns[content])
             }
             return lambda row, value: (
-                (self.above(own, row, self.lists[source]["parent"]), value) in known
+                ((self.above(own, row, self.lists[source]["parent"]), value) in known)
+                == (rule == "Among")
             )
         words = list(map(bytes, content)) if rule in ("OneOf", "Like") else []
         tests: dict[str, Callable[[int, Value], Any]] = {
             "Even": lambda _, value: size(value) % 2 == 0,
+            "NoLeading": lambda _, value: value[0] != content,
+            "Beside": lambda row, value: RELATIONS[content[0]](
+                size(value), size(self.columns[content[1]][row])
+            ),
+            "Prime": lambda _, value: is_prime(value),
             "Odd": lambda _, value: size(value) % 2 == 1,
             "OneOf": lambda _, value: value in words,
             "Like": lambda _, value: outline(value) in map(outline, words),
@@ -248,6 +325,8 @@ class Facts(Input):
                 value is None or test(row, value)
                 for row, value in enumerate(self.columns[field])
             )
+        if rule == "DistinctThroughout" or rule == "Sum" and content["is_throughout"]:
+            return self.holds_in_list(fact, 0, list(range(len(self.columns[field]))))
         if rule in ("Symmetric", "ZeroDiagonal"):
             return self.holds_of_matrices(rule, field)
         return all(

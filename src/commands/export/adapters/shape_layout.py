@@ -67,6 +67,8 @@ def evaluate(
     if operator == "Raise":
         power: int = left ** min(abs(right), 200)
         return divided(one, power) if right < 0 else power * one
+    if operator in ("Min", "Max"):
+        return min(left, right) if operator == "Min" else max(left, right)
     if operator == "Multiply":
         return divided(left * right, one)
     if operator == "Divide":

@@ -1,0 +1,93 @@
+//! Adds to a statement's facts those of the cases that are still needed.
+
+use super::ledger::Ledger;
+use crate::shape::fact::{Origin, Relation};
+use crate::shape::{Expr, Fact, Kind, ROOT, Rule, Shape, token};
+
+/// A property that the cases show is no chance if the statement has its word anywhere.
+fn word_for(rule: &Rule) -> Option<&'static str> {
+    Some(match rule {
+        Rule::Tree => "tree",
+        Rule::Connected => {
+            "connected graph|connected undirected|connected weighted|connected simple|is connected"
+        }
+        Rule::Simple => {
+            "simple graph|simple undirected|simple directed|simple connected|simple weighted"
+        }
+        Rule::Acyclic => "acyclic",
+        Rule::Permutation => "permutation",
+        Rule::Balanced => "bracket sequence|balanced",
+        Rule::Symmetric => "symmetric",
+        Rule::Sorted { .. } => "chronological",
+        _ => return None,
+    })
+}
+
+pub(super) struct Evidence<'a> {
+    /// All of the statement, in lower case.
+    pub text: &'a str,
+    /// The cases are so many that what they all show is a rule.
+    pub has_many_cases: bool,
+    /// Some constraint was not understood, so any fact of the cases may be that one.
+    pub has_gaps: bool,
+}
+
+impl Ledger<'_> {
+    fn set_decimals(&mut self) {
+        for &(field, most) in &self.decimals {
+            let known = &mut self.shape.fields[field];
+            if let Kind::Number { decimals } = &known.kind
+                && (*decimals.end()..=token::MOST_DECIMALS).contains(&most)
+            {
+                let least = if *decimals.start() == most { most } else { 0 };
+                (known.kind, known.origin) =
+                    (Kind::Number { decimals: least..=most }, Origin::Statement);
+            }
+        }
+    }
+
+    pub(super) fn merged(mut self, evidence: &Evidence) -> Shape {
+        self.set_decimals();
+        let (shape, limits) = (&self.shape, self.shape.limits());
+        let keep = |fact: &Fact| {
+            let field = fact.field();
+            let (has_low, has_high) = (
+                self.has_bound(field, Relation::AtLeast)
+                    || shape.fields[field].is_word()
+                        && fact.rule.bound().is_some_and(|bound| bound.limit == Expr::whole(1)),
+                limits[field].1.is_some(),
+            );
+            let is_backed = word_for(&fact.rule)
+                .is_some_and(|words| words.split('|').any(|word| evidence.text.contains(word)));
+            // A setter's sizes often come in one order, without any rule.
+            let is_of_sizes =
+                shape.list_of(field) == ROOT && fact.rule.bound().is_some() && has_high;
+            let may_be_rule =
+                evidence.has_gaps || evidence.has_many_cases && !fact.is_doubtful && !is_of_sizes;
+            let is_needed = match &fact.rule {
+                Rule::Bound(bound) if bound.limit.is_constant() => match bound.relation {
+                    Relation::Equal if has_high && !has_low => {
+                        let low = bound.limit.constant(0)?.min(1);
+                        return Some(Fact::bound(field, Relation::AtLeast, Expr::whole(low)));
+                    }
+                    relation if relation.is_lower() => !has_low,
+                    _ => !has_high && !shape.is_listed(field),
+                },
+                Rule::Bound(bound) => {
+                    may_be_rule
+                        || !has_high
+                            && bound.relation != Relation::Differs
+                            && !bound.relation.is_lower()
+                }
+                Rule::OneOf(_) | Rule::Like(_) => shape.fields[field].origin != Origin::Statement,
+                _ => may_be_rule,
+            };
+            let is_new = !shape.has(&fact.fields, &fact.rule) && shape.unmet_need(fact).is_none();
+            let backed = Fact { is_doubtful: false, origin: Origin::Statement, ..fact.clone() };
+            is_backed.then_some(backed).or(is_needed.then(|| fact.clone())).filter(|_| is_new)
+        };
+        let kept: Vec<_> = self.shown.facts.iter().filter_map(keep).collect();
+        self.shape.facts.extend(kept);
+        self.shape
+    }
+}
