@@ -18,7 +18,7 @@ use crate::model::{
 use crate::problem::{self, Selection, Settings};
 use crate::record::merge;
 use crate::report::{Format, Outputs};
-use crate::shape::{Effort, Shape, infer_until};
+use crate::shape::{Drawer, Effort, Landmarks, Scale, Shape, Statement, infer_until};
 use crate::source::driver;
 use crate::{files, solvers};
 
@@ -61,6 +61,7 @@ pub fn run(target: &str, bytes: &[u8]) {
         "dmoj" => dmoj(bytes),
         "shape" => stated_shape(bytes),
         "inference" => inferred_shape(bytes),
+        "statement" => statement(bytes),
         "report" => render_report(bytes),
         _ => panic!("there is no target `{target}`"),
     }
@@ -98,6 +99,30 @@ fn inferred_shape(bytes: &[u8]) {
     let read_back: Shape = shape.to_string().parse().expect("a printed shape can be read");
     assert!(inputs.iter().all(|input| read_back.read(input).is_ok()));
     take_steps(&shape, inputs[0]);
+}
+
+/// Whatever is read from a statement accepts its sample, and so does its printed form.
+fn statement(bytes: &[u8]) {
+    let [text, sample] = parts(bytes);
+    let (statement, mut landmarks) = (Statement::new(&text.to_str_lossy()), Landmarks::default());
+    landmarks.read(&statement.text());
+    drop((statement.terms(), statement.samples()));
+    // A whole search for the layout of a long sample takes a second.
+    let sample = &sample[..sample.len().min(40)];
+    let Some(reading) = statement.read(&[sample]) else { return };
+    let read_back: Shape = reading.shape.to_string().parse().expect("a printed shape can be read");
+    assert!(read_back.read(sample).is_ok());
+    let (drawer, random) = (Drawer::new(&reading.shape, &landmarks), &mut model::Random::new(1, 0));
+    let part = drawer.measure().map_or(1.0, |(_, limit)| (5.0 / limit as f64).min(1.0));
+    let designs = [drawer.small(random, 3)]
+        .into_iter()
+        .chain(drawer.extremes(1).take(2).map(|own| own.at(Scale::Part(part))));
+    let drawer = &Drawer::new(&reading.shape, &landmarks).no_larger_than(sample);
+    for input in
+        designs.map(|design| drawer.draw(&design)).chain([drawer.edit(sample, random)]).flatten()
+    {
+        assert!(reading.shape.portrait(&input).is_some());
+    }
 }
 
 fn puzzle(name: &str, bytes: &[u8]) {

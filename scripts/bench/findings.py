@@ -32,15 +32,41 @@ def passes(judge: str, cases: Path, program: Path) -> bool:
 def pairs(task: Path, is_faulty: bool, right: list[Path]) -> list[tuple[Path, Path]]:
     if not is_faulty:
         return list(zip(right, right[1:]))
-    return [(task / "wrong" / one.name, one) for one in right if (task / "wrong" / one.name).exists()]
+    return [
+        (task / "wrong" / one.name, one)
+        for one in right
+        if (task / "wrong" / one.name).exists()
+    ]
 
 
-def search(options: argparse.Namespace, cases: Path, program: Path, reference: Path) -> Any:
-    command = [options.judge, "stress", str(cases), str(program), "--reference", str(reference)]
-    command += ["--seed", "1", "--max-time", options.seconds, "--shrink-time", "5", "--json", "-"]
+def search(
+    options: argparse.Namespace, cases: Path, program: Path, reference: Path
+) -> Any:
+    command = [
+        options.judge,
+        "stress",
+        str(cases),
+        str(program),
+        "--reference",
+        str(reference),
+    ]
+    command += [
+        "--seed",
+        "1",
+        "--max-time",
+        options.seconds,
+        "--shrink-time",
+        "5",
+        "--json",
+        "-",
+    ]
     command += ["--save", str(cases.parent / "found" / "1"), "--force", *LIMITS]
     ran = subprocess.run(command, capture_output=True, text=True, check=False)
-    return json.loads(ran.stdout) if ran.stdout else {"found": False, "error": ran.stderr[-300:]}
+    return (
+        json.loads(ran.stdout)
+        if ran.stdout
+        else {"found": False, "error": ran.stderr[-300:]}
+    )
 
 
 def measure(options: argparse.Namespace, task: Path, scratch: Path) -> list[str]:
@@ -51,15 +77,36 @@ def measure(options: argparse.Namespace, task: Path, scratch: Path) -> list[str]
     right = [one for one in some if passes(options.judge, cases, one)]
     candidates = pairs(task, options.kind == "exposed", right)
     outcomes = []
-    for program, reference in [own for own in candidates if passes(options.judge, cases, own[0])][: options.each]:
+    for program, reference in [
+        own for own in candidates if passes(options.judge, cases, own[0])
+    ][: options.each]:
         result = search(options, cases, program, reference)
-        outcome = "doubted" if result.get("broken_fact") else "error" if "error" in result else "nothing"
+        outcome = (
+            "doubted"
+            if result.get("broken_fact")
+            else "error"
+            if "error" in result
+            else "nothing"
+        )
         if result["found"]:
             witnesses = [one for one in right if one not in (program, reference)]
-            agree = not result["answer_file"] or all(passes(options.judge, scratch / "found", one) for one in witnesses)
-            outcome = f"found by {result['validity']}" + ("" if agree else ", but right programs differ")
-        shown = {key: result.get(key) for key in ("verdict", "tried", "input", "description", "unread", "error")}
-        print(task.name, program.name, outcome, json.dumps({key: own for key, own in shown.items() if own})[:400], flush=True)
+            agree = not result["answer_file"] or all(
+                passes(options.judge, scratch / "found", one) for one in witnesses
+            )
+            outcome = f"found by {result['validity']}" + (
+                "" if agree else ", but right programs differ"
+            )
+        shown = {
+            key: result.get(key)
+            for key in ("verdict", "tried", "input", "description", "unread", "error")
+        }
+        print(
+            task.name,
+            program.name,
+            outcome,
+            json.dumps({key: own for key, own in shown.items() if own})[:400],
+            flush=True,
+        )
         outcomes.append(outcome)
     return outcomes
 
@@ -78,7 +125,9 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as scratch:
             counts.update(measure(options, task, Path(scratch)))
     for outcome, count in counts.most_common():
-        print(f"{count:4} of {counts.total()} ({count / counts.total():.1%}): {outcome}")
+        print(
+            f"{count:4} of {counts.total()} ({count / counts.total():.1%}): {outcome}"
+        )
 
 
 if __name__ == "__main__":

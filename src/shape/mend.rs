@@ -4,7 +4,7 @@ use std::ops::{Range, RangeInclusive};
 
 use super::check::framed;
 use super::data::{Data, Value};
-use super::fact::{Bound, Which};
+use super::fact::{Bound, Relation, Which};
 use super::{Expr, FieldId, Rule, Shape};
 
 /// The nearest value in a range, or this one if the range is empty.
@@ -28,6 +28,11 @@ impl Shape {
                 Rule::Row(which @ (Which::First | Which::Last), bound) => {
                     self.mend_ends(data, field, *which, bound);
                 }
+                Rule::Sum { term: Expr::Field(_), bound, is_throughout: false }
+                    if bound.relation == Relation::Equal =>
+                {
+                    self.mend_sums(data, field, &bound.limit);
+                }
                 Rule::Multiple(unit) if !self.is_count(field) => self.round_up(data, field, unit),
                 _ => {}
             }
@@ -47,6 +52,28 @@ impl Shape {
             let range = data.row_of(self, field, row).range([bound], self.fields[field].decimals());
             if let Value::Number(number) = &mut data.columns[field][row] {
                 *number = nearest(*number, &range);
+            }
+        }
+    }
+
+    /// The total follows the values if it is free to, and otherwise the last value makes up for it.
+    fn mend_sums(&self, data: &mut Data, field: FieldId, total: &Expr) {
+        for rows in data.runs(self, field).into_iter().filter(|rows| !rows.is_empty()) {
+            let sum = data.columns[field][rows.clone()]
+                .iter()
+                .filter_map(Value::size)
+                .fold(0, i128::saturating_add);
+            let last = data.row_of(self, field, rows.end - 1);
+            let lack = last.value_of(total, self.fields[field].decimals()).saturating_sub(sum);
+            let (own, row, change) = match *total {
+                Expr::Field(own) if !self.is_count(own) => {
+                    (own, last.above(self.list_of(own)), lack.saturating_neg())
+                }
+                _ => (field, last.row, lack),
+            };
+            let is_free = !self.is_count(own) && self.fields[own].kind == self.fields[field].kind;
+            if let (Value::Number(number), true) = (&mut data.columns[own][row], is_free) {
+                *number = number.saturating_add(change);
             }
         }
     }

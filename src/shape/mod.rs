@@ -34,7 +34,7 @@ pub(crate) use draw::{Design, Drawer, Landmarks, Scale};
 use expr::Expr;
 use fact::{Fact, Origin, Rule};
 pub(crate) use generate::SMALL_SIZE;
-pub(crate) use infer::{are_many, has_layout, infer, infer_until};
+pub(crate) use infer::{are_many, has_layout, infer_until};
 use itertools::Itertools;
 pub(crate) use portrait::Portrait;
 pub(crate) use read::Misfit;

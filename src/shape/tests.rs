@@ -1,10 +1,11 @@
 //! Seeded properties, on a shape of every kind.
 
+use super::infer::infer;
 use super::*;
 use crate::model::Random;
 use crate::solvers::FULL_SIZE;
 
-const SHAPES: &[&str] = &[
+pub(super) const SHAPES: &[&str] = &[
     "n\na[n]\nwhere\n  1 <= n <= 2*10^5\n  -10^9 <= a <= 10^9\n",
     "n k\na[2n]\nwhere\n  1 <= n <= 1000\n  1 <= k <= n\n  0 <= a <= 10^18\n  a is sorted\n",
     "n\np[n]\nwhere\n  1 <= n <= 1000\n  1 <= p <= n\n  p is a permutation\n",
@@ -27,7 +28,20 @@ const SHAPES: &[&str] = &[
     "n m\nn lines: s\nm lines: t\nwhere\n  1 <= n, m <= 100\n  s, t are made of \"a-z\"\n  1 <= |s|, |t| <= 10\n  s is distinct\n  t is among s\n",
 ];
 
-fn parsed(text: impl std::fmt::Display) -> Shape {
+/// With the facts that only a [`Drawer`] meets.
+pub(super) const NEWER_SHAPES: &[&str] = &[
+    "t\nt times:\n  n\n  a[n]\nwhere\n  1 <= t, n <= 1000\n  sum of n <= 1000\n  1 <= a <= 10^9\n",
+    "n k\na[k]\nwhere\n  1 <= n <= 1000\n  1 <= k <= min(n, 500)\n  1 <= a\n  sum of a = n\n",
+    "t\nt times:\n  n\n  n lines: s\nwhere\n  1 <= t, n <= 100\n  s is made of \"ab\"\n  sum of |s| throughout <= 2000\n",
+    "h w\nh lines: s\nwhere\n  1 <= h\n  1 <= w\n  h*w <= 4000\n  s is made of \"#.\"\n  |s| = w\n  s has at least 1 \".\" in all\n",
+    "n k p\na[n]\nwhere\n  1 <= n, k <= 1000\n  n+k <= 1000\n  2 <= p <= 10^18\n  p is prime\n  0 <= a <= 10^9\n  a is a multiple of k\n  some a >= k\n",
+    "n\na[n]\nb[n]\nwhere\n  1 <= n <= 1000\n  1 <= a, b <= 2n\n  a is distinct\n  b is distinct\n  b is not among a\n",
+    "n m\na[m]\nb[m]\nwhere\n  1 <= n <= 1000\n  1 <= m, a <= n\n  a is increasing\n  last a = n\n  0 <= b <= 99\n  b <= a in each place\n  b is changing\n",
+    "n\nn lines: t x\nwhere\n  1 <= n <= 1000\n  1 <= t <= 2\n  0 <= x <= 10^9\n  x <= n if t = 1\n  x is distinct throughout\n",
+    "k s\nwhere\n  1 <= k <= 100\n  s is made of \"0-9\"\n  1 <= |s| <= 1000\n  s has exactly k \"7\"\n  s has no leading \"0\"\nin group \"small\"\n  k <= 3\n",
+];
+
+pub(super) fn parsed(text: impl std::fmt::Display) -> Shape {
     text.to_string().parse().unwrap_or_else(|misfit| panic!("{misfit}:\n{text}"))
 }
 
@@ -42,7 +56,7 @@ fn generated(shape: &Shape, seed: u64, size: u32) -> Vec<u8> {
 }
 
 #[track_caller]
-fn assert_fits(shape: &Shape, input: &[u8]) {
+pub(super) fn assert_fits(shape: &Shape, input: &[u8]) {
     if let Err(misfit) = shape.read(input) {
         panic!("{misfit}:\n{shape}\n{}", String::from_utf8_lossy(input));
     }
@@ -57,14 +71,14 @@ fn inferred(inputs: &[impl AsRef<[u8]>]) -> Option<Shape> {
 
 #[test]
 fn a_printed_shape_reads_back_the_same() {
-    for (shape, text) in shapes().zip(SHAPES) {
-        assert_eq!(shape.to_string(), *text);
+    for text in SHAPES.iter().chain(NEWER_SHAPES) {
+        assert_eq!(parsed(text).to_string(), *text);
     }
 }
 
 #[test]
 fn a_shape_accepts_what_it_generates() {
-    for shape in shapes() {
+    for shape in shapes().chain(NEWER_SHAPES.iter().map(parsed)) {
         for seed in 0..60 {
             let size = if seed == 0 { FULL_SIZE - 15 } else { 1 + seed as u32 % SMALL_SIZE };
             assert_fits(&shape, &generated(&shape, seed, size));
@@ -129,7 +143,7 @@ fn simpler(shape: &Shape, input: &[u8]) -> Vec<Vec<u8>> {
 
 #[test]
 fn every_step_keeps_the_shape_and_steps_lead_to_a_tiny_input() {
-    for shape in shapes() {
+    for shape in shapes().chain(NEWER_SHAPES.iter().map(parsed)) {
         for seed in 0..3 {
             let (mut input, mut random) = (generated(&shape, seed, 9), Random::new(seed, 1));
             loop {
@@ -158,6 +172,34 @@ fn inference_finds_the_layout_and_the_properties_of_generated_inputs() {
         for fact in shape.facts.iter().filter(|fact| fact.rule.bound().is_none()) {
             assert!(inferred.has(&fact.fields, &fact.rule), "{shape}\n{inferred}");
         }
+    }
+}
+
+#[test]
+fn words_of_the_newer_facts_stay_free_as_names() {
+    let text = "first last some min\nsum if\nwhere\nfirst <= last\nlast < some\nsum <= min(some-1)\nif != sum\n";
+    assert!(parsed(text).read(b"1 1 2 5\n5 6\n").is_ok());
+    assert!(parsed(text).read(b"1 1 2 5\n6 5\n").is_err());
+}
+
+#[test]
+fn few_samples_show_these_layouts() {
+    for (samples, layout) in [
+        (&["3\n4\nabca\n1\nz\n2\nxy\n"][..], "t\nt times:\n  n\n  s\n"),
+        (&["2\n3\n010\n5\n11001\n"], "t\nt times:\n  n\n  s\n"),
+        (&["4\n2\n10\n3\n101\n1\n1\n4\n1100\n"], "t\nt times:\n  n\n  s\n"),
+        (&["4\n1 2 5\n1 3 7\n2 4 1\n", "3\n1 2 10\n2 3 20\n"], "n\nn-1 lines: u v w\n"),
+        (&["5\n1 2 3\n1 3 4\n2 4 9\n2 5 6\n"], "n\nn-1 lines: u v w\n"),
+        (&["2\n3\n1 2\n2 3\n4\n1 2\n1 3\n1 4\n"], "t\nt times:\n  n\n  n-1 lines: u v\n"),
+        (
+            &["3\n2\n1 2\n3\n1 2\n1 3\n5\n1 2\n2 3\n2 4\n4 5\n"],
+            "t\nt times:\n  n\n  n-1 lines: u v\n",
+        ),
+        (&["2\n4\n1 2 3\n2 3 1\n2 4 8\n2\n1 2 9\n"], "t\nt times:\n  n\n  n-1 lines: u v w\n"),
+    ] {
+        let shape = inferred(samples).unwrap().to_string();
+        assert_eq!(shape.split("where").next(), Some(layout), "{samples:?}");
+        assert!(shape.contains("is a tree") || shape.contains("|s| = n"), "{shape}");
     }
 }
 

@@ -10,6 +10,7 @@ use anyhow::anyhow;
 use super::*;
 use crate::engine::Config;
 use crate::sandbox::Mode;
+use crate::shape::Shape;
 use crate::shape::Step;
 
 const AMPLE: Duration = Duration::from_secs(3600);

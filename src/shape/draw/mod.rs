@@ -11,6 +11,8 @@ mod landmarks;
 mod lists;
 mod numbers;
 mod ranges;
+#[cfg(test)]
+mod tests;
 mod words;
 
 use std::collections::HashSet;

@@ -120,7 +120,11 @@ pub(super) fn settle(shape: &mut Shape, inputs: &Corpus, are_words: &[Option<boo
             && seen.is_binary()
             && seen.longest > 3
             && seen.letters[usize::from(b'1')] > 2 * seen.count;
-        let may_be_row = is_row && (seen.is_binary() || seen.count > 4 || seen.longest > 9);
+        let may_be_row = is_row
+            && (seen.is_binary()
+                || seen.count > 4
+                || seen.longest > 9
+                || seen.count > inputs.texts.len() && seen.longest > 2);
         let told = are_words.get(field).copied().flatten().filter(|_| !shape.is_count(field));
         let may_be_row = told.unwrap_or(may_be_row);
         if seen.are_numbers && may_be_row && !is_bits && told.is_none() {

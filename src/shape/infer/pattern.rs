@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::sample::{HEAD, is_word};
+use super::sample::{HEAD, Line, is_word};
 use super::skeleton::Seen;
 use crate::shape::expr::Operator;
 use crate::shape::{Expr, FieldId, Length};
@@ -21,6 +21,8 @@ const RAGGED_NUMBERS: u32 = 60;
 const BLOCKS_UNEXPLAINED: u32 = 100;
 /// A group or a tail that one longer list would explain as well.
 const JUST_LONGER: u32 = 8;
+/// A command that is only a number is more likely the count of what follows.
+const BARE_NUMBER: u32 = 12;
 const MOST_FORMS: usize = 12;
 
 /// Single tokens, then perhaps a list of groups of tokens, then single tokens.
@@ -49,6 +51,8 @@ pub(super) struct Context<'a> {
     /// So many of its own tokens are counts of later lines.
     pub least_head: usize,
     pub is_repeated: bool,
+    /// It is all of its repeat.
+    pub is_alone: bool,
 }
 
 /// The ways in which counts are usually stated, each with what it costs beyond a plain one.
@@ -125,8 +129,26 @@ impl Context<'_> {
             from != to && from.min(to) >= 0 && from.max(to) <= seen.count(count)
         };
         self.is_repeated
-            && (pool.len() > 10 || pool.iter().map(|seen| &seen.line.counts[..2]).all_unique())
+            && (pool.len() > 10
+                || pool
+                    .iter()
+                    .map(|seen| (seen.run(self.step), &seen.line.counts[..2]))
+                    .all_unique())
             && self.counts.iter().any(|&count| pool.iter().all(|seen| is_edge(seen, count)))
+    }
+
+    /// Whether every other line is the length of the next, as in tests of a count and a row of digits.
+    fn has_lengths(&self, pool: &[&Seen]) -> bool {
+        let pairs = pool
+            .iter()
+            .filter_map(|seen| Some((seen.line, seen.partner(self.step)?)))
+            .collect_vec();
+        let is_length = |(line, next): &(&Line, &Line)| {
+            line.width == 1 && line.counts[0] as usize == next.token(0).len()
+        };
+        pairs.len() > 1
+            && pairs.iter().all(is_length)
+            && pairs.iter().any(|(line, _)| line.counts[0] > 1)
     }
 
     /// The patterns with a list whose count explains every line. `width` is that of all, if they agree.
@@ -222,7 +244,11 @@ impl Context<'_> {
         }
         let forms: Vec<_> =
             groups.into_iter().map(|(key, pool)| (Some(key), self.pattern(&pool, 1))).collect();
-        let cost = 4 + forms.iter().map(|(_, pattern)| pattern.cost).sum::<u32>();
+        let is_bare_number = |(key, pattern): &&(Option<&[u8]>, Pattern)| {
+            pattern.head == 1 && pattern.list.is_none() && !key.is_some_and(is_word)
+        };
+        let doubt = BARE_NUMBER * forms.iter().filter(is_bare_number).count() as u32;
+        let cost = 4 + doubt + forms.iter().map(|(_, pattern)| pattern.cost).sum::<u32>();
         (forms.len() > 1 && forms.iter().all(|(_, pattern)| !pattern.is_loose))
             .then_some(Layout { forms, cost })
     }
@@ -256,8 +282,12 @@ impl Context<'_> {
             return None;
         }
         let single = self.pattern(&pool, self.least_head);
-        let cost =
-            single.cost + if has_blocks(&pool, self.counts) { BLOCKS_UNEXPLAINED } else { 0 };
+        let cost = single.cost
+            + if has_blocks(&pool, self.counts) || self.is_alone && self.has_lengths(&pool) {
+                BLOCKS_UNEXPLAINED
+            } else {
+                0
+            };
         let forms = (self.least_head == 0 && self.is_repeated).then(|| self.forms(&pool)).flatten();
         Some(match forms {
             Some(forms) if single.is_loose && forms.forms.len() * 4 <= pool.len() => {

@@ -24,6 +24,13 @@ fn neighbours(shape: &Shape, field: FieldId) -> impl Iterator<Item = FieldId> {
 fn limits(shape: &Shape, field: FieldId) -> Vec<Expr> {
     let mut sizes = numbers_before(shape, field);
     sizes.retain(|&size| shape.is_count(size) || shape.list_of(size) != shape.list_of(field));
+    // The number of tests bounds nothing in a test.
+    let tests = shape
+        .lineage(shape.list_of(field))
+        .skip(1)
+        .filter(|&list| shape.lists_in(list).any(|inner| shape.is_of_lines(inner)));
+    let tests = tests.collect_vec();
+    sizes.retain(|&size| !tests.iter().any(|&list| shape.is_counted_by(list, size)));
     let mut limits = Vec::new();
     for (scale, offset) in [(1, 0), (1, 1), (2, 0)] {
         limits.extend(sizes.iter().map(|&size| Expr::Field(size).linear(scale, offset)));

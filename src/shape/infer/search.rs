@@ -66,7 +66,9 @@ pub(super) fn layouts<'a>(steps: &[Step], fit: &Fit<'a>) -> Option<Vec<Option<La
         let own = of_repeats.iter().filter(|&count| count / HEAD == step);
         let least_head = own.map(|count| count % HEAD + 1).max().unwrap_or(0);
         let counts = &counts_after(&steps[..step], fit, &layouts);
-        let context = Context { step, counts, used: &used, least_head, is_repeated: nesting > 0 };
+        let is_alone = step > 0 && matches!(steps[step - 1..], [Step::Open(_), _, Step::Close, ..]);
+        let context =
+            Context { step, counts, used: &used, least_head, is_repeated: nesting > 0, is_alone };
         let layout = context.layout(&fit.pools[step])?;
         used.extend(counts_in_layout(&layout));
         layouts.push(Some(layout));

@@ -32,6 +32,16 @@ impl Seen<'_> {
         line.map_or(-1, |line| line.counts[token % HEAD])
     }
 
+    /// Which run of lines it is in, if it is the one line of a repeat at `step`.
+    pub(super) fn run(&self, step: usize) -> (*const Line<'_>, usize) {
+        (self.lines.as_ptr(), (self.latest[step] as usize).wrapping_sub(self.place))
+    }
+
+    /// The line after it, if it is the first of a pair in such a run.
+    pub(super) fn partner(&self, step: usize) -> Option<&Line<'_>> {
+        self.lines.get(self.latest[step] as usize + 1).filter(|_| self.place % 2 == 1)
+    }
+
     pub(super) fn value_of(&self, count: &Expr) -> i128 {
         count.value(0, &|token| (self.count(token).into(), 0), &|| self.place)
     }

@@ -275,7 +275,7 @@ impl<'a> Claim<'a> {
             Piece::Loose => {
                 is_word(*at)
                     || matches!(tokens[*at].kind, Kind::Quoted)
-                    || tokens[*at].is("< <= = >= > != ∈ ∉ ∑")
+                    || tokens[*at].is("< <= = >= > != ∈ ∉ ∑ + * / ^ ! %")
             }
             Piece::Names(_) => false,
             _ => !**is_read,
@@ -318,10 +318,12 @@ impl<'a> Claim<'a> {
         let restricts =
             !declares && !permits && sentence.has(RESTRICTING) && !sentence.has(EXPLAINING);
         let start = promise.map(|at| at + 1).or(restricts.then_some(0)).unwrap_or(pieces.len());
-        let mut parts = pieces[start..].split(|((at, _), _)| tokens[*at].is("and ;"));
-        let is_missed = |part: &[(&(usize, Piece), &bool)]| {
+        let mut parts = pieces[start..]
+            .split(|((at, _), _)| tokens[*at].is("and ;"))
+            .zip((0..).map(|place| place > 0));
+        let is_missed = |(part, is_later): (&[(&(usize, Piece), &bool)], bool)| {
             !part.iter().any(|(_, is_read)| **is_read)
-                && part.iter().filter(|own| is_left(own)).count() > 1
+                && part.iter().filter(|own| is_left(own)).count() > usize::from(is_later)
         };
         pieces.iter().any(is_bound)
             || parts.any(is_missed)

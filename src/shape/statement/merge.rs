@@ -57,6 +57,15 @@ impl Ledger<'_> {
                         && fact.rule.bound().is_some_and(|bound| bound.limit == Expr::whole(1)),
                 limits[field].1.is_some(),
             );
+            let is_beside = |is_wanted: fn(Relation) -> bool| {
+                shape
+                    .rules_of(field)
+                    .any(|rule| matches!(rule, Rule::Beside(own, _) if is_wanted(*own)))
+            };
+            let (has_low, has_high) = (
+                has_low || is_beside(Relation::is_lower),
+                has_high || is_beside(Relation::is_upper),
+            );
             let is_backed = word_for(&fact.rule)
                 .is_some_and(|words| words.split('|').any(|word| evidence.text.contains(word)));
             // A setter's sizes often come in one order, without any rule.

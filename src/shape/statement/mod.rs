@@ -317,7 +317,10 @@ fn read_claims(ledger: &mut Ledger, claims: &mut [Claim]) {
 fn groups(ledger: &Ledger, rows: &[Sentence]) -> Vec<(String, Vec<super::Fact>)> {
     let mut all: Vec<(String, Vec<super::Fact>)> = Vec::new();
     for row in rows {
-        let start = row.tokens.iter().position(|token| !token.is("& | subtask group test # ("));
+        let start = row
+            .tokens
+            .iter()
+            .position(|token| !token.is("& subtask group test # (") && !token.is("|"));
         let number = start
             .map(|at| &row.tokens[at])
             .filter(|first| first.kind == tokens::Kind::Number && first.text.len() < 3);
