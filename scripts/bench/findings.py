@@ -83,7 +83,7 @@ def measure(options: argparse.Namespace, task: Path, scratch: Path) -> list[str]
         result = search(options, cases, program, reference)
         outcome = (
             "doubted"
-            if result.get("broken_fact")
+            if result.get("input_bytes")
             else "error"
             if "error" in result
             else "nothing"

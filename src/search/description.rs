@@ -70,6 +70,11 @@ impl Brief {
         })
     }
 
+    /// Whether the statement has a constraint that is no fact. Whoever adds facts has seen those.
+    pub(crate) fn leaves_unread(&self, description: Option<&Description>) -> bool {
+        self.facts.is_empty() && description.is_some_and(|own| !own.unread().is_empty())
+    }
+
     /// From the statement if there is one, and from `inputs`. It gives up once `is_over` says so.
     pub(super) fn describe(
         &self,

@@ -13,11 +13,12 @@ pub(crate) enum Outcome {
     CompileError(String),
     Passed(Box<Coverage>),
     Failed(Box<Finding>),
-    /// It passes so many inputs, and fails one that only a doubtful fact rules out.
+    /// It fails only inputs that may be invalid.
     Doubtful {
         passed: Box<Coverage>,
         finding: Box<Finding>,
-        broken_fact: String,
+        /// The doubtful fact that rules the input out. Without one, an unread constraint may.
+        broken_fact: Option<String>,
     },
     /// The answers differ, and the statement allows several.
     NeedsChecker(Box<Failure>),

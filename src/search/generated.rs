@@ -95,7 +95,10 @@ fn stages(tester: &Tester, description: &Description) -> (Vec<Vec<Shape>>, Vec<S
         (vec![[shape.clone()].into_iter().chain(others).collect()], Vec::new())
     } else if description.rests_on_few_samples() {
         let sure = shape.shown_by(&description.texts()).map(|own| vec![own]);
-        (sure.into(), [vec![shape], doubts].concat())
+        // Each breaks as little as it can, so that the doubt which is named is the one that matters.
+        let nearest =
+            doubts.iter().take(1).map(|doubt| doubt.shown_by(&description.texts())[1].clone());
+        (sure.into(), nearest.chain([shape]).chain(doubts.clone()).collect())
     } else {
         (vec![vec![shape]], doubts)
     }
@@ -130,8 +133,8 @@ fn by_shape(mut tester: Tester, description: &Description, bounds: Bounds) -> Re
     let is_doubtful = first.is_none() && !doubts.is_empty();
     if is_doubtful {
         let most = MOST_DOUBTFUL_INPUTS.min(bounds.inputs.div_ceil(DOUBTFUL_PART.into()));
-        (first, shapes) =
-            (explore(&doubts, most, Instant::now() + spare)?.end.transpose()?, &doubts);
+        let deadline = Instant::now() + spare;
+        (first, shapes) = (explore(&doubts, most, deadline)?.end.transpose()?, &doubts);
     }
     if search.tried > 0 && (first.is_none() || is_doubtful) {
         account_for_unusable(&search, &tester, sure)?;
@@ -155,7 +158,7 @@ fn by_shape(mut tester: Tester, description: &Description, bounds: Bounds) -> Re
         Err(misfit) => Outcome::Doubtful {
             passed: coverage.into(),
             finding,
-            broken_fact: misfit.cause().into(),
+            broken_fact: Some(misfit.cause().into()),
         },
     })
 }
@@ -334,6 +337,22 @@ fn search(request: &Request, prepared: &Prepared, plan: &Plan, bounds: Bounds) -
         let own = match outcome? {
             None => continue,
             Some(Outcome::Passed(own)) => *own,
+            // It is known that there is a rule which the input was not made to keep.
+            Some(Outcome::Failed(finding))
+                if request.brief.leaves_unread(finding.description.as_ref()) =>
+            {
+                let tried = before
+                    + if let Origin::Inputs(tried) = finding.origin {
+                        tried.saturating_sub(1)
+                    } else {
+                        0
+                    };
+                return Ok(Outcome::Doubtful {
+                    passed: passed(tried).into(),
+                    finding,
+                    broken_fact: None,
+                });
+            }
             Some(Outcome::Failed(mut finding)) => {
                 finding.group = turn.group.map(str::to_owned);
                 if let Origin::Inputs(tried) = &mut finding.origin {

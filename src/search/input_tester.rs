@@ -215,16 +215,28 @@ impl<'a> Tester<'a> {
         }
     }
 
-    /// The first fault that a checked build meets. An overflow is none where the answer is right.
-    fn fault_in_checked_build(&self, trial: &Trial, is_right: bool) -> Option<CaseResult> {
+    /// The first fault that a checked build meets. An overflow is meant where the answer is right.
+    fn fault_in_checked_build(
+        &self,
+        trial: &Trial,
+        is_right: impl Fn() -> bool,
+    ) -> Option<CaseResult> {
         self.checked.iter().find_map(|runner| {
             let diagnosis = self.referee.judge(runner, trial).evidence?.diagnosis?;
-            let is_harmless = diagnosis.is_stack_overflow || diagnosis.is_arithmetic && is_right;
-            let mut result =
-                CaseResult::because(Verdict::Rte, diagnosis.cause().filter(|_| !is_harmless)?);
+            let cause = diagnosis.cause().filter(|_| !diagnosis.is_stack_overflow)?;
+            if diagnosis.is_arithmetic && is_right() {
+                return None;
+            }
+            let mut result = CaseResult::because(Verdict::Rte, cause);
             result.evidence().diagnosis = Some(diagnosis);
             Some(result)
         })
+    }
+
+    /// Whether the submission's answer is right, if the reference gives one in time.
+    fn answers_rightly(&self, input: &[u8]) -> bool {
+        let Ok((Some(answer), _)) = self.answer(input) else { return false };
+        self.referee.judge(&self.runner, &self.trial(input, Some(&answer))).verdict == Verdict::Ac
     }
 
     /// Two answers that differ may both be right, unless one says that there is none.
@@ -260,11 +272,16 @@ impl<'a> Tester<'a> {
         if plain.verdict == Verdict::Je {
             return Err(self.blame_for(anyhow!(plain.message.unwrap_or_default()), &input));
         }
+        let is_right = || {
+            if answer.is_some() {
+                plain.verdict == Verdict::Ac
+            } else {
+                wanted.is_none() && self.answers_rightly(&input)
+            }
+        };
         let wants_fault =
             wanted.map_or(!plain.verdict.blames_submission(), |kind| kind.place.is_some());
-        let fault = wants_fault
-            .then(|| self.fault_in_checked_build(&trial, plain.verdict == Verdict::Ac))
-            .flatten();
+        let fault = wants_fault.then(|| self.fault_in_checked_build(&trial, is_right)).flatten();
         let (is_of_checked_build, result) = (fault.is_some(), fault.unwrap_or(plain));
         let mut failure =
             Failure { input: Vec::new(), answer, result, is_of_checked_build, answer_time };

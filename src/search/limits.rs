@@ -17,7 +17,7 @@ use crate::model::{Checks, Random, Verdict};
 use crate::shape::{Design, Drawer, Scale};
 
 /// So many sizes lead up to the limits, to see how far the reference reaches.
-const RUNGS: i32 = 7;
+const RUNGS: u64 = 8;
 const MOST_INPUTS: u64 = 10_000;
 /// Each large input needs many times its size in memory.
 const MOST_WORKERS: usize = 8;
@@ -137,16 +137,11 @@ impl<'a, 'b> Probe<'a, 'b> {
 
     /// Tries ever larger inputs for as long as the reference answers them quickly.
     fn climb(&mut self, plain: &Design, most: u64) -> Option<Result<(Design, Failure)>> {
-        let rungs = (0..=RUNGS)
+        let count = RUNGS.min(most / 2);
+        let rungs = (0..count)
             .rev()
-            .map(|rung| self.least_part().powf(f64::from(rung) / f64::from(RUNGS)))
-            .collect_vec();
-        for part in rungs
-            .into_iter()
-            .take(most as usize / 2)
-            .filter(|_| self.tester.jury.can_answer())
-            .collect_vec()
-        {
+            .map(|rung| self.least_part().powf(rung as f64 / (count as f64 - 1.0).max(1.0)));
+        for part in rungs.filter(|_| self.tester.jury.can_answer()).collect_vec() {
             let design = plain.at(Scale::Part(part));
             let (result, time) = self.test(&design, true);
             let is_unusable = matches!(result, Err(Miss::Unusable(_)));

@@ -61,6 +61,8 @@ pub(crate) struct Worst {
     pub time_growth: Option<Growth>,
     pub memory_growth: Option<Growth>,
     pub validity: Validity,
+    /// The statement has a constraint that the input was not made to keep.
+    pub is_doubtful: bool,
     pub description: Description,
     pub tried: usize,
 }
@@ -418,7 +420,13 @@ pub(crate) fn worst(
         (own, portrait)
     };
     let answer = wants_answer.then(|| tester.answer(&slowest.input).ok()).flatten();
+    let validity = match tester.validity(Some(&description)) {
+        Validity::Statement | Validity::Samples if slowest.case.is_some() => Validity::Stated,
+        validity => validity,
+    };
     Ok(Ok(Worst {
+        is_doubtful: validity == Validity::Samples
+            && request.brief.leaves_unread(Some(&description)),
         portrait: portrait(&slowest),
         answer: answer.and_then(|(answer, _)| answer),
         hungriest: climb
@@ -428,10 +436,7 @@ pub(crate) fn worst(
         crash: climb.crash.map(with_portrait),
         limits: prepared.limits,
         traits: drawn.as_ref().and_then(portrait).map(|own| own.traits).unwrap_or_default(),
-        validity: match tester.validity(Some(&description)) {
-            Validity::Statement | Validity::Samples if slowest.case.is_some() => Validity::Stated,
-            validity => validity,
-        },
+        validity,
         description: description.summary(&description.shape),
         tried: climb.tried,
         slowest,

@@ -1,8 +1,10 @@
 //! `judge stress`, and the strength of the bundled data against the mistakes in `tests/mistakes`.
 
 mod findings;
+mod limits;
 mod shapes;
 mod shrinking;
+mod statements;
 mod structures;
 
 use crate::support::{Desk, REPOSITORY, Ran, SUM_PY, needs};

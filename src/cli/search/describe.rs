@@ -150,7 +150,20 @@ fn outcome(outcome: &Outcome, spec: &Spec, noun: &str) -> String {
                 )
                 + &story(finding)
         }
-        Outcome::Doubtful { passed: coverage, finding, broken_fact } => format!(
+        Outcome::Doubtful { finding, broken_fact: None, .. } => {
+            let unread = finding
+                .description
+                .iter()
+                .flat_map(Description::unread)
+                .map(|own| text::visible(own) + "\n");
+            format!(
+                "{}{} This is a failure only if the input keeps what judge could not read:\n{}--where FACT adds a rule, and --validator SOURCE can check any.\n",
+                shown(finding, SHOWN_LINES),
+                paint(STRONG, "Check the statement."),
+                console::quoted(&unread.collect::<String>()),
+            )
+        }
+        Outcome::Doubtful { passed: coverage, finding, broken_fact: Some(broken_fact) } => format!(
             "{}{} This input may be invalid: {}, and it does in every case.\n{}{}",
             shown(finding, SHOWN_LINES),
             paint(STRONG, "Check the statement."),

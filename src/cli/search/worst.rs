@@ -12,7 +12,7 @@ use crate::cli::problem_flags::{LanguageFlag, ProblemFlags};
 use crate::cli::values;
 use crate::commands::search::CaseFiles;
 use crate::commands::search::worst::{self, Account, Bar, News, Request};
-use crate::console::{self, FAINT, GOOD, Stream, badge, paint};
+use crate::console::{self, FAINT, GOOD, STRONG, Stream, badge, paint};
 use crate::model::{Cancel, Status, text};
 use crate::problem::Selection;
 use crate::report::ResultFile;
@@ -83,8 +83,15 @@ fn shown(account: &Account) -> String {
         Some(&worst.description).filter(|_| is_read),
         "No validator has seen this input. It has",
     );
+    let doubt = match worst.is_doubtful && verdict.is_some() {
+        true => format!(
+            "{} This counts only if the input keeps what was not read.\n",
+            paint(STRONG, "Check the statement.")
+        ),
+        false => String::new(),
+    };
     format!(
-        "{lead} {headline}\n{}{}{basis}Repeat: {}\n",
+        "{lead} {headline}\n{}{}{basis}{doubt}Repeat: {}\n",
         console::table(&rows, |_| false),
         plot(account),
         text::visible(repeat)

@@ -122,8 +122,14 @@ pub(crate) fn run(
 
     // What fails from here on does not keep the rest from happening.
     let (finding, saving) = (outcome.finding(), files::Saving::begin());
+    // An input in doubt for an unread constraint is saved too, since only looking at it settles that.
+    let kept = if let Outcome::Doubtful { finding, broken_fact: None, .. } = outcome {
+        Some(&**finding)
+    } else {
+        finding
+    };
     let saved =
-        request.save.as_ref().zip(finding).map(|(files, found)| {
+        request.save.as_ref().zip(kept).map(|(files, found)| {
             files.save(&found.failure.input, found.failure.answer.as_deref())
         });
     let mut words = request.words.clone();

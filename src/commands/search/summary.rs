@@ -94,7 +94,7 @@ impl<'a> Summary<'a> {
                 verdict: None,
                 validity: None,
                 tried: Some(passed.tried),
-                broken_fact: Some(broken_fact),
+                broken_fact: broken_fact.as_deref(),
                 ..Self::of_finding(finding)
             },
             Outcome::ReferenceAtFault(fault) => Self {

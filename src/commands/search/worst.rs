@@ -205,9 +205,9 @@ impl<'a> Account<'a> {
         }
     }
 
-    /// A crash counts only on an input that is known to be valid.
+    /// An input that may break an unread constraint accuses nobody, and a crash needs a valid one.
     fn is_found(&self) -> bool {
-        self.verdict.is_some()
+        self.verdict.is_some() && !self.worst.is_doubtful
             || self.worst.crash.is_some() && self.worst.validity != Validity::Samples
     }
 

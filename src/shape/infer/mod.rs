@@ -11,6 +11,7 @@ mod ranges;
 mod relations;
 mod sample;
 mod search;
+mod shown;
 mod skeleton;
 
 use super::data::Data;

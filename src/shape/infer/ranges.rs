@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Corpus, tables};
 use crate::shape::data::Value;
-use crate::shape::fact::{Bound, Origin, Relation};
+use crate::shape::fact::{Bound, Relation};
 use crate::shape::{Expr, Fact, FieldId, Part, ROOT, Rule, Shape};
 
 /// With this many inputs, the setter has likely included the smallest and the largest.
@@ -180,36 +180,5 @@ fn lowest_index(shape: &Shape, field: FieldId, tallies: &[Tally]) -> i128 {
         tally.low
     } else {
         tally.low.min(first)
-    }
-}
-
-impl Shape {
-    /// With no value below the least that `texts` have, and no value that is `is_capped` above their greatest.
-    fn within(&self, texts: &[&[u8]], is_capped: impl Fn(FieldId) -> bool) -> Self {
-        let (tallies, mut shape) =
-            (tally(self, &Corpus { texts, is_over: &|| false }), self.clone());
-        for (field, tally) in tallies.iter().enumerate().filter(|(_, tally)| tally.count > 0) {
-            let is_index = self.indexed_size(field).is_some() && self.list_of(field) != ROOT;
-            if self.is_exact(field) || self.is_listed(field) || is_index && !self.is_count(field) {
-                continue;
-            }
-            let ends = [(Relation::AtLeast, tally.low), (Relation::AtMost, tally.high)];
-            for (relation, end) in ends.into_iter().take(1 + usize::from(is_capped(field))) {
-                let fact =
-                    Fact::bound(field, relation, Expr::Number(end, self.fields[field].decimals()));
-                let is_told = |old: &Fact| old.origin != Origin::Shape && fact.overrules(old);
-                if !self.facts.iter().any(is_told) {
-                    let place = shape.facts.iter().position(|old| fact.overrules(old));
-                    shape.facts.splice(place.map_or(0..0, |at| at..at + 1), [fact]);
-                }
-            }
-        }
-        shape
-    }
-
-    /// Where few samples are all that is known: the shape of just what they show, and the same with
-    /// larger sizes. A statement seldom allows less than its samples have, and mostly more.
-    pub(crate) fn shown_by(&self, texts: &[&[u8]]) -> [Self; 2] {
-        [self.within(texts, |_| true), self.within(texts, |_| false)]
     }
 }

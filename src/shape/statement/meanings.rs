@@ -198,6 +198,9 @@ impl Reader<'_, '_> {
             .named_before(self.piece, |terms| !self.ledger.fields_in(terms).is_empty())
             .map(|(_, terms)| terms)
             .unwrap_or_default();
+        if named.iter().any(|term| matches!(term, Term::Operation(..))) {
+            return false;
+        }
         let is_of_rows =
             named.iter().any(|term| matches!(term, Term::Run(_) | Term::Tuple(_) | Term::Set(_)))
                 || !claim.comes_after(self.piece, "two three four", 1)

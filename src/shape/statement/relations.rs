@@ -62,7 +62,11 @@ impl Ledger<'_> {
         let is_index = |term: &Term| {
             ends_in_size || as_name(term).is_some_and(|name| "ijk".contains(&name.base))
         };
-        terms().any(|term| is_variable(term) && is_index(term))
+        // `c_j = i` is about the values of a list.
+        let is_of_values = chain.signs.len() == 1
+            && terms().flat_map(Term::names).any(|name| !name.indices.is_empty())
+            && chain.signs[0] == "=";
+        !is_of_values && terms().any(|term| is_variable(term) && is_index(term))
     }
 
     fn of_order(&mut self, name: &Name, relation: Relation) -> bool {

@@ -114,7 +114,7 @@ fn samples_and_a_brute_force_are_enough() {
     desk.judge(&format!("stress right.c {flags}"))
         .exits(0)
         .says("No failure in 300 inputs")
-        .says("1 <= n <= 10");
+        .says("3 <= n <= 10");
     desk.write("s.txt", "n\nn lines: a\n")
         .judge(&format!("stress . right.c {flags} --shape s.txt"))
         .exits(2)

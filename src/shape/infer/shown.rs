@@ -1,0 +1,117 @@
+//! What few samples show, down to what may be chance. A search stays within that for as long as it can.
+
+use itertools::Itertools;
+
+use super::ranges::{Tally, tally};
+use super::{Corpus, survivors};
+use crate::shape::fact::{Bound, Origin, Relation, Which};
+use crate::shape::{Expr, Fact, FieldId, ROOT, Rule, Shape};
+
+/// A word with more letters than this need not have each of them.
+const FEW_LETTERS: usize = 4;
+/// Fewer lists or words than this show nothing about their ends or their letters.
+const LEAST_EVIDENCE: f64 = 2.0;
+
+impl Shape {
+    /// Rules that statements often have, and that are too easily chance to be part of an inferred shape.
+    fn habits(&self, field: FieldId, tally: &Tally) -> Vec<Fact> {
+        let (known, equal) =
+            (&self.fields[field], |limit| Bound { relation: Relation::Equal, limit });
+        let mut rules = Vec::new();
+        if let Some(letters) =
+            known.alphabet().filter(|letters| letters.len() <= FEW_LETTERS && tally.high > 1)
+        {
+            let bound = Bound { relation: Relation::AtLeast, limit: Expr::whole(1) };
+            rules.extend(letters.iter().map(|&letter| Rule::Letters {
+                letter,
+                bound: bound.clone(),
+                is_in_all: known.list != ROOT,
+            }));
+        }
+        if known.is_whole() && tally.low < tally.high {
+            let earlier =
+                (field.saturating_sub(6)..field).filter(|&other| self.fields[other].is_whole());
+            let (outer, listed): (Vec<_>, Vec<_>) = earlier.partition(|&other| {
+                self.sees(self.home_of(field), other) && self.list_of(other) != known.list
+            });
+            let ends = outer.iter().copied().map(Expr::Field).chain([Expr::whole(tally.low)]);
+            rules.extend(
+                ends.cartesian_product([Which::First, Which::Last])
+                    .map(|(end, which)| Rule::Row(which, equal(end))),
+            );
+            rules.extend(outer.iter().map(|&total| Rule::Sum {
+                term: Expr::Field(field),
+                bound: equal(Expr::Field(total)),
+                is_throughout: false,
+            }));
+            let is_distinct = |own: FieldId| self.rules_of(own).any(Rule::forbids_repeats);
+            for other in listed {
+                rules.extend(
+                    [Relation::AtMost, Relation::AtLeast]
+                        .map(|relation| Rule::Beside(relation, other)),
+                );
+                rules.extend(
+                    (is_distinct(field) && is_distinct(other)).then_some(Rule::NotAmong(other)),
+                );
+            }
+        }
+        let facts = rules.into_iter().map(|rule| Fact::new(&[field], rule));
+        facts.filter(|fact| self.unmet_need(fact).is_none()).collect()
+    }
+
+    /// With no value below the least of `tallies`, and no value that `is_capped` above their greatest.
+    fn within(&self, tallies: &[Tally], is_capped: impl Fn(FieldId) -> bool) -> Self {
+        let mut shape = self.clone();
+        for (field, tally) in tallies.iter().enumerate().filter(|(_, tally)| tally.count > 0) {
+            // The ends of an edge are any vertices, and a kind of query is none.
+            let is_end = self.index_pairs().any(|ends| ends.contains(&field) && tally.high > 3);
+            let is_of_graph = self.facts.iter().any(|fact| {
+                fact.fields.contains(&field)
+                    && !fact.is_doubtful
+                    && (fact.rule.is_of_graph() || fact.rule == Rule::Permutation)
+            });
+            if self.is_exact(field) || self.is_listed(field) || is_end || is_of_graph {
+                continue;
+            }
+            let ends = [(Relation::AtLeast, tally.low), (Relation::AtMost, tally.high)];
+            for (relation, end) in ends.into_iter().take(1 + usize::from(is_capped(field))) {
+                let fact =
+                    Fact::bound(field, relation, Expr::Number(end, self.fields[field].decimals()));
+                if !self.facts.iter().any(|old| old.origin != Origin::Shape && fact.overrules(old))
+                {
+                    let place = shape.facts.iter().position(|old| fact.overrules(old));
+                    let end = shape.facts.len();
+                    shape.facts.splice(place.map_or(end..end, |at| at..at + 1), [fact]);
+                }
+            }
+        }
+        shape
+    }
+
+    /// The shape of just what `texts` show, and the same with larger sizes and values. A statement seldom
+    /// allows less than its samples have, and mostly more, except of a value that they repeat.
+    pub(crate) fn shown_by(&self, texts: &[&[u8]]) -> [Self; 2] {
+        let inputs = &Corpus { texts, is_over: &|| false };
+        let (tallies, mut shape) = (tally(self, inputs), self.clone());
+        let guesses =
+            (0..tallies.len()).flat_map(|field| self.habits(field, &tallies[field])).collect();
+        let held = survivors(self, inputs, guesses, |data, fact| {
+            let is_telling = |rows: &&std::ops::Range<usize>| {
+                rows.len() > 1 || self.fields[fact.field()].is_word()
+            };
+            data.runs(self, fact.field()).iter().filter(is_telling).count() as f64
+        });
+        shape.facts.extend(
+            held.into_iter()
+                .filter(|(_, evidence)| *evidence >= LEAST_EVIDENCE)
+                .map(|(fact, _)| fact),
+        );
+        let is_kind = |field: FieldId| {
+            !self.is_size(field)
+                && !self.fields[field].is_word()
+                && tallies[field].is_saturated()
+                && tallies[field].high <= 3
+        };
+        [shape.within(&tallies, |_| true), shape.within(&tallies, is_kind)]
+    }
+}
