@@ -83,7 +83,7 @@ impl Costly {
 
 enum Candidate {
     Drawn(Design),
-    Edit(Costly, Random),
+    Edit(Box<Costly>, Random),
     Case(String, Vec<u8>),
 }
 
@@ -248,9 +248,12 @@ impl Climb<'_> {
             }
             let ranking = if part < 1.0 { &small } else { &self.full };
             let candidate = |_| match ranking.pick(&mut random).filter(|_| random.percent(75)) {
-                Some(model) if model.input.len() <= EDITED && random.percent(60) => Some(
-                    Candidate::Edit(model.clone(), Random::new(random.below(1 << 31) as u64, 0)),
-                ),
+                Some(model) if model.input.len() <= EDITED && random.percent(60) => {
+                    Some(Candidate::Edit(
+                        Box::new(model.clone()),
+                        Random::new(random.below(1 << 31) as u64, 0),
+                    ))
+                }
                 Some(Costly { design: Some(design), .. }) => {
                     Some(at(&self.drawer.varied(design, &mut random)))
                 }

@@ -87,6 +87,15 @@ impl Shape {
                 let both = value.size().zip(data.columns[*other].get(row).and_then(Value::size));
                 both.is_none_or(|(own, other)| !relation.holds(own, other))
             }),
+            Rule::Cell { place, letter, is_equal } => {
+                let is_kept = |(line, at): (usize, usize)| {
+                    column[line].word().is_some_and(|word| (word[at] == *letter) == *is_equal)
+                };
+                let mut cells = self.cells(data, field, place).into_iter();
+                cells
+                    .find(|(_, cell)| !cell.is_some_and(is_kept))
+                    .map(|(first, cell)| cell.map_or(first, |(line, _)| line))
+            }
             Rule::Prime => first(&|_, value| !value.size().is_some_and(prime::is_prime)),
             Rule::Letters { letter, bound, is_in_all: false } => first(&|row, value| {
                 let limit = data.row(self, list, row).value_of(&bound.limit, 0);
@@ -130,6 +139,24 @@ impl Shape {
             Rule::Letters { letter, ref bound, .. } => {
                 let count: usize = present.map(|row| occurrences_of(letter, &column[row])).sum();
                 unless(keeps(count as i128, bound))
+            }
+            Rule::EveryValue(ref times) => {
+                let (counts, all) = (
+                    present.filter_map(|row| column[row].number()).counts(),
+                    self.vertices(data, &[fact.field(); 2], at),
+                );
+                let times = times.as_ref().map(|times| outer.value_of(times, 0));
+                let has_all = all.end().saturating_sub(*all.start()).saturating_add(1)
+                    == counts.len() as i128;
+                unless(
+                    has_all
+                        && counts
+                            .values()
+                            .all(|&count| times.is_none_or(|times| times == count as i128)),
+                )
+            }
+            Rule::Path(ref ends) => {
+                unless(graph::leads(&edges(), ends.each_ref().map(|end| outer.value_of(end, 0))))
             }
             Rule::Changing => {
                 Some(present.tuple_windows().find(|&(one, next)| column[one] == column[next])?.1)

@@ -88,6 +88,16 @@ pub(super) enum Rule {
     /// How it compares with the value at the same place of an earlier list of the same length.
     Beside(Relation, FieldId),
     NoLeading(u8),
+    /// The cell of a grid in this row and this column, each from 1, is that letter or is not.
+    Cell {
+        place: [Expr; 2],
+        letter: u8,
+        is_equal: bool,
+    },
+    /// Each value that its bounds allow occurs: so many times, or at all.
+    EveryValue(Option<Expr>),
+    /// The edges, taken as directed, lead from the one vertex to the other.
+    Path([Expr; 2]),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]

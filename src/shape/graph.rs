@@ -3,6 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::{Range, RangeInclusive};
 
+use itertools::Itertools;
+
 use super::data::Data;
 use super::{Fact, FieldId, Rule, Shape};
 
@@ -45,6 +47,14 @@ pub(super) fn is_connected(edges: &[Edge], vertices: &RangeInclusive<i128>) -> b
     let mut components = Components::default();
     needed <= edges.len() as i128
         && edges.iter().filter(|&&edge| components.join(edge)).count() as i128 >= needed
+}
+
+pub(super) fn leads(edges: &[Edge], [start, goal]: [i128; 2]) -> bool {
+    let (mut onwards, mut reached) = (edges.iter().copied().into_group_map(), vec![start]);
+    while let Some(vertex) = reached.pop_if(|vertex| *vertex != goal) {
+        reached.extend(onwards.remove(&vertex).unwrap_or_default());
+    }
+    !reached.is_empty()
 }
 
 pub(super) fn has_cycle(edges: &[Edge]) -> bool {

@@ -5,7 +5,7 @@ use std::ops::{Range, RangeInclusive};
 use super::check::framed;
 use super::data::{Data, Value};
 use super::fact::{Bound, Relation, Which};
-use super::{Expr, FieldId, Rule, Shape};
+use super::{Expr, FieldId, Rule, Shape, graph};
 
 /// The nearest value in a range, or this one if the range is empty.
 pub(super) fn nearest(value: i128, range: &RangeInclusive<i128>) -> i128 {
@@ -33,6 +33,10 @@ impl Shape {
                 {
                     self.mend_sums(data, field, &bound.limit);
                 }
+                Rule::Cell { place, letter, is_equal } => {
+                    self.mend_cells(data, field, place, *letter, *is_equal)
+                }
+                Rule::Path(ends) => self.mend_paths(data, &fact.fields, ends),
                 Rule::Multiple(unit) if !self.is_count(field) => self.round_up(data, field, unit),
                 _ => {}
             }
@@ -74,6 +78,21 @@ impl Shape {
             let is_free = !self.is_count(own) && self.fields[own].kind == self.fields[field].kind;
             if let (Value::Number(number), true) = (&mut data.columns[own][row], is_free) {
                 *number = number.saturating_add(change);
+            }
+        }
+    }
+
+    /// Where no path leads to the goal, the last edge goes there at once.
+    fn mend_paths(&self, data: &mut Data, fields: &[FieldId], ends: &[Expr; 2]) {
+        for rows in data.runs(self, fields[0]) {
+            let Some(&last) = data.present(fields[0], rows.clone()).last() else { continue };
+            let ends =
+                ends.each_ref().map(|end| data.row_of(self, fields[0], last).value_of(end, 0));
+            if !graph::leads(&data.edges(fields, rows), ends) {
+                fields
+                    .iter()
+                    .zip(ends)
+                    .for_each(|(&field, end)| data.columns[field][last] = Value::Number(end));
             }
         }
     }

@@ -7,6 +7,7 @@
 //! A [`Shape`] is parsed from `text` or found by [`infer`]. It can `read` an input, `generate` one,
 //! and propose the steps that `shrink` one.
 
+mod cells;
 mod check;
 mod data;
 mod draw;

@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
-use super::fact::{Bound, Comparison};
-use super::{Fact, FieldId, Length, List, ROOT, Rule, Shape};
+use super::fact::Comparison;
+use super::{Expr, Fact, FieldId, Length, List, ROOT, Rule, Shape};
 
 const ONE_VALUE: &str = "a limit with one value there";
 const ONE_LIMIT: &str = "a limit that is known before the list";
@@ -13,16 +13,14 @@ impl Shape {
     pub(super) fn unmet_need(&self, fact: &Fact) -> Option<&'static str> {
         let (field, fields) = (fact.field(), &fact.fields[..]);
         let (first, home) = (&self.fields[field], self.home_of(field));
-        let is_graph = fact.rule.is_of_graph();
+        let is_graph = fact.rule.is_of_graph() || matches!(fact.rule, Rule::Path(_));
         let are_seen =
             |home, others: Vec<FieldId>| others.iter().all(|&other| self.sees(home, other));
         let are_known = |others: Vec<FieldId>| {
             others.iter().all(|&other| other < field) && are_seen(home, others)
         };
-        let is_fixed_in = |home, bound: &Bound| {
-            let others = bound.limit.fields();
-            !bound.limit.mentions_place() && are_known(others.clone()) && are_seen(home, others)
-        };
+        let outer = (self.lists[first.list].parent, self.lists[first.list].form);
+        let is_outer = |own: &Expr| !own.mentions_place() && are_seen(outer, own.fields());
         let (is_met, need) = match &fact.rule {
             _ if is_graph && !matches!(fields, [from, to] if from != to) => {
                 (false, "two names, such as `(u v)`")
@@ -83,12 +81,35 @@ impl Shape {
             Rule::Sum { term, .. } if !are_seen(home, term.fields()) => {
                 (false, "names from one line")
             }
-            Rule::Sum { bound, is_throughout: true, .. } => {
-                (is_fixed_in((ROOT, 0), bound), ONE_LIMIT)
-            }
+            Rule::Sum { bound, is_throughout: true, .. } => (
+                is_outer(&bound.limit)
+                    && are_known(bound.limit.fields())
+                    && are_seen((ROOT, 0), bound.limit.fields()),
+                ONE_LIMIT,
+            ),
             Rule::Sum { bound, .. } | Rule::Row(_, bound) | Rule::Letters { bound, .. } => {
-                let list = &self.lists[first.list];
-                (is_fixed_in((list.parent, list.form), bound), ONE_LIMIT)
+                (is_outer(&bound.limit) && are_known(bound.limit.fields()), ONE_LIMIT)
+            }
+            Rule::Cell { place, .. } => {
+                let (list, named) = (
+                    self.picking_list(field, place),
+                    place.iter().flat_map(Expr::fields).collect(),
+                );
+                let is_near = self.lineage(list).contains(&self.lists[first.list].parent)
+                    && self.lists[list].forms.len() == 1;
+                (
+                    first.is_word()
+                        && is_near
+                        && !place.iter().any(Expr::mentions_place)
+                        && are_seen((list, 0), named),
+                    "a grid, and numbers of its test",
+                )
+            }
+            Rule::Path(ends) if !ends.iter().all(is_outer) => {
+                (false, "two vertices from outside the list")
+            }
+            Rule::EveryValue(Some(times)) if !is_outer(times) || !are_known(times.fields()) => {
+                (false, ONE_LIMIT)
             }
             Rule::OnceInAll(_) | Rule::Border(_) => (first.is_word(), "words"),
             Rule::Symmetric | Rule::ZeroDiagonal => {

@@ -349,11 +349,11 @@ impl Drawer {
         let longest = changes.iter().map(Vec::len).max().unwrap_or(0);
         let by_rank =
             (0..longest).flat_map(|rank| changes.iter().filter_map(move |own| own.get(rank)));
-        let single = by_rank
+        let mut first = by_rank
             .map(|change| plain.clone().with(change))
             .filter(|own| *own != plain)
             .collect_vec();
-        let (first, later) = single.split_at(single.len().min(3 * changes.len()));
+        let later = first.split_off(first.len().min(3 * changes.len()));
         let (start, mut random) = (plain.clone(), Random::new(seed, u64::MAX));
         let mixtures = std::iter::repeat_with(move || {
             let own = changes.iter().filter(|_| random.percent(60)).collect_vec();
@@ -363,10 +363,7 @@ impl Drawer {
             });
             Design { seed: seed_from(&mut random), ..design }
         });
-        [plain]
-            .into_iter()
-            .chain(first.to_vec())
-            .chain(later.to_vec().into_iter().interleave(mixtures))
+        [plain].into_iter().chain(first).chain(later.into_iter().interleave(mixtures))
     }
 
     /// With a few of its choices made anew.

@@ -131,7 +131,10 @@ impl Shape {
                     fields.iter().map(|&own| self.variety(own)).collect();
                 at_most(varieties?.into_iter().reduce(|all, next| all.joined(Multiply, next))?)
             }
-            (Rule::Row(..), _) => {
+            (Rule::EveryValue(None), _) => {
+                Some(Comparison::new(count.clone(), Relation::AtLeast, vertices()?))
+            }
+            (Rule::Row(..) | Rule::Path(_), _) => {
                 Some(Comparison::new(count.clone(), Relation::AtLeast, Expr::whole(1)))
             }
             (Rule::Sum { term: Expr::Field(own), bound, .. }, _) if !bound.relation.is_lower() => {

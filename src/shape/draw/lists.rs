@@ -212,7 +212,29 @@ impl Sketch<'_> {
                 plan.push((field, values));
             }
         }
+        for fact in shape.facts.iter().filter(|fact| {
+            matches!(fact.rule, Rule::EveryValue(_)) && shape.list_of(fact.field()) == list
+        }) {
+            if plan.iter().all(|(planned, _)| *planned != fact.field()) {
+                plan.push((fact.field(), self.every_value(fact, parent, length)?));
+            }
+        }
         Some(plan)
+    }
+
+    fn every_value(&mut self, fact: &Fact, parent: usize, length: usize) -> Option<Vec<i128>> {
+        let all = self.shape.vertices(&self.data, &[fact.field(); 2], parent);
+        let mut values = all.clone().cycle().take(length).collect_vec();
+        if fact.rule == Rule::EveryValue(None) {
+            let count =
+                usize::try_from(all.end().saturating_sub(*all.start())).ok()?.saturating_add(1);
+            values
+                .iter_mut()
+                .skip(count)
+                .for_each(|value| *value = self.between(*all.start(), *all.end()));
+        }
+        self.arrange(fact.field(), &mut values);
+        Some(values).filter(|values| values.len() == length)
     }
 
     /// Distinct values that fill much of their range, where drawing them one by one would often fail.
@@ -247,6 +269,13 @@ impl Sketch<'_> {
         let mut values = (low..=high).collect_vec();
         self.shuffle(&mut values);
         values.truncate(length);
+        self.arrange(field, &mut values);
+        Some(values)
+    }
+
+    /// Into the order that suits the field's spread.
+    fn arrange(&mut self, field: FieldId, values: &mut Vec<i128>) {
+        let length = values.len();
         match self.design.manners[field].spread {
             Spread::Rising | Spread::Steps | Spread::Lowest => values.sort_unstable(),
             Spread::Falling | Spread::Highest => {
@@ -254,7 +283,7 @@ impl Sketch<'_> {
             }
             Spread::Alternating => {
                 values.sort_unstable();
-                values =
+                *values =
                     values.iter().interleave(values.iter().rev()).take(length).copied().collect();
             }
             // One long cycle.
@@ -262,9 +291,8 @@ impl Sketch<'_> {
                 values.sort_unstable();
                 values.rotate_left(1);
             }
-            _ => {}
+            _ => self.shuffle(values),
         }
-        Some(values)
     }
 
     fn finish(&mut self, list: ListId, rows: Range<usize>) -> Option<()> {

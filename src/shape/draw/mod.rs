@@ -184,8 +184,16 @@ impl Drawer {
 
     fn finished(&self, data: &mut Data) -> Result<Vec<u8>, String> {
         let shape = &self.shape;
-        let needs_mending =
-            |rule: &Rule| matches!(rule, Rule::Border(_) | Rule::Symmetric | Rule::ZeroDiagonal);
+        let needs_mending = |rule: &Rule| {
+            matches!(
+                rule,
+                Rule::Border(_)
+                    | Rule::Symmetric
+                    | Rule::ZeroDiagonal
+                    | Rule::Cell { .. }
+                    | Rule::Path(_)
+            )
+        };
         if shape.facts.iter().any(|fact| needs_mending(&fact.rule)) {
             shape.mend(data);
         }

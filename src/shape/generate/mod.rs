@@ -75,6 +75,9 @@ fn is_met_by_retrying(rule: &Rule) -> bool {
             | Rule::Changing
             | Rule::Beside(..)
             | Rule::NoLeading(_)
+            | Rule::Cell { .. }
+            | Rule::EveryValue(_)
+            | Rule::Path(_)
     )
 }
 

@@ -139,16 +139,16 @@ impl Context<'_> {
 
     /// Whether every other line is the length of the next, as in tests of a count and a row of digits.
     fn has_lengths(&self, pool: &[&Seen]) -> bool {
-        let pairs = pool
-            .iter()
-            .filter_map(|seen| Some((seen.line, seen.partner(self.step)?)))
-            .collect_vec();
-        let is_length = |(line, next): &(&Line, &Line)| {
-            line.width == 1 && line.counts[0] as usize == next.token(0).len()
+        let is_length = |pair: &&[Line]| {
+            pair[0].width == 1 && pair[0].counts[0] as usize == pair[1].token(0).len()
         };
-        pairs.len() > 1
-            && pairs.iter().all(is_length)
-            && pairs.iter().any(|(line, _)| line.counts[0] > 1)
+        [true, false].into_iter().any(|is_first| {
+            let pairs = pool.iter().filter_map(|seen| seen.pair(self.step, is_first)).collect_vec();
+            pairs.len() > 1
+                && pairs.iter().all(is_length)
+                && pairs.iter().any(|pair| pair[0].counts[0] > 1)
+                && pool.len() > 2
+        })
     }
 
     /// The patterns with a list whose count explains every line. `width` is that of all, if they agree.

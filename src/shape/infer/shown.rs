@@ -1,5 +1,7 @@
 //! What few samples show, down to what may be chance. A search stays within that for as long as it can.
 
+use std::ops::Range;
+
 use itertools::Itertools;
 
 use super::ranges::{Tally, tally};
@@ -11,6 +13,7 @@ use crate::shape::{Expr, Fact, FieldId, ROOT, Rule, Shape};
 const FEW_LETTERS: usize = 4;
 /// Fewer lists or words than this show nothing about their ends or their letters.
 const LEAST_EVIDENCE: f64 = 2.0;
+const MUCH_EVIDENCE: f64 = 12.0;
 
 impl Shape {
     /// Rules that statements often have, and that are too easily chance to be part of an inferred shape.
@@ -26,6 +29,16 @@ impl Shape {
                 letter,
                 bound: bound.clone(),
                 is_in_all: known.list != ROOT,
+            }));
+        }
+        if known.is_word() && !self.is_exact(field) && tally.high > 2 {
+            let is_length = |&other: &FieldId| {
+                self.fields[other].is_whole()
+                    && self.sees(self.home_of(field), other)
+                    && !self.is_count(other)
+            };
+            rules.extend((0..field).filter(is_length).map(|other| {
+                Rule::Bound(Bound { relation: Relation::AtMost, limit: Expr::Field(other) })
             }));
         }
         if known.is_whole() && tally.low < tally.high {
@@ -44,6 +57,8 @@ impl Shape {
                 bound: equal(Expr::Field(total)),
                 is_throughout: false,
             }));
+            let is_positive = Bound { relation: Relation::AtLeast, limit: Expr::whole(1) };
+            rules.extend((tally.low == 0).then_some(Rule::Row(Which::Last, is_positive)));
             let is_distinct = |own: FieldId| self.rules_of(own).any(Rule::forbids_repeats);
             for other in listed {
                 rules.extend(
@@ -88,24 +103,29 @@ impl Shape {
         shape
     }
 
-    /// The shape of just what `texts` show, and the same with larger sizes and values. A statement seldom
-    /// allows less than its samples have, and mostly more, except of a value that they repeat.
-    pub(crate) fn shown_by(&self, texts: &[&[u8]]) -> [Self; 2] {
+    /// With those of its habits that `texts` all have, as doubtful facts unless they are many.
+    pub(in crate::shape) fn with_habits(&self, texts: &[&[u8]]) -> Self {
         let inputs = &Corpus { texts, is_over: &|| false };
         let (tallies, mut shape) = (tally(self, inputs), self.clone());
         let guesses =
             (0..tallies.len()).flat_map(|field| self.habits(field, &tallies[field])).collect();
         let held = survivors(self, inputs, guesses, |data, fact| {
-            let is_telling = |rows: &&std::ops::Range<usize>| {
-                rows.len() > 1 || self.fields[fact.field()].is_word()
-            };
+            let is_telling =
+                |rows: &&Range<usize>| rows.len() > 1 || self.fields[fact.field()].is_word();
             data.runs(self, fact.field()).iter().filter(is_telling).count() as f64
         });
+        let shown = held.into_iter().filter(|(_, evidence)| *evidence >= LEAST_EVIDENCE);
         shape.facts.extend(
-            held.into_iter()
-                .filter(|(_, evidence)| *evidence >= LEAST_EVIDENCE)
-                .map(|(fact, _)| fact),
+            shown.map(|(fact, evidence)| Fact { is_doubtful: evidence < MUCH_EVIDENCE, ..fact }),
         );
+        shape
+    }
+
+    /// The shape of just what `texts` show, and the same with larger sizes and values. A statement seldom
+    /// allows less than its samples have, and mostly more, except of a value that they repeat.
+    pub(crate) fn shown_by(&self, texts: &[&[u8]]) -> [Self; 2] {
+        let (tallies, shape) =
+            (tally(self, &Corpus { texts, is_over: &|| false }), self.with_habits(texts));
         let is_kind = |field: FieldId| {
             !self.is_size(field)
                 && !self.fields[field].is_word()

@@ -37,9 +37,10 @@ impl Seen<'_> {
         (self.lines.as_ptr(), (self.latest[step] as usize).wrapping_sub(self.place))
     }
 
-    /// The line after it, if it is the first of a pair in such a run.
-    pub(super) fn partner(&self, step: usize) -> Option<&Line<'_>> {
-        self.lines.get(self.latest[step] as usize + 1).filter(|_| self.place % 2 == 1)
+    /// Every other line of such a run, with the one after it or the one before it.
+    pub(super) fn pair(&self, step: usize, is_first: bool) -> Option<&[Line<'_>]> {
+        let start = (self.latest[step] as usize).checked_sub(usize::from(!is_first))?;
+        self.lines.get(start..start + 2).filter(|_| self.place % 2 == 1)
     }
 
     pub(super) fn value_of(&self, count: &Expr) -> i128 {

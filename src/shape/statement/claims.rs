@@ -2,15 +2,16 @@
 
 use itertools::Itertools;
 
-use super::formula::{Chain, Name, Term};
+use super::formula::{self, Chain, Name, Term};
 use super::ledger::Ledger;
 use super::letters::{self, Listing};
 use super::phrases::{self, Piece};
 use super::relations::Context;
 use super::sentences::{Sentence, phrase_at};
 use super::symbols::Symbols;
-use super::tokens::Kind;
-use crate::shape::{FieldId, Shape};
+use super::tokens::{Kind, Token};
+use crate::shape::fact::Relation;
+use crate::shape::{Fact, FieldId, Rule, Shape};
 
 /// An item of a list of constraints may have these besides what has been read.
 const FILLERS: &str = "a an the all each every any of is are be in on and with for if when then that such satisfying satisfies \
@@ -64,7 +65,7 @@ impl<'a> Claim<'a> {
     }
 
     /// The loose words before a piece, the nearest first.
-    fn words_before(&self, piece: usize) -> impl Iterator<Item = &super::tokens::Token> {
+    fn words_before(&self, piece: usize) -> impl Iterator<Item = &Token> {
         let loose =
             self.pieces[..piece].iter().rev().filter(|(_, own)| matches!(own, Piece::Loose));
         loose.map(|(at, _)| &self.sentence.tokens[*at])
@@ -178,11 +179,42 @@ impl<'a> Claim<'a> {
         (listing.items.len() > 1 && !fields.is_empty()).then_some((fields, listing))
     }
 
+    /// `s_{r,c} = .` or `s_{1,1} and s_{h,w} are not #`, with nothing else.
+    fn cells(&self, ledger: &Ledger) -> Option<Vec<Fact>> {
+        let tokens = &self.sentence.tokens;
+        let (names, at) = formula::list(tokens, 0)?;
+        let verb = ["is|are not", "!=", "is|are|= both?"]
+            .iter()
+            .enumerate()
+            .find_map(|(kind, verb)| Some((kind == 2, phrase_at(tokens, at, verb)?.0)));
+        let (is_equal, at) = verb?;
+        let (letter, _) = letters::item(tokens, at, false).filter(|(letter, end)| {
+            letter.len() == 1 && tokens[*end..].iter().all(|own| own.is("."))
+        })?;
+        let cell = |term: &Term| {
+            let Term::Name(name @ Name { indices, .. }) = term else { return None };
+            let place = indices
+                .iter()
+                .map(|index| ledger.readings(&formula::of_index(index)?)?.pop())
+                .collect::<Option<Vec<_>>>()?;
+            let rule = Rule::Cell {
+                place: place.try_into().ok()?,
+                letter: letter.as_bytes()[0],
+                is_equal,
+            };
+            Some(Fact::new(&[*ledger.symbols.fields(&ledger.shape, name).first()?], rule))
+        };
+        names.iter().map(cell).collect()
+    }
+
     /// Its comparisons. One after "if" is the condition of the others.
     pub(super) fn read_chains(&mut self, ledger: &mut Ledger) {
         if let Some((fields, listing)) = self.alternatives(ledger)
             && fields.iter().all(|&field| ledger.of_choice(field, &listing))
         {
+            return self.pieces.clear();
+        }
+        if self.cells(ledger).is_some_and(|facts| ledger.offer_all(facts)) {
             return self.pieces.clear();
         }
         let own = self.pieces.iter().enumerate().filter_map(|(place, (_, piece))| match piece {
@@ -223,12 +255,7 @@ impl<'a> Claim<'a> {
             let [one, other] = [0, 1].map(|side| {
                 Term::Tuple(chains.iter().map(|(_, chain)| chain.lists[side][0].clone()).collect())
             });
-            let is_read = ledger.of_pair(
-                &one,
-                crate::shape::fact::Relation::Differs,
-                &other,
-                &Context::default(),
-            );
+            let is_read = ledger.of_pair(&one, Relation::Differs, &other, &Context::default());
             chains.iter().for_each(|(place, _)| are_read[*place] = is_read);
         } else {
             let is_sound = !has_or && (conditions.is_empty() || context.condition.is_some());
@@ -321,12 +348,12 @@ impl<'a> Claim<'a> {
         let mut parts = pieces[start..]
             .split(|((at, _), _)| tokens[*at].is("and ;"))
             .zip((0..).map(|place| place > 0));
-        let is_missed = |(part, is_later): (&[(&(usize, Piece), &bool)], bool)| {
+        let misses_a_part = parts.any(|(part, is_later)| {
             !part.iter().any(|(_, is_read)| **is_read)
                 && part.iter().filter(|own| is_left(own)).count() > usize::from(is_later)
-        };
+        });
         pieces.iter().any(is_bound)
-            || parts.any(is_missed)
+            || misses_a_part
             || restricts
                 && !pieces.is_empty()
                 && pieces.iter().all(|(_, is_read)| !**is_read)

@@ -65,9 +65,7 @@ impl Name {
     pub(super) fn run_to(&self, last: &Self) -> Option<(Run, usize)> {
         let is_alike = self.base == last.base && self.indices.len() == last.indices.len();
         let at = self.indices.iter().zip(&last.indices).position(|(own, other)| own != other)?;
-        let index = |name: &Self| {
-            amount(&tokens::lexed(&format!("${}$", name.indices[at])), 0).map(|(term, _)| term)
-        };
+        let index = |name: &Self| of_index(&name.indices[at]);
         let (first, count) = match (index(self)?, index(last)?) {
             _ if !is_alike => return None,
             (Term::Number(first, 0), Term::Number(end, 0)) => {
@@ -335,6 +333,10 @@ pub(super) fn amount(tokens: &[Token], at: usize) -> Option<(Term, usize)> {
         None => parse(tokens, at, |parser| parser.sum())
             .filter(|(term, _)| !matches!(term, Term::Dots | Term::Tuple(_))),
     }
+}
+
+pub(super) fn of_index(index: &str) -> Option<Term> {
+    amount(&tokens::lexed(&format!("${index}$")), 0).map(|(term, _)| term)
 }
 
 /// Terms that commas and `and` join, and where they end.

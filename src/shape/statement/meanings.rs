@@ -28,9 +28,15 @@ struct Reader<'a, 'b> {
 impl Reader<'_, '_> {
     /// Its subject, or else the values that were last spoken of, as far as they are `wanted`.
     fn about(&self, is_wanted: impl Fn(FieldId) -> bool) -> Vec<FieldId> {
-        let own = self.subject.iter().copied().filter(|&field| is_wanted(field)).collect_vec();
-        if !own.is_empty() {
-            return own;
+        let named = self.claim.pieces.iter().filter_map(|(_, piece)| match piece {
+            Piece::Names(terms) if self.claim.is_listed => Some(self.ledger.fields_in(terms)),
+            _ => None,
+        });
+        for mut own in [self.subject.clone()].into_iter().chain(named) {
+            own.retain(|&field| is_wanted(field));
+            if !own.is_empty() {
+                return own;
+            }
         }
         let all = self.ledger.symbols.all.iter().filter(|symbol| is_wanted(symbol.field));
         let earlier = all.filter(|symbol| {
@@ -318,6 +324,28 @@ impl Reader<'_, '_> {
         }
     }
 
+    fn of_path(&mut self, ends: &[Term], is_turned: bool) -> bool {
+        let Ledger { shape, shown, .. } = &*self.ledger;
+        let end = |at: usize| self.ledger.readings(&ends[at ^ usize::from(is_turned)])?.pop();
+        let edges = shape.index_pairs().chain(shown.index_pairs()).next();
+        let (Some(edges), Some(start), Some(goal)) = (edges, end(0), end(1)) else { return false };
+        // Where the cases have no directed path, the edges go both ways.
+        let path = Fact::new(&edges, Rule::Path([start, goal]));
+        self.ledger.shape.unmet_need(&path).is_none()
+            && self.ledger.offer([path, Fact::new(&edges, Rule::Connected)])
+    }
+
+    fn of_every_value(&mut self, times: &Term) -> bool {
+        let fields = self
+            .about(|field| self.is_in_list(field) && self.ledger.shape.fields[field].is_whole());
+        let (&[field], Some(times)) =
+            (&fields[..], self.ledger.readings(times).and_then(|mut all| all.pop()))
+        else {
+            return false;
+        };
+        self.ledger.offer([Fact::new(&[field], Rule::EveryValue(Some(times)))])
+    }
+
     /// Which letter is meant is not known, but it is one that every case has.
     fn of_some_cell(&mut self) -> bool {
         let [field] = self.words()[..] else { return false };
@@ -345,6 +373,11 @@ impl Reader<'_, '_> {
         let starts_denied = claim.sentence.tokens[claim.pieces[self.piece].0].is("no without");
         match meaning {
             Meaning::Nothing => true,
+            Meaning::Path(is_turned) => {
+                !is_denied && !claim.is_explanation(self.piece) && self.of_path(amounts, *is_turned)
+            }
+            Meaning::Twice => self.of_every_value(&Term::Number(2, 0)),
+            Meaning::Rule(Rule::EveryValue(_)) => self.of_every_value(&amounts[0]),
             Meaning::Rule(Rule::Connected)
                 if !is_denied && claim.comes_after(self.piece, "can possible", 3) =>
             {

@@ -74,6 +74,8 @@ impl Ledger<'_> {
             let may_be_rule =
                 evidence.has_gaps || evidence.has_many_cases && !fact.is_doubtful && !is_of_sizes;
             let is_needed = match &fact.rule {
+                // A setter's cases seldom lack a letter, so only a gap makes a rule of it.
+                Rule::Letters { .. } => evidence.has_gaps,
                 Rule::Bound(bound) if bound.limit.is_constant() => match bound.relation {
                     Relation::Equal if has_high && !has_low => {
                         let low = bound.limit.constant(0)?.min(1);

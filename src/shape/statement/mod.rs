@@ -191,6 +191,7 @@ impl Statement {
         }
         let shown =
             infer::with_facts(named.shape.without(|_| true), inputs, &are_words, &|| false)?;
+        let shown = shown.with_habits(inputs);
         let mut room = TABULATED;
         let held = inputs.iter().take_while(|input| {
             let has_room = room > 0;

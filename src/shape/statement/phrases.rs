@@ -63,6 +63,9 @@ pub(super) enum Meaning {
     Cycles,
     Multiple,
     SameLength,
+    Twice,
+    /// Whether its goal is named first.
+    Path(bool),
     /// A line of the form that its sentence speaks of.
     SomeOfForm,
     /// A cell of some kind, which is one of a grid's letters.
@@ -83,6 +86,16 @@ const MEANINGS: &[(&str, Meaning)] = &[
     ("nonzero", Meaning::Signed(Differs)),
     ("distinct|different|unique", Meaning::Distinct),
     ("no|none two|pair ~ same|equal|identical|coincide", Meaning::Distinct),
+    ("appear|appears|occur|occurs ~ exactly # times", Meaning::Rule(Rule::EveryValue(None))),
+    ("appear|appears|occur|occurs ~ exactly twice", Meaning::Twice),
+    (
+        "path|route|way from vertex|node|city|town? # to vertex|node|city|town? #",
+        Meaning::Path(false),
+    ),
+    (
+        "reach|reached|reachable vertex|node|city|town? # from vertex|node|city|town? #",
+        Meaning::Path(true),
+    ),
     ("appear|appears|occur|occurs|listed|given|mentioned|described ~ once", Meaning::Distinct),
     ("appear|appears|occur|occurs|listed|given|mentioned|described twice", Meaning::Distinct),
     ("no duplicates|duplicate|repeats|repetitions", Meaning::Distinct),

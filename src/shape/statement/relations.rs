@@ -350,6 +350,18 @@ impl Ledger<'_> {
         let fields = |term: &Term| self.fields_in(std::slice::from_ref(term));
         match (left, right) {
             _ if left.is_constant() && right.is_constant() => true,
+            // "For each i, there is a j such that c_j = i".
+            (Term::Name(_), Term::Name(value))
+                if context.is_of_some
+                    && relation == Relation::Equal
+                    && !self.symbols.knows(value) =>
+            {
+                self.offer_all(
+                    fields(left)
+                        .into_iter()
+                        .map(|field| Fact::new(&[field], Rule::EveryValue(None))),
+                )
+            }
             (Term::Tuple(one), Term::Tuple(other)) | (Term::Set(one), Term::Set(other)) => {
                 relation == Relation::Differs
                     && self.of_tuples(one, other, matches!(left, Term::Set(_)))

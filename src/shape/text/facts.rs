@@ -150,6 +150,22 @@ impl Shape {
             let limit = if line.take("one") { Expr::whole(1) } else { line.expr(self)? };
             let (letter, is_in_all) = (letter(line)?, line.take("in all"));
             Rule::Letters { letter, bound: Bound { relation, limit }, is_in_all }
+        } else if line.take("every value") {
+            let times = if line.has(&["times"]) { Some(line.expr(self)?) } else { None };
+            line.take("times");
+            return Ok((None, Some(Rule::EveryValue(times))));
+        } else if line.take("a path from") {
+            let start = line.expr(self)?;
+            return line
+                .need("to")
+                .and_then(|()| Ok((None, Some(Rule::Path([start, line.expr(self)?])))));
+        } else if line.peek() == "no" && !line.has(&["leading"]) || line.peek().starts_with('"') {
+            let (is_equal, letter) = (!line.take("no"), letter(line)?);
+            let (row, column) = (
+                line.need("at (").and_then(|()| line.expr(self))?,
+                line.need(",").and_then(|()| line.expr(self))?,
+            );
+            line.need(")").map(|()| Rule::Cell { place: [row, column], letter, is_equal })?
         } else if line.take("no leading") {
             Rule::NoLeading(letter(line)?)
         } else if line.take("a border of") {

@@ -117,6 +117,20 @@ impl Shape {
                     + " in each place";
             }
             Rule::NoLeading(letter) => format!("has no leading {}", quoted(&[*letter])),
+            Rule::Cell { place: [row, column], letter, is_equal } => {
+                format!(
+                    "has {}{} at ({}, {})",
+                    if *is_equal { "" } else { "no " },
+                    quoted(&[*letter]),
+                    text(row),
+                    text(column)
+                )
+            }
+            Rule::EveryValue(None) => "has every value".into(),
+            Rule::EveryValue(Some(times)) => format!("has every value {} times", text(times)),
+            Rule::Path([start, goal]) => {
+                format!("has a path from {} to {}", text(start), text(goal))
+            }
             Rule::Multiple(unit) => format!("is a multiple of {}", text(unit)),
             Rule::NotAmong(source) => format!("is not among {}", self.fields[*source].name),
             Rule::Bound(Bound { relation, limit }) => {

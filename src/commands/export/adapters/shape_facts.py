@@ -5,6 +5,7 @@ from __future__ import annotations
 import graphlib
 import operator
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -82,6 +83,16 @@ def joins(edges: list[Edge]) -> int:
         leaders[one] = other
         joined += one != other
     return joined
+
+
+def leads(edges: list[Edge], start: int, goal: int) -> bool:
+    onwards: dict[int, list[int]] = {}
+    for one, other in edges:
+        onwards.setdefault(one, []).append(other)
+    reached = [start]
+    while reached and reached[-1] != goal:
+        reached += onwards.pop(reached.pop(), [])
+    return bool(reached)
 
 
 def is_acyclic(edges: list[Edge]) -> bool:
@@ -190,6 +201,14 @@ class Facts(Input):
             )
         if rule == "Letters":
             return keeps(b"".join(values).count(content["letter"]), content["bound"])
+        if rule == "EveryValue":
+            counts, span = Counter(values), self.span(fields, parent)
+            times = content and self.value(
+                content, self.lists[own]["parent"], parent, 0
+            )
+            return span == len(counts) - 1 and (
+                content is None or set(counts.values()) <= {times}
+            )
         if rule == "Changing":
             return all(map(operator.ne, values, values[1:]))
         if rule == "OnceInAll":
@@ -223,6 +242,11 @@ class Facts(Input):
         ]
         if rule in ("Distinct", "DistinctThroughout"):
             return len(set(tuples)) == len(tuples)
+        if rule == "Path":
+            start, goal = (
+                self.value(end, self.lists[own]["parent"], parent, 0) for end in content
+            )
+            return leads(tuples, start, goal)
         return self.holds_of_graph(rule, fields, parent, tuples)
 
     def holds_of_matrices(self, rule: str, field: int) -> bool:
@@ -239,6 +263,22 @@ class Facts(Input):
                 return False
             if rule == "ZeroDiagonal" and any(
                 line[at] != 0 for at, line in enumerate(matrix)
+            ):
+                return False
+        return True
+
+    def holds_of_cells(self, grid: int, rule: Json) -> bool:
+        lines = self.fields[grid]["list"]
+        test, grids = self.lists[lines]["parent"], self.occurrences(lines)
+        named = (field for own in rule["place"] for _, field in leaves(own))
+        picking = max([test, *(self.fields[field]["list"] for field in named)])
+        for row in range(len(self.rows[picking])):
+            line, at = (self.value(own, picking, row, 0) for own in rule["place"])
+            rows = grids.get(self.above(picking, row, test), [])
+            word = self.columns[grid][rows[line - 1]] if 0 < line <= len(rows) else b""
+            if (
+                not 0 < at <= len(word)
+                or (word[at - 1] == rule["letter"]) != rule["is_equal"]
             ):
                 return False
         return True
@@ -327,6 +367,8 @@ class Facts(Input):
             )
         if rule == "DistinctThroughout" or rule == "Sum" and content["is_throughout"]:
             return self.holds_in_list(fact, 0, list(range(len(self.columns[field]))))
+        if rule == "Cell":
+            return self.holds_of_cells(field, content)
         if rule in ("Symmetric", "ZeroDiagonal"):
             return self.holds_of_matrices(rule, field)
         return all(
