@@ -109,7 +109,7 @@ fn statement(bytes: &[u8]) {
     drop((statement.terms(), statement.samples()));
     // A whole search for the layout of a long sample takes a second.
     let sample = &sample[..sample.len().min(40)];
-    let Some(reading) = statement.read(&[sample]) else { return };
+    let Some(reading) = statement.read(&[sample], false) else { return };
     let read_back: Shape = reading.shape.to_string().parse().expect("a printed shape can be read");
     assert!(read_back.read(sample).is_ok());
     let (drawer, random) = (Drawer::new(&reading.shape, &landmarks), &mut model::Random::new(1, 0));

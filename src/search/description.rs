@@ -42,7 +42,7 @@ pub(crate) enum Validity {
 #[derive(Clone)]
 pub(crate) enum Basis {
     Stated,
-    Statement { name: String, unread: Vec<String>, dropped: Vec<String> },
+    Statement { name: String, unread: Vec<String>, dropped: Vec<String>, is_layout_guessed: bool },
     Cases,
 }
 
@@ -87,8 +87,12 @@ impl Brief {
         let texts = inputs.iter().map(Vec::as_slice).collect_vec();
         let found = match &self.statement {
             Some((name, statement)) => {
-                statement.read(&texts).map(|Reading { shape, unread, dropped }| {
-                    (shape, Basis::Statement { name: name.clone(), unread, dropped })
+                let reading = statement.read(&texts, !self.facts.is_empty());
+                reading.map(|Reading { shape, unread, dropped, is_layout_guessed }| {
+                    (
+                        shape,
+                        Basis::Statement { name: name.clone(), unread, dropped, is_layout_guessed },
+                    )
                 })
             }
             None => shape::infer_until(&texts, is_over).map(|shape| (shape, Basis::Cases)),
@@ -150,7 +154,9 @@ impl Description {
     pub(crate) fn validity(&self) -> Validity {
         match &self.basis {
             Basis::Stated => Validity::Stated,
-            Basis::Statement { unread, dropped, .. } if unread.is_empty() && dropped.is_empty() => {
+            Basis::Statement { unread, dropped, is_layout_guessed: false, .. }
+                if unread.is_empty() && dropped.is_empty() =>
+            {
                 Validity::Statement
             }
             _ => Validity::Samples,

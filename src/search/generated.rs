@@ -18,7 +18,7 @@ use crate::engine::{Jury, Prepared};
 use crate::execute::Runner;
 use crate::model::{Verdict, text};
 use crate::problem::{Maker, TimeLimit};
-use crate::shape::{Drawer, Shape};
+use crate::shape::Shape;
 
 /// One part in so many of a search goes to inputs that break the shape's doubtful facts.
 const DOUBTFUL_PART: u32 = 5;
@@ -163,12 +163,11 @@ fn by_shape(mut tester: Tester, description: &Description, bounds: Bounds) -> Re
     })
 }
 
-fn at_the_limits(
-    mut tester: Tester,
-    description: &Description,
-    drawer: &Drawer,
-    bounds: Bounds,
-) -> Result<Outcome> {
+fn at_the_limits(mut tester: Tester, description: &Description, bounds: Bounds) -> Result<Outcome> {
+    let description = &super::guesses::freed(&tester, description);
+    let Some(drawer) = &description.at_the_limits(&tester.request.brief.landmarks) else {
+        return Ok(without_failure(&tester, Coverage { reach: Reach::Missed, ..passed(0) }));
+    };
     // No derived limit is below its step, so only a slower run needs the true one.
     if let (TimeLimit::Derived { step, .. }, None, Runner::Program(own)) =
         (tester.referee.spec.time_limit, &tester.prepared.time_origin, &tester.runner)
@@ -203,8 +202,7 @@ struct Plan<'a> {
     turns: Vec<Turn<'a>>,
     /// Of the inputs of the first turn's group. A generator that the user names needs none.
     description: Option<Description>,
-    /// If the limits are known.
-    drawer: Option<Drawer>,
+    knows_limits: bool,
 }
 
 impl<'a> Plan<'a> {
@@ -217,9 +215,9 @@ impl<'a> Plan<'a> {
             && let Some(description) =
                 describe(spec.shape.as_deref())?.and_then(|all| all.in_group(name))
         {
-            let drawer = description.at_the_limits(&request.brief.landmarks);
+            let knows_limits = description.at_the_limits(&request.brief.landmarks).is_some();
             let turns = vec![Turn { maker: None, ..Turn::of_problem(spec) }];
-            return Ok(Self { turns, description: Some(description), drawer });
+            return Ok(Self { turns, description: Some(description), knows_limits });
         }
         let turns = turns::plan(request, focus)?;
         let first = &turns[0];
@@ -233,9 +231,9 @@ impl<'a> Plan<'a> {
         };
         let description = description
             .map(|all| focus.group.as_ref().and_then(|name| all.in_group(name)).unwrap_or(all));
-        let drawer =
-            description.as_ref().and_then(|own| own.at_the_limits(&request.brief.landmarks));
-        Ok(Self { turns, description, drawer })
+        let knows_limits =
+            description.iter().any(|own| own.at_the_limits(&request.brief.landmarks).is_some());
+        Ok(Self { turns, description, knows_limits })
     }
 }
 
@@ -258,7 +256,7 @@ fn tester<'a>(
     ensure!(turn.maker.is_some() || plan.description.is_some(), "{why}, so {NO_INPUTS}");
     let is_program = matches!(turn.maker, Some(Maker::Program { .. }));
     tester.find_oracle(&[], !tester.is_validated() && !is_program)?;
-    ensure!(tester.can_rule() || plan.drawer.is_some(), NO_ORACLE);
+    ensure!(tester.can_rule() || plan.knows_limits, NO_ORACLE);
     Ok(Ok(tester))
 }
 
@@ -289,7 +287,7 @@ fn take_turn(tester: Tester, turn: &Turn, plan: &Plan, bounds: Bounds) -> Result
 
 /// Each turn has an equal share of what is left for small inputs. The limits come last.
 fn search(request: &Request, prepared: &Prepared, plan: &Plan, bounds: Bounds) -> Result<Outcome> {
-    let limits = plan.description.as_ref().zip(plan.drawer.as_ref());
+    let limits = plan.description.as_ref().filter(|_| plan.knows_limits);
     let mut left = match limits {
         Some(_) => Bounds {
             inputs: bounds.inputs - bounds.inputs.div_ceil(LARGE_PART),
@@ -319,8 +317,8 @@ fn search(request: &Request, prepared: &Prepared, plan: &Plan, bounds: Bounds) -
         let outcome = tester(request, prepared, turn, plan).and_then(|tester| {
             match (tester, limits.filter(|_| to_come.is_none())) {
                 (Err(message), _) => Ok(Some(Outcome::CompileError(message))),
-                (Ok(tester), Some((description, drawer))) => {
-                    at_the_limits(tester, description, drawer, share).map(Some)
+                (Ok(tester), Some(description)) => {
+                    at_the_limits(tester, description, share).map(Some)
                 }
                 // Without answers, small inputs show little.
                 (Ok(tester), None) if !tester.can_rule() => {

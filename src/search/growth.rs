@@ -9,11 +9,14 @@ use crate::model::Bytes;
 
 /// The fit takes the largest sizes, where the leading term shows.
 const FITTED: usize = 5;
+const LEAST_FITTED: usize = 3;
 /// Less above the time or the memory that a program needs to start is noise.
 const LEAST_SECONDS: f64 = 0.0015;
 const LEAST_BYTES: f64 = 1e6;
 /// A higher power is taken for exponential growth, if that fits better.
 const HIGHEST_POWER: f64 = 5.0;
+/// A lower one is noise.
+const LOWEST_POWER: f64 = 0.25;
 
 #[derive(Clone, Copy, Serialize)]
 pub(crate) struct Point {
@@ -50,33 +53,54 @@ fn line_through(points: &[(f64, f64)]) -> (f64, f64) {
     (slope, sum(&|x, y| (y - slope * x).powi(2)))
 }
 
+/// The largest sizes that cost clearly more than a start, each with the logarithm of how much more.
+fn telling(costs: &[(i128, f64)], noise: f64) -> Vec<(f64, f64)> {
+    let start = costs.iter().map(|(_, cost)| *cost).fold(f64::INFINITY, f64::min);
+    let clear =
+        costs.iter().filter(|(size, cost)| *size > 0 && cost - start > noise.max(start / 5.0));
+    clear.tail(FITTED).map(|(size, cost)| (*size as f64, (cost - start).ln())).collect()
+}
+
+fn times(points: &[Point]) -> Vec<(i128, f64)> {
+    points.iter().map(|point| (point.size, point.cpu.as_secs_f64())).collect()
+}
+
+/// Whether the growth of the time can be told from them.
+pub(super) fn are_enough(points: &[Point]) -> bool {
+    telling(&times(points), LEAST_SECONDS).len() >= LEAST_FITTED
+}
+
+/// The part of `limit` to measure after this one. Steps are short once the time has begun to rise,
+/// and in a size that may be an exponent.
+pub(super) fn next_part(points: &[Point], part: f64, limit: i128) -> f64 {
+    let ends = points.last().zip(points.first());
+    let rise = ends.map(|(last, first)| last.cpu.saturating_sub(first.cpu));
+    let is_flat = rise < Some(Duration::from_micros(500)) && part < 0.02;
+    let step = if is_flat { 2.0_f64.max((limit as f64).powf(0.04)) } else { 1.45 };
+    match limit {
+        ..=64 => (part * 1.08).min(1.0),
+        _ if part * step > 0.85 => 1.0,
+        _ => part * step,
+    }
+}
+
 impl Growth {
-    /// Of costs by rising size. The least of them is what the program needs to start.
+    /// Of costs by rising size.
     fn of(costs: &[(i128, f64)], noise: f64) -> Option<Self> {
-        let start = costs.iter().map(|(_, cost)| *cost).reduce(f64::min)?;
-        let clear =
-            costs.iter().filter(|(size, cost)| *size > 0 && cost - start > noise.max(start / 5.0));
-        let points = clear
-            .tail(FITTED)
-            .map(|(size, cost)| (*size as f64, (cost - start).ln()))
-            .collect_vec();
+        let points = telling(costs, noise);
         let (power, misfit) =
             line_through(&points.iter().map(|(size, cost)| (size.ln(), *cost)).collect_vec());
         let (rate, other_misfit) = line_through(&points);
-        let is_exponential = power > HIGHEST_POWER && (other_misfit <= misfit || points.len() < 3);
-        let growth = if is_exponential {
-            Self::Exponential(rate.exp())
-        } else {
-            Self::Power(power.max(0.0))
-        };
-        (points.len() > 1 && power.is_finite()).then_some(growth)
+        let is_exponential = power > HIGHEST_POWER && other_misfit <= misfit;
+        let growth =
+            if is_exponential { Self::Exponential(rate.exp()) } else { Self::Power(power) };
+        // Two points show a slope, but not which kind of curve is that steep.
+        let least = if power > HIGHEST_POWER { LEAST_FITTED } else { 2 };
+        (points.len() >= least && power.is_finite() && power >= LOWEST_POWER).then_some(growth)
     }
 
     pub(super) fn of_time(points: &[Point]) -> Option<Self> {
-        Self::of(
-            &points.iter().map(|point| (point.size, point.cpu.as_secs_f64())).collect_vec(),
-            LEAST_SECONDS,
-        )
+        Self::of(&times(points), LEAST_SECONDS)
     }
 
     pub(super) fn of_memory(points: &[Point]) -> Option<Self> {

@@ -12,6 +12,7 @@ mod finding;
 mod generated;
 mod generator;
 mod growth;
+mod guesses;
 mod input_tester;
 mod limits;
 mod oracle;

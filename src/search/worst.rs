@@ -12,7 +12,7 @@ use super::description::described;
 use super::driver::Miss;
 use super::input_tester::Tester;
 use super::turns::Turn;
-use super::{Description, Growth, Point, Request, Validity, shapes};
+use super::{Description, Growth, Point, Request, Validity, growth, shapes};
 use crate::engine::Event;
 use crate::model::{Bytes, CaseResult, Limits, Random, Verdict};
 use crate::shape::{Design, Drawer, Portrait, Scale};
@@ -29,6 +29,7 @@ const CHEAP_RUN: f64 = 0.05;
 /// A design must gain this much to be scaled up.
 const GAIN: f64 = 1.15;
 const MOST_MEASUREMENTS: usize = 3;
+const MOST_REFINEMENTS: usize = 8;
 
 const NO_LIMITS: &str = "the limits of the inputs are not known: give --statement FILE, a bound such as \
     --where 'n <= 2*10^5', or --shape FILE. `judge shape` shows the names";
@@ -81,6 +82,8 @@ impl Costly {
     }
 }
 
+struct TooCostly;
+
 enum Candidate {
     Drawn(Design),
     Edit(Box<Costly>, Random),
@@ -119,6 +122,7 @@ struct Climb<'a> {
     hungriest: Option<Costly>,
     crash: Option<Costly>,
     tried: usize,
+    unusable: usize,
     /// Why the latest input could not be used.
     refusal: Option<anyhow::Error>,
 }
@@ -172,7 +176,7 @@ impl Climb<'_> {
                 Err(Miss::Passed) => continue,
                 Err(Miss::Unusable(cause) | Miss::Trouble(cause)) => {
                     log::debug!("not used: {cause:#}");
-                    self.refusal = Some(cause);
+                    (self.refusal, self.unusable) = (Some(cause), self.unusable + 1);
                     continue;
                 }
             };
@@ -248,11 +252,14 @@ impl Climb<'_> {
             }
             let ranking = if part < 1.0 { &small } else { &self.full };
             let candidate = |_| match ranking.pick(&mut random).filter(|_| random.percent(75)) {
-                Some(model) if model.input.len() <= EDITED && random.percent(60) => {
+                Some(model) if model.input.len() <= EDITED && random.percent(45) => {
                     Some(Candidate::Edit(
                         Box::new(model.clone()),
                         Random::new(random.below(1 << 31) as u64, 0),
                     ))
+                }
+                Some(Costly { design: Some(design), .. }) if random.percent(35) => {
+                    Some(at(&self.drawer.nudged(design, &mut random)))
                 }
                 Some(Costly { design: Some(design), .. }) => {
                     Some(at(&self.drawer.varied(design, &mut random)))
@@ -295,46 +302,61 @@ impl Climb<'_> {
             .max_by_key(Costly::cost)
     }
 
+    /// `None` if that part of the limits gives no new size, or makes the program crash.
+    fn point(
+        &self,
+        design: &Design,
+        after: Option<&Point>,
+        full: &Costly,
+    ) -> Option<Result<Point, TooCostly>> {
+        let input = self.drawer.draw(design).ok()?;
+        let size =
+            self.drawer.size_of(&input).filter(|size| after.is_none_or(|own| *size > own.size))?;
+        let CaseResult { verdict, usage, .. } =
+            if input == full.input { full.result.clone() } else { self.measure(&input) };
+        match verdict {
+            Verdict::Tle | Verdict::Mle | Verdict::Ole => Some(Err(TooCostly)),
+            _ if verdict.is_failure() => None,
+            _ => Some(Ok(Point {
+                size,
+                cpu: usage.cpu,
+                memory: usage.memory,
+                is_extrapolated: false,
+            })),
+        }
+    }
+
     /// The costs of one design by rising size, up to the limits or to the first run that breaks one.
     fn points(&self, design: &Design, limit: i128, full: &Costly) -> Vec<Point> {
         let (mut points, mut part) = (Vec::<Point>::new(), (2.0 / limit as f64).min(0.1));
-        while !self.tester.engine.cancel().is_requested() {
-            let input = self.drawer.draw(&design.at(Scale::Part(part))).ok();
-            let size = input.as_ref().and_then(|input| self.drawer.size_of(input));
-            if let Some((input, size)) = input
-                .zip(size)
-                .filter(|(_, size)| points.last().is_none_or(|last| *size > last.size))
-            {
-                let result =
-                    if input == full.input { full.result.clone() } else { self.measure(&input) };
-                if matches!(result.verdict, Verdict::Tle | Verdict::Mle | Verdict::Ole) {
-                    break;
-                }
-                let point = Point {
-                    size,
-                    cpu: result.usage.cpu,
-                    memory: result.usage.memory,
-                    is_extrapolated: false,
-                };
-                points.extend((!result.verdict.is_failure()).then_some(point));
+        let (mut reached, is_cancelled) = (part, || self.tester.engine.cancel().is_requested());
+        let at = |part: f64, points: &[Point]| {
+            self.point(&design.at(Scale::Part(part)), points.last(), full)
+        };
+        loop {
+            match at(part, &points) {
+                Some(Err(TooCostly)) => break,
+                point => points.extend(point.and_then(Result::ok)),
             }
-            if part == 1.0 {
+            if part == 1.0 || is_cancelled() {
+                return points;
+            }
+            (reached, part) = (part, growth::next_part(&points, part, limit));
+        }
+        // A steep curve has its few measurable points just below the limit.
+        let mut failures = 0;
+        for _ in 0..MOST_REFINEMENTS {
+            if points.is_empty() || growth::are_enough(&points) || failures == 2 || is_cancelled() {
                 break;
             }
-            // Steps are short once the time has begun to rise, and in a size that may be an exponent.
-            let rise = points
-                .last()
-                .zip(points.first())
-                .map(|(last, first)| last.cpu.saturating_sub(first.cpu));
-            let is_flat = rise < Some(Duration::from_micros(500)) && part < 0.02;
-            part *= if limit <= 64 {
-                1.08
-            } else if is_flat {
-                2.0_f64.max((limit as f64).powf(0.04))
-            } else {
-                1.45
-            };
-            part = if part > 0.85 && limit > 64 { 1.0 } else { part.min(1.0) };
+            let between = reached * (part / reached).powf(0.3);
+            match at(between, &points) {
+                Some(Err(TooCostly)) => (part, failures) = (between, failures + 1),
+                point => {
+                    points.extend(point.and_then(Result::ok));
+                    reached = between;
+                }
+            }
         }
         points
     }
@@ -352,8 +374,7 @@ pub(crate) fn worst(
         engine.cancel().is_requested()
     })?
     .context(NO_LIMITS)?;
-    let drawer = &description.at_the_limits(&request.brief.landmarks).context(NO_LIMITS)?;
-    let (measure, limit) = drawer.measure().context(NO_LIMITS)?;
+    description.at_the_limits(&request.brief.landmarks).context(NO_LIMITS)?;
     let (prepared, turn) = (&engine.prepare(problem)?, Turn::of_problem(&problem.spec));
     let mut tester = match request.runner(prepared)? {
         Ok(runner) => Tester::new(request, prepared, runner, &turn.setup)?,
@@ -362,6 +383,9 @@ pub(crate) fn worst(
     if wants_answer {
         tester.find_oracle(&[], false)?;
     }
+    let description = super::guesses::freed(&tester, &description);
+    let drawer = &description.at_the_limits(&request.brief.landmarks).context(NO_LIMITS)?;
+    let (measure, limit) = drawer.measure().context(NO_LIMITS)?;
     // An interrupt must leave time to show the best so far.
     let _saving = crate::files::Saving::begin();
     let (start, mut extremes) = (Instant::now(), drawer.extremes(request.seed));
@@ -372,6 +396,7 @@ pub(crate) fn worst(
         hungriest: None,
         crash: None,
         tried: 0,
+        unusable: 0,
         refusal: None,
     };
     while climb.tried == 0 && climb.goes_on(start + time)
@@ -399,6 +424,8 @@ pub(crate) fn worst(
         .is_some_and(|best| best.case.is_some())
         .then(|| climb.slowest())
         .flatten();
+    // A case that passes says nothing about the limits.
+    let own = own.filter(|own| drawn.is_some() || own.is_over_a_limit());
     let Some(slowest) = own.or(drawn.clone()).or(climb.crash.take()) else {
         engine.cancel().check()?;
         bail!(
@@ -406,6 +433,15 @@ pub(crate) fn worst(
             climb.refusal.take().context("no input was tried within --max-time")?
         );
     };
+    if let Some(cause) =
+        climb.refusal.take().filter(|_| climb.unusable > climb.tried && !slowest.is_over_a_limit())
+    {
+        let cause = format!("{cause:#}");
+        engine.warn(&format!(
+            "most inputs could not be used, so there may be a slower one. The last: {}",
+            cause.lines().next().unwrap_or_default()
+        ));
+    }
     let _activity = engine.begin("measuring the growth", None);
     let portrait = |own: &Costly| description.shape.portrait(&own.input);
     let mut points =

@@ -23,6 +23,12 @@ pub(super) fn partners(word: &[u8]) -> Option<Vec<usize>> {
     open.is_empty().then_some(partners)
 }
 
+fn is_up_to(power: u32, word: &[u8]) -> bool {
+    let is_power = || word[0] == b'1' && word[1..].iter().all(|digit| *digit == b'0');
+    let is_plain = word.iter().all(u8::is_ascii_digit) && !matches!(word, [] | [b'0', _, ..]);
+    is_plain && (word.len() <= power as usize || word.len() == power as usize + 1 && is_power())
+}
+
 fn occurrences_of(letter: u8, value: &Value) -> usize {
     memchr::memchr_iter(letter, value.word().unwrap_or_default()).count()
 }
@@ -82,6 +88,12 @@ impl Shape {
             }),
             Rule::NoLeading(letter) => {
                 first(&|_, value| value.word().is_some_and(|word| word.starts_with(&[*letter])))
+            }
+            Rule::UpToPowerOfTen(power) => {
+                first(&|_, value| !is_up_to(*power, value.word().unwrap_or_default()))
+            }
+            Rule::Unlike(other) => {
+                first(&|row, value| value == data.row(self, list, row).get(*other))
             }
             Rule::Beside(relation, other) => first(&|row, value| {
                 let both = value.size().zip(data.columns[*other].get(row).and_then(Value::size));

@@ -55,7 +55,12 @@ impl Value {
     }
 }
 
-impl Row<'_> {
+impl<'a> Row<'a> {
+    /// The value of a field of this row, or of one that it lies in.
+    pub(super) fn get(self, field: FieldId) -> &'a Value {
+        &self.data.columns[field][self.above(self.shape.list_of(field))]
+    }
+
     /// The row of `list` that this one is, or lies in.
     pub(super) fn above(mut self, list: ListId) -> usize {
         while self.list > list {

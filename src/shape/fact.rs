@@ -88,6 +88,10 @@ pub(super) enum Rule {
     /// How it compares with the value at the same place of an earlier list of the same length.
     Beside(Relation, FieldId),
     NoLeading(u8),
+    /// The word is a number of any length, from 0 to this power of ten.
+    UpToPowerOfTen(u32),
+    /// It is not the same word as that earlier one.
+    Unlike(FieldId),
     /// The cell of a grid in this row and this column, each from 1, is that letter or is not.
     Cell {
         place: [Expr; 2],

@@ -271,6 +271,25 @@ impl Shape {
         self.variants([with_bounds, self.without(|fact| fact.is_doubtful)])
     }
 
+    /// The places of the facts that only the cases suggest, and without which each value keeps a limit.
+    pub(crate) fn guesses(&self) -> Vec<usize> {
+        let is_guess = |fact: &Fact| match &fact.rule {
+            _ if fact.origin != Origin::Shape => false,
+            Rule::OneOf(_) | Rule::Like(_) => false,
+            Rule::Bound(bound) if bound.limit.is_constant() => false,
+            Rule::Bound(bound) if bound.relation != fact::Relation::Differs => {
+                let told = self.without(|own| own.origin == Origin::Shape).limits();
+                told[fact.field()].1.is_some()
+            }
+            _ => true,
+        };
+        self.facts.iter().positions(is_guess).collect()
+    }
+
+    pub(crate) fn without_guesses(&self, places: &[usize]) -> Self {
+        self.without(|fact| places.iter().any(|&place| self.facts[place] == *fact))
+    }
+
     fn variants(&self, shapes: [Self; 2]) -> Vec<Self> {
         shapes.into_iter().dedup().filter(|shape| shape != self).collect()
     }

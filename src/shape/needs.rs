@@ -64,7 +64,11 @@ impl Shape {
             | Rule::Like(_)
             | Rule::Once(_)
             | Rule::NoLeading(_)
+            | Rule::UpToPowerOfTen(_)
             | Rule::Balanced => (first.is_word(), "a word"),
+            &Rule::Unlike(other) => {
+                (are_known(vec![other]) && self.fields[other].is_word(), "an earlier word")
+            }
             &Rule::After(other) => {
                 let is_earlier = other < field && self.home_of(other) == home;
                 (is_earlier && self.fields[other].is_word(), "an earlier word of its line")

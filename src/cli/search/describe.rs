@@ -60,6 +60,12 @@ pub(super) fn basis(description: Option<&Description>, lead: &str) -> String {
                 text::visible(name)
             )
         }
+        Basis::Statement { name, .. } if description.unread().is_empty() => {
+            format!(
+                "{lead} this shape, which rests on the cases as well as on {}; --where FACT adds to it:\n{shape}",
+                text::visible(name)
+            )
+        }
         Basis::Statement { name, .. } => {
             format!(
                 "{lead} this shape, which is not all that {} asks; --where FACT adds to it:\n{shape}",

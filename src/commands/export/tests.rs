@@ -32,6 +32,7 @@ const SHAPES: &[&str] = &[
     "n\nn lines: s\nn lines: t w\nwhere\n1 <= n <= 3\ns, t are made of \"ab\"\n1 <= |s|, |t| <= 2\nt is among s\nw is one of \"a\" \"b\"",
     "t\nt times:\n  n\n  a[n]\nwhere\n1 <= t, n <= 3\nsum of n*n <= 12\n0 <= a <= 4\nsum of a throughout <= 12\nsome a >= 1\na is changing",
     "n k p\na[n]\nb[n]\nwhere\n1 <= n <= 2\n1 <= k <= min(3, 2n)\nn*k <= 4\n2 <= p <= 43\np is prime\n0 <= a, b <= 9\na is a multiple of k\nb >= a in each place\nlast b != 3",
+    "s t\nx\nwhere\ns, t are made of \"ab\"\n|s| <= 2\n|t| <= 2\nt is unlike s\nx is a number up to 10^2\n|x| <= 4",
     "n\nn lines: x y\ns\nwhere\n1 <= n <= 3\n0 <= x, y <= 9\ny <= 3 if x > 4\nx is distinct throughout\ny is not among x\ns is made of \"01a\"\n|s| <= 5\ns has at least n \"a\"\ns has no leading \"0\"",
     "n m\nn lines: s\nm lines: u v\na[n]\nwhere\n2 <= n, m <= 3\ns is made of \"#.\"\n|s| = n\n1 <= u, v <= n\ns has no \"#\" at (u, v)\n(u v) has a path from 1 to n\n1 <= a <= 2\na has every value",
     "s t\nr\nwhere\ns, t are like \"09:15\" \"12:30\" \"13:00\"\nt is after s\nr is made of \"ab \"\n1 <= |r| <= 5",

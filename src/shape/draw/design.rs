@@ -110,6 +110,8 @@ pub(super) enum Forms {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Manner {
     pub extent: Extent,
+    /// In the place of `extent`: from 0 for the least size to 1 for the greatest, by equal factors.
+    pub position: Option<f64>,
     pub spread: Spread,
     pub texture: Texture,
     /// Which of its letters or listed words comes first.
@@ -160,7 +162,9 @@ impl Design {
 
     fn with(mut self, change: &Change) -> Self {
         match change {
-            &Change::Extent(field, extent) => self.manners[field].extent = extent,
+            &Change::Extent(field, extent) => {
+                self.manners[field] = Manner { extent, position: None, ..self.manners[field] };
+            }
             Change::Spread(fields, spread) => {
                 fields.iter().for_each(|&field| self.manners[field].spread = *spread);
             }
@@ -208,6 +212,7 @@ impl Drawer {
                 1..4 => Extent::Most,
                 _ => Extent::Any,
             },
+            position: None,
             spread: shared.unwrap_or_else(|| spread(random)),
             texture: *(if random.percent(50) {
                 random.pick(&textures)
@@ -267,6 +272,7 @@ impl Drawer {
                 _ if starts_product(field) => Extent::Root,
                 _ => Extent::Most,
             },
+            position: None,
             spread: if shape.list_of(field) == ROOT || self.guides[field].scales {
                 Spread::Highest
             } else {
@@ -364,6 +370,24 @@ impl Drawer {
             Design { seed: seed_from(&mut random), ..design }
         });
         [plain].into_iter().chain(first).chain(later.into_iter().interleave(mixtures))
+    }
+
+    /// With one of its sizes somewhat larger or smaller. The worst may lie between the extremes.
+    pub(crate) fn nudged(&self, design: &Design, random: &mut Random) -> Design {
+        let sizes =
+            self.fields_where(|field, role| role != Role::Number && !self.shape.is_exact(field));
+        let mut design = design.clone();
+        if let Some(&field) = sizes.get(random.below(sizes.len())) {
+            let manner = &mut design.manners[field];
+            let position = manner.position.unwrap_or(match manner.extent {
+                Extent::Most | Extent::Half | Extent::Any => 1.0,
+                Extent::Root => 0.5,
+                Extent::Least | Extent::Few => 0.0,
+            });
+            let step = random.below(300) as f64 / 1000.0 * random.pick(&[1.0, 0.3, -0.3, -1.0]);
+            manner.position = Some((position + step).clamp(0.0, 1.0));
+        }
+        design
     }
 
     /// With a few of its choices made anew.

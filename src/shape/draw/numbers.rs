@@ -49,13 +49,8 @@ impl Sketch<'_> {
         // Indices tie more often among few things.
         let is_few =
             guide.role == Role::Range && self.reach().is_some() && manner.extent != Extent::Most;
-        if is_count || is_few {
-            let extent = if attempt < 2 || self.reach().is_none() && attempt < 5 {
-                manner.extent
-            } else {
-                Extent::Any
-            };
-            return self.pick_size(self.scaled(field, span), extent);
+        if is_count || is_few || manner.position.is_some() {
+            return self.size(field, span, attempt >= if self.reach().is_some() { 2 } else { 5 });
         }
         let spread = match attempt {
             0 => manner.spread,

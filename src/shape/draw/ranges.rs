@@ -37,6 +37,17 @@ impl Sketch<'_> {
         }
     }
 
+    /// The size of `field` as its manner asks, or any once `has_failed`.
+    pub(super) fn size(&mut self, field: FieldId, span: Span, has_failed: bool) -> i128 {
+        let (manner, span @ (low, high)) = (self.design.manners[field], self.scaled(field, span));
+        match manner.position {
+            _ if has_failed => self.pick_size(span, Extent::Any),
+            Some(position) => (low - 1 + ((high - low + 1) as f64).powf(position).round() as i128)
+                .clamp(low, high),
+            None => self.pick_size(span, manner.extent),
+        }
+    }
+
     /// What `measure` gives with `value` in the place of `field`.
     fn supposing(
         &mut self,
@@ -274,6 +285,7 @@ impl Sketch<'_> {
         };
         let is_out_of_order = |rule: &Rule| match rule {
             Rule::After(other) => value <= self.data.columns[*other][row],
+            Rule::Unlike(other) => value == *here.get(*other),
             Rule::Changing => self.here().place > 0 && column[row - 1] == value,
             rule => self.beside(rule, row).is_some_and(|bound| {
                 bound.limit.constant(0).is_some_and(|limit| !bound.relation.holds(size, limit))

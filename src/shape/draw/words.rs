@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::design::{Extent, Texture};
+use super::design::Texture;
 use super::implied::Span;
 use super::{LETTERS_PER_VALUE, OpenList, Sketch};
 use crate::shape::check::balance;
@@ -160,10 +160,7 @@ impl Sketch<'_> {
         }
         let length = match &word {
             Some(word) => (word.len() as i128).clamp(span.0, span.1),
-            None => self.pick_size(
-                self.scaled(field, span),
-                if attempt < 3 { manner.extent } else { Extent::Any },
-            ),
+            None => self.size(field, span, attempt >= 3),
         };
         let length = self.fitted(at, length, span)?;
         self.reserve(length / LETTERS_PER_VALUE)?;
@@ -179,6 +176,15 @@ impl Sketch<'_> {
                 if word[at] == b' ' && (at == 0 || at + 1 == word.len() || word[at - 1] == b' ') {
                     word[at] = solid;
                 }
+            }
+        }
+        for rule in &guide.rules {
+            match *rule {
+                Rule::UpToPowerOfTen(power) if word.len() > power as usize => {
+                    word = [vec![b'1'], vec![b'0'; power as usize]].concat();
+                }
+                Rule::UpToPowerOfTen(_) if matches!(word[..], [b'0', _, ..]) => word[0] = b'1',
+                _ => {}
             }
         }
         if guide.has(&Rule::NoLeading(word[0])) {

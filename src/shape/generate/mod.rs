@@ -75,6 +75,8 @@ fn is_met_by_retrying(rule: &Rule) -> bool {
             | Rule::Changing
             | Rule::Beside(..)
             | Rule::NoLeading(_)
+            | Rule::UpToPowerOfTen(_)
+            | Rule::Unlike(_)
             | Rule::Cell { .. }
             | Rule::EveryValue(_)
             | Rule::Path(_)

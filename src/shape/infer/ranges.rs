@@ -9,7 +9,8 @@ use crate::shape::{Expr, Fact, FieldId, Part, ROOT, Rule, Shape};
 
 /// With this many inputs, the setter has likely included the smallest and the largest.
 pub(super) const MANY_INPUTS: usize = 8;
-const MOST_TOLD_APART: usize = 40;
+const MOST_TOLD_APART: usize = 130;
+const MOST_KINDS: usize = 40;
 
 /// The values of one field in all inputs. Words count by their lengths.
 #[derive(Clone, Default)]
@@ -25,9 +26,15 @@ pub(super) struct Tally {
 }
 
 impl Tally {
+    /// Whether many inputs have only a fixed set of words, such as the cards of a deck.
+    fn is_vocabulary(&self) -> bool {
+        let is_common = self.values.values().all(|count| *count >= 3);
+        self.inputs >= MANY_INPUTS && self.values.len() < MOST_TOLD_APART && is_common
+    }
+
     /// Whether its few values recur so often that there are probably no others.
     pub(super) fn is_saturated(&self) -> bool {
-        self.values.len() < MOST_TOLD_APART && self.count >= 4.max(2 * self.values.len())
+        self.values.len() < MOST_KINDS && self.count >= 4.max(2 * self.values.len())
     }
 }
 
@@ -138,7 +145,7 @@ pub(super) fn add(shape: &mut Shape, tallies: &[Tally]) {
         if shape.is_exact(field) {
             continue;
         }
-        let is_few = tally.values.len() <= 8 && tally.is_saturated();
+        let is_few = tally.values.len() <= 8 && tally.is_saturated() || tally.is_vocabulary();
         if known.is_word() && tally.high > 1 && is_few && !shape.is_size(field) {
             let words =
                 tally.values.keys().filter_map(|value| Some(value.word()?.into())).collect();

@@ -156,7 +156,9 @@ impl Findings<'_> {
             let fellows =
                 || limits.iter().filter(|(_, other)| other == limit).map(|(other, _)| *other);
             let is_from_zero = fellows().any(|other| self.tallies[other].low <= 0)
-                && fellows().filter(|&other| self.is_in_list(other)).all(is_below);
+                && fellows()
+                    .filter(|&other| self.is_in_list(other) && !self.shape.is_count(other))
+                    .all(is_below);
             let is_strict = is_below(*field)
                 && (is_from_zero || !self.is_in_list(*field) && own.count >= MANY_INPUTS);
             let is_doubtful =

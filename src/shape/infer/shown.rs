@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use super::ranges::{Tally, tally};
 use super::{Corpus, survivors};
+use crate::shape::data::Value;
 use crate::shape::fact::{Bound, Origin, Relation, Which};
 use crate::shape::{Expr, Fact, FieldId, ROOT, Rule, Shape};
 
@@ -14,6 +15,9 @@ const FEW_LETTERS: usize = 4;
 /// Fewer lists or words than this show nothing about their ends or their letters.
 const LEAST_EVIDENCE: f64 = 2.0;
 const MUCH_EVIDENCE: f64 = 12.0;
+/// So many different numbers, or lengths, seldom share a factor by chance.
+const SOME_SIZES: usize = 4;
+const MOST_UNIT: i128 = 100;
 
 impl Shape {
     /// Rules that statements often have, and that are too easily chance to be part of an inferred shape.
@@ -40,6 +44,15 @@ impl Shape {
             rules.extend((0..field).filter(is_length).map(|other| {
                 Rule::Bound(Bound { relation: Relation::AtMost, limit: Expr::Field(other) })
             }));
+        }
+        if known.is_word() && tally.high > 1 {
+            rules.extend(field.checked_sub(1).map(Rule::Unlike));
+        }
+        let sizes = tally.values.keys().filter_map(Value::size).unique().collect_vec();
+        let divides = |unit: &i128| sizes.iter().all(|size| size % unit == 0);
+        if sizes.len() >= SOME_SIZES && known.decimals() == 0 {
+            let unit = (2..=MOST_UNIT).rfind(divides).filter(|unit| *unit > 2 || known.is_word());
+            rules.extend(unit.map(|unit| Rule::Multiple(Expr::whole(unit))));
         }
         if known.is_whole() && tally.low < tally.high {
             let earlier =
@@ -110,8 +123,11 @@ impl Shape {
         let guesses =
             (0..tallies.len()).flat_map(|field| self.habits(field, &tallies[field])).collect();
         let held = survivors(self, inputs, guesses, |data, fact| {
-            let is_telling =
-                |rows: &&Range<usize>| rows.len() > 1 || self.fields[fact.field()].is_word();
+            let is_telling = |rows: &&Range<usize>| {
+                rows.len() > 1
+                    || self.fields[fact.field()].is_word()
+                    || matches!(fact.rule, Rule::Multiple(_))
+            };
             data.runs(self, fact.field()).iter().filter(is_telling).count() as f64
         });
         let shown = held.into_iter().filter(|(_, evidence)| *evidence >= LEAST_EVIDENCE);

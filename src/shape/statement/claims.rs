@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::formula::{self, Chain, Name, Term};
 use super::ledger::Ledger;
 use super::letters::{self, Listing};
-use super::phrases::{self, Piece};
+use super::phrases::{self, Meaning, Piece};
 use super::relations::Context;
 use super::sentences::{Sentence, phrase_at};
 use super::symbols::Symbols;
@@ -327,6 +327,7 @@ impl<'a> Claim<'a> {
                     Piece::Chains(chains) => {
                         chains.iter().any(|chain| chain.signs.iter().any(|sign| sign != "="))
                     }
+                    Piece::Phrase(Meaning::Rule(Rule::Sorted { .. }), _) => true,
                     Piece::Phrase(..) => is_bracketed(),
                     _ => false,
                 }

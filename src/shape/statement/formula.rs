@@ -112,6 +112,14 @@ impl Term {
         self.names().is_empty()
     }
 
+    /// Whether it is a power of ten with more digits than a number may have.
+    pub(super) fn is_huge(&self) -> bool {
+        let Self::Operation(Operator::Raise, both) = self else { return false };
+        both.0 == Self::Number(10, 0)
+            && both.1.is_constant()
+            && !matches!(both.1, Self::Number(..36, _) | Self::Operation(Operator::Subtract, _))
+    }
+
     /// With its names' last indices running, as in one term of a sum that is written out.
     fn generic(self) -> Self {
         match self {

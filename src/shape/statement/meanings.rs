@@ -50,6 +50,15 @@ impl Reader<'_, '_> {
             .collect()
     }
 
+    /// The first value of the lines that its sentence announces, and a later one describes.
+    fn announced_lines(&self) -> Option<FieldId> {
+        let place = self.claim.place.filter(|_| self.claim.sentence.says(&["# lines"]))?;
+        let mut symbols = self.ledger.symbols.all.iter();
+        let next =
+            symbols.find(|symbol| symbol.slot.mention.is_some_and(|(own, _)| own > place))?;
+        Some(next.field).filter(|&field| self.is_in_list(field))
+    }
+
     fn words(&self) -> Vec<FieldId> {
         self.about(|field| self.ledger.shape.fields[field].is_word())
     }
@@ -215,8 +224,8 @@ impl Reader<'_, '_> {
             |other| Rule::Bound(Bound { relation: Relation::Differs, limit: Expr::Field(other) });
         let subject = self.subject.clone();
         if subject.len() > 1 && (!is_of_rows || !self.is_in_list(subject[0])) {
-            return !self.ledger.shape.fields[subject[0]].is_word()
-                && self.apart(&subject, differs);
+            let are_words = self.ledger.shape.fields[subject[0]].is_word();
+            return self.apart(&subject, if are_words { Rule::Unlike } else { differs });
         }
         if subject.len() > 1
             && named.iter().all(|term| matches!(term, Term::Run(_)))
@@ -281,7 +290,13 @@ impl Reader<'_, '_> {
             Rule::NoLeading(_) if self.words().is_empty() => return true,
             Rule::NoLeading(_) => self.words(),
             Rule::Sorted { .. } => {
-                self.about(|field| self.is_in_list(field)).into_iter().take(1).collect()
+                let is_named = self.subject.iter().any(|&field| self.is_in_list(field));
+                let announced = self.announced_lines().filter(|_| !is_named);
+                announced
+                    .into_iter()
+                    .chain(self.about(|field| self.is_in_list(field)))
+                    .take(1)
+                    .collect()
             }
             _ if is_of_lists => self.about(|field| self.is_in_list(field)),
             // "m or n is even" is a choice.

@@ -1,8 +1,10 @@
 //! Adds to a statement's facts those of the cases that are still needed.
 
+use itertools::Itertools;
+
 use super::ledger::Ledger;
 use crate::shape::fact::{Origin, Relation};
-use crate::shape::{Expr, Fact, Kind, ROOT, Rule, Shape, token};
+use crate::shape::{Expr, Fact, FieldId, Kind, ROOT, Rule, Shape, Word, token};
 
 /// A property that the cases show is no chance if the statement has its word anywhere.
 fn word_for(rule: &Rule) -> Option<&'static str> {
@@ -46,8 +48,30 @@ impl Ledger<'_> {
         }
     }
 
+    /// Few samples repeat words by chance. A statement that allows only some words names them.
+    fn free_unnamed_words(&mut self, evidence: &Evidence) -> Vec<FieldId> {
+        let is_named =
+            |word: &Word| evidence.text.contains(&String::from_utf8_lossy(word).to_lowercase());
+        let (limits, mut freed) = (self.shape.limits(), Vec::new());
+        for fact in self.shown.facts.iter().filter(|_| !evidence.has_many_cases) {
+            let known = &mut self.shape.fields[fact.field()];
+            if let Rule::OneOf(words) = &fact.rule
+                && known.origin != Origin::Statement
+                && !known.is_rest_of_line()
+                && limits[fact.field()].1.is_some()
+                && !words.iter().any(is_named)
+            {
+                let letters = words.iter().flat_map(|word| word.iter().copied());
+                known.kind = Kind::Word { alphabet: Some(letters.sorted().dedup().collect()) };
+                freed.push(fact.field());
+            }
+        }
+        freed
+    }
+
     pub(super) fn merged(mut self, evidence: &Evidence) -> Shape {
         self.set_decimals();
+        let freed = self.free_unnamed_words(evidence);
         let (shape, limits) = (&self.shape, self.shape.limits());
         let keep = |fact: &Fact| {
             let field = fact.field();
@@ -74,8 +98,8 @@ impl Ledger<'_> {
             let may_be_rule =
                 evidence.has_gaps || evidence.has_many_cases && !fact.is_doubtful && !is_of_sizes;
             let is_needed = match &fact.rule {
-                // A setter's cases seldom lack a letter, so only a gap makes a rule of it.
-                Rule::Letters { .. } => evidence.has_gaps,
+                // A setter's cases often have these without any rule, so only a gap makes one of them.
+                Rule::Letters { .. } | Rule::Unlike(_) | Rule::Multiple(_) => evidence.has_gaps,
                 Rule::Bound(bound) if bound.limit.is_constant() => match bound.relation {
                     Relation::Equal if has_high && !has_low => {
                         let low = bound.limit.constant(0)?.min(1);
@@ -90,7 +114,9 @@ impl Ledger<'_> {
                             && bound.relation != Relation::Differs
                             && !bound.relation.is_lower()
                 }
-                Rule::OneOf(_) | Rule::Like(_) => shape.fields[field].origin != Origin::Statement,
+                Rule::OneOf(_) | Rule::Like(_) => {
+                    shape.fields[field].origin != Origin::Statement && !freed.contains(&field)
+                }
                 _ => may_be_rule,
             };
             let is_new = !shape.has(&fact.fields, &fact.rule) && shape.unmet_need(fact).is_none();

@@ -66,6 +66,8 @@ pub(crate) struct Reading {
     pub unread: Vec<String>,
     /// The facts that a case contradicts.
     pub dropped: Vec<String>,
+    /// Only a few samples show the layout, and they may agree by chance.
+    pub is_layout_guessed: bool,
 }
 
 impl Statement {
@@ -157,7 +159,8 @@ impl Statement {
     }
 
     /// `inputs` are the cases, of which there must be one. There is none if no layout explains them.
-    pub(crate) fn read(&self, inputs: &[&[u8]]) -> Option<Reading> {
+    /// With `is_completed`, the user states what is not read.
+    pub(crate) fn read(&self, inputs: &[&[u8]], is_completed: bool) -> Option<Reading> {
         let inputs = &inputs
             .iter()
             .copied()
@@ -224,7 +227,7 @@ impl Statement {
         );
         let mut dropped = std::mem::take(&mut ledger.dropped);
         dropped.extend(ledger.drop_what_breaks(&inputs[tables.len().min(inputs.len())..]));
-        let has_gaps = !unread.is_empty() || !dropped.is_empty();
+        let has_gaps = !is_completed && (!unread.is_empty() || !dropped.is_empty());
         let shape = ledger.merged(&merge::Evidence {
             text: &text,
             has_many_cases: infer::are_many(inputs),
@@ -232,10 +235,12 @@ impl Statement {
         });
         let shape = Shape { groups, ..shape };
         let is_sound = inputs.iter().take(SAMPLES).all(|input| shape.read(input).is_ok());
-        Some(match is_sound {
-            true => Reading { shape, unread, dropped: dropped.into_iter().unique().collect() },
-            false => Reading { shape: shown, unread: vec![NO_LAYOUT.into()], dropped: Vec::new() },
-        })
+        let (shape, unread, dropped) = match is_sound {
+            true => (shape, unread, dropped.into_iter().unique().collect()),
+            false => (shown, vec![NO_LAYOUT.into()], Vec::new()),
+        };
+        let is_layout_guessed = !is_described && !infer::are_many(inputs);
+        Some(Reading { shape, unread, dropped, is_layout_guessed })
     }
 }
 
@@ -249,6 +254,15 @@ fn kinds(Named { shape, symbols }: &Named, claims: &[Claim]) -> Vec<Option<bool>
     for claim in claims {
         for (place, (at, piece)) in claim.pieces.iter().enumerate() {
             let (own, is_word) = match piece {
+                Piece::Chains(chains) if chains[0].lists.iter().flatten().any(Term::is_huge) => {
+                    chains[0]
+                        .lists
+                        .iter()
+                        .flatten()
+                        .flat_map(fields)
+                        .for_each(|field| are_words[field] = Some(true));
+                    continue;
+                }
                 Piece::Chains(chains) => {
                     let plain = chains
                         .iter()

@@ -212,6 +212,9 @@ pub(super) fn fitted(nodes: &[Node], samples: &[Sample]) -> Option<Named> {
     let shape = &builder.named.shape;
     let (mut ends, mut has_several) =
         (vec![Ends::default(); shape.fields.len()], vec![false; shape.lists.len()]);
+    let slots = builder.named.symbols.all.iter().map(|symbol| &symbol.slot);
+    let are_numbers = slots.map(|slot| slot.is_word == Some(false)).collect_vec();
+    let mut has_misplaced_word = false;
     for Sample { text, flat } in samples {
         let mut rows = vec![0; shape.lists.len()];
         let note = |item: Item| {
@@ -222,6 +225,8 @@ pub(super) fn fitted(nodes: &[Node], samples: &[Sample]) -> Option<Named> {
                     rows[list + 1..].fill(0);
                 }
                 Item::Token { field, token, offset } => {
+                    has_misplaced_word |=
+                        are_numbers[field] && !token.iter().any(u8::is_ascii_digit);
                     let mut rest = text[offset + token.len()..].iter();
                     let next = rest.find(|byte| **byte == b'\n' || !byte.is_ascii_whitespace());
                     ends[field].tokens += 1;
@@ -230,7 +235,7 @@ pub(super) fn fitted(nodes: &[Node], samples: &[Sample]) -> Option<Named> {
             }
             Ok(())
         };
-        shape.walk(flat, note).ok()?;
+        shape.walk(flat, note).ok().filter(|_| !has_misplaced_word)?;
     }
     builder.break_lines(ROOT, &ends, &has_several);
     let Named { shape, .. } = &builder.named;

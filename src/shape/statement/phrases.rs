@@ -88,14 +88,8 @@ const MEANINGS: &[(&str, Meaning)] = &[
     ("no|none two|pair ~ same|equal|identical|coincide", Meaning::Distinct),
     ("appear|appears|occur|occurs ~ exactly # times", Meaning::Rule(Rule::EveryValue(None))),
     ("appear|appears|occur|occurs ~ exactly twice", Meaning::Twice),
-    (
-        "path|route|way from vertex|node|city|town? # to vertex|node|city|town? #",
-        Meaning::Path(false),
-    ),
-    (
-        "reach|reached|reachable vertex|node|city|town? # from vertex|node|city|town? #",
-        Meaning::Path(true),
-    ),
+    ("path|route|way from _ # to _ #", Meaning::Path(false)),
+    ("reach|reached|reachable _ # from _ #", Meaning::Path(true)),
     ("appear|appears|occur|occurs|listed|given|mentioned|described ~ once", Meaning::Distinct),
     ("appear|appears|occur|occurs|listed|given|mentioned|described twice", Meaning::Distinct),
     ("no duplicates|duplicate|repeats|repetitions", Meaning::Distinct),

@@ -31,8 +31,13 @@ const EXPLAINING: &str = "— where denoting denotes denote meaning means repres
 const REPEATS: &[&str] = &[
     "# next|following|subsequent|more|further|additional? lines|rows|line",
     "# test? cases|tests|scenarios|queries|descriptions|blocks|sections|groups|datasets ~ follow|follows",
+    "# each contain",
 ];
+/// A line may be spoken of without the word.
+const BARE_LINES: &[&str] =
+    &["the second|third|fourth|next|last contains", "the next|following # each"];
 const OWN_LINES: &[&str] = &[
+    "second|third|fourth contains",
     "first|second|third|fourth|fifth|sixth|next|last|final|following|another|one|single line",
     "then|finally ~ a line",
 ];
@@ -103,7 +108,10 @@ fn quantity(tokens: &[Token], at: usize) -> Option<(Option<Term>, &Token, usize)
     let noun = (start..start + words).rfind(|&own| is_noun(&tokens[own]))?;
     let has_names = tokens.get(noun + 1).is_some_and(|next| next.kind == Kind::Name);
     let is_of = tokens[noun].is("number") && tokens.get(noun + 1).is_some_and(|next| next.is("of"));
-    let is_bare = count.is_none() && !has_names && !tokens[noun].is("integer string");
+    let is_bare = count.is_none()
+        && !has_names
+        && !tokens[noun].is("integer string")
+        && phrase_at(tokens, at.saturating_sub(2), "contains|contain|with the name of").is_none();
     let of_what = phrase_at(tokens, noun, "pair|pairs of ~ integers|numbers").map(|(end, _)| end);
     (!is_of && !is_bare).then_some((count, &tokens[noun], of_what.unwrap_or(noun + 1)))
 }
@@ -197,7 +205,8 @@ impl Prose {
             Item::Value(slot, _)
                 if certainty == Certainty::Likely && slot.mention?.0 == mention.0 =>
             {
-                Some(slot.clone())
+                let is_word = slot.is_word.filter(|is_word| self.is_naming || !is_word);
+                Some(Slot { is_word, ..slot.clone() })
             }
             _ => None,
         });
@@ -250,7 +259,7 @@ impl Prose {
         );
         let listed = REPEATS.iter().enumerate().find_map(|(kind, phrase)| {
             let (end, mut amounts) = phrase_at(tokens, at, phrase)?;
-            Some((amounts.pop()?, kind > 0, end))
+            Some((amounts.pop()?, kind == 1, end))
         });
         listed
             .or(any_plural.map(|(count, end)| (count, true, end)))
@@ -264,7 +273,8 @@ impl Prose {
         {
             self.repeat(tests, true);
         }
-        let speaks_of_input = sentence.has("line lines input follow follows followed");
+        let speaks_of_input =
+            sentence.has("line lines input follow follows followed") || sentence.says(BARE_LINES);
         let (mut at, mut is_introduced, mut is_explaining, mut has_word) =
             (0, at_start(tokens), false, false);
         let mut announced = None;
@@ -327,7 +337,12 @@ impl Prose {
             } else if let Some((terms, after)) =
                 formula::list(tokens, at).filter(|_| token.kind == Kind::Name)
             {
-                self.is_naming = announced == Some(at);
+                // A name that is used again has a bound of its own.
+                let is_bounded = !is_after("length size of")
+                    && tokens.get(after).is_some_and(|next| next.is("("))
+                    && formula::chains(tokens, after + 1).is_some();
+                self.is_naming = announced == Some(at)
+                    || is_bounded && announced.is_some() && self.awaits_name();
                 if has_word && is_after("length size of") {
                     self.known.extend(terms.iter().flat_map(Term::names).cloned());
                 }
@@ -347,8 +362,12 @@ impl Prose {
                     )
                 });
             }
+            if token.is("followed") && has_word {
+                self.waiting = self.items.len();
+            }
             is_introduced |= token.is(INTRODUCING);
-            is_explaining = is_explaining && !token.is("followed") || token.is(EXPLAINING);
+            let resumes = token.is("followed") || token.is("contains") && is_after("line");
+            is_explaining = is_explaining && !resumes || token.is(EXPLAINING);
             at = end;
         }
         if sentence.says(TESTS)
@@ -358,6 +377,11 @@ impl Prose {
             self.known.push(name.clone());
             self.tests = Some(Term::Name(name.clone()));
         }
+    }
+
+    fn awaits_name(&self) -> bool {
+        let mut latest = self.items.iter().skip(self.waiting);
+        latest.any(|(item, _)| matches!(item, Item::Value(Slot { name: None, .. }, _)))
     }
 
     /// Whether the latest items lie in a repeat of single lines.

@@ -9,7 +9,7 @@ use super::symbols::{Meaning, paired};
 use crate::shape::expr::Operator;
 use crate::shape::fact::{Bound, Comparison, Relation, Which};
 use crate::shape::text::relation_of;
-use crate::shape::{Expr, Fact, FieldId, ROOT, Rule};
+use crate::shape::{Expr, Fact, FieldId, Length, ROOT, Rule};
 
 /// What the rest of a sentence says about its comparisons.
 #[derive(Clone, Default)]
@@ -144,7 +144,21 @@ impl Ledger<'_> {
             ))
         };
         let facts = both.into_iter().filter_map(fact).collect_vec();
+        facts.iter().for_each(|fact| self.bound_count_by(fact));
         self.offer_all(facts)
+    }
+
+    /// Words whose lengths have a bounded sum are no more than that, if nothing else bounds their number.
+    fn bound_count_by(&mut self, sum: &Fact) {
+        let list = &self.shape.lists[self.shape.list_of(sum.field())];
+        if let (Rule::Sum { bound, .. }, &Length::Counted(Expr::Field(count))) =
+            (&sum.rule, &list.length)
+            && self.shape.fields[sum.field()].is_word()
+            && bound.relation.is_upper()
+            && !self.has_bound(count, Relation::AtMost)
+        {
+            self.infer(Fact::bound(count, bound.relation, bound.limit.clone()));
+        }
     }
 
     /// A value, or each letter of a word, is one of these.
@@ -316,28 +330,32 @@ impl Ledger<'_> {
 
     /// `1 <= x <= 10^1000` of a number that only a word can hold.
     fn of_long_number(&mut self, chain: &Chain) -> bool {
-        let [_, own, high] = &chain.lists[..] else { return false };
-        let (Term::Operation(Operator::Raise, power), &[field]) =
-            (&high[0], &self.fields_in(own)[..])
+        let [low, own, high] = &chain.lists[..] else { return false };
+        let fields = self.fields_in(own);
+        let (Term::Number(low @ 0..=1, 0), Term::Operation(Operator::Raise, power)) =
+            (&low[0], &high[0])
         else {
             return false;
         };
-        let digits = self
-            .readings(&power.1)
-            .and_then(|mut all| all.pop())
-            .filter(|_| power.0 == Term::Number(10, 0));
-        let Some(digits) = digits
-            .filter(|_| self.shape.fields[field].is_word() && matches!(own[0], Term::Name(_)))
-        else {
+        let exponent = self.readings(&power.1).and_then(|mut all| all.pop()?.constant(0));
+        let (Term::Number(10, 0), Some(power @ 1..=10_000_000)) = (&power.0, exponent) else {
             return false;
         };
-        self.set_alphabet(field, b"0123456789")
-            && self.offer(
-                [0, 1].map(|more| {
-                    Fact::bound(field, Relation::AtMost, digits.clone().linear(1, more))
-                }),
-            )
-            && self.offer([Fact::new(&[field], Rule::NoLeading(b'0'))])
+        let are_words = fields.iter().all(|&field| self.shape.fields[field].is_word());
+        if !are_words || fields.is_empty() || !own.iter().all(|own| matches!(own, Term::Name(_))) {
+            return false;
+        }
+        let longest = Expr::whole(power + i128::from(chain.signs[1] == "<="));
+        let is_positive = *low == 1 || chain.signs[0] == "<";
+        fields.into_iter().all(|field| {
+            let facts = [
+                Fact::bound(field, Relation::AtMost, longest.clone()),
+                Fact::new(&[field], Rule::UpToPowerOfTen(power as u32)),
+            ];
+            let positive = is_positive.then(|| Fact::new(&[field], Rule::NoLeading(b'0')));
+            self.set_alphabet(field, b"0123456789")
+                && self.offer_all(facts.into_iter().chain(positive))
+        })
     }
 
     pub(super) fn of_pair(
@@ -392,6 +410,15 @@ impl Ledger<'_> {
                 };
                 self.offer([Fact::new(&[one.max(other)], Rule::NotAmong(one.min(other)))])
             }
+            (Term::Name(_), Term::Name(_))
+                if relation == Relation::Differs
+                    && fields(left).iter().any(|&field| self.shape.fields[field].is_word()) =>
+            {
+                let (&[one], &[other]) = (&fields(left)[..], &fields(right)[..]) else {
+                    return false;
+                };
+                self.offer([Fact::new(&[one.max(other)], Rule::Unlike(one.min(other)))])
+            }
             (Term::Name(own), Term::Number(0, _))
                 if relation == Relation::Equal
                     && own.indices.len() == 2
@@ -420,7 +447,10 @@ impl Ledger<'_> {
             .last()?;
         let first = name_at(start)?.clone();
         let (run, _) = first.run_to(&last)?;
-        let mut is_read = self.of_order(&run.name, relation_of(&chain.signs[dots])?);
+        let relation = relation_of(&chain.signs[dots])?;
+        let is_backwards = last.indices.last() == Some(&run.first.to_string());
+        let mut is_read =
+            self.of_order(&run.name, if is_backwards { relation.turned() } else { relation });
         let is_downward = chain.signs[dots].starts_with('>');
         chain.lists.splice(start..=dots + 1, [vec![Term::Name(run.name)]]);
         chain.signs.drain(start..=dots);

@@ -43,7 +43,7 @@ const HEADINGS: &[(Section, &str)] = &[
     ),
     (
         Section::Examples,
-        "example, examples, sample, samples, sample input, example input, sample output, example output, note, notes, explanation, explanations",
+        "example, examples, sample, samples, sample input, example input, sample output, example output, note, notes",
     ),
     (Section::Legend, "problem statement, problem, statement, description, task"),
 ];
@@ -106,6 +106,7 @@ static OF_ALL: Rewrites = LazyLock::new(|| {
         (r"(?m)^[ \t#]*(Input|Output|Constraints)(?: [Ff]ormat)?: +(\S)", "\n$1\n$2"),
         (r"\\(?:color|textcolor)\{[^{}]*\}", ""),
         (r"\$+", "$$"),
+        (r"\^[{ ]*(?:\\[a-z]+[{ ]*)?(?:th|st|nd|rd)[} ]*\$|\$:th\b", "$$-th"),
         (r"\bi\.e\.", "that is"),
         (r"\be\.g\.", "such as"),
         (r"\bwon['’]t\b", "will not"),
@@ -182,6 +183,10 @@ fn heading(line: &str) -> Option<Section> {
     // The end of a sentence may be alone on its line too.
     let is_set_off = !line.trim_end().ends_with(['.', ','])
         && !line.trim_start().starts_with(char::is_lowercase);
+    let words = title.split(' ').collect_vec();
+    if is_set_off && words.len() <= 5 && words.iter().any(|word| word.starts_with("explanation")) {
+        return Some(Section::Examples);
+    }
     let known = HEADINGS.iter().find(|(_, titles)| titles.split(", ").any(|own| own == title));
     known.filter(|_| is_set_off || line.trim() == title).map(|(section, _)| *section)
 }
@@ -236,7 +241,7 @@ impl Sections {
             self.get(Section::Examples).lines().map(str::trim).filter(|line| !line.is_empty())
         {
             if heading(line).is_some() {
-                is_open = title_of(line).ends_with("input");
+                is_open = title_of(line).ends_with("input") && !line.contains("xplanation");
                 samples.extend(is_open.then(Vec::new));
             } else if let Some(sample) = samples.last_mut().filter(|_| is_open) {
                 sample.extend(line.bytes().chain([b'\n']));

@@ -76,7 +76,7 @@ pub(super) fn sentences(tokens: &[Token], source: &str, is_by_line: bool) -> Vec
 /// Where `phrase` ends if it starts at `at`, and its amounts.
 ///
 /// A phrase is words with spaces between them. `a|b` is either word, a `?` after it makes it
-/// optional, `#` is an amount, and `~` is a few words of any kind.
+/// optional, `#` is an amount, `_` is one word or none, and `~` is a few words of any kind.
 pub(super) fn phrase_at(tokens: &[Token], at: usize, phrase: &str) -> Option<(usize, Vec<Term>)> {
     if phrase.is_empty() {
         return Some((at, Vec::new()));
@@ -88,6 +88,10 @@ pub(super) fn phrase_at(tokens: &[Token], at: usize, phrase: &str) -> Option<(us
             let (end, mut amounts) = phrase_at(tokens, end, rest)?;
             amounts.insert(0, amount);
             Some((end, amounts))
+        }
+        "_" => {
+            let is_word = tokens.get(at).is_some_and(|token| token.kind == Kind::Word);
+            (at..=at + usize::from(is_word)).find_map(|end| phrase_at(tokens, end, rest))
         }
         "~" => (at..tokens.len().min(at + GAP + 1)).find_map(|end| phrase_at(tokens, end, rest)),
         _ => {

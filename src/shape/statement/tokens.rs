@@ -46,7 +46,7 @@ const COMMON: &str = "an as at be by if in is it no of on or so to and are for h
 pub(super) const RELATIONS: &str = "< <= = >= > != ∈ ∉";
 
 static PIECE: LazyLock<Regex> = LazyLock::new(|| {
-    let number = r"\d{1,3}(?:(?:\\[,; ] ?|\{,\}|[,~\u{2009}\u{a0}])\d{3}\b)+|\d{1,3}(?: 000\b)+|\d+(?:\.\d+)?(?:e\d+\b)?";
+    let number = r"\d{1,3}(?:(?: ?\\[,; ] ?|\{,\}|[,~\u{2009}\u{a0}])\d{3}\b)+|\d{1,3}(?: 000\b)+|\d+(?:\.\d+)?(?:e\d+\b)?";
     let command = r"\\not ?=|\\not ?\\in\b|\\[lcv]?dots[cb]?|\\[A-Za-z]+|\\.";
     let signs = r"\.\.\.|---?|[<>!=]=|<>|\n[ \t]*(?:[-*•][ \t])?";
     Regex::new(&format!(r"{number}|{command}|{signs}|[A-Za-z]+|[^ \t]"))

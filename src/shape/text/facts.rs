@@ -205,6 +205,16 @@ impl Shape {
         if line.take("after") {
             return Ok((word, Some(Rule::After(line.field(self)?))));
         }
+        if line.take("unlike") {
+            return Ok((word, Some(Rule::Unlike(line.field(self)?))));
+        }
+        if line.take("a number up to") {
+            line.need("10 ^")?;
+            let power = line.peek().parse().map_err(|_| line.expected("a number of digits"))?;
+            line.next += 1;
+            let digits = Kind::Word { alphabet: Some((b'0'..=b'9').collect()) };
+            return Ok((Some(digits), Some(Rule::UpToPowerOfTen(power))));
+        }
         if line.take("among") {
             return Ok((None, Some(Rule::Among(line.field(self)?))));
         }

@@ -117,6 +117,8 @@ impl Shape {
                     + " in each place";
             }
             Rule::NoLeading(letter) => format!("has no leading {}", quoted(&[*letter])),
+            Rule::UpToPowerOfTen(power) => format!("is a number up to 10^{power}"),
+            Rule::Unlike(other) => format!("is unlike {}", self.fields[*other].name),
             Rule::Cell { place: [row, column], letter, is_equal } => {
                 format!(
                     "has {}{} at ({}, {})",

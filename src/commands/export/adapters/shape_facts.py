@@ -344,6 +344,16 @@ class Facts(Input):
         tests: dict[str, Callable[[int, Value], Any]] = {
             "Even": lambda _, value: size(value) % 2 == 0,
             "NoLeading": lambda _, value: value[0] != content,
+            "UpToPowerOfTen": lambda _, value: (
+                re.fullmatch(rb"0|[1-9][0-9]*", value)
+                and (len(value) <= content or value == b"1" + b"0" * content)
+            ),
+            "Unlike": lambda row, value: (
+                value
+                != self.columns[content][
+                    self.above(own, row, self.fields[content]["list"])
+                ]
+            ),
             "Beside": lambda row, value: RELATIONS[content[0]](
                 size(value), size(self.columns[content[1]][row])
             ),
