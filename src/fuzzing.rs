@@ -109,19 +109,19 @@ fn statement(bytes: &[u8]) {
     drop((statement.terms(), statement.samples()));
     // A whole search for the layout of a long sample takes a second.
     let sample = &sample[..sample.len().min(40)];
-    let Some(reading) = statement.read(&[sample], false) else { return };
-    let read_back: Shape = reading.shape.to_string().parse().expect("a printed shape can be read");
+    let Some((shape, _)) = statement.read(&[sample], false) else { return };
+    let read_back: Shape = shape.to_string().parse().expect("a printed shape can be read");
     assert!(read_back.read(sample).is_ok());
-    let (drawer, random) = (Drawer::new(&reading.shape, &landmarks), &mut model::Random::new(1, 0));
+    let (drawer, random) = (Drawer::new(&shape, &landmarks), &mut model::Random::new(1, 0));
     let part = drawer.measure().map_or(1.0, |(_, limit)| (5.0 / limit as f64).min(1.0));
     let designs = [drawer.small(random, 3)]
         .into_iter()
         .chain(drawer.extremes(1).take(2).map(|own| own.at(Scale::Part(part))));
-    let drawer = &Drawer::new(&reading.shape, &landmarks).no_larger_than(sample);
+    let drawer = &Drawer::new(&shape, &landmarks).no_larger_than(sample);
     for input in
         designs.map(|design| drawer.draw(&design)).chain([drawer.edit(sample, random)]).flatten()
     {
-        assert!(reading.shape.portrait(&input).is_some());
+        assert!(shape.portrait(&input).is_some());
     }
 }
 

@@ -77,7 +77,7 @@ pub(super) struct ShapeFlags {
     #[arg(long, value_name = "FILE")]
     statement: Option<PathBuf>,
     /// One fact that holds over all others, such as 'n <= 1000'; may be repeated
-    #[arg(long = "where", value_name = "FACT", allow_hyphen_values = true)]
+    #[arg(long = "where", value_name = "FACT", allow_hyphen_values = true, value_parser = clap::builder::NonEmptyStringValueParser::new())]
     facts: Vec<String>,
     /// The inputs' shape, in the text that `judge shape` prints
     #[arg(long, value_name = "FILE")]

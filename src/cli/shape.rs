@@ -13,6 +13,7 @@ use crate::files;
 use crate::model::{Cancel, Status, text};
 use crate::problem::{Selection, Settings};
 use crate::search::{Basis, Description};
+use crate::shape::Gaps;
 
 /// A longer input is described in words.
 const SHOWN_BYTES: usize = 1 << 10;
@@ -51,7 +52,7 @@ pub(super) struct Arguments {
 pub(super) fn annotated(description: &Description) -> String {
     let own = if matches!(description.basis, Basis::Stated) { "stated" } else { "cases" };
     let mut text = description.shape.text_with_origins(own);
-    if let Basis::Statement { unread, dropped, .. } = &description.basis {
+    if let Basis::Statement { gaps: Gaps { unread, dropped, .. }, .. } = &description.basis {
         text.extend(
             dropped.iter().map(|fact| format!("# Dropped, since a case contradicts it: {fact}\n")),
         );
@@ -113,6 +114,9 @@ pub(super) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> 
     };
     let remark = match description.unread().len() {
         _ if *is_overruled => "; problem.toml states a shape, which is used instead".into(),
+        0 if matches!(&description.basis, Basis::Statement { gaps, .. } if gaps.rests_on_samples) => {
+            "; the layout or a limit rests on the samples alone".into()
+        }
         0 => String::new(),
         count => format!(
             "; {} could not be read, and --where FACT adds one",

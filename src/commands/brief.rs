@@ -26,6 +26,12 @@ pub(super) fn read_statement(input: Input) -> Result<Vec<u8>> {
         !bytes.starts_with(b"%PDF") && !bytes.starts_with(b"PK\x03\x04"),
         "{name}: judge reads Markdown, LaTeX, HTML and plain text; paste this statement's text into statement.txt"
     );
+    let is_odd = |c: &char| c.is_control() && !c.is_whitespace();
+    let odd = files::decode(&bytes).chars().filter(is_odd).count();
+    ensure!(
+        odd <= bytes.len() / 50,
+        "{name}: it is not text; a statement is Markdown, LaTeX, HTML or plain text"
+    );
     ensure!(!bytes.trim_ascii().is_empty(), "{name}: the statement is empty");
     Ok(bytes)
 }
@@ -88,7 +94,8 @@ pub(crate) fn gather(
     if problem.spec.solver.is_some() && flags.statement.is_none() {
         return Ok(brief);
     }
-    if let Some(source) = source.filter(|_| problem.spec.reference.is_none())
+    if let Some(source) =
+        source.filter(|_| problem.spec.reference.is_none() && problem.spec.solver.is_none())
         && let Some(path) = brute_force(engine, source)?
     {
         note(format!("the reference is {}", text::path(&path)));

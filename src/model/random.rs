@@ -31,6 +31,11 @@ impl Random {
         ((u64::from(self.0.next_u32()) * bound as u64) >> 32) as usize
     }
 
+    /// For another generator.
+    pub(crate) fn seed(&mut self) -> u64 {
+        self.below(1 << 31) as u64
+    }
+
     pub(crate) fn percent(&mut self, chance: usize) -> bool {
         self.below(100) < chance
     }

@@ -68,7 +68,8 @@ impl Problem {
 
     /// What a message calls one of its folders, of which an unpacked copy would tell nothing.
     pub(crate) fn place_of<'a>(&'a self, folder: &'a Path) -> &'a Path {
-        if self.unpacked.is_some() { &self.target } else { folder }
+        let is_unpacked = self.unpacked.as_ref().is_some_and(|own| folder.starts_with(own.path()));
+        if is_unpacked { &self.target } else { folder }
     }
 
     /// Its cases, with those that a filter or a narrower target has left out.

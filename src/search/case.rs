@@ -20,6 +20,7 @@ use crate::shape::{self, LARGEST_INPUT};
 const WORTH_SHRINKING: u64 = 20;
 /// Of the smallest cases, for `judge run` to see whether they have a shape.
 const GLANCE: Bytes = Bytes::kib(16);
+const MOST_SAMPLES: usize = 12;
 
 /// Gives the first failing run the command that shrinks it, if it is someone's own and that would work.
 pub(crate) fn suggest_shrinking(report: &mut Report, plan: &Plan, flags: &[String]) {
@@ -78,8 +79,8 @@ struct Scan<'a> {
     unchecked: usize,
 }
 
-fn scan<'a>(request: &Request<'a>, prepared: &Prepared) -> Result<Scan<'a>> {
-    let cases: Vec<_> = request.problem.cases.iter().collect();
+fn scan<'a>(request: &Request, prepared: &Prepared, cases: &'a [Case]) -> Result<Scan<'a>> {
+    let cases: Vec<_> = cases.iter().collect();
     let stops = |_: &Case, result: &CaseResult| {
         result.verdict.blames_submission() || result.verdict == Verdict::Je
     };
@@ -153,7 +154,7 @@ pub(crate) fn shrink_case(request: &Request) -> Result<Outcome> {
         !matches!(runner, Runner::Outputs(_)),
         "outputs that are handed in cannot be shrunk: give the program that makes them"
     );
-    let mut found = scan(request, &prepared)?;
+    let mut found = scan(request, &prepared, &problem.cases)?;
     // Only a timeout or a slow run needs the true limit, and no derived limit is below its step.
     let needs_true_limit = match (problem.spec.time_limit, &found.failure) {
         (TimeLimit::Derived { .. }, Some((_, result))) => result.verdict == Verdict::Tle,
@@ -163,7 +164,7 @@ pub(crate) fn shrink_case(request: &Request) -> Result<Outcome> {
     if needs_true_limit {
         prepared = engine.prepare(problem)?;
         runner = request.runner(&prepared)?.ok().context("the submission no longer builds")?;
-        found = scan(request, &prepared)?;
+        found = scan(request, &prepared, &problem.cases)?;
     }
     let Some((case, result)) = found.failure else {
         ensure!(
@@ -180,16 +181,33 @@ pub(crate) fn shrink_case(request: &Request) -> Result<Outcome> {
         let tester = Tester::new(request, &prepared, runner, problem.spec.setup_of(case))?;
         return shrink(tester, case, failure);
     }
-    Ok(Outcome::Failed(Box::new(Finding {
+    Ok(Outcome::Failed(unchanged(case, failure).into()))
+}
+
+/// The failure on one of the smallest cases, as it is.
+pub(super) fn small_failure(request: &Request, prepared: &Prepared) -> Result<Option<Finding>> {
+    let is_small = |case: &&Case| shapes::size_of(case).is_some_and(|size| size <= GLANCE.0);
+    let cases: Vec<_> =
+        request.smallest_cases().iter().filter(is_small).take(MOST_SAMPLES).cloned().collect();
+    let Some((case, result)) = scan(request, prepared, &cases)?.failure else { return Ok(None) };
+    let is_ambiguous = request.brief.lacks_checker && result.verdict == Verdict::Wa;
+    Ok((!is_ambiguous).then_some(unchanged(case, as_failure(request.problem, case, result)?)))
+}
+
+fn unchanged(case: &Case, failure: Failure) -> Finding {
+    Finding {
         origin: Origin::Case(case.name.clone()),
         group: None,
         first_size: failure.input.len(),
+        reduction: match failure.result.verdict {
+            Verdict::Tle => Reduction::DoesNotApply,
+            _ => Reduction::NotTried,
+        },
         failure,
-        reduction: Reduction::DoesNotApply,
         validity: Validity::Stated,
         description: None,
         portrait: None,
         is_partly_validated: false,
         chosen_reference: None,
-    })))
+    }
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::{Request, shapes};
 use crate::model::{Bytes, text};
 use crate::problem::{Case, Problem};
-use crate::shape::{self, Drawer, Landmarks, Reading, Shape, Statement};
+use crate::shape::{self, Drawer, Gaps, Landmarks, Shape, Statement};
 
 /// A case of this size shows a problem's limits, however few there are.
 const LARGE_CASE: usize = 2 << 10;
@@ -39,10 +39,17 @@ pub(crate) enum Validity {
     Samples,
 }
 
+impl Validity {
+    /// Of a case or a generator's input, unchanged.
+    pub(super) fn of_given_input(self) -> Self {
+        if self == Self::Validator { self } else { Self::Stated }
+    }
+}
+
 #[derive(Clone)]
 pub(crate) enum Basis {
     Stated,
-    Statement { name: String, unread: Vec<String>, dropped: Vec<String>, is_layout_guessed: bool },
+    Statement { name: String, gaps: Gaps },
     Cases,
 }
 
@@ -61,12 +68,18 @@ impl Brief {
     pub(crate) fn over(&self, shape: Shape) -> Result<Shape> {
         self.facts.iter().try_fold(shape, |shape, fact| {
             let layout = shape.to_string().lines().take_while(|line| *line != "where").join("\n  ");
-            shape.with_fact(fact).map_err(|misfit| {
+            let new = shape.with_fact(fact).map_err(|misfit| {
                 anyhow!(
-                    "--where '{fact}': {}. The names are those of this layout:\n  {layout}",
+                    "--where '{fact}': {}\nThe names are those of this layout:\n  {layout}",
                     misfit.cause()
                 )
-            })
+            })?;
+            match new.without_values() {
+                Some(name) => Err(anyhow!(
+                    "--where '{fact}': with its other bounds, that leaves no value for {name}"
+                )),
+                None => Ok(new),
+            }
         })
     }
 
@@ -88,12 +101,7 @@ impl Brief {
         let found = match &self.statement {
             Some((name, statement)) => {
                 let reading = statement.read(&texts, !self.facts.is_empty());
-                reading.map(|Reading { shape, unread, dropped, is_layout_guessed }| {
-                    (
-                        shape,
-                        Basis::Statement { name: name.clone(), unread, dropped, is_layout_guessed },
-                    )
-                })
+                reading.map(|(shape, gaps)| (shape, Basis::Statement { name: name.clone(), gaps }))
             }
             None => shape::infer_until(&texts, is_over).map(|shape| (shape, Basis::Cases)),
         };
@@ -154,18 +162,14 @@ impl Description {
     pub(crate) fn validity(&self) -> Validity {
         match &self.basis {
             Basis::Stated => Validity::Stated,
-            Basis::Statement { unread, dropped, is_layout_guessed: false, .. }
-                if unread.is_empty() && dropped.is_empty() =>
-            {
-                Validity::Statement
-            }
+            Basis::Statement { gaps, .. } if gaps.is_empty() => Validity::Statement,
             _ => Validity::Samples,
         }
     }
 
     /// The statement's constraints that have become no facts.
     pub(crate) fn unread(&self) -> &[String] {
-        if let Basis::Statement { unread, .. } = &self.basis { unread } else { &[] }
+        if let Basis::Statement { gaps, .. } = &self.basis { &gaps.unread } else { &[] }
     }
 
     pub(super) fn texts(&self) -> Vec<&[u8]> {
@@ -191,7 +195,13 @@ impl Description {
 
     /// With only the inputs of one group, if it knows that group.
     pub(crate) fn in_group(&self, name: &str) -> Option<Self> {
-        Some(Self { shape: self.shape.in_group(name)?, ..self.clone() })
+        let mut own = Self { shape: self.shape.in_group(name)?, ..self.clone() };
+        if let Basis::Statement { gaps, .. } = &mut own.basis {
+            let name = self.shape.group_called(name)?;
+            let rows = gaps.unread_of_groups.iter().filter(|(group, _)| group == name);
+            gaps.unread.extend(rows.map(|(_, row)| row.clone()));
+        }
+        Some(own)
     }
 
     /// Without its inputs, to be shown.

@@ -109,6 +109,8 @@ pub(crate) enum Reduction {
     CutShort,
     /// A smaller input would only hide a slow method.
     DoesNotApply,
+    /// It is a case, and nothing would vouch for a smaller input or its answer.
+    NotTried,
 }
 
 /// What the checked build of the reference met on an input.

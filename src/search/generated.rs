@@ -4,16 +4,19 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Error, Result, ensure};
 
-use super::description::described;
+use super::case;
 use super::driver::{self, Predicate, Sweep, Unusable};
 use super::explore::{Explorer, Seen};
 use super::generator::Generator;
 use super::input_tester::{PATIENCE, Tester};
 use super::limits::{Probe, Probed};
-use super::oracle::NO_ORACLE;
+use super::oracle::{self, NO_ORACLE};
+use super::plan::Plan;
 use super::reduce::{FoundIn, reduce};
-use super::turns::{self, Focus, Turn};
-use super::{Basis, Coverage, Description, Failure, Origin, Outcome, Reach, Request, shapes};
+use super::turns::{Focus, Turn};
+use super::{
+    Basis, Coverage, Description, Failure, Finding, Origin, Outcome, Reach, Request, shapes,
+};
 use crate::engine::{Jury, Prepared};
 use crate::execute::Runner;
 use crate::model::{Verdict, text};
@@ -174,13 +177,13 @@ fn at_the_limits(mut tester: Tester, description: &Description, bounds: Bounds) 
     {
         tester.runner = Runner::Program(tester.with_time(own, step).into());
     }
-    let Probed { failure, tried, reach } =
+    let Probed { end, tried } =
         Probe::new(&mut tester, drawer, description)?.search(bounds.inputs, bounds.time)?;
-    match failure {
-        Some(first) => {
+    match end {
+        Err(first) => {
             reduce(tester, first, FoundIn::Shape { description, shape: &description.shape, tried })
         }
-        None => Ok(without_failure(&tester, Coverage { reach, ..passed(tried) })),
+        Ok(reach) => Ok(without_failure(&tester, Coverage { reach, ..passed(tried) })),
     }
 }
 
@@ -195,46 +198,6 @@ fn unfitness_of_reference(tester: &Tester, maker: &Maker) -> Result<Option<Error
     let answer = tester.referee.output_of(&hurried, &tester.trial(&input, None));
     tester.engine.cancel().check()?;
     Ok(answer.err())
-}
-
-/// What a search knows before it starts.
-struct Plan<'a> {
-    turns: Vec<Turn<'a>>,
-    /// Of the inputs of the first turn's group. A generator that the user names needs none.
-    description: Option<Description>,
-    knows_limits: bool,
-}
-
-impl<'a> Plan<'a> {
-    fn new(request: &Request<'a>, focus: &Focus) -> Result<Self> {
-        let (spec, is_over) = (&request.problem.spec, || request.engine.cancel().is_requested());
-        let describe = |stated| described(request, stated, None, &is_over);
-        let is_own_group =
-            |name: &&String| spec.group_tables.iter().all(|table| table.name != **name);
-        if let Some(name) = focus.group.as_ref().filter(is_own_group)
-            && let Some(description) =
-                describe(spec.shape.as_deref())?.and_then(|all| all.in_group(name))
-        {
-            let knows_limits = description.at_the_limits(&request.brief.landmarks).is_some();
-            let turns = vec![Turn { maker: None, ..Turn::of_problem(spec) }];
-            return Ok(Self { turns, description: Some(description), knows_limits });
-        }
-        let turns = turns::plan(request, focus)?;
-        let first = &turns[0];
-        let is_generator_asked = matches!(first.maker, Some(Maker::Program { .. }))
-            && (focus.is_maker_given || focus.arguments.is_some());
-        let own_shapes = spec.shapes_of(&first.setup).filter(|_| focus.group.is_some());
-        let stated = own_shapes.chain(spec.shape.as_deref()).next();
-        let description = match is_generator_asked || matches!(first.maker, Some(Maker::BuiltIn)) {
-            true => None,
-            false => describe(stated)?,
-        };
-        let description = description
-            .map(|all| focus.group.as_ref().and_then(|name| all.in_group(name)).unwrap_or(all));
-        let knows_limits =
-            description.iter().any(|own| own.at_the_limits(&request.brief.landmarks).is_some());
-        Ok(Self { turns, description, knows_limits })
-    }
 }
 
 /// The inner error is the compiler's.
@@ -285,8 +248,27 @@ fn take_turn(tester: Tester, turn: &Turn, plan: &Plan, bounds: Bounds) -> Result
     }
 }
 
+/// A case's own answer counts where no reference gives one, and its input is valid whatever is unread.
+fn failing_case(request: &Request, prepared: &Prepared, plan: &Plan) -> Result<Option<Outcome>> {
+    let spec = &request.problem.spec;
+    let is_in_doubt = request.brief.leaves_unread(plan.description.as_ref());
+    let has_answers = spec.solver.is_some()
+        || spec.reference.is_some()
+        || !oracle::accepted(request.problem, &[]).is_empty();
+    if has_answers && !is_in_doubt || request.runner(prepared)?.is_err() {
+        return Ok(None);
+    }
+    let finding = case::small_failure(request, prepared)?;
+    let is_wanted =
+        |finding: &Finding| is_in_doubt || finding.failure.result.verdict == Verdict::Wa;
+    Ok(finding.filter(is_wanted).map(|finding| Outcome::Failed(finding.into())))
+}
+
 /// Each turn has an equal share of what is left for small inputs. The limits come last.
 fn search(request: &Request, prepared: &Prepared, plan: &Plan, bounds: Bounds) -> Result<Outcome> {
+    if let Some(outcome) = failing_case(request, prepared, plan)? {
+        return Ok(outcome);
+    }
     let limits = plan.description.as_ref().filter(|_| plan.knows_limits);
     let mut left = match limits {
         Some(_) => Bounds {

@@ -74,9 +74,12 @@ pub(super) fn are_enough(points: &[Point]) -> bool {
 /// and in a size that may be an exponent.
 pub(super) fn next_part(points: &[Point], part: f64, limit: i128) -> f64 {
     let ends = points.last().zip(points.first());
-    let rise = ends.map(|(last, first)| last.cpu.saturating_sub(first.cpu));
-    let is_flat = rise < Some(Duration::from_micros(500)) && part < 0.02;
-    let step = if is_flat { 2.0_f64.max((limit as f64).powf(0.04)) } else { 1.45 };
+    let is_rising = ends.is_some_and(|(last, first)| {
+        last.cpu > first.cpu.mul_f64(1.2) + Duration::from_micros(500)
+    });
+    let step =
+        if is_rising || part >= 0.02 { 1.45 } else { 2.0_f64.max((limit as f64).powf(0.06)) };
+    let step = step.min((0.03 / part).max(1.45));
     match limit {
         ..=64 => (part * 1.08).min(1.0),
         _ if part * step > 0.85 => 1.0,

@@ -73,12 +73,10 @@ impl Kind {
     }
 }
 
-/// Whether an output starts by saying that there is no solution.
-fn is_refusal(output: &[u8]) -> bool {
-    let first = String::from_utf8_lossy(
-        output.trim_ascii_start().split(u8::is_ascii_whitespace).next().unwrap_or_default(),
-    );
-    text::is_among("no -1 impossible", &first.to_lowercase())
+/// How many of its lines say that there is no solution.
+fn refusals(output: &[u8]) -> usize {
+    let text = String::from_utf8_lossy(output).to_lowercase();
+    text.lines().filter(|line| text::is_among("no -1 impossible", line.trim())).count()
 }
 
 /// In microseconds, with the latest counting most.
@@ -240,13 +238,14 @@ impl<'a> Tester<'a> {
     }
 
     /// Two answers that differ may both be right, unless one says that there is none.
-    pub(super) fn is_ambiguous(&self, Failure { result, answer, .. }: &Failure) -> bool {
-        let output = result.evidence.as_ref().and_then(|evidence| evidence.output.as_deref());
-        let refusals = [output.map(str::as_bytes), answer.as_deref()]
-            .map(|own| is_refusal(own.unwrap_or_default()));
-        self.request.brief.lacks_checker
-            && result.verdict == Verdict::Wa
-            && refusals[0] == refusals[1]
+    pub(super) fn is_ambiguous(&self, Failure { input, result, answer, .. }: &Failure) -> bool {
+        let differs_plainly = || {
+            let Runner::Program(program) = &self.runner else { return false };
+            let output = self.referee.output_of(program, &self.trial(input, None));
+            output
+                .is_ok_and(|own| refusals(&own) != refusals(answer.as_deref().unwrap_or_default()))
+        };
+        self.request.brief.lacks_checker && result.verdict == Verdict::Wa && !differs_plainly()
     }
 
     /// `given` spares the reference a run.

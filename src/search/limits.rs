@@ -21,6 +21,7 @@ const RUNGS: u64 = 8;
 const MOST_INPUTS: u64 = 10_000;
 /// Each large input needs many times its size in memory.
 const MOST_WORKERS: usize = 8;
+const FIRST_EXTREMES: usize = 12;
 const BISECTIONS: usize = 10;
 
 pub(super) struct Probe<'a, 'b> {
@@ -38,9 +39,9 @@ pub(super) struct Probe<'a, 'b> {
 
 /// What a search at the limits came to.
 pub(super) struct Probed {
-    pub failure: Option<Failure>,
+    /// The failure, or how far it got without one.
+    pub end: Result<Reach, Failure>,
     pub tried: u64,
-    pub reach: Reach,
 }
 
 impl Tester<'_> {
@@ -158,7 +159,7 @@ impl<'a, 'b> Probe<'a, 'b> {
         None
     }
 
-    /// Each extreme at the limits, and then something smaller that the reference can answer.
+    /// Each extreme at the limits. The later ones are followed by something smaller that the reference can answer.
     fn designs(&self) -> impl Iterator<Item = (Design, bool)> {
         let (seed, least) = (self.tester.request.seed, self.least_part());
         self.drawer.extremes(seed).enumerate().flat_map(move |(place, design)| {
@@ -175,7 +176,8 @@ impl<'a, 'b> Probe<'a, 'b> {
                     .into_iter()
                     .chain(at_the_top)
             });
-            let smaller = smaller.map(|own| (own, true)).collect_vec();
+            let smaller =
+                smaller.filter(|_| place >= FIRST_EXTREMES).map(|own| (own, true)).collect_vec();
             [(design, self.answered == Some(1.0))].into_iter().chain(smaller)
         })
     }
@@ -228,7 +230,7 @@ impl<'a, 'b> Probe<'a, 'b> {
         let (engine, deadline) = (self.tester.engine, Instant::now() + time);
         let _activity = engine.begin("trying the limits", None);
         let Some(plain) = self.drawer.extremes(self.tester.request.seed).next() else {
-            return Ok(Probed { failure: None, tried: 0, reach: Reach::Missed });
+            return Ok(Probed { end: Ok(Reach::Missed), tried: 0 });
         };
         let mut end = self.climb(&plain, most);
         if end.is_none() {
@@ -250,7 +252,7 @@ impl<'a, 'b> Probe<'a, 'b> {
         engine.cancel().check()?;
         let tried = self.tried.load(Relaxed);
         let Some((design, failure)) = end.transpose()? else {
-            return Ok(Probed { failure: None, tried, reach: self.reach(&plain) });
+            return Ok(Probed { end: Ok(self.reach(&plain)), tried });
         };
         self.tester.is_reference_slow = self.answered < Some(1.0);
         let failure = if failure.result.verdict == Verdict::Tle {
@@ -258,6 +260,6 @@ impl<'a, 'b> Probe<'a, 'b> {
         } else {
             self.bisect(&design, failure)
         };
-        Ok(Probed { failure: Some(failure), tried, reach: Reach::Missed })
+        Ok(Probed { end: Err(failure), tried })
     }
 }

@@ -16,6 +16,7 @@ mod guesses;
 mod input_tester;
 mod limits;
 mod oracle;
+mod plan;
 mod reduce;
 mod shapes;
 mod turns;

@@ -150,10 +150,8 @@ impl<'a> Reducer<'a> {
     }
 
     fn into_finding(self, origin: Origin, first_size: usize) -> Finding {
-        let validity = match self.climber.predicate.validity(self.description.as_ref()) {
-            Validity::Statement | Validity::Samples if self.is_given => Validity::Stated,
-            validity => validity,
-        };
+        let validity = self.climber.predicate.validity(self.description.as_ref());
+        let validity = if self.is_given { validity.of_given_input() } else { validity };
         let is_large = matches!(origin, Origin::Inputs(_)) && self.climber.size() > LARGEST_SHOWN;
         let portrait = self
             .description

@@ -30,6 +30,8 @@ const CHEAP_RUN: f64 = 0.05;
 const GAIN: f64 = 1.15;
 const MOST_MEASUREMENTS: usize = 3;
 const MOST_REFINEMENTS: usize = 8;
+/// So many times the time limit may go into measuring the growth.
+const MEASURING: u32 = 6;
 
 const NO_LIMITS: &str = "the limits of the inputs are not known: give --statement FILE, a bound such as \
     --where 'n <= 2*10^5', or --shape FILE. `judge shape` shows the names";
@@ -57,8 +59,8 @@ pub(crate) struct Worst {
     /// The name of the size, and the costs by it.
     pub measure: String,
     pub points: Vec<Point>,
-    /// What the inputs of those points are like.
-    pub traits: Vec<String>,
+    /// What the inputs of those points are like: "on a star".
+    pub manner: Option<String>,
     pub time_growth: Option<Growth>,
     pub memory_growth: Option<Growth>,
     pub validity: Validity,
@@ -253,10 +255,7 @@ impl Climb<'_> {
             let ranking = if part < 1.0 { &small } else { &self.full };
             let candidate = |_| match ranking.pick(&mut random).filter(|_| random.percent(75)) {
                 Some(model) if model.input.len() <= EDITED && random.percent(45) => {
-                    Some(Candidate::Edit(
-                        Box::new(model.clone()),
-                        Random::new(random.below(1 << 31) as u64, 0),
-                    ))
+                    Some(Candidate::Edit(Box::new(model.clone()), Random::new(random.seed(), 0)))
                 }
                 Some(Costly { design: Some(design), .. }) if random.percent(35) => {
                     Some(at(&self.drawer.nudged(design, &mut random)))
@@ -270,11 +269,13 @@ impl Climb<'_> {
         }
     }
 
-    /// The least of a few runs, since noise only adds. A long run has little of it.
-    fn measure(&self, input: &[u8]) -> CaseResult {
+    /// The least of a few runs, since noise only adds. A long run has little of it, but with
+    /// `confirms`, one over the limit is made again.
+    fn measure(&self, input: &[u8], confirms: bool) -> CaseResult {
         let mut least = self.run(input);
-        for _ in 1..MOST_MEASUREMENTS {
-            if least.usage.cpu.as_secs_f64() < 6.0 * CHEAP_RUN
+        for done in 1..MOST_MEASUREMENTS {
+            let is_in_doubt = done == 1 && confirms && least.verdict == Verdict::Tle;
+            if (is_in_doubt || least.usage.cpu.as_secs_f64() < 6.0 * CHEAP_RUN)
                 && !self.tester.engine.cancel().is_requested()
             {
                 least = std::cmp::min_by_key(least, self.run(input), |result| {
@@ -298,7 +299,7 @@ impl Climb<'_> {
             .filter(is_close)
             .take(if best.result.usage.cpu.as_secs() > 0 { 2 } else { KEPT });
         rivals
-            .map(|own| Costly { result: self.measure(&own.input), ..own.clone() })
+            .map(|own| Costly { result: self.measure(&own.input, true), ..own.clone() })
             .max_by_key(Costly::cost)
     }
 
@@ -310,10 +311,12 @@ impl Climb<'_> {
         full: &Costly,
     ) -> Option<Result<Point, TooCostly>> {
         let input = self.drawer.draw(design).ok()?;
-        let size =
-            self.drawer.size_of(&input).filter(|size| after.is_none_or(|own| *size > own.size))?;
+        let size = self
+            .drawer
+            .size_of(&input)
+            .filter(|size| after.is_none_or(|own| *size > own.size + own.size / 50))?;
         let CaseResult { verdict, usage, .. } =
-            if input == full.input { full.result.clone() } else { self.measure(&input) };
+            if input == full.input { full.result.clone() } else { self.measure(&input, false) };
         match verdict {
             Verdict::Tle | Verdict::Mle | Verdict::Ole => Some(Err(TooCostly)),
             _ if verdict.is_failure() => None,
@@ -330,6 +333,8 @@ impl Climb<'_> {
     fn points(&self, design: &Design, limit: i128, full: &Costly) -> Vec<Point> {
         let (mut points, mut part) = (Vec::<Point>::new(), (2.0 / limit as f64).min(0.1));
         let (mut reached, is_cancelled) = (part, || self.tester.engine.cancel().is_requested());
+        let deadline = Instant::now()
+            + MEASURING * self.tester.prepared.limits.time.max(Duration::from_secs(1));
         let at = |part: f64, points: &[Point]| {
             self.point(&design.at(Scale::Part(part)), points.last(), full)
         };
@@ -341,12 +346,15 @@ impl Climb<'_> {
             if part == 1.0 || is_cancelled() {
                 return points;
             }
-            (reached, part) = (part, growth::next_part(&points, part, limit));
+            let is_late = Instant::now() >= deadline;
+            (reached, part) =
+                (part, if is_late { 1.0 } else { growth::next_part(&points, part, limit) });
         }
         // A steep curve has its few measurable points just below the limit.
         let mut failures = 0;
         for _ in 0..MOST_REFINEMENTS {
-            if points.is_empty() || growth::are_enough(&points) || failures == 2 || is_cancelled() {
+            let is_over = failures == 2 || Instant::now() >= deadline || is_cancelled();
+            if points.is_empty() || growth::are_enough(&points) || is_over {
                 break;
             }
             let between = reached * (part / reached).powf(0.3);
@@ -426,7 +434,13 @@ pub(crate) fn worst(
         .flatten();
     // A case that passes says nothing about the limits.
     let own = own.filter(|own| drawn.is_some() || own.is_over_a_limit());
-    let Some(slowest) = own.or(drawn.clone()).or(climb.crash.take()) else {
+    let validity = tester.validity(Some(&description));
+    let is_doubtful =
+        validity == Validity::Samples && request.brief.leaves_unread(Some(&description));
+    // A crash is the result, unless its input may be invalid or another breaks a limit.
+    let is_outdone = |own: &Costly| !own.is_over_a_limit() && climb.crash.is_some() && !is_doubtful;
+    let slowest = own.or(drawn.clone()).filter(|own| !is_outdone(own));
+    let Some(slowest) = slowest.or_else(|| climb.crash.take()) else {
         engine.cancel().check()?;
         bail!(
             "no input at the limits could be used: {:#}",
@@ -442,6 +456,7 @@ pub(crate) fn worst(
             cause.lines().next().unwrap_or_default()
         ));
     }
+    let drawn = drawn.filter(|_| slowest.result.verdict != Verdict::Rte);
     let _activity = engine.begin("measuring the growth", None);
     let portrait = |own: &Costly| description.shape.portrait(&own.input);
     let mut points =
@@ -459,13 +474,9 @@ pub(crate) fn worst(
         (own, portrait)
     };
     let answer = wants_answer.then(|| tester.answer(&slowest.input).ok()).flatten();
-    let validity = match tester.validity(Some(&description)) {
-        Validity::Statement | Validity::Samples if slowest.case.is_some() => Validity::Stated,
-        validity => validity,
-    };
     Ok(Ok(Worst {
-        is_doubtful: validity == Validity::Samples
-            && request.brief.leaves_unread(Some(&description)),
+        is_doubtful: is_doubtful && slowest.case.is_none(),
+        validity: if slowest.case.is_some() { validity.of_given_input() } else { validity },
         portrait: portrait(&slowest),
         answer: answer.and_then(|(answer, _)| answer),
         hungriest: climb
@@ -474,8 +485,7 @@ pub(crate) fn worst(
             .map(with_portrait),
         crash: climb.crash.map(with_portrait),
         limits: prepared.limits,
-        traits: drawn.as_ref().and_then(portrait).map(|own| own.traits).unwrap_or_default(),
-        validity,
+        manner: drawn.as_ref().and_then(portrait).and_then(|own| own.manner()),
         description: description.summary(&description.shape),
         tried: climb.tried,
         slowest,

@@ -206,10 +206,10 @@ impl Shape {
         }
     }
 
-    /// The most that any of their fields has.
+    /// The most that any of their fields or numbers has.
     pub(super) fn decimals_in<'a>(&self, all: impl IntoIterator<Item = &'a Comparison>) -> u32 {
-        let fields = all.into_iter().flat_map(Comparison::fields);
-        fields.map(|field| self.fields[field].decimals()).max().unwrap_or(0)
+        let sides = all.into_iter().flat_map(|own| [&own.left, &own.right]);
+        sides.map(|side| side.decimals(&self.fields)).max().unwrap_or(0)
     }
 
     /// The rows whose value of `field` is not one of `source` in the same test.

@@ -108,6 +108,16 @@ impl Expr {
         operator.apply(left, right, decimals)
     }
 
+    /// The most that any of its values has.
+    pub(super) fn decimals(&self, fields: &[Field]) -> u32 {
+        let own = |leaf: &Self| match leaf {
+            Self::Number(_, decimals) => *decimals,
+            Self::Field(field) => fields[*field].decimals(),
+            _ => 0,
+        };
+        self.leaves().into_iter().map(own).max().unwrap_or(0)
+    }
+
     pub(super) fn mentions(&self, field: FieldId) -> bool {
         self.leaves().contains(&&Self::Field(field))
     }

@@ -269,10 +269,11 @@ impl Fact {
         };
         self.fields == other.fields
             && match (&self.rule, &other.rule) {
-                (Rule::Bound(own), Rule::Bound(theirs))
-                | (Rule::Sum { bound: own, .. }, Rule::Sum { bound: theirs, .. }) => {
-                    are_rivals(own, theirs)
-                }
+                (Rule::Bound(own), Rule::Bound(theirs)) => are_rivals(own, theirs),
+                (
+                    Rule::Sum { term, bound: own, is_throughout },
+                    Rule::Sum { term: other, bound: theirs, is_throughout: is_alike },
+                ) => term == other && is_throughout == is_alike && are_rivals(own, theirs),
                 (Rule::Sorted { .. }, Rule::Sorted { .. })
                 | (Rule::OneOf(_), Rule::OneOf(_))
                 | (Rule::Even | Rule::Odd, Rule::Even | Rule::Odd) => true,

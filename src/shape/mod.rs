@@ -40,7 +40,7 @@ use itertools::Itertools;
 pub(crate) use portrait::Portrait;
 pub(crate) use read::Misfit;
 pub(crate) use shrink::{Effort, Pass, Step, plain_passes, simplicity};
-pub(crate) use statement::{LARGEST_STATEMENT, Reading, Statement, Terms};
+pub(crate) use statement::{Gaps, LARGEST_STATEMENT, Statement, Terms};
 
 use crate::model::Bytes;
 
@@ -248,15 +248,30 @@ impl Shape {
             || self.facts.iter().any(gives_length)
     }
 
+    /// The name of a field whose constant bounds contradict each other.
+    pub(crate) fn without_values(&self) -> Option<&str> {
+        let no_data = data::Data::new(self);
+        let is_empty = |&field: &FieldId| {
+            let fixed = self.bounds_of(field).into_iter().filter(|bound| bound.limit.is_constant());
+            no_data.row(self, ROOT, 0).range(fixed, self.fields[field].decimals()).is_empty()
+        };
+        (0..self.fields.len()).find(is_empty).map(|field| self.fields[field].name.as_str())
+    }
+
     pub(crate) fn group_names(&self) -> impl Iterator<Item = &str> {
         self.groups.iter().map(|(name, _)| name.as_str())
     }
 
-    /// With the facts of a group, if it has any. A statement's group `2` is also `subtask2` or `g02`.
-    pub(crate) fn in_group(&self, name: &str) -> Option<Self> {
+    /// Its own name for a group. A statement's group `2` is also `subtask2` or `g02`.
+    pub(crate) fn group_called(&self, name: &str) -> Option<&str> {
         let number = name.trim_start_matches(|c: char| !matches!(c, '1'..='9'));
-        let named = |name: &str| self.groups.iter().find(|(own, _)| own == name);
-        let (_, own) = named(name).or(named(number))?;
+        [name, number].into_iter().find_map(|name| self.group_names().find(|own| *own == name))
+    }
+
+    /// With the facts of a group, if it has any.
+    pub(crate) fn in_group(&self, name: &str) -> Option<Self> {
+        let name = self.group_called(name)?;
+        let (_, own) = self.groups.iter().find(|(own, _)| own == name)?;
         Some(Self { facts: [&self.facts[..], own].concat(), groups: Vec::new(), ..self.clone() })
     }
 

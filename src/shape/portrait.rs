@@ -21,13 +21,23 @@ const LONGEST_PERIOD: usize = 8;
 pub(crate) struct Portrait {
     /// Such as `n = 200,000`.
     pub sizes: Vec<String>,
-    /// Such as `a path` or `a sorted`.
-    pub traits: Vec<String>,
+    /// Such as `a path`.
+    graphs: Vec<String>,
+    /// Such as `a sorted`.
+    traits: Vec<String>,
+}
+
+impl Portrait {
+    /// What stays the same at any size: "on a path".
+    pub(crate) fn manner(&self) -> Option<String> {
+        let graph = self.graphs.first().map(|graph| format!("on {graph}"));
+        graph.or(self.traits.first().map(|own| format!("with {own}")))
+    }
 }
 
 impl std::fmt::Display for Portrait {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.sizes.iter().chain(&self.traits).join(", "))
+        f.write_str(&self.sizes.iter().chain(&self.graphs).chain(&self.traits).join(", "))
     }
 }
 
@@ -191,7 +201,8 @@ impl Shape {
         let columns = others.filter_map(|field| self.column_in_words(data, field));
         Some(Portrait {
             sizes: sizes.take(MOST_SIZES).collect(),
-            traits: graphs.into_iter().chain(columns).take(MOST_TRAITS).collect(),
+            traits: columns.take(MOST_TRAITS.saturating_sub(graphs.len())).collect(),
+            graphs,
         })
     }
 }

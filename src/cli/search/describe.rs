@@ -78,6 +78,8 @@ pub(super) fn basis(description: Option<&Description>, lead: &str) -> String {
     }
 }
 
+const FEW_AT_THE_LIMITS: u64 = 10;
+
 /// How far a search went that has found nothing.
 fn reach(coverage: &Coverage) -> String {
     let answers = if coverage.lacks_answers {
@@ -92,7 +94,8 @@ fn reach(coverage: &Coverage) -> String {
             Reach::Missed => "Sizes stayed small, since no input at the limits could be tried.\n".into(),
             Reach::Limits { inputs, sizes, compared_up_to } => {
                 let compared = text::after("; the reference was quick enough up to ", compared_up_to.as_ref());
-                format!("{inputs} of them at the limits, such as {}{}.\n", text::visible(sizes), text::visible(compared))
+                let advice = if *inputs < FEW_AT_THE_LIMITS { " That is few: a longer --max-time or `judge worst` tries more." } else { "" };
+                format!("{inputs} of the inputs were at the limits, such as {}{}.{advice}\n", text::visible(sizes), text::visible(compared))
             }
         }
 }
@@ -114,6 +117,7 @@ fn story(finding: &Finding) -> String {
         Reduction::DoesNotApply => {
             ". Shrinking does not apply to TLE: a smaller input is only quicker"
         }
+        Reduction::NotTried => "",
         _ if is_case && last >= first => ", and no shorter input was found that fails too",
         _ => "",
     };

@@ -113,7 +113,7 @@ fn long_time(time: Duration) -> String {
 }
 
 fn growth(worst: &Worst) -> String {
-    let Worst { measure, time_growth, memory_growth, traits, points, .. } = worst;
+    let Worst { measure, time_growth, memory_growth, points, .. } = worst;
     let Some(time) = time_growth else {
         return if worst.slowest.is_over_a_limit() {
             "not measured: the time does not rise steadily up to the limit"
@@ -122,16 +122,7 @@ fn growth(worst: &Worst) -> String {
         }
         .into();
     };
-    let on = traits.first().map(|own| {
-        format!(
-            " {} {own}",
-            if own.starts_with("a ") && !own.contains('=') && !own.contains("sorted") {
-                "on"
-            } else {
-                "with"
-            }
-        )
-    });
+    let on = worst.manner.as_ref().map(|own| format!(" {own}"));
     let at_limit = points.last().filter(|point| point.is_extrapolated);
     let at_limit = at_limit.map(|point| {
         format!(
@@ -205,10 +196,9 @@ impl<'a> Account<'a> {
         }
     }
 
-    /// An input that may break an unread constraint accuses nobody, and a crash needs a valid one.
+    /// An input that may break an unread constraint accuses nobody.
     fn is_found(&self) -> bool {
         self.verdict.is_some() && !self.worst.is_doubtful
-            || self.worst.crash.is_some() && self.worst.validity != Validity::Samples
     }
 
     fn summary(&self, saved: Option<&Saved>) -> Summary<'a> {
@@ -216,7 +206,7 @@ impl<'a> Account<'a> {
         let (worst, usage) = (self.worst, slowest.result.usage);
         Summary {
             found: self.is_found(),
-            verdict: self.verdict.or(self.is_found().then_some(Verdict::Rte)),
+            verdict: self.verdict,
             message: self.verdict.and(slowest.result.message.as_deref()),
             validity: Some(worst.validity),
             description: Some(in_words(slowest, worst.portrait.as_ref())),

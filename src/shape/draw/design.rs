@@ -145,10 +145,6 @@ enum Change {
     Greed,
 }
 
-fn seed_from(random: &mut Random) -> u64 {
-    random.below(1 << 31) as u64
-}
-
 impl Design {
     pub(crate) fn at(&self, scale: Scale) -> Self {
         Self { scale, ..self.clone() }
@@ -224,7 +220,7 @@ impl Drawer {
         Design {
             scale: Scale::Small(size),
             manners: self.guides.iter().map(|guide| guide.role).map(manner).collect(),
-            seed: seed_from(random),
+            seed: random.seed(),
             structure: if random.percent(60) {
                 Structure::Loose
             } else {
@@ -367,7 +363,7 @@ impl Drawer {
                 let first = random.below(own.len());
                 design.with(&own[random.below(first + 1)])
             });
-            Design { seed: seed_from(&mut random), ..design }
+            Design { seed: random.seed(), ..design }
         });
         [plain].into_iter().chain(first).chain(later.into_iter().interleave(mixtures))
     }
@@ -399,6 +395,6 @@ impl Drawer {
             let own = random.pick(&changes);
             design = design.with(random.pick(own));
         }
-        Design { seed: seed_from(random), ..design }
+        Design { seed: random.seed(), ..design }
     }
 }

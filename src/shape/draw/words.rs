@@ -229,7 +229,10 @@ impl Sketch<'_> {
             let count = words.iter().flatten().filter(|own| **own == letter).count() as i128;
             let is_scarce = !guide.letters.contains(&letter) && self.model.is_none();
             let wanted = if is_scarce {
-                self.between((*range.start()).max(0), (*range.end()).clamp(0, 1 << 20))
+                let cells =
+                    words.iter().flatten().filter(|own| !settled.contains(*own)).count() as i128;
+                let least = (*range.start()).max(0);
+                self.between(least, (*range.end()).min(cells).max(least))
             } else {
                 count
             };

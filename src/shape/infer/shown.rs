@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::ranges::{Tally, tally};
 use super::{Corpus, survivors};
 use crate::shape::data::Value;
-use crate::shape::fact::{Bound, Origin, Relation, Which};
+use crate::shape::fact::{Bound, Comparison, Origin, Relation, Which};
 use crate::shape::{Expr, Fact, FieldId, ROOT, Rule, Shape};
 
 /// A word with more letters than this need not have each of them.
@@ -20,8 +20,43 @@ const SOME_SIZES: usize = 4;
 const MOST_UNIT: i128 = 100;
 
 impl Shape {
+    /// How a number may depend on those before it in its row: it differs from them, or one is its kind.
+    fn habits_beside(&self, field: FieldId, tallies: &[Tally]) -> Vec<Rule> {
+        let (own, tally, mut rules) = (Expr::Field(field), &tallies[field], Vec::new());
+        for other in self.fields_of(self.list_of(field)).filter(|&other| other < field).tail(3) {
+            let theirs = &tallies[other];
+            if !self.fields[other].is_whole() || self.home_of(other) != self.home_of(field) {
+                continue;
+            }
+            if self.list_of(field) == ROOT {
+                let may_tie = tally.low <= theirs.high && theirs.low <= tally.high;
+                let is_free =
+                    !self.is_count(other) && self.relations(field, other).next().is_none();
+                let differs = Bound { relation: Relation::Differs, limit: Expr::Field(other) };
+                rules.extend((may_tie && is_free).then_some(Rule::Bound(differs)));
+            } else if theirs.is_saturated()
+                && theirs.low >= 0
+                && theirs.high <= 3
+                && tally.low == 0
+                && tally.high > 1
+            {
+                let relations = [Relation::Equal, Relation::Above];
+                for (kind, relation) in (theirs.low..=theirs.high).cartesian_product(relations) {
+                    rules.push(Rule::Compare {
+                        claim: Comparison::new(own.clone(), relation, Expr::whole(0)),
+                        condition: theirs.values.contains_key(&Value::Number(kind)).then(|| {
+                            Comparison::new(Expr::Field(other), Relation::Equal, Expr::whole(kind))
+                        }),
+                    });
+                }
+            }
+        }
+        rules
+    }
+
     /// Rules that statements often have, and that are too easily chance to be part of an inferred shape.
-    fn habits(&self, field: FieldId, tally: &Tally) -> Vec<Fact> {
+    fn habits(&self, field: FieldId, tallies: &[Tally]) -> Vec<Fact> {
+        let tally = &tallies[field];
         let (known, equal) =
             (&self.fields[field], |limit| Bound { relation: Relation::Equal, limit });
         let mut rules = Vec::new();
@@ -44,6 +79,19 @@ impl Shape {
             rules.extend((0..field).filter(is_length).map(|other| {
                 Rule::Bound(Bound { relation: Relation::AtMost, limit: Expr::Field(other) })
             }));
+        }
+        for &letter in
+            known.alphabet().unwrap_or_default().iter().filter(|own| own.is_ascii_punctuation())
+        {
+            let exactly = |count| Rule::Letters {
+                letter,
+                bound: equal(Expr::whole(count)),
+                is_in_all: false,
+            };
+            rules.extend((2..=4).map(exactly));
+        }
+        if known.is_whole() && !self.is_count(field) {
+            rules.extend(self.habits_beside(field, tallies));
         }
         if known.is_word() && tally.high > 1 {
             rules.extend(field.checked_sub(1).map(Rule::Unlike));
@@ -120,13 +168,12 @@ impl Shape {
     pub(in crate::shape) fn with_habits(&self, texts: &[&[u8]]) -> Self {
         let inputs = &Corpus { texts, is_over: &|| false };
         let (tallies, mut shape) = (tally(self, inputs), self.clone());
-        let guesses =
-            (0..tallies.len()).flat_map(|field| self.habits(field, &tallies[field])).collect();
+        let guesses = (0..tallies.len()).flat_map(|field| self.habits(field, &tallies)).collect();
         let held = survivors(self, inputs, guesses, |data, fact| {
             let is_telling = |rows: &&Range<usize>| {
                 rows.len() > 1
                     || self.fields[fact.field()].is_word()
-                    || matches!(fact.rule, Rule::Multiple(_))
+                    || matches!(fact.rule, Rule::Multiple(_) | Rule::Bound(_))
             };
             data.runs(self, fact.field()).iter().filter(is_telling).count() as f64
         });

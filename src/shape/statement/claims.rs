@@ -20,7 +20,7 @@ const FILLERS: &str = "a an the all each every any of is are be in on and with f
     undirected directed pairs pair there at least one exists it guaranteed sum total over across test tests case cases not \
     does do no or implies query queries type kind first second third fourth contains contain has have having consisting \
     absolute exactly only elements sequence array order sorted both here these they vertices times its form to types from \
-    i j k";
+    i j k grid note no additional further constraints constraint restrictions none points point subtask group";
 const RESTATING: &[&str] =
     &["in other words", "that is", "note", "here", "see", "for example|instance"];
 const PROMISES: &str = "guaranteed guarantee guarantees assume assumed assured ensured promised";
@@ -30,6 +30,15 @@ const RESTRICTING: &str =
 const EXPLAINING: &str = "line lines denote denotes denoting represent represents describe describes describing means \
     meaning indicates indicating numbered indexed labeled labelled separated follows follow format corresponds specifies \
     following consists input test note example if";
+/// Each makes a sentence a rule, whatever else it says.
+const DEMANDING: &[&str] = &[
+    "is|are such that",
+    "additional|additionally|extra constraint|constraints",
+    "answer|solution|result ~ exists|fits|fit|exceed",
+    "at least|most one",
+    "is|are divisible|even|odd",
+    "even|odd number of",
+];
 const PERMITTING: &str = "may can might could possibly";
 const DENYING: &str = "no not never without nor none neither";
 const ORDINALS: &str = "first second third fourth fifth sixth";
@@ -55,6 +64,24 @@ impl<'a> Claim<'a> {
     pub(super) fn is_promise(sentence: &Sentence) -> bool {
         sentence.says(&["is|are also? guaranteed", "may|can assume"])
             && !sentence.has("constraints proved shown")
+    }
+
+    /// Only the bounds that a sentence of the story gives in brackets: "John's N cows (1 <= N <= 100)".
+    pub(super) fn of_story(sentence: &'a Sentence) -> Option<Self> {
+        let is_range = |chain: &Chain| chain.signs.len() > 1 && chain.lists[0][0].is_constant();
+        let mut pieces = phrases::pieces(sentence);
+        pieces.retain(|(at, piece)| {
+            let is_bracketed = *at > 0 && sentence.tokens[at - 1].is("(");
+            is_bracketed && matches!(piece, Piece::Chains(chains) if chains.iter().all(is_range))
+        });
+        let are_read = vec![false; pieces.len()];
+        (!pieces.is_empty()).then_some(Self {
+            sentence,
+            pieces,
+            are_read,
+            place: None,
+            is_listed: false,
+        })
     }
 
     /// Whether a piece is among the words that explain a value, and not in brackets of its own.
@@ -241,7 +268,9 @@ impl<'a> Claim<'a> {
             speaks_of_tests: self.sentence.has("test tests cases"),
         };
         let mut are_read = self.are_read.clone();
-        quantifiers.iter().for_each(|(place, _)| are_read[*place] = true);
+        // Alone in its item, it is a rule about a name that was not found.
+        let is_alone = self.is_listed && self.pieces.len() == 1;
+        quantifiers.iter().for_each(|(place, _)| are_read[*place] = !is_alone);
         let range_or_value = match &chains[..] {
             [(_, one), (_, other)] if has_or => {
                 ledger.of_range_or_value(one, other) || ledger.of_range_or_value(other, one)
@@ -291,13 +320,23 @@ impl<'a> Claim<'a> {
         let (sentence, tokens) = (self.sentence, &self.sentence.tokens);
         let is_restated =
             |at: usize| RESTATING.iter().any(|phrase| phrase_at(tokens, at, phrase).is_some());
-        let end = self
-            .pieces
-            .iter()
-            .position(|(at, _)| is_restated(*at) && (*at == 0 || tokens[at - 1].is(", ( ;")));
+        // An item of a list that starts so may still be a rule of its own.
+        let is_apart = |at: usize| match at {
+            0 => {
+                !self.is_listed
+                    || !tokens[0].is("note here")
+                    || sentence.has("may might not denotes means")
+            }
+            _ => tokens[at - 1].is(", ( ;"),
+        };
+        let end = self.pieces.iter().position(|(at, _)| is_restated(*at) && is_apart(*at));
         let pieces =
             self.pieces.iter().zip(&self.are_read).take(end.unwrap_or(usize::MAX)).collect_vec();
-        let is_word = |at: usize| tokens[at].kind == Kind::Word && !tokens[at].is(FILLERS);
+        let is_word = |at: usize| {
+            let is_foreign =
+                tokens[at].kind == Kind::Sign && tokens[at].text.starts_with(char::is_alphabetic);
+            is_foreign || tokens[at].kind == Kind::Word && !tokens[at].is(FILLERS)
+        };
         let is_left = |((at, piece), is_read): &(&(usize, Piece), &bool)| match piece {
             Piece::Loose => {
                 is_word(*at)
@@ -343,8 +382,10 @@ impl<'a> Claim<'a> {
             .any(|symbol| symbol.slot.mention.is_some_and(|(place, _)| Some(place) == self.place));
         let permits = sentence.has(PERMITTING) && !sentence.has(DENYING)
             || sentence.says(&["not necessarily", "is possible that"]);
-        let restricts =
-            !declares && !permits && sentence.has(RESTRICTING) && !sentence.has(EXPLAINING);
+        let restricts = !declares
+            && !permits
+            && (sentence.has(RESTRICTING) && !sentence.has(EXPLAINING)
+                || sentence.says(DEMANDING) && !sentence.has("if"));
         let start = promise.map(|at| at + 1).or(restricts.then_some(0)).unwrap_or(pieces.len());
         let mut parts = pieces[start..]
             .split(|((at, _), _)| tokens[*at].is("and ;"))

@@ -37,6 +37,8 @@ pub(super) enum Term {
     Bars(Box<Term>),
     Sum(Box<Term>),
     Tuple(Vec<Term>),
+    /// In square brackets.
+    Interval(Vec<Term>),
     Set(Vec<Term>),
     Dots,
 }
@@ -103,7 +105,9 @@ impl Term {
             Self::Name(name) | Self::Run(Run { name, .. }) => vec![name],
             Self::Operation(_, both) => [both.0.names(), both.1.names()].concat(),
             Self::Bars(inner) | Self::Sum(inner) => inner.names(),
-            Self::Tuple(all) | Self::Set(all) => all.iter().flat_map(Self::names).collect(),
+            Self::Tuple(all) | Self::Interval(all) | Self::Set(all) => {
+                all.iter().flat_map(Self::names).collect()
+            }
             Self::Number(..) | Self::Dots => Vec::new(),
         }
     }
@@ -254,17 +258,22 @@ impl Parser<'_> {
         self.attempt(|own| own.list(false).filter(|_| own.take(close)))
     }
 
-    /// Skips what a sum runs over.
+    /// Skips what a sum runs over. There is none if that is only a part of a list.
     fn skip_limits(&mut self) -> Option<()> {
+        let (mut first, mut is_short) = ("1", false);
         while self.take("_ ^") {
-            let mut depth = 0;
+            let (mut depth, is_upper) = (0, self.tokens[self.at - 1].is("^"));
             let length = self.tokens[self.at..].iter().position(|token| {
                 depth += i32::from(token.is("{")) - i32::from(token.is("}"));
                 depth == 0
-            });
-            self.at += length? + 1;
+            })?;
+            let limit = &self.tokens[self.at..=self.at + length];
+            is_short |= is_upper && limit.iter().any(|token| token.is("-"));
+            let start = limit.iter().skip_while(|token| !token.is("=")).nth(1);
+            first = start.map_or(first, |token| &token.text);
+            self.at += length + 1;
         }
-        Some(())
+        (first == "0" || first == "1" && !is_short).then_some(())
     }
 
     fn atom(&mut self) -> Option<Term> {
@@ -288,7 +297,9 @@ impl Parser<'_> {
             (Kind::Sign, "(") => self.enclosed(")").map(|all| alone(all, Term::Tuple)),
             (Kind::Sign, "{") => self.enclosed("}").map(|all| alone(all, Term::Set)),
             (Kind::Sign, "{{") => self.enclosed("}}").map(Term::Set),
-            (Kind::Sign, "[") => self.enclosed("]").filter(|ends| ends.len() == 2).map(Term::Tuple),
+            (Kind::Sign, "[") => {
+                self.enclosed("]").filter(|ends| ends.len() == 2).map(Term::Interval)
+            }
             (Kind::Sign, "|") => {
                 Some(Term::Bars(self.attempt(|own| own.sum().filter(|_| own.take("|")))?.into()))
             }

@@ -7,6 +7,7 @@ use super::formula::Term;
 use super::ledger::Ledger;
 use super::phrases::{Meaning, Piece, Unit};
 use super::relations::Context;
+use super::sentences::phrase_at;
 use crate::shape::fact::{Bound, Comparison, Relation, Which};
 use crate::shape::{Expr, Fact, FieldId, ROOT, Rule};
 
@@ -61,6 +62,18 @@ impl Reader<'_, '_> {
 
     fn words(&self) -> Vec<FieldId> {
         self.about(|field| self.ledger.shape.fields[field].is_word())
+    }
+
+    /// Not so in "m or n is even", "the sum of a is even", or "an odd number of values".
+    fn is_of_each(&self) -> bool {
+        let Claim { sentence, pieces, .. } = self.claim;
+        let is_plain = |term: &Term| matches!(term, Term::Name(_) | Term::Run(_));
+        let named = self.claim.named_before(self.piece, |_| true);
+        let before = &sentence.tokens[..pieces[self.piece].0];
+        named.is_none_or(|(_, terms)| terms.iter().all(is_plain))
+            && !self.claim.comes_after(self.piece, "or", 2)
+            && !before.iter().rev().take(8).any(|token| token.is("sum total product one some"))
+            && phrase_at(&sentence.tokens, before.len() + 1, "number of").is_none()
     }
 
     fn is_in_list(&self, field: FieldId) -> bool {
@@ -251,6 +264,9 @@ impl Reader<'_, '_> {
             return false;
         }
         let is_tuple = matches!(named[..], [Term::Tuple(_)]);
+        if named.is_empty() && fields.len() > 1 && !sentence.has(PLACES) && !sentence.has(EDGES) {
+            return !sentence.has("may can") && self.of_unnamed_distinct(&fields);
+        }
         fields.truncate(if is_tuple {
             fields.len()
         } else if sentence.has(PLACES) || sentence.has(EDGES) {
@@ -269,6 +285,23 @@ impl Reader<'_, '_> {
         let rules =
             [Rule::DistinctThroughout, Rule::Distinct].into_iter().skip(usize::from(!is_of_all));
         !fields.is_empty() && self.ledger.offer(rules.map(|rule| Fact::new(&fields, rule)))
+    }
+
+    /// "All times are distinct" may mean any of these, so the strictest reading that the cases allow is taken.
+    fn of_unnamed_distinct(&mut self, fields: &[FieldId]) -> bool {
+        let ledger = &mut *self.ledger;
+        fields.iter().for_each(|&field| ledger.infer(Fact::new(&[field], Rule::Distinct)));
+        let is_distinct = |field: &&FieldId| ledger.shape.has(&[**field], &Rule::Distinct);
+        let distinct = fields.iter().filter(is_distinct).copied().collect_vec();
+        for (one, other) in distinct.iter().tuple_combinations() {
+            let is_shared = |bound: &&Bound| {
+                bound.relation.is_upper() && ledger.shape.bounds_of(*other).contains(bound)
+            };
+            if ledger.shape.bounds_of(*one).iter().any(is_shared) {
+                ledger.infer(Fact::new(&[*other], Rule::NotAmong(*one)));
+            }
+        }
+        !distinct.is_empty() || ledger.offer([Fact::new(fields, Rule::Distinct)])
     }
 
     fn of_graph(&mut self, rule: Rule) -> bool {
@@ -299,8 +332,7 @@ impl Reader<'_, '_> {
                     .collect()
             }
             _ if is_of_lists => self.about(|field| self.is_in_list(field)),
-            // "m or n is even" is a choice.
-            _ if self.claim.comes_after(self.piece, "or", 2) => Vec::new(),
+            _ if !self.is_of_each() => Vec::new(),
             _ => self.subject.clone(),
         };
         let mut is_read = !fields.is_empty();
@@ -453,7 +485,7 @@ impl Reader<'_, '_> {
             Meaning::Rule(rule) => self.of_rule(rule),
             Meaning::Multiple => {
                 let unit = amounts.first().and_then(|unit| self.ledger.readings(unit)?.pop());
-                unit.is_some_and(|unit| {
+                unit.filter(|_| self.is_of_each()).is_some_and(|unit| {
                     self.ledger.offer_all(
                         subject
                             .iter()
@@ -512,9 +544,11 @@ impl Claim<'_> {
             let subject = self.subject(piece, &ledger.shape, &ledger.symbols);
             let dropped = ledger.dropped.len();
             self.are_read[piece] = Reader { ledger, claim: self, piece, subject }.read();
-            // In prose, a phrase that the cases contradict has been misread.
-            if !self.is_listed && ledger.dropped.drain(dropped..).count() > 0 {
-                self.are_read[piece] = false;
+            // A bound may have a misprint, but a phrase that the cases contradict has been misread.
+            let is_bound = matches!(self.pieces[piece].1, Piece::Amounts(..));
+            self.are_read[piece] &= ledger.dropped.len() == dropped || self.is_listed && is_bound;
+            if !self.is_listed {
+                ledger.dropped.truncate(dropped);
             }
         }
     }

@@ -6,6 +6,9 @@ use super::ledger::Ledger;
 use crate::shape::fact::{Origin, Relation};
 use crate::shape::{Expr, Fact, FieldId, Kind, ROOT, Rule, Shape, Word, token};
 
+/// A higher limit that only follows from other facts is not the statement's own for a count.
+const LARGEST_COUNT: i128 = 10_000_000;
+
 /// A property that the cases show is no chance if the statement has its word anywhere.
 fn word_for(rule: &Rule) -> Option<&'static str> {
     Some(match rule {
@@ -32,6 +35,8 @@ pub(super) struct Evidence<'a> {
     pub has_many_cases: bool,
     /// Some constraint was not understood, so any fact of the cases may be that one.
     pub has_gaps: bool,
+    /// The user has added to it, so what may well be chance is no longer needed.
+    pub is_completed: bool,
 }
 
 impl Ledger<'_> {
@@ -79,7 +84,10 @@ impl Ledger<'_> {
                 self.has_bound(field, Relation::AtLeast)
                     || shape.fields[field].is_word()
                         && fact.rule.bound().is_some_and(|bound| bound.limit == Expr::whole(1)),
-                limits[field].1.is_some(),
+                self.has_bound(field, Relation::AtMost)
+                    || limits[field]
+                        .1
+                        .is_some_and(|limit| limit <= LARGEST_COUNT || !shape.is_count(field)),
             );
             let is_beside = |is_wanted: fn(Relation) -> bool| {
                 shape
@@ -95,8 +103,8 @@ impl Ledger<'_> {
             // A setter's sizes often come in one order, without any rule.
             let is_of_sizes =
                 shape.list_of(field) == ROOT && fact.rule.bound().is_some() && has_high;
-            let may_be_rule =
-                evidence.has_gaps || evidence.has_many_cases && !fact.is_doubtful && !is_of_sizes;
+            let may_be_rule = evidence.has_gaps && !(evidence.is_completed && fact.is_doubtful)
+                || evidence.has_many_cases && !fact.is_doubtful && !is_of_sizes;
             let is_needed = match &fact.rule {
                 // A setter's cases often have these without any rule, so only a gap makes one of them.
                 Rule::Letters { .. } | Rule::Unlike(_) | Rule::Multiple(_) => evidence.has_gaps,

@@ -2,7 +2,8 @@
 //!
 //! The text becomes `sections`, `tokens` and `sentences`. A `block` of names or `prose` gives an
 //! `outline` of the values, which the cases turn into a layout. The `formula`s and `phrases` of each
-//! sentence then become facts in a `ledger`. What cannot be read is reported, never passed over.
+//! sentence then become facts in a `ledger`.
+//! A sentence that looks like a rule, and gives no fact, is reported.
 
 mod block;
 mod claims;
@@ -51,23 +52,33 @@ const MOST_OUTLINES: usize = 3000;
 /// The inputs that are held as tables, to check each fact as it is read.
 const TABULATED: usize = 1 << 20;
 const NOT_ENGLISH: &str = "all but its formulas, since it is not in English";
+const TOO_LONG: &str = "its end, since it is too long";
 const NO_LAYOUT: &str = "its description of the input, which does not fit the cases";
+
+type Groups = Vec<(String, Vec<super::Fact>)>;
 
 pub(crate) struct Statement {
     sections: Sections,
     vocabulary: Vocabulary,
 }
 
-/// What a statement and the cases say of the inputs together.
+/// Where a shape may not be what its statement says.
 #[derive(Clone)]
-pub(crate) struct Reading {
-    pub shape: Shape,
+pub(crate) struct Gaps {
     /// The constraints that have become no facts, as the statement words them.
     pub unread: Vec<String>,
     /// The facts that a case contradicts.
     pub dropped: Vec<String>,
-    /// Only a few samples show the layout, and they may agree by chance.
-    pub is_layout_guessed: bool,
+    /// The same as `unread`, of single groups, each with its name.
+    pub unread_of_groups: Vec<(String, String)>,
+    /// Only a few samples show the layout or a value's limit, and they may agree by chance.
+    pub rests_on_samples: bool,
+}
+
+impl Gaps {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.unread.is_empty() && self.dropped.is_empty() && !self.rests_on_samples
+    }
 }
 
 impl Statement {
@@ -126,6 +137,7 @@ impl Statement {
         };
         let tokens = self.tokens(Section::Input);
         let forms = [&tokens, &self.tokens(Section::Legend)].map(|own| block::forms(own, &is_key));
+        let lists_forms = forms[0].len() > 1;
         let forms = forms.into_iter().find(|forms| forms.len() > 1).unwrap_or_default();
         let fit = |nodes: &[outline::Node]| {
             outline::fitted(nodes, &samples).filter(|named| {
@@ -133,7 +145,7 @@ impl Statement {
             })
         };
         let (blocks, prose, mut tried) =
-            (block::outlines(&tokens, &forms), Prose::of(described), 0);
+            (block::outlines(&tokens, &forms), Prose::of(described, lists_forms), 0);
         let of_prose = || {
             let attempt = |nodes: &[outline::Node]| {
                 tried += 1;
@@ -160,7 +172,7 @@ impl Statement {
 
     /// `inputs` are the cases, of which there must be one. There is none if no layout explains them.
     /// With `is_completed`, the user states what is not read.
-    pub(crate) fn read(&self, inputs: &[&[u8]], is_completed: bool) -> Option<Reading> {
+    pub(crate) fn read(&self, inputs: &[&[u8]], is_completed: bool) -> Option<(Shape, Gaps)> {
         let inputs = &inputs
             .iter()
             .copied()
@@ -177,6 +189,7 @@ impl Statement {
         // A list of constraints is complete, and the story only repeats it.
         let promises =
             legend.iter().chain(&output).filter(|own| Claim::is_promise(own) && listed.is_empty());
+        let of_story = legend.iter().filter(|own| !Claim::is_promise(own) && listed.is_empty());
         let of_input = described
             .iter()
             .enumerate()
@@ -184,6 +197,7 @@ impl Statement {
         let claims = listed.iter().map(|sentence| Claim::new(sentence, None, true)).chain(of_input);
         let mut claims = claims
             .chain(promises.map(|sentence| Claim::new(sentence, None, false)))
+            .chain(of_story.filter_map(Claim::of_story))
             .take(MOST_CLAIMS)
             .collect_vec();
 
@@ -218,20 +232,27 @@ impl Statement {
         {
             unread = vec![NOT_ENGLISH.into()];
         }
+        let sections = [Section::Input, Section::Constraints];
+        if claims.len() == MOST_CLAIMS
+            || sections.iter().any(|&own| self.tokens(own).len() == MOST_TOKENS)
+        {
+            unread.push(TOO_LONG.into());
+        }
         if !is_described && ledger.symbols.all.is_empty() {
             unread.insert(0, NO_LAYOUT.into());
         }
-        let groups = groups(
+        let (groups, unread_of_groups) = groups(
             &ledger,
             &of_groups.into_iter().chain(self.sentences(Section::Scoring)).collect_vec(),
         );
         let mut dropped = std::mem::take(&mut ledger.dropped);
         dropped.extend(ledger.drop_what_breaks(&inputs[tables.len().min(inputs.len())..]));
-        let has_gaps = !is_completed && (!unread.is_empty() || !dropped.is_empty());
+        let has_gaps = !unread.is_empty() || !dropped.is_empty();
         let shape = ledger.merged(&merge::Evidence {
             text: &text,
             has_many_cases: infer::are_many(inputs),
             has_gaps,
+            is_completed,
         });
         let shape = Shape { groups, ..shape };
         let is_sound = inputs.iter().take(SAMPLES).all(|input| shape.read(input).is_ok());
@@ -239,8 +260,13 @@ impl Statement {
             true => (shape, unread, dropped.into_iter().unique().collect()),
             false => (shown, vec![NO_LAYOUT.into()], Vec::new()),
         };
-        let is_layout_guessed = !is_described && !infer::are_many(inputs);
-        Some(Reading { shape, unread, dropped, is_layout_guessed })
+        let is_guessed = |fact: &super::Fact| {
+            let is_limit = fact.rule.bound().is_some_and(|bound| bound.relation.is_upper());
+            is_limit && fact.origin == super::Origin::Shape && !shape.fields[fact.field()].is_word()
+        };
+        let rests_on_samples =
+            (!is_described || shape.facts.iter().any(is_guessed)) && !infer::are_many(inputs);
+        Some((shape, Gaps { unread, dropped, unread_of_groups, rests_on_samples }))
     }
 }
 
@@ -328,9 +354,9 @@ fn read_claims(ledger: &mut Ledger, claims: &mut [Claim]) {
     (ledger.symbols.forms, ledger.symbols.place) = (Vec::new(), None);
 }
 
-/// The facts in each row of a table of groups, which starts with the group's number.
-fn groups(ledger: &Ledger, rows: &[Sentence]) -> Vec<(String, Vec<super::Fact>)> {
-    let mut all: Vec<(String, Vec<super::Fact>)> = Vec::new();
+/// The facts in each row of a table of groups, which starts with the group's number, and the rows that say more.
+fn groups(ledger: &Ledger, rows: &[Sentence]) -> (Groups, Vec<(String, String)>) {
+    let (mut all, mut unread) = (Groups::new(), Vec::new());
     for row in rows {
         let start = row
             .tokens
@@ -343,10 +369,11 @@ fn groups(ledger: &Ledger, rows: &[Sentence]) -> Vec<(String, Vec<super::Fact>)>
         if is_next && formula::chains(&row.tokens, start.unwrap_or(0)).is_none() {
             all.push(((all.len() + 1).to_string(), Vec::new()));
         }
-        let Some((_, facts)) = all.last_mut() else { continue };
-        let mut own = ledger.without_cases();
-        read_claims(&mut own, &mut [Claim::new(row, None, true)]);
+        let Some((name, facts)) = all.last_mut() else { continue };
+        let (mut own, mut claim) = (ledger.without_cases(), [Claim::new(row, None, true)]);
+        read_claims(&mut own, &mut claim);
+        unread.extend(claim[0].is_unread(&own.symbols).then(|| (name.clone(), row.text.clone())));
         facts.extend(own.shape.facts.split_off(ledger.shape.facts.len()));
     }
-    if all.iter().all(|(_, facts)| facts.is_empty()) { Vec::new() } else { all }
+    if all.iter().all(|(_, facts)| facts.is_empty()) { Default::default() } else { (all, unread) }
 }

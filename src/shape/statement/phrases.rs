@@ -213,9 +213,15 @@ fn amounts(tokens: &[Token], at: usize) -> Option<(Piece, usize)> {
 fn listed(tokens: &[Token], at: usize) -> Option<(Piece, usize)> {
     let after =
         |phrases: &[&str]| phrases.iter().find_map(|phrase| Some(phrase_at(tokens, at, phrase)?.0));
+    let is_length = |start: usize| {
+        start < tokens.len()
+            && matches!(amounts(tokens, start), Some((Piece::Amounts(_, Unit::Length), _)))
+    };
     let of_class = letters::starts_class(tokens, at).then_some(at);
-    if let Some((listing, end)) =
-        after(ALPHABETS).or(of_class).and_then(|start| letters::listing(tokens, start, false))
+    if let Some((listing, end)) = after(ALPHABETS)
+        .filter(|&start| !is_length(start))
+        .or(of_class)
+        .and_then(|start| letters::listing(tokens, start, false))
     {
         return Some((Piece::Alphabet(listing), end));
     }
@@ -232,9 +238,12 @@ fn listed(tokens: &[Token], at: usize) -> Option<(Piece, usize)> {
 
 /// Such as "each of S and T occurs exactly once".
 fn once(tokens: &[Token], at: usize) -> Option<(Piece, usize)> {
-    let (start, _) = phrase_at(tokens, at, "each of the? characters|letters?")?;
+    let opening = phrase_at(tokens, at, "each of the? characters|letters?").map(|(end, _)| end);
+    let start = opening.or(letters::item(tokens, at, false).map(|_| at))?;
     let (listing, end) = letters::listing(tokens, start, false)?;
-    let (end, _) = phrase_at(tokens, end, "appears|occurs|exists|appear|occur? exactly once")?;
+    let verb =
+        if opening.is_some() { "appears|occurs|exists|appear|occur?" } else { "each appear|occur" };
+    let (end, _) = phrase_at(tokens, end, &format!("{verb} exactly once"))?;
     Some((Piece::Once(listing.alphabet()?), end))
 }
 

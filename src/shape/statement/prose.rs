@@ -92,6 +92,8 @@ pub(super) struct Prose {
     tests: Option<Term>,
     /// The names that come now follow a quantity, so they are new even if they were used before.
     is_naming: bool,
+    /// The forms of line are in these sentences, and not only in the story.
+    lists_forms: bool,
 }
 
 /// Such as "three positive integers": how many, what kind, and where it ends.
@@ -159,7 +161,7 @@ impl Prose {
             Term::Run(run) => (run.name.clone(), Some(run)),
             Term::Name(name) => (name.clone(), None),
             Term::Bars(inner) => return self.declare(inner, mention, certainty),
-            Term::Tuple(all) => {
+            Term::Tuple(all) | Term::Interval(all) => {
                 return all.iter().for_each(|own| self.declare(own, mention, certainty));
             }
             _ => return,
@@ -390,8 +392,8 @@ impl Prose {
         matches!(start, Some((Item::Repeat { is_of_blocks: false, .. }, _)))
     }
 
-    pub(super) fn of(sentences: &[Sentence]) -> Self {
-        let mut prose = Self::default();
+    pub(super) fn of(sentences: &[Sentence], lists_forms: bool) -> Self {
+        let mut prose = Self { lists_forms, ..Self::default() };
         sentences.iter().enumerate().for_each(|(place, sentence)| prose.read(place, sentence));
         if let Some(count) = prose.tests.take().filter(|_| prose.items.len() > 1) {
             prose.items.insert(1, (Item::Repeat { count, is_of_blocks: true }, true));
@@ -423,16 +425,14 @@ impl Prose {
                 // "The input consists of three lines" only says what follows.
                 let doubt = u32::from(matches!(count, Term::Number(..=4, _)));
                 let mut choices = vec![(Skip, 2 - 2 * doubt)];
+                let ends = [next_line, all].into_iter().filter(|_| has_forms);
+                choices.extend(
+                    ends.map(|end| (FormsUntil(end), doubt + u32::from(!self.lists_forms))),
+                );
                 choices.extend(
                     (at + 2..=all)
                         .rev()
                         .map(|end| (Until(end), doubt + u32::from(end != likeliest || is_empty))),
-                );
-                choices.extend(
-                    [next_line, all]
-                        .into_iter()
-                        .filter(|_| has_forms)
-                        .map(|end| (FormsUntil(end), doubt + 1)),
                 );
                 choices
                     .extend((1..=4).map(|width| (Unnamed(width), doubt + 2 - u32::from(is_empty))));

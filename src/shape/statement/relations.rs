@@ -84,6 +84,11 @@ impl Ledger<'_> {
     /// Two values of one list.
     fn of_rows(&mut self, one: &Name, relation: Relation, other: &Name) -> bool {
         let [field] = self.symbols.fields(&self.shape, one)[..] else { return false };
+        let is_shifted = |name: &&Name| name.indices.iter().any(|index| index.contains(['+', '-']));
+        if [one, other].iter().any(is_shifted) && step(one, other).is_none_or(|step| step.abs() > 1)
+        {
+            return false;
+        }
         match (step(one, other), relation) {
             (Some(step), _) => {
                 self.of_order(one, if step > 0 { relation } else { relation.turned() })
@@ -205,7 +210,7 @@ impl Ledger<'_> {
     }
 
     fn of_membership(&mut self, own: &Term, sign: &str, set: &Term) -> bool {
-        let (fields, Term::Set(members) | Term::Tuple(members)) =
+        let (fields, Term::Set(members) | Term::Tuple(members) | Term::Interval(members)) =
             (self.fields_in(std::slice::from_ref(own)), set)
         else {
             return false;
@@ -213,9 +218,11 @@ impl Ledger<'_> {
         let number =
             |term: &Term| self.readings(term)?.pop()?.constant(0).map(|number| number.to_string());
         match (&members[..], &fields[..], &self.fields_in(members)[..]) {
-            ([low, high], ..) if sign == "∈" && matches!(set, Term::Tuple(_)) => {
-                self.of_pair(low, Relation::AtMost, own, &Context::default())
-                    & self.of_pair(own, Relation::AtMost, high, &Context::default())
+            ([low, high], ..) if sign == "∈" && !matches!(set, Term::Set(_)) => {
+                let relation =
+                    if matches!(set, Term::Tuple(_)) { Relation::Below } else { Relation::AtMost };
+                self.of_pair(low, relation, own, &Context::default())
+                    & self.of_pair(own, relation, high, &Context::default())
             }
             ([Term::Run(_)], &[one], &[other]) if sign == "∉" => {
                 self.offer([Fact::new(&[one.max(other)], Rule::NotAmong(one.min(other)))])
@@ -300,9 +307,29 @@ impl Ledger<'_> {
             let of_lists = claim.in_each_place().filter(|fact| {
                 is_indexed(own) && is_indexed(other) && shape.unmet_need(fact).is_none()
             });
-            of_lists.or_else(|| claim.into_fact(context.condition.clone()))
+            of_lists.or_else(|| self.exactly(claim, context))
         };
         claims.map(fact).collect()
+    }
+
+    /// A bound is rounded down to its value's decimals, which would let in values just below a lower one.
+    fn exactly(&self, claim: Comparison, context: &Context) -> Option<Fact> {
+        let fact = claim.into_fact(context.condition.clone())?;
+        let Some(Bound { relation, limit }) = fact.rule.bound().cloned() else { return Some(fact) };
+        let (own, fields) = (Expr::Field(fact.field()), &self.shape.fields);
+        let claim = match limit {
+            _ if limit.is_constant() => return Some(fact),
+            Expr::Operation(Operator::Divide, both)
+                if relation == Relation::AtLeast && both.1.constant(0) > Some(0) =>
+            {
+                Comparison::new(both.1.joined(Operator::Multiply, own), relation, both.0)
+            }
+            _ if limit.decimals(fields) > own.decimals(fields) => {
+                Comparison::new(own, relation, limit)
+            }
+            _ => return Some(fact),
+        };
+        Some(Fact { rule: Rule::Compare { claim, condition: None }, ..fact })
     }
 
     /// `1 <= a <= n or a = -1`.

@@ -12,6 +12,8 @@ use super::html;
 pub(super) const QUOTES: [char; 2] = ['\u{1}', '\u{2}'];
 
 const MOST_MACROS: usize = 50;
+/// Without markup. No statement is a tenth as long, so the rest is samples or comments.
+const LONGEST_TEXT: usize = 256 << 10;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Section {
@@ -96,14 +98,26 @@ static MACRO: LazyLock<Regex> = LazyLock::new(|| {
     .expect("the pattern is valid")
 });
 
-static OF_ALL: Rewrites = LazyLock::new(|| {
+/// These come before the text is divided.
+static OF_LINES: Rewrites = LazyLock::new(|| {
     compiled(&[
         (r"(?im)^\s*(?:in|out)put:?\s+standard (?:in|out)put\s*$", ""),
         (r"(?m)^\s*(?:```|~~~).*|^Copy$", ""),
+        (r"(?m)^(Input|Output)Copy$", "$1"),
         (r"(\S)(Sample Input \d)", "$1\n$2"),
+        (
+            r"(?m)^[ \t#*_]*(Input|Output|Constraints)(?: [Ff]ormat)?(?::[*_]*|[*_]+:) +(\S)",
+            "\n$1\n$2",
+        ),
+    ])
+});
+
+/// These would damage a sample.
+static OF_PROSE: Rewrites = LazyLock::new(|| {
+    compiled(&[
+        (r"(?m)([\d}])\n\.( |$)", "$1.$2"),
         (r"(\d) ?\*\* ?(\d)", "$1^$2"),
         (r"\*\*|__|(^|\s)\*(\w+)\*", "$1$2"),
-        (r"(?m)^[ \t#]*(Input|Output|Constraints)(?: [Ff]ormat)?: +(\S)", "\n$1\n$2"),
         (r"\\(?:color|textcolor)\{[^{}]*\}", ""),
         (r"\$+", "$$"),
         (r"\^[{ ]*(?:\\[a-z]+[{ ]*)?(?:th|st|nd|rd)[} ]*\$|\$:th\b", "$$-th"),
@@ -125,6 +139,11 @@ fn rewritten(text: String, rewrites: &Rewrites) -> String {
     rewrites.iter().fold(text, |text, (pattern, new)| pattern.replace_all(&text, *new).into_owned())
 }
 
+fn start_of(text: &str) -> &str {
+    let end = (0..=LONGEST_TEXT.min(text.len())).rfind(|&at| text.is_char_boundary(at));
+    &text[..end.unwrap_or(0)]
+}
+
 fn plain(source: &str) -> String {
     let has = |marks: &[&str]| marks.iter().any(|mark| source.contains(mark));
     let mut text = source
@@ -133,10 +152,12 @@ fn plain(source: &str) -> String {
     if has(&["</p>", "</div>", "</li>", "</html>", "</P>", "</HTML>"])
         && !has(&["\n## ", "\\section"])
     {
-        text = html::text(&text);
-    } else if has(&["\\section", "\\begin{problem}", "\\InputFile", "\\problemname"]) {
+        return rewritten(start_of(&html::text(&text)).into(), &OF_LINES);
+    }
+    text.truncate(start_of(&text).len());
+    if has(&["\\section", "\\begin{problem}", "\\InputFile", "\\problemname"]) {
         let macros = MACRO
-            .captures_iter(source)
+            .captures_iter(start_of(source))
             .take(MOST_MACROS)
             .map(|found| (found[1].to_owned(), found[2].to_owned()));
         text = MACRO.replace_all(&text, "").into_owned();
@@ -145,7 +166,7 @@ fn plain(source: &str) -> String {
             .filter(|(_, body)| body.contains(|c: char| c.is_ascii_digit()))
             .sorted_by_key(|(name, _)| Reverse(name.len()))
         {
-            text = if text.len() < 2 * source.len() { text.replace(&name, &body) } else { text };
+            text = if text.len() < 2 * LONGEST_TEXT { text.replace(&name, &body) } else { text };
         }
         text = rewritten(text, &OF_LATEX);
     } else {
@@ -171,7 +192,7 @@ fn plain(source: &str) -> String {
             text = text.split_inclusive('\n').map(restored).collect();
         }
     }
-    rewritten(text, &OF_ALL)
+    rewritten(text, &OF_LINES)
 }
 
 fn title_of(line: &str) -> String {
@@ -197,8 +218,9 @@ pub(super) struct Sections([String; 6]);
 impl Sections {
     pub(super) fn of(source: &str) -> Self {
         let (mut all, mut section) = (Self::default(), Section::Legend);
+        let mut have_text = [false; 6];
         for line in plain(source).lines() {
-            let is_seen = |own: Section| !all.get(own).trim().is_empty();
+            let is_seen = |own: Section| have_text[own as usize];
             match heading(line) {
                 // An example has an input and an output of its own.
                 Some(own @ (Section::Input | Section::Output))
@@ -212,7 +234,11 @@ impl Sections {
             }
             let is_kept =
                 heading(line).is_none() || matches!(section, Section::Examples | Section::Scoring);
+            have_text[section as usize] |= is_kept && !line.trim().is_empty();
             all.0[section as usize].extend([if is_kept { line } else { "" }, "\n"]);
+        }
+        for section in (0..all.0.len()).filter(|&own| own != Section::Examples as usize) {
+            all.0[section] = rewritten(std::mem::take(&mut all.0[section]), &OF_PROSE);
         }
         if all.get(Section::Input).trim().is_empty() {
             let legend = &mut all.0[Section::Legend as usize];

@@ -13,7 +13,8 @@ const SEVERAL: &[&str] = &[
     "any one? of them|these|those",
     "print|output|find|give any valid|one|such|possible|correct|optimal|solution|answer",
     "any valid|correct|such ~ accepted",
-    "in any|arbitrary order",
+    "print|output|list|printed|listed ~ in any|arbitrary order",
+    "any|arbitrary order ~ accepted|correct",
 ];
 const ANY_CASE: &[&str] = &["in any case|register", "caseinsensitive", "case insensitive"];
 /// The error that is allowed where a statement allows one, and its amount cannot be read.
@@ -47,7 +48,12 @@ impl Terms {
         let mebibytes = amount("memory limit ~ # mb|mib|megabytes|mebibytes")
             .filter(|size| (1.0..1e6).contains(size));
         let of_error = answers.iter().find(|sentence| {
-            sentence.says(&["absolute|relative ~ error|precision|difference|accuracy|tolerance"])
+            sentence.says(&[
+                "absolute|relative ~ error|precision|accuracy|tolerance",
+                "absolute or relative",
+                "error|tolerance of? at|less|up|no most|than|to|more",
+                "absolute|relative difference ~ correct|true|jury|judge|answer",
+            ])
         });
         let tolerance = of_error.map(|sentence| {
             let amounts = (0..sentence.tokens.len())

@@ -25,7 +25,7 @@ fn listed(words: &[Word]) -> String {
 
 /// A line about some fields. Lines that differ only in their fields are joined.
 #[derive(Default)]
-struct Statement {
+struct Clause {
     before: String,
     subjects: Vec<String>,
     /// For one subject, and for several.
@@ -160,14 +160,14 @@ impl Shape {
     }
 
     /// Its first lower and first upper bound as one line, and the facts that this covers.
-    fn range_of(&self, field: FieldId) -> Option<(Statement, [&Fact; 2])> {
+    fn range_of(&self, field: FieldId) -> Option<(Clause, [&Fact; 2])> {
         let first = |is_wanted: fn(Relation) -> bool| {
             let mut own = self.facts_of(field).filter_map(|fact| Some((fact, fact.rule.bound()?)));
             own.find(|(_, bound)| is_wanted(bound.relation))
         };
         let ((low_fact, low), (high_fact, high)) =
             (first(Relation::is_lower)?, first(Relation::is_upper)?);
-        let statement = Statement {
+        let statement = Clause {
             before: format!("{} {} ", low.limit.text(&self.fields), sign(low.relation.turned())),
             subjects: vec![Expr::Field(field).text(&self.fields)],
             verb: [sign(high.relation); 2],
@@ -177,7 +177,7 @@ impl Shape {
         Some((statement, [low_fact, high_fact]))
     }
 
-    fn kind_of(&self, field: FieldId) -> Option<Statement> {
+    fn kind_of(&self, field: FieldId) -> Option<Clause> {
         let (verb, after) = match &self.fields[field].kind {
             Kind::Word { alphabet: Some(letters) } => {
                 (["is", "are"], format!(" made of {}", alphabet(letters)))
@@ -190,16 +190,16 @@ impl Shape {
         };
         let subjects = vec![self.fields[field].name.clone()];
         let origins = vec![self.fields[field].origin];
-        Some(Statement { before: String::new(), subjects, verb, after, origins })
+        Some(Clause { before: String::new(), subjects, verb, after, origins })
     }
 
     /// Each with the origins of its facts.
     fn fact_lines(&self) -> Vec<(String, Vec<Origin>)> {
-        let mut all: Vec<Statement> = Vec::new();
+        let mut all: Vec<Clause> = Vec::new();
         for field in 0..self.fields.len() {
             let (range, covered) = self.range_of(field).unzip();
             for new in self.kind_of(field).into_iter().chain(range) {
-                let is_like = |old: &&mut Statement| {
+                let is_like = |old: &&mut Clause| {
                     (&old.before, old.verb, &old.after, &old.origins)
                         == (&new.before, new.verb, &new.after, &new.origins)
                 };
@@ -211,11 +211,11 @@ impl Shape {
             for fact in self.facts.iter().filter(|fact| fact.fields.last() == Some(&field)) {
                 if !covered.is_some_and(|covered| covered.contains(&fact)) {
                     let (after, origins) = (self.fact_text(fact), vec![fact.origin]);
-                    all.push(Statement { after, origins, ..Statement::default() });
+                    all.push(Clause { after, origins, ..Clause::default() });
                 }
             }
         }
-        let line = |Statement { before, subjects, verb: [singular, plural], after, origins }| {
+        let line = |Clause { before, subjects, verb: [singular, plural], after, origins }| {
             let line = match &subjects[..] {
                 [] => after,
                 [only] => format!("{before}{only} {singular}{after}"),

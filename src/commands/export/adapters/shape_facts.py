@@ -67,6 +67,13 @@ def leaves(expression: Json) -> Iterator[tuple[str, Json]]:
         yield kind, content
 
 
+def written_decimals(expression: Json) -> int:
+    kind, content = choice(expression)
+    if kind == "Operation":
+        return max(map(written_decimals, content[1]))
+    return int(content[1]) if kind == "Number" else 0
+
+
 def joins(edges: list[Edge]) -> int:
     """How many of the edges join vertices that the earlier ones left apart."""
     leaders: dict[int, int] = {}
@@ -292,7 +299,7 @@ class Facts(Input):
         named = (
             field for side in sides for kind, field in leaves(side) if kind == "Field"
         )
-        decimals = max(map(self.decimals, named))
+        decimals = max(*map(self.decimals, named), *map(written_decimals, sides))
 
         def meets(comparison: Json, row: int) -> Any:
             left, right = (
