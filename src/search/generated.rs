@@ -255,7 +255,7 @@ fn failing_case(request: &Request, prepared: &Prepared, plan: &Plan) -> Result<O
     let has_answers = spec.solver.is_some()
         || spec.reference.is_some()
         || !oracle::accepted(request.problem, &[]).is_empty();
-    if has_answers && !is_in_doubt || request.runner(prepared)?.is_err() {
+    if (has_answers || !plan.knows_limits) && !is_in_doubt || request.runner(prepared)?.is_err() {
         return Ok(None);
     }
     let finding = case::small_failure(request, prepared)?;

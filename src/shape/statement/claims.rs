@@ -352,7 +352,10 @@ impl<'a> Claim<'a> {
         if self.is_listed {
             let has_fact = pieces.iter().any(|(_, is_read)| **is_read);
             return pieces.iter().any(is_left)
-                || !has_fact && !pieces.is_empty() && sentence.has("there exists no not");
+                || !has_fact
+                    && !pieces.is_empty()
+                    && sentence.has("there exists no not")
+                    && !sentence.says(&["no additional|further|other"]);
         }
         let is_bound = |((at, piece), is_read): &(&(usize, Piece), &bool)| {
             let is_bracketed = || {
@@ -391,8 +394,9 @@ impl<'a> Claim<'a> {
             .split(|((at, _), _)| tokens[*at].is("and ;"))
             .zip((0..).map(|place| place > 0));
         let misses_a_part = parts.any(|(part, is_later)| {
-            !part.iter().any(|(_, is_read)| **is_read)
-                && part.iter().filter(|own| is_left(own)).count() > usize::from(is_later)
+            !part.iter().any(|((_, own), is_read)| {
+                **is_read && !matches!(own, Piece::Phrase(Meaning::Nothing, _))
+            }) && part.iter().filter(|own| is_left(own)).count() > usize::from(is_later)
         });
         pieces.iter().any(is_bound)
             || misses_a_part

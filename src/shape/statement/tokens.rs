@@ -333,7 +333,7 @@ impl Vocabulary {
         }
         let ends_run = before.iter().rev().take(2).any(|token| token.is("..."));
         let is_indexed = token.kind == Kind::Word
-            && token.text.len() <= 3
+            && (1..=3).contains(&token.text.len())
             && (ends_run && token.text.len() == 2
                 || token.text[1..].chars().all(|c| "ijk".contains(c)) && !token.is(COMMON));
         if is_indexed {

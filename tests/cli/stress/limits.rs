@@ -168,3 +168,27 @@ fn worst_reports_memory_over_the_limit_and_a_source_that_does_not_build() {
         .exits(1)
         .says(r#""verdict": "CE""#);
 }
+
+#[test]
+fn a_crash_on_some_inputs_is_the_worst() {
+    needs!("gcc");
+    let desk = array_program(20000, "if (n > 1000) abort()");
+    let ran = desk.judge("worst sol.c --shape shape --seed 1 --max-time 1 --save found --json -");
+    assert_eq!(ran.exits(1).json()["verdict"], "RTE");
+    desk.run("found.in sol.c --allow-missing").cases_are("RTE");
+}
+
+#[test]
+fn a_validator_frees_the_limits_of_what_samples_show_by_chance() {
+    needs!("gcc");
+    let desk = array_program(20000, "if (n > 1000 && a[0] > a[n - 1]) abort()");
+    let input = r"The first line has $n$ ($1 \le n \le 20000$), and the next line $n$ integers $a_i$ ($1 \le a_i \le 10^9$).";
+    desk.write(
+        "t/statement.md",
+        format!("# Input\n{input} It is guaranteed that fish fly.\n# Output\n"),
+    );
+    desk.pair("t/1", "6\n1 20 33 47 51 68\n", "0\n").c("any.c", "");
+    let search = "worst t sol.c --seed 1 --max-time 1";
+    desk.judge(search).exits(0).says("a is increasing");
+    desk.judge(&format!("{search} --validator any.c")).exits(1).says("RTE");
+}

@@ -291,3 +291,58 @@ fn a_constraint_that_was_not_read_keeps_a_failure_in_doubt_until_it_is_added() {
     );
     desk.judge(&format!("stress t sol.c {SEARCH} --where 'a is odd'")).exits(1);
 }
+
+#[test]
+fn a_sample_that_fails_counts_without_a_reference_and_whatever_is_unread() {
+    needs!("gcc");
+    let desk = desk("s++");
+    desk.write(
+        "t/statement.md",
+        STATEMENT.replace("## Output", "It is guaranteed that fish fly.\n## Output"),
+    );
+    desk.judge(&format!("stress t sol.c {SEARCH}")).exits(1).says("Failed on");
+    desk.write("t/statement.md", STATEMENT).remove("brute.c");
+    desk.judge(&format!("stress t sol.c {SEARCH}")).exits(1).says("WA").says("Failed on");
+}
+
+#[test]
+fn a_limit_from_the_samples_or_an_unread_group_is_not_the_statements_word() {
+    needs!("gcc");
+    let desk = desk("if (a == 31 || n == 5) abort()");
+    desk.write("t/statement.md", STATEMENT.replace(r" ($0 \le a_i \le 5000$)", ""));
+    let found = desk.judge(&format!("stress t sol.c {SEARCH} --json -")).exits(1).json();
+    assert_eq!(found["validity"], "samples");
+    let groups = "## Scoring\n| 1 | 30 | $n \\le 10$, and it is a palindrome |\n| 2 | 70 | No additional constraints |\n";
+    desk.write("t/statement.md", STATEMENT.to_owned() + groups);
+    desk.judge(&format!("stress t sol.c {SEARCH} --group 1")).exits(0).says("palindrome");
+    desk.judge(&format!("stress t sol.c {SEARCH} --group 2")).exits(1);
+}
+
+#[test]
+fn a_fact_that_leaves_no_value_and_a_statement_that_is_no_text_are_refused() {
+    let desk = desk("");
+    desk.write("t/statement.md", STATEMENT).write("junk", [0, 1, 2, 200, 7].repeat(50));
+    desk.judge("shape t --where 'n >= 31'").exits(2).says("no value for n");
+    desk.judge("shape t --statement junk").exits(2).says("junk: it is not text");
+    desk.judge("shape t --where 'sum of a <= 99' --where 'sum of a*a <= 9999'")
+        .says("sum of a <= 99");
+}
+
+#[test]
+fn several_answers_differ_for_sure_only_where_one_says_that_there_is_none() {
+    needs!("python3");
+    let desk = Desk::new();
+    let input = "The first line has $t$ ($1 \\le t \\le 9$). Each of the next $t$ lines has an integer $n$ ($1 \\le n \\le 9$).";
+    let program = |answer: &str| {
+        format!("for _ in range(int(input())):\n    n = int(input())\n    print({answer})\n")
+    };
+    desk.write(
+        "t/statement.md",
+        format!("# Input\n{input}\n# Output\nIf there are several answers, print any."),
+    );
+    desk.pair("t/1", "2\n1\n2\n", "-1\n1\n").write("brute.py", program("1 if n > 1 else -1"));
+    desk.write("other.py", program("n - 1 if n > 1 else -1"));
+    desk.judge(&format!("stress t other.py {SEARCH}")).exits(2).says("A checker is needed");
+    desk.write("wrong.py", program("1 if 1 < n < 9 else -1"));
+    desk.judge(&format!("stress t wrong.py {SEARCH}")).exits(1).says("WA");
+}
