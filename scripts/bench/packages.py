@@ -112,6 +112,16 @@ def valid(options: argparse.Namespace, package: Path, scratch: Path) -> Iterator
     )
 
 
+def least_time(options: argparse.Namespace, source: Path, case: Path) -> float:
+    """Of five runs on the input alone, so that both sides are measured alike."""
+    with tempfile.TemporaryDirectory() as folder:
+        for number in range(5):
+            shutil.copy(f"{case}.in", f"{folder}/{number}.in")
+        flags = ["--allow-missing", "-j", 1, "--time-limit", options.time_limit]
+        cases = ask(options, "run", folder, source, *flags)["runs"][0]["cases"]
+    return float(min(one["cpu_ms"] for one in cases))
+
+
 def worst_cases(
     options: argparse.Namespace, package: Path, scratch: Path
 ) -> Iterator[Row]:
@@ -145,6 +155,7 @@ def worst_cases(
             1,
             "--max-time",
             options.seconds,
+            *([] if is_slow else ["--save", scratch / "worst"]),
             *limit,
         )
         seen = f"{source.name}: {found.get('error') or found['description']}"
@@ -157,17 +168,9 @@ def worst_cases(
             )
         else:
             slowest = max(runs[0]["cases"], key=lambda case: case["cpu_ms"])
-            again = [
-                ask(
-                    options, "run", package, source, "--filter", slowest["name"], *limit
-                )
-                for _ in range(3)
-            ]
-            jury = min(own["runs"][0]["cases"][0]["cpu_ms"] for own in again)
-            yield (
-                found["cpu_ms"] >= 0.8 * jury,
-                f"{seen}: {found['cpu_ms']:.1f} ms against {jury:.1f} ms",
-            )
+            jury = least_time(options, source, package / "data" / slowest["name"])
+            own = least_time(options, source, scratch / "worst")
+            yield own >= 0.8 * jury, f"{seen}: {own:.1f} ms against {jury:.1f} ms"
 
 
 def growth(options: argparse.Namespace, _: Path, scratch: Path) -> Iterator[Row]:

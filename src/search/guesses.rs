@@ -11,11 +11,14 @@ const INPUTS: usize = 4;
 const SIZE: f64 = 60.0;
 const MOST_TRIALS: usize = 16;
 
+pub(super) fn trial_scale(drawer: &Drawer) -> Scale {
+    Scale::Part(drawer.measure().map_or(1.0, |(_, limit)| (SIZE / limit as f64).min(1.0)))
+}
+
 /// How many of a few inputs of this shape the validators accept.
 fn accepted(tester: &Tester, shape: &Shape) -> usize {
     let drawer = Drawer::new(shape, &tester.request.brief.landmarks);
-    let Some((_, limit)) = drawer.measure() else { return 0 };
-    let scale = Scale::Part((SIZE / limit as f64).min(1.0));
+    let scale = trial_scale(&drawer);
     let designs: Vec<_> = drawer.extremes(tester.request.seed).step_by(3).take(INPUTS).collect();
     let results = tester.engine.map("asking the validators", &designs, |design| {
         drawer.draw(&design.at(scale)).is_ok_and(|input| tester.validate(&input).is_ok())

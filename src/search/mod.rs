@@ -11,7 +11,6 @@ mod explore;
 mod finding;
 mod generated;
 mod generator;
-mod growth;
 mod guesses;
 mod input_tester;
 mod limits;
@@ -34,9 +33,8 @@ pub(crate) use finding::{
     Coverage, Failure, Finding, Origin, Outcome, Reach, Reduction, ReferenceFault,
 };
 pub(crate) use generated::{Bounds, stress};
-pub(crate) use growth::{Growth, Point};
 pub(crate) use turns::Focus;
-pub(crate) use worst::{Costly, Worst, worst};
+pub(crate) use worst::{Costly, Growth, Point, Worst, worst};
 
 use crate::engine::{Assignment, Engine, Prepared, Submission, Suspect};
 use crate::execute::{Runner, Trial};

@@ -114,7 +114,10 @@ impl Drawer {
     /// Whether a statement or a flag gives that limit, rather than the shape's own source.
     pub(crate) fn is_limit_told(&self) -> bool {
         let told = self.shape.without(|fact| fact.origin == Origin::Shape);
-        self.lead.is_some_and(|lead| told.limits()[lead].1 == self.guides[lead].limit)
+        self.lead.is_some_and(|lead| {
+            let is_bounded = told.bounds_of(lead).iter().any(|bound| bound.relation.is_upper());
+            is_bounded || told.limits()[lead].1 == self.guides[lead].limit
+        })
     }
 
     /// That size in an input: a sum if there are several tests, and else the greatest.
