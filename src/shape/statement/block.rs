@@ -84,7 +84,13 @@ fn fold_at(row: &mut Row, dots: usize, are_lines: bool) -> Option<()> {
     }
     let (run, _) = name(start)?.run_to(name(dots + 1)?)?;
     let mut body = row.drain(start..dots + 1 + period).tail(period).flatten().collect_vec();
-    body.iter_mut().for_each(|node| let_run(node, index));
+    for node in &mut body {
+        let_run(node, index);
+        // Each row has a count of its own.
+        if let Node::Repeat { count, .. } | Node::Word(_, count) = node {
+            *count = count.clone().generic();
+        }
+    }
     row.insert(start, Some(Node::Repeat { count: *run.count, first: run.first, are_lines, body }));
     Some(())
 }

@@ -10,8 +10,8 @@ use super::relations::Context;
 use super::sentences::{Sentence, phrase_at};
 use super::symbols::Symbols;
 use super::tokens::{Kind, Token};
-use crate::shape::fact::Relation;
-use crate::shape::{Fact, FieldId, Rule, Shape};
+use crate::shape::fact::{Bound, Relation};
+use crate::shape::{Expr, Fact, FieldId, Rule, Shape};
 
 /// An item of a list of constraints may have these besides what has been read.
 const FILLERS: &str = "a an the all each every any of is are be in on and with for if when then that such satisfying satisfies \
@@ -206,10 +206,11 @@ impl<'a> Claim<'a> {
         (listing.items.len() > 1 && !fields.is_empty()).then_some((fields, listing))
     }
 
-    /// `s_{r,c} = .` or `s_{1,1} and s_{h,w} are not #`, with nothing else.
+    /// `s_{r,c} = .` or `s_{1,1} and s_{h,w} are not #`, with nothing else. It may be said of some cell.
     fn cells(&self, ledger: &Ledger) -> Option<Vec<Fact>> {
         let tokens = &self.sentence.tokens;
-        let (names, at) = formula::list(tokens, 0)?;
+        let of_some = phrase_at(tokens, 0, "there is|exists at? least? one|a|an|some? ~ such that");
+        let (names, at) = formula::list(tokens, of_some.as_ref().map_or(0, |(end, _)| *end))?;
         let verb = ["is|are not", "!=", "is|are|= both?"]
             .iter()
             .enumerate()
@@ -220,6 +221,17 @@ impl<'a> Claim<'a> {
         })?;
         let cell = |term: &Term| {
             let Term::Name(name @ Name { indices, .. }) = term else { return None };
+            let field = *ledger.symbols.fields(&ledger.shape, name).first()?;
+            if of_some.is_some() {
+                let bound = Bound { relation: Relation::AtLeast, limit: Expr::whole(1) };
+                let rule = Rule::Letters {
+                    letter: letter.as_bytes()[0],
+                    bound,
+                    is_in_all: indices.len() > 1,
+                };
+                return (is_equal && ledger.shape.fields[field].is_word())
+                    .then(|| Fact::new(&[field], rule));
+            }
             let place = indices
                 .iter()
                 .map(|index| ledger.readings(&formula::of_index(index)?)?.pop())
@@ -229,7 +241,7 @@ impl<'a> Claim<'a> {
                 letter: letter.as_bytes()[0],
                 is_equal,
             };
-            Some(Fact::new(&[*ledger.symbols.fields(&ledger.shape, name).first()?], rule))
+            Some(Fact::new(&[field], rule))
         };
         names.iter().map(cell).collect()
     }

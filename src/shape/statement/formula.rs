@@ -125,7 +125,7 @@ impl Term {
     }
 
     /// With its names' last indices running, as in one term of a sum that is written out.
-    fn generic(self) -> Self {
+    pub(super) fn generic(self) -> Self {
         match self {
             Self::Name(mut name) => {
                 name.indices.last_mut().into_iter().for_each(|index| *index = ANY.into());

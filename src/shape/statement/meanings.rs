@@ -9,7 +9,7 @@ use super::phrases::{Meaning, Piece, Unit};
 use super::relations::Context;
 use super::sentences::phrase_at;
 use crate::shape::fact::{Bound, Comparison, Relation, Which};
-use crate::shape::{Expr, Fact, FieldId, ROOT, Rule};
+use crate::shape::{Expr, Fact, FieldId, Length, ROOT, Rule};
 
 /// They are pairs of values.
 const EDGES: &str = "edge edges road roads pair pairs link links connection connections bridge bridges friendship friendships";
@@ -186,11 +186,24 @@ impl Reader<'_, '_> {
             });
             lower.into_iter().chain([Comparison::new(Expr::Field(field), relation, limit.clone())])
         };
+        if is_length && relation == Relation::AtMost {
+            fields.iter().for_each(|&field| self.bound_line(field, &limit));
+        }
         let is_known = |field: &FieldId| limit == Expr::Field(*field);
         fields.iter().any(is_known)
             || self.ledger.offer_all(
                 fields.into_iter().flat_map(claims).filter_map(|claim| claim.into_fact(None)),
             )
+    }
+
+    /// Words that fill the rest of a line may be one string with spaces, to which a length applies whole.
+    fn bound_line(&mut self, field: FieldId, limit: &Expr) {
+        let shape = &self.ledger.shape;
+        if shape.lists[shape.list_of(field)].length == Length::RestOfLine(0) {
+            let bound = Bound { relation: Relation::AtMost, limit: limit.clone().linear(1, 1) };
+            let term = Expr::Field(field).linear(1, 1);
+            self.ledger.infer(Fact::new(&[field], Rule::Sum { term, bound, is_throughout: false }));
+        }
     }
 
     fn of_amounts(&mut self, bounds: &[(Relation, Term)], unit: Unit) -> bool {
@@ -358,7 +371,7 @@ impl Reader<'_, '_> {
         let ledger = &mut *self.ledger;
         let first =
             ledger.shape.lowest(field).or(ledger.shown.lowest(field)).unwrap_or(1).clamp(0, 1);
-        if let crate::shape::Length::Counted(count) =
+        if let Length::Counted(count) =
             ledger.shape.lists[ledger.shape.list_of(field)].length.clone()
             && !ledger.has_bound(field, Relation::AtMost)
         {

@@ -147,7 +147,8 @@ fn start_of(text: &str) -> &str {
 fn plain(source: &str) -> String {
     let has = |marks: &[&str]| marks.iter().any(|mark| source.contains(mark));
     let mut text = source
-        .replace('\r', "")
+        .replace("\r\n", "\n")
+        .replace('\r', "\n")
         .replace(|c: char| QUOTES.contains(&c) || c.is_whitespace() && !c.is_ascii(), " ");
     if has(&["</p>", "</div>", "</li>", "</html>", "</P>", "</HTML>"])
         && !has(&["\n## ", "\\section"])
