@@ -12,6 +12,7 @@ from __future__ import annotations
 
 import argparse
 import collections
+import itertools
 import json
 import shutil
 import subprocess
@@ -31,7 +32,7 @@ def passes(judge: str, cases: Path, program: Path) -> bool:
 
 def pairs(task: Path, is_faulty: bool, right: list[Path]) -> list[tuple[Path, Path]]:
     if not is_faulty:
-        return list(zip(right, right[1:]))
+        return list(itertools.pairwise(right))
     return [
         (task / "wrong" / one.name, one)
         for one in right

@@ -51,7 +51,8 @@ impl Costly {
 
 pub(super) enum Candidate {
     Drawn(Design),
-    Edit(Box<Costly>, Random),
+    /// An input, and the seed of its edit.
+    Edit(Box<Costly>, u64),
     Case(String, Vec<u8>),
 }
 
@@ -131,8 +132,9 @@ impl<'a> Climb<'a> {
                 (self.drawer.draw(design), Some(design.clone()), None)
             }
             Candidate::Drawn(design) => (self.drawer.draw(design), Some(design.clone()), None),
-            Candidate::Edit(model, random) => {
-                (self.drawer.edit(&model.input, &mut random.clone()), model.design.clone(), None)
+            Candidate::Edit(model, seed) => {
+                let edited = self.drawer.edit(&model.input, &mut Random::new(*seed, 0));
+                (edited, model.design.clone(), None)
             }
             Candidate::Case(name, input) => (Ok(input.clone()), None, Some(name.clone())),
         };
@@ -258,7 +260,7 @@ impl<'a> Climb<'a> {
             let ranking = if part < 1.0 { &small } else { &self.full };
             let candidate = |_| match ranking.pick(&mut random).filter(|_| random.percent(75)) {
                 Some(model) if model.input.len() <= EDITED && random.percent(45) => {
-                    Some(Candidate::Edit(Box::new(model.clone()), Random::new(random.seed(), 0)))
+                    Some(Candidate::Edit(Box::new(model.clone()), random.seed()))
                 }
                 Some(Costly { design: Some(design), .. }) if random.percent(35) => {
                     Some(at(&self.drawer.nudged(design, &mut random)))
