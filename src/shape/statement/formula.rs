@@ -228,10 +228,10 @@ impl Parser<'_> {
         while let (Some(next), false) = (self.tokens.get(self.at), product == Term::Dots) {
             // As in `2n` and `n(n-1)`.
             let last = &self.tokens[self.at - 1];
-            let is_near = next.is_joined
-                || last.kind == Kind::Number
-                    && next.formula.is_some()
-                    && next.formula == last.formula;
+            let is_at_an_end = self.at == 1 || self.at + 1 == self.tokens.len();
+            let is_one_formula =
+                next.formula == last.formula && (next.formula.is_some() || is_at_an_end);
+            let is_near = next.is_joined || last.kind == Kind::Number && is_one_formula;
             let touches = is_near && (next.kind == Kind::Name || next.is("( min max frac"));
             let operator = if next.is("/") { Operator::Divide } else { Operator::Multiply };
             match self.attempt(|own| (own.take("* /") || touches).then(|| own.power())?) {
