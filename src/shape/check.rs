@@ -170,6 +170,9 @@ impl Shape {
             Rule::Path(ref ends) => {
                 unless(graph::leads(&edges(), ends.each_ref().map(|end| outer.value_of(end, 0))))
             }
+            Rule::Count(ref bound) => unless(
+                bound.relation.holds(present.count() as i128, outer.value_of(&bound.limit, 0)),
+            ),
             Rule::Changing => {
                 Some(present.tuple_windows().find(|&(one, next)| column[one] == column[next])?.1)
             }

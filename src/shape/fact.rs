@@ -78,6 +78,8 @@ pub(super) enum Rule {
         bound: Bound,
         is_in_all: bool,
     },
+    /// How many values a list has.
+    Count(Bound),
     Multiple(Expr),
     Prime,
     /// No value is also one of that earlier field's.

@@ -91,7 +91,10 @@ impl Shape {
                     && are_seen((ROOT, 0), bound.limit.fields()),
                 ONE_LIMIT,
             ),
-            Rule::Sum { bound, .. } | Rule::Row(_, bound) | Rule::Letters { bound, .. } => {
+            Rule::Sum { bound, .. }
+            | Rule::Row(_, bound)
+            | Rule::Count(bound)
+            | Rule::Letters { bound, .. } => {
                 (is_outer(&bound.limit) && are_known(bound.limit.fields()), ONE_LIMIT)
             }
             Rule::Cell { place, .. } => {

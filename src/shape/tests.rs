@@ -36,6 +36,7 @@ pub(super) const NEWER_SHAPES: &[&str] = &[
     "h w\nh lines: s\nwhere\n  1 <= h\n  1 <= w\n  h*w <= 4000\n  s is made of \"#.\"\n  |s| = w\n  s has at least 1 \".\" in all\n",
     "n k p\na[n]\nwhere\n  1 <= n, k <= 1000\n  n+k <= 1000\n  2 <= p <= 10^18\n  p is prime\n  0 <= a <= 10^9\n  a is a multiple of k\n  some a >= k\n",
     "n\na[n]\nb[n]\nwhere\n  1 <= n <= 1000\n  1 <= a, b <= 2n\n  a is distinct\n  b is distinct\n  b is not among a\n",
+    "n\nn lines: a...\nwhere\n  1 <= n <= 1000\n  0 <= a <= 99\n  a has at least 2 values\n  a has at most 5 values\n",
     "n m\na[m]\nb[m]\nwhere\n  1 <= n <= 1000\n  1 <= m, a <= n\n  a is increasing\n  last a = n\n  0 <= b <= 99\n  b <= a in each place\n  b is changing\n",
     "n\nn lines: t x\nwhere\n  1 <= n <= 1000\n  1 <= t <= 2\n  0 <= x <= 10^9\n  x <= n if t = 1\n  x is distinct throughout\n",
     "h w r c\nh lines: s\nwhere\n  1 <= h, w <= 100\n  1 <= r <= h\n  1 <= c <= w\n  s is made of \"#.\"\n  |s| = w\n  s has \".\" at (1, 1)\n  s has no \"#\" at (r, c)\n",

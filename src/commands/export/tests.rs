@@ -30,6 +30,7 @@ const SHAPES: &[&str] = &[
     "until \"0\":\n  n\n  n lines: x y\nwhere\n1 <= n <= 2\nx has 2 decimals\ny has 0 to 2 decimals\n-1.5 <= x <= 3\n0 <= y <= 2*x+4",
     "until the end: s t\nwhere\ns is made of \"()[]\"\n2 <= |s| <= 6\ns is balanced\nt is made of \"a@\"\n1 <= |t| <= 3\nt has one \"@\"",
     "n\nn lines: s\nn lines: t w\nwhere\n1 <= n <= 3\ns, t are made of \"ab\"\n1 <= |s|, |t| <= 2\nt is among s\nw is one of \"a\" \"b\"",
+    "n\nn lines: a...\nwhere\n1 <= n <= 3\n0 <= a <= 4\na has at least 2 values\na has at most 3 values",
     "t\nt times:\n  n\n  a[n]\nwhere\n1 <= t, n <= 3\nsum of n*n <= 12\n0 <= a <= 4\nsum of a throughout <= 12\nsome a >= 1\na is changing",
     "n k p\na[n]\nb[n]\nwhere\n1 <= n <= 2\n1 <= k <= min(3, 2n)\nn*k <= 4\n2 <= p <= 43\np is prime\n0 <= a, b <= 9\na is a multiple of k\nb >= a in each place\nlast b != 3",
     "s t\nx\nwhere\ns, t are made of \"ab\"\n|s| <= 2\n|t| <= 2\nt is unlike s\nx is a number up to 10^2\n|x| <= 4",

@@ -129,12 +129,20 @@ impl Sketch<'_> {
 
     fn length(&mut self, list: ListId, parent: usize, old: &Range<usize>) -> Option<usize> {
         let known = &self.shape.lists[list];
+        let rules = self.shape.fields_of(list).flat_map(|field| self.shape.rules_of(field));
+        let counts =
+            rules.filter_map(|rule| if let Rule::Count(bound) = rule { Some(bound) } else { None });
+        let allowed = self.data.row(self.shape, known.parent, parent).range(counts, 0);
+        let (least, most) = ((*allowed.start()).max(1).min(*allowed.end()), *allowed.end());
         let length = match &known.length {
             Length::Counted(count) => {
                 self.data.row(self.shape, known.parent, parent).value_of(count, 0)
             }
-            _ if old.is_empty() => self.pick_size((1, self.reach().unwrap_or(25)), Extent::Any),
-            _ if self.changes() => (old.len() as i128 + self.between(-1, 1)).max(1),
+            _ if old.is_empty() => {
+                let reach = least.saturating_add(self.reach().unwrap_or(25) - 1);
+                self.pick_size((least, most.min(reach).max(least)), Extent::Any)
+            }
+            _ if self.changes() => (old.len() as i128 + self.between(-1, 1)).clamp(least, most),
             _ => old.len() as i128,
         };
         self.reserve(length.saturating_mul(

@@ -73,6 +73,7 @@ fn is_met_by_retrying(rule: &Rule) -> bool {
             | Rule::NotAmong(_)
             | Rule::DistinctThroughout
             | Rule::Changing
+            | Rule::Count(_)
             | Rule::Beside(..)
             | Rule::NoLeading(_)
             | Rule::UpToPowerOfTen(_)

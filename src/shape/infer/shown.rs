@@ -5,10 +5,10 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::ranges::{Tally, tally};
-use super::{Corpus, survivors};
+use super::{Corpus, survivors, tables};
 use crate::shape::data::Value;
 use crate::shape::fact::{Bound, Comparison, Origin, Relation, Which};
-use crate::shape::{Expr, Fact, FieldId, ROOT, Rule, Shape};
+use crate::shape::{Expr, Fact, FieldId, Length, ROOT, Rule, Shape};
 
 /// A word with more letters than this need not have each of them.
 const FEW_LETTERS: usize = 4;
@@ -17,6 +17,8 @@ const LEAST_EVIDENCE: f64 = 2.0;
 const MUCH_EVIDENCE: f64 = 12.0;
 /// So many different numbers, or lengths, seldom share a factor by chance.
 const SOME_SIZES: usize = 4;
+/// A search draws no more on a line anyway.
+const FEW_VALUES: usize = 25;
 const MOST_UNIT: i128 = 100;
 
 impl Shape {
@@ -135,6 +137,31 @@ impl Shape {
         facts.filter(|fact| self.unmet_need(fact).is_none()).collect()
     }
 
+    /// How many values each line has that nothing counts, if those are few.
+    fn counts(&self, inputs: &Corpus) -> Vec<Fact> {
+        let is_uncounted = |&list: &usize| matches!(self.lists[list].length, Length::RestOfLine(_));
+        let firsts = (0..self.lists.len())
+            .filter(is_uncounted)
+            .filter_map(|list| self.fields_of(list).next());
+        let of_field = |field: FieldId| {
+            let lengths =
+                tables(self, inputs).flat_map(|data| data.runs(self, field)).map(|rows| rows.len());
+            let (least, most) = lengths.minmax().into_option()?;
+            let ends = [
+                (Relation::AtLeast, least, least > 1),
+                (Relation::AtMost, most, most <= FEW_VALUES),
+            ];
+            let bound =
+                |(relation, count, _)| Bound { relation, limit: Expr::whole(count as i128) };
+            Some(
+                ends.into_iter()
+                    .filter(|end| end.2)
+                    .map(move |end| Fact::new(&[field], Rule::Count(bound(end)))),
+            )
+        };
+        firsts.filter_map(of_field).flatten().collect()
+    }
+
     /// With no value below the least of `tallies`, and no value that `is_capped` above their greatest.
     fn within(&self, tallies: &[Tally], is_capped: impl Fn(FieldId) -> bool) -> Self {
         let mut shape = self.clone();
@@ -168,12 +195,15 @@ impl Shape {
     pub(in crate::shape) fn with_habits(&self, texts: &[&[u8]]) -> Self {
         let inputs = &Corpus { texts, is_over: &|| false };
         let (tallies, mut shape) = (tally(self, inputs), self.clone());
-        let guesses = (0..tallies.len()).flat_map(|field| self.habits(field, &tallies)).collect();
+        let guesses = (0..tallies.len())
+            .flat_map(|field| self.habits(field, &tallies))
+            .chain(self.counts(inputs))
+            .collect();
         let held = survivors(self, inputs, guesses, |data, fact| {
             let is_telling = |rows: &&Range<usize>| {
                 rows.len() > 1
                     || self.fields[fact.field()].is_word()
-                    || matches!(fact.rule, Rule::Multiple(_) | Rule::Bound(_))
+                    || matches!(fact.rule, Rule::Multiple(_) | Rule::Bound(_) | Rule::Count(_))
             };
             data.runs(self, fact.field()).iter().filter(is_telling).count() as f64
         });

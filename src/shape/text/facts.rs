@@ -148,6 +148,9 @@ impl Shape {
             if line.take("in all") { Rule::OnceInAll(letter) } else { Rule::Once(letter) }
         } else if let Some(&(_, relation)) = AMOUNTS.iter().find(|(words, _)| line.take(words)) {
             let limit = if line.take("one") { Expr::whole(1) } else { line.expr(self)? };
+            if line.take("values") || line.take("value") {
+                return Ok((None, Some(Rule::Count(Bound { relation, limit }))));
+            }
             let (letter, is_in_all) = (letter(line)?, line.take("in all"));
             Rule::Letters { letter, bound: Bound { relation, limit }, is_in_all }
         } else if line.take("every value") {

@@ -112,6 +112,10 @@ impl Shape {
                 let scope = if *is_in_all { " in all" } else { "" };
                 format!("has {amount} {limit} {}{scope}", quoted(&[*letter]))
             }
+            Rule::Count(Bound { relation, limit }) => {
+                let noun = if *limit == Expr::whole(1) { "value" } else { "values" };
+                format!("has {} {} {noun}", words_for(&AMOUNTS, relation), text(limit))
+            }
             Rule::Beside(relation, other) => {
                 return compared(&Expr::Field(fact.field()), *relation, &Expr::Field(*other))
                     + " in each place";

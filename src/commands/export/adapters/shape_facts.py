@@ -216,6 +216,9 @@ class Facts(Input):
             return span == len(counts) - 1 and (
                 content is None or set(counts.values()) <= {times}
             )
+        if rule == "Count":
+            limit = self.value(content["limit"], self.lists[own]["parent"], parent, 0)
+            return RELATIONS[content["relation"]](len(values), limit)
         if rule == "Changing":
             return all(map(operator.ne, values, values[1:]))
         if rule == "OnceInAll":
