@@ -5,7 +5,7 @@ use clap::Command;
 const JOBS: [(&str, &[&str]); 5] = [
     ("Test a solution", &["run", "try", "add"]),
     ("Find an input that breaks it", &["shrink", "stress", "worst", "shape"]),
-    ("Make a problem", &["init", "gen", "verify", "export", "solve"]),
+    ("Make a problem", &["init", "gen", "verify", "harden", "export", "solve"]),
     ("Combine results", &["report"]),
     ("Set up", &["doctor", "completions", "man"]),
 ];

@@ -54,6 +54,8 @@ enum Command {
     Solve(solve::Arguments),
     /// Check that a problem is sound: its inputs, answers and submissions
     Verify(verify::Arguments),
+    /// Find the cases that a problem's tests lack, and write them
+    Harden(Box<search::harden::Arguments>),
     /// Find an input that a submission fails: a small one, or one at the limits
     Stress(search::stress::Arguments),
     /// Reduce the first case that a submission fails to a small input
@@ -116,6 +118,7 @@ fn dispatch(cancel: &Cancel) -> Result<Status> {
         Command::Add(arguments) => add::execute(&arguments, cancel),
         Command::Solve(arguments) => solve::execute(&arguments),
         Command::Verify(arguments) => verify::execute(&arguments, cancel),
+        Command::Harden(arguments) => search::harden::execute(&arguments, given, cancel),
         Command::Stress(arguments) => search::stress::execute(&arguments, given, cancel),
         Command::Shrink(arguments) => search::shrink::execute(&arguments, given, cancel),
         Command::Worst(arguments) => search::worst::execute(&arguments, given, cancel),

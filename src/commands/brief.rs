@@ -79,14 +79,24 @@ fn settings_of(terms: Terms, problem: &Problem, flags: &Settings) -> (Settings, 
     (settings, words.into_iter().flatten().collect())
 }
 
-/// Changes `problem` by what it finds. `source` is the one to be tested, and `note` is told what applies to it.
+/// What a command is to do with the inputs.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Purpose<'a> {
+    Describing,
+    /// A source, or else a command.
+    Testing(Option<&'a Path>),
+    Hardening,
+}
+
+/// Changes `problem` by what it finds. `note` is told what applies to the programs.
 pub(crate) fn gather(
     engine: &Engine,
     problem: &mut Problem,
     flags: &Settings,
-    source: Option<&Path>,
+    purpose: Purpose,
     mut note: impl FnMut(String),
 ) -> Result<Brief> {
+    let source = if let Purpose::Testing(source) = purpose { source } else { None };
     let mut brief = Brief { facts: flags.facts.clone(), ..Brief::default() };
     if let Some(stated) = problem.spec.shape.as_deref().filter(|_| !brief.facts.is_empty()) {
         problem.spec.shape = Some(Arc::new(brief.over(stated.clone())?));
@@ -101,7 +111,13 @@ pub(crate) fn gather(
         note(format!("the reference is {}", text::path(&path)));
         problem.spec.reference = Some(path);
     }
-    for path in source.into_iter().chain(problem.spec.reference.as_deref()) {
+    let examples =
+        problem.spec.examples.iter().filter(|own| purpose == Purpose::Hardening && own.must_pass());
+    for path in source
+        .into_iter()
+        .chain(problem.spec.reference.as_deref())
+        .chain(examples.map(|own| &*own.path))
+    {
         brief.landmarks.read(&files::decode(&files::start_of(path, SOURCE_START)));
     }
     let Some(path) = statements::of(problem, source) else { return Ok(brief) };
@@ -122,7 +138,7 @@ pub(crate) fn gather(
     };
     let terms = statement.terms();
     let (settings, words) = settings_of(terms, problem, flags);
-    if !words.is_empty() && source.is_some() {
+    if !words.is_empty() && purpose != Purpose::Describing {
         note(format!("from {name}: {}", words.join(", ")));
     }
     problem.spec = settings.over(std::mem::take(&mut problem.spec), Path::new(""));

@@ -10,6 +10,7 @@ pub(crate) mod diagnosis;
 pub(crate) mod doctor;
 pub(crate) mod export;
 pub(crate) mod generate;
+pub(crate) mod harden;
 pub(crate) mod init;
 pub(crate) mod input;
 pub(crate) mod problem_file_guard;

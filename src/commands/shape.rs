@@ -28,7 +28,8 @@ pub(crate) fn describe(
     selection: &Selection,
 ) -> Result<Described> {
     let mut problem = discover::only_problem(engine.load(targets, selection)?)?;
-    let brief = brief::gather(engine, &mut problem, &selection.flags, None, drop)?;
+    let brief =
+        brief::gather(engine, &mut problem, &selection.flags, brief::Purpose::Describing, drop)?;
     let is_overruled = problem.spec.shape.is_some();
     // A stated shape has names of its own, which `--where` is about.
     let own = Brief { facts: if is_overruled { Vec::new() } else { brief.facts.clone() }, ..brief };
@@ -105,7 +106,7 @@ pub(crate) fn state_for_generating(
     if !wants_shape && flags.facts.is_empty() {
         return Ok(());
     }
-    let brief = brief::gather(engine, problem, flags, None, drop)?;
+    let brief = brief::gather(engine, problem, flags, brief::Purpose::Describing, drop)?;
     if problem.spec.shape.is_none() {
         // Its own cases would change the reading, and with that what a seed gives.
         let is_given = |case: &&crate::problem::Case| {

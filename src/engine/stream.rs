@@ -5,10 +5,10 @@ use std::sync::OnceLock;
 use anyhow::Result;
 use parking_lot::Mutex;
 
-use super::Engine;
 use super::reuse::Recall;
 use super::run::{Assignment, Run, RunResult, Testable};
 use super::submission::{Submission, is_outputs};
+use super::{Engine, Event};
 use crate::build::Batch;
 use crate::build::program::Program;
 use crate::execute::{LimitedProgram, Outputs, Runner};
@@ -129,6 +129,22 @@ impl Engine {
         self.hide_entries(all.iter().filter_map(Assignment::source))?;
         let _activity = self.begin("building", None);
         Ok(self.stream_list(all, |assignment, lane| lane.runner(assignment)))
+    }
+
+    /// Gives `work` each runner as soon as it is built. Nothing is begun once `is_over` says so.
+    pub(crate) fn with_runners<R: Send>(
+        &self,
+        all: &[Assignment],
+        is_over: impl Fn() -> bool + Sync,
+        work: impl Fn(Runner) -> R + Sync,
+    ) -> Result<Vec<Option<Result<R, Unbuilt>>>> {
+        self.hide_entries(all.iter().filter_map(Assignment::source))?;
+        let results = self.stream_list(all, |assignment, lane| {
+            let result = (!is_over()).then(|| lane.runner(assignment).map(&work));
+            self.tell(Event::Stepped);
+            result
+        });
+        self.cancel().check().map(|()| results)
     }
 
     /// [`Lane::judge`] for each, with progress, and with the results that `--reuse` has kept.

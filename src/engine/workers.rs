@@ -35,10 +35,22 @@ impl Engine {
         work: impl Fn(&'a T) -> R + Sync,
     ) -> Result<Vec<R>> {
         let _activity = self.begin(activity, Some(items.len()));
+        self.each(items, |item| {
+            let result = work(item);
+            self.tell(Event::Stepped);
+            result
+        })
+    }
+
+    /// The same within a longer activity, whose progress it leaves alone.
+    pub(crate) fn each<'a, T: Sync, R: Send>(
+        &self,
+        items: &'a [T],
+        work: impl Fn(&'a T) -> R + Sync,
+    ) -> Result<Vec<R>> {
         let step = |item| {
             self.cancel().check()?;
             let result = work(item);
-            self.tell(Event::Stepped);
             self.cancel().check().map(|()| result)
         };
         self.pool.install(|| items.par_iter().map(step).collect())

@@ -22,7 +22,7 @@ pub(crate) struct GroupTable {
     #[serde(default)]
     aggregate: Sharing,
     #[serde(default)]
-    pub(super) needs: Vec<String>,
+    pub needs: Vec<String>,
     #[serde(skip_serializing)]
     pub generator: Option<PathBuf>,
     #[serde(default)]

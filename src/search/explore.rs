@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 
 use super::driver::{self, Miss, Source, Sweep, size_of_input};
 use super::input_tester::Tester;
-use super::{Description, Failure};
+use super::{Basis, Description, Failure};
 use crate::model::Random;
 use crate::shape::{Drawer, Landmarks, SMALL_SIZE, Shape};
 
@@ -25,8 +25,8 @@ const LARGEST_MODEL: usize = 4 << 10;
 const MODELS_OF_A_KIND: usize = 24;
 const MOST_KINDS: usize = 40;
 
-struct Candidate {
-    input: Vec<u8>,
+pub(super) struct Candidate {
+    pub input: Vec<u8>,
     /// Which drawer made it.
     drawer: usize,
     size: u32,
@@ -52,7 +52,7 @@ pub(super) struct Explorer {
 pub(super) type Seen = HashSet<blake3::Hash>;
 
 /// Its words, and of its numbers only the sign, or whether they are 0 or 1.
-fn kind_of(answer: &[u8]) -> String {
+pub(super) fn kind_of(answer: &[u8]) -> String {
     let text = String::from_utf8_lossy(&answer[..answer.len().min(400)]);
     let class = |token: &'_ str| match token.parse::<f64>() {
         Ok(0.0 | 1.0 | -1.0) => token.to_owned(),
@@ -61,6 +61,26 @@ fn kind_of(answer: &[u8]) -> String {
         Err(_) => "word".into(),
     };
     text.split_whitespace().map(class).sorted().dedup().take(4).join(" ")
+}
+
+/// The shapes to search one after another, the surest first, and those whose inputs may well be invalid.
+pub(super) fn stages(tester: &Tester, description: &Description) -> (Vec<Vec<Shape>>, Vec<Shape>) {
+    let shape = description.shape.clone();
+    let doubts =
+        if matches!(description.basis, Basis::Stated) { Vec::new() } else { shape.doubts() };
+    if tester.is_validated() {
+        // A validator settles the doubts, so they are searched like the shape itself.
+        let others = doubts.into_iter().flat_map(|doubt| [shape.clone(), doubt]);
+        (vec![[shape.clone()].into_iter().chain(others).collect()], Vec::new())
+    } else if description.rests_on_few_samples() {
+        let sure = shape.shown_by(&description.texts()).map(|own| vec![own]);
+        // Each breaks as little as it can, so that the doubt which is named is the one that matters.
+        let nearest =
+            doubts.iter().take(1).map(|doubt| doubt.shown_by(&description.texts())[1].clone());
+        (sure.into(), nearest.chain([shape]).chain(doubts.clone()).collect())
+    } else {
+        (vec![vec![shape]], doubts)
+    }
 }
 
 impl Source for Vec<Candidate> {
@@ -97,6 +117,14 @@ impl Explorer {
         }
     }
 
+    /// For a search that does not try the samples themselves.
+    pub(super) fn with_samples_as_models(mut self) -> Self {
+        for sample in std::mem::take(&mut self.samples) {
+            self.models.entry(String::new()).or_default().push((0, sample));
+        }
+        self
+    }
+
     fn candidate(&mut self) -> Option<Candidate> {
         let (index, mut random) = (self.made, Random::new(self.seed, self.made));
         self.made += 1;
@@ -121,7 +149,12 @@ impl Explorer {
         Some(Candidate { input, drawer, size, has_large_values })
     }
 
-    fn round(&mut self, most: usize, seen: &mut Seen, deadline: Option<Instant>) -> Vec<Candidate> {
+    pub(super) fn round(
+        &mut self,
+        most: usize,
+        seen: &mut Seen,
+        deadline: Option<Instant>,
+    ) -> Vec<Candidate> {
         let (mut round, mut tries) = (Vec::new(), 0);
         while round.len() < most
             && tries < TRIES
@@ -135,7 +168,7 @@ impl Explorer {
     }
 
     /// `kind` is none if the reference was too slow for it.
-    fn learn(
+    pub(super) fn learn(
         &mut self,
         Candidate { input, drawer, size, has_large_values }: Candidate,
         kind: Option<String>,
@@ -218,11 +251,9 @@ pub(crate) fn as_stress_would(
 ) -> Result<()> {
     let [shown, _] = description.shape.shown_by(&description.texts());
     let shape = if description.rests_on_few_samples() { &shown } else { &description.shape };
-    let (mut explorer, mut seen) =
-        (Explorer::new(&[shape], description, landmarks, seed), Seen::new());
-    for sample in std::mem::take(&mut explorer.samples) {
-        explorer.models.entry(String::new()).or_default().push((0, sample));
-    }
+    let mut explorer =
+        Explorer::new(&[shape], description, landmarks, seed).with_samples_as_models();
+    let mut seen = Seen::new();
     let drawer = description.at_the_limits(landmarks);
     let mut large = drawer.iter().flat_map(|own| {
         own.extremes(seed).take(4 * count).filter_map(|design| own.draw(&design).ok())

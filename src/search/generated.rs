@@ -6,7 +6,7 @@ use anyhow::{Context, Error, Result, ensure};
 
 use super::case;
 use super::driver::{self, Predicate, Sweep, Unusable};
-use super::explore::{Explorer, Seen};
+use super::explore::{Explorer, Seen, stages};
 use super::generator::Generator;
 use super::input_tester::{PATIENCE, Tester};
 use super::limits::{Probe, Probed};
@@ -85,26 +85,6 @@ fn account_for_unusable(search: &Sweep<Failure>, tester: &Tester, shape: &Shape)
     );
     tester.engine.warn(&summary);
     Ok(())
-}
-
-/// The shapes to search one after another, the surest first, and those whose inputs may well be invalid.
-fn stages(tester: &Tester, description: &Description) -> (Vec<Vec<Shape>>, Vec<Shape>) {
-    let shape = description.shape.clone();
-    let doubts =
-        if matches!(description.basis, Basis::Stated) { Vec::new() } else { shape.doubts() };
-    if tester.is_validated() {
-        // A validator settles the doubts, so they are searched like the shape itself.
-        let others = doubts.into_iter().flat_map(|doubt| [shape.clone(), doubt]);
-        (vec![[shape.clone()].into_iter().chain(others).collect()], Vec::new())
-    } else if description.rests_on_few_samples() {
-        let sure = shape.shown_by(&description.texts()).map(|own| vec![own]);
-        // Each breaks as little as it can, so that the doubt which is named is the one that matters.
-        let nearest =
-            doubts.iter().take(1).map(|doubt| doubt.shown_by(&description.texts())[1].clone());
-        (sure.into(), nearest.chain([shape]).chain(doubts.clone()).collect())
-    } else {
-        (vec![vec![shape]], doubts)
-    }
 }
 
 fn by_shape(mut tester: Tester, description: &Description, bounds: Bounds) -> Result<Outcome> {

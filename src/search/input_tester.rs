@@ -74,7 +74,7 @@ impl Kind {
 }
 
 /// How many of its lines say that there is no solution.
-fn refusals(output: &[u8]) -> usize {
+pub(super) fn refusals(output: &[u8]) -> usize {
     let text = String::from_utf8_lossy(output).to_lowercase();
     text.lines().filter(|line| text::is_among("no -1 impossible", line.trim())).count()
 }
@@ -214,7 +214,7 @@ impl<'a> Tester<'a> {
     }
 
     /// The first fault that a checked build meets. An overflow is meant where the answer is right.
-    fn fault_in_checked_build(
+    pub(super) fn fault_in_checked_build(
         &self,
         trial: &Trial,
         is_right: impl Fn() -> bool,

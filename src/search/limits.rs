@@ -46,7 +46,7 @@ pub(super) struct Probed {
 
 impl Tester<'_> {
     /// A build that cannot be had is left out with a warning, since its faults then go unseen.
-    fn build_checked(&mut self) -> Result<()> {
+    pub(super) fn build_checked(&mut self, kinds: &[Checks]) -> Result<()> {
         let (Submission::Source(code), Runner::Program(plain)) =
             (self.request.submission, &self.runner)
         else {
@@ -55,26 +55,25 @@ impl Tester<'_> {
         if !plain.program.has_checks() || plain.program.is_checked() {
             return Ok(());
         }
-        let kinds = [
-            (Checks::Light, "overflow and bad indices are"),
-            (Checks::Narrowing, "a long long that is narrowed to an int is"),
-        ];
-        let kinds = &kinds[..1 + usize::from(plain.program.family().is_c())];
+        let is_possible =
+            |checks: &&Checks| **checks != Checks::Narrowing || plain.program.family().is_c();
+        let kinds = kinds.iter().filter(is_possible).collect_vec();
         let submissions = kinds
             .iter()
-            .map(|(checks, _)| Submission::Source(SourceCode { checks: *checks, ..code.clone() }))
+            .map(|&&checks| Submission::Source(SourceCode { checks, ..code.clone() }))
             .collect_vec();
         let assignments =
             submissions.iter().map(|own| Assignment::new(self.prepared, own, &[])).collect_vec();
-        for (built, (checks, what)) in self.engine.runners(&assignments)?.into_iter().zip(kinds) {
-            let why = if *checks == Checks::Narrowing {
-                "that needs a source that Clang builds with its sanitizers"
-            } else {
-                "there is no checked build"
+        for (built, checks) in self.engine.runners(&assignments)?.into_iter().zip(kinds) {
+            let warning = match checks {
+                Checks::Narrowing => {
+                    "a long long that is narrowed to an int is not looked for: that needs a source that Clang builds with its sanitizers"
+                }
+                _ => "overflow and bad indices are not looked for: there is no checked build",
             };
             match built {
                 Ok(runner) => self.checked.push(runner),
-                Err(_) => self.engine.warn(&format!("{what} not looked for: {why}")),
+                Err(_) => self.engine.warn(warning),
             }
         }
         Ok(())
@@ -87,7 +86,7 @@ impl<'a, 'b> Probe<'a, 'b> {
         drawer: &'b Drawer,
         description: &Description,
     ) -> Result<Self> {
-        tester.build_checked()?;
+        tester.build_checked(&[Checks::Light, Checks::Narrowing])?;
         tester.limit_reference(PATIENCE / 2);
         tester.may_outgrow_reference = true;
         let is_vouched_for = tester.validity(Some(description)) != Validity::Samples;

@@ -3,6 +3,7 @@
 //! [`stress`] finds the first failure among generated inputs, and [`shrink_case`] among the problem's
 //! cases. Both hand it to `reduce`, and return an [`Outcome`]. The searching and the shrinking are the
 //! work of `driver`, and its predicate is a `Tester`, which runs the programs.
+//! [`worst`] climbs to the costliest input, and [`harden`] looks for those that the cases lack.
 
 mod case;
 mod description;
@@ -12,6 +13,7 @@ mod finding;
 mod generated;
 mod generator;
 mod guesses;
+mod harden;
 mod input_tester;
 mod limits;
 mod oracle;
@@ -33,6 +35,7 @@ pub(crate) use finding::{
     Coverage, Failure, Finding, Origin, Outcome, Reach, Reduction, ReferenceFault,
 };
 pub(crate) use generated::{Bounds, stress};
+pub(crate) use harden::{Effort, Gap, GapKind, Hardening, NewCase, Order, Tally, harden};
 pub(crate) use turns::Focus;
 pub(crate) use worst::{Costly, Growth, Point, Worst, worst};
 

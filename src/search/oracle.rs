@@ -26,7 +26,7 @@ pub(super) const NO_ORACLE: &str = "nothing gives the right answers: give --refe
     or put a right program in the problem's submissions/accepted";
 
 /// Times that noise could exchange count as equal, so that a choice by them is repeatable.
-fn slowness(time: Duration) -> u32 {
+pub(super) fn slowness(time: Duration) -> u32 {
     (time.as_millis() / 50 + 1).ilog2()
 }
 
@@ -179,7 +179,7 @@ impl Tester<'_> {
     }
 
     /// A new input has no answer file, so an interactor that reads one would reject anything.
-    fn check_interactor(&self) -> Result<()> {
+    pub(super) fn check_interactor(&self) -> Result<()> {
         let runner = self.witness.as_ref().unwrap_or(&self.runner);
         for case in self.small_cases(TRIED_CASES, SMALL_CASE) {
             let trial = Trial::of(self.referee.spec, &case);

@@ -13,7 +13,7 @@ use super::{Expr, FieldId, Kind, Shape, token};
 use crate::model::text;
 
 /// A shorter list or word has no structure worth naming.
-const LONG: usize = 8;
+pub(super) const LONG: usize = 8;
 const MOST_SIZES: usize = 5;
 const MOST_TRAITS: usize = 4;
 const LONGEST_PERIOD: usize = 8;
@@ -72,40 +72,65 @@ fn of_tree(edges: &[Edge]) -> &'static str {
     }
 }
 
+/// What some words are like.
+pub(super) enum Spelling<'a> {
+    OneLetter(u8),
+    Snake,
+    Mostly(u8),
+    AllTheSame,
+    Periodic(&'a [u8]),
+    Palindrome,
+    Sorted,
+    Irregular,
+}
+
+impl<'a> Spelling<'a> {
+    /// None if they are too short to have any.
+    pub(super) fn of(words: &[&'a [u8]]) -> Option<Self> {
+        let letters = words.iter().copied().flatten().counts();
+        let total: usize = letters.values().sum();
+        let (&&commonest, &count) =
+            letters.iter().max_by_key(|(letter, count)| (**count, **letter))?;
+        let first = words[0];
+        let has_period = |period: &usize| {
+            first.len() >= LONG * period
+                && first.iter().zip(&first[*period..]).all(|(one, other)| one == other)
+        };
+        let period = (2..=LONGEST_PERIOD).find(has_period).filter(|_| !first.iter().all_equal());
+        let is_snake = words.len() >= LONG
+            && words
+                .iter()
+                .step_by(2)
+                .all(|word| word.iter().filter(|own| **own != words[2][0]).count() <= 1)
+            && words
+                .iter()
+                .skip(1)
+                .step_by(2)
+                .all(|word| word.iter().filter(|own| **own == words[2][0]).count() <= 1);
+        Some(match () {
+            () if total < LONG => return None,
+            () if count == total => Self::OneLetter(commonest),
+            () if is_snake && first.len() > 2 => Self::Snake,
+            () if count * 10 >= total * 9 => Self::Mostly(commonest),
+            () if words.len() >= LONG && words.iter().all_equal() => Self::AllTheSame,
+            () if period.is_some() => Self::Periodic(&first[..period?]),
+            () if words.len() == 1 && first.iter().eq(first.iter().rev()) => Self::Palindrome,
+            () if words.len() == 1 && first.is_sorted() => Self::Sorted,
+            () => Self::Irregular,
+        })
+    }
+}
+
 fn of_words(name: &str, words: &[&[u8]]) -> Option<String> {
-    let letters = words.iter().copied().flatten().counts();
-    let total: usize = letters.values().sum();
-    let (&&commonest, &count) = letters.iter().max_by_key(|(letter, count)| (**count, **letter))?;
-    let (shown, first) = (text::visible([commonest]), words[0]);
-    let has_period = |period: &usize| {
-        first.len() >= LONG * period
-            && first.iter().zip(&first[*period..]).all(|(one, other)| one == other)
-    };
-    let period = (2..=LONGEST_PERIOD).find(has_period).filter(|_| !first.iter().all_equal());
-    let is_snake = words.len() >= LONG
-        && words
-            .iter()
-            .step_by(2)
-            .all(|word| word.iter().filter(|own| **own != words[2][0]).count() <= 1)
-        && words
-            .iter()
-            .skip(1)
-            .step_by(2)
-            .all(|word| word.iter().filter(|own| **own == words[2][0]).count() <= 1);
-    Some(match () {
-        () if total < LONG => return None,
-        () if count == total => format!("{name} all \"{shown}\""),
-        () if is_snake && first.len() > 2 => "a snaking grid".into(),
-        () if count * 10 >= total * 9 => format!("{name} nearly all \"{shown}\""),
-        () if words.len() >= LONG && words.iter().all_equal() => format!("every {name} the same"),
-        () if period.is_some() => {
-            format!("{name} repeating \"{}\"", text::visible(&first[..period?]))
-        }
-        () if words.len() == 1 && first.iter().eq(first.iter().rev()) => {
-            format!("{name} a palindrome")
-        }
-        () if words.len() == 1 && first.is_sorted() => format!("{name} sorted"),
-        () => return None,
+    Some(match Spelling::of(words)? {
+        Spelling::OneLetter(letter) => format!("{name} all \"{}\"", text::visible([letter])),
+        Spelling::Snake => "a snaking grid".into(),
+        Spelling::Mostly(letter) => format!("{name} nearly all \"{}\"", text::visible([letter])),
+        Spelling::AllTheSame => format!("every {name} the same"),
+        Spelling::Periodic(part) => format!("{name} repeating \"{}\"", text::visible(part)),
+        Spelling::Palindrome => format!("{name} a palindrome"),
+        Spelling::Sorted => format!("{name} sorted"),
+        Spelling::Irregular => return None,
     })
 }
 
@@ -133,11 +158,11 @@ impl Shape {
     }
 
     /// The rows of the longest list of `field`.
-    fn longest(&self, data: &Data, field: FieldId) -> Option<(usize, Range<usize>)> {
+    pub(super) fn longest(&self, data: &Data, field: FieldId) -> Option<(usize, Range<usize>)> {
         data.occurrences(self, self.list_of(field)).into_iter().max_by_key(|(_, rows)| rows.len())
     }
 
-    fn graph_in_words(&self, data: &Data, ends: [FieldId; 2]) -> Option<String> {
+    pub(super) fn graph_in_words(&self, data: &Data, ends: [FieldId; 2]) -> Option<String> {
         let (parent, rows) = self.longest(data, ends[0])?;
         let (edges, vertices) = (data.edges(&ends, rows), self.vertices(data, &ends, parent));
         let count = vertices.end().saturating_sub(*vertices.start()).saturating_add(1);

@@ -16,6 +16,7 @@ mod discovery;
 mod export;
 mod formats;
 mod generators;
+mod harden;
 mod help;
 #[cfg(confines)]
 mod hosts;

@@ -1,12 +1,13 @@
-//! `judge stress` and `judge shrink`: the flags that they share, and what they print.
+//! The commands that search for inputs: the flags that they share, and what they print.
 
 mod describe;
+pub(super) mod harden;
 pub(super) mod shrink;
 pub(super) mod stress;
 pub(super) mod worst;
 
 use std::hash::{BuildHasher, RandomState};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -56,6 +57,38 @@ struct SharedFlags {
     machine: MachineFlags,
 }
 
+#[derive(Args)]
+struct Results {
+    /// Write the result for programs; `-` is standard output
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+    /// Write the result as a page
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+}
+
+type Destination<'a> = Option<(&'a Path, ResultFile)>;
+
+impl Results {
+    /// The arguments are the kinds of the two files.
+    fn files(
+        &self,
+        json: &'static str,
+        page: &'static str,
+    ) -> Result<(Destination<'_>, Destination<'_>)> {
+        let json =
+            self.json.as_deref().map(|path| ResultFile::new(path, json).map(|file| (path, file)));
+        let html =
+            self.html.as_deref().map(|path| ResultFile::page(path, page).map(|file| (path, file)));
+        Ok((json.transpose()?, html.transpose()?))
+    }
+
+    fn stream_for_people(json: &Destination, html: &Destination) -> Stream {
+        let mut streams = json.iter().chain(html).map(|(_, file)| file.stream_for_people());
+        streams.find(|stream| matches!(stream, Stream::Err)).unwrap_or(Stream::Out)
+    }
+}
+
 impl SharedFlags {
     fn settings(&self) -> Settings {
         self.language.over(self.problem.settings())
@@ -78,10 +111,15 @@ fn random_seed() -> u64 {
 }
 
 /// The words of a command that makes the same search. `seed` is one that was random, unless it was given.
-fn repeating(given: Given, subject: &Subject, seed: Option<u64>) -> Vec<String> {
+fn repeating(
+    given: Given,
+    paths: &[PathBuf],
+    command: Option<&String>,
+    seed: Option<u64>,
+) -> Vec<String> {
     let mut words = vec!["judge".to_owned(), given.command.get_name().to_owned()];
-    words.extend(subject.paths.iter().map(|path| files::as_argument(path)));
-    words.extend(subject.command.iter().flat_map(|command| ["-c".to_owned(), command.clone()]));
+    words.extend(paths.iter().map(|path| files::as_argument(path)));
+    words.extend(command.into_iter().flat_map(|command| ["-c".to_owned(), command.clone()]));
     let left_out = ["command", "save", "force", "json", "html", "jobs", "seed"];
     words.extend(given.words(|flag| !left_out.contains(&flag.get_id().as_str())));
     match seed {
@@ -107,7 +145,12 @@ impl Invocation<'_> {
         let result_file =
             |path| ResultFile::new(path, "result of a search").map(|file| (path, file));
         let request = Request {
-            words: repeating(given, subject, matches!(among, Among::Generated(..)).then_some(seed)),
+            words: repeating(
+                given,
+                &subject.paths,
+                subject.command.as_ref(),
+                matches!(among, Among::Generated(..)).then_some(seed),
+            ),
             subject: subject.with(&flags.machine, selection),
             among,
             seed,

@@ -6,16 +6,15 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::Args;
 
-use super::{Subject, describe, random_seed, repeating};
+use super::{Results, Subject, describe, random_seed, repeating};
 use crate::cli::flags::{AnswerFlags, Given, MachineFlags};
 use crate::cli::problem_flags::{LanguageFlag, ProblemFlags};
 use crate::cli::values;
 use crate::commands::search::CaseFiles;
 use crate::commands::search::worst::{self, Account, Bar, News, Request};
-use crate::console::{self, FAINT, GOOD, STRONG, Stream, badge, paint};
+use crate::console::{self, FAINT, GOOD, STRONG, badge, paint};
 use crate::model::{Cancel, Status, text};
 use crate::problem::Selection;
-use crate::report::ResultFile;
 use crate::search::Validity;
 
 const BAR_WIDTH: f64 = 32.0;
@@ -36,12 +35,8 @@ pub(crate) struct Arguments {
     /// Let --save replace a case
     #[arg(long, requires = "save")]
     force: bool,
-    /// Write the result for programs; `-` is standard output
-    #[arg(long, value_name = "FILE")]
-    json: Option<PathBuf>,
-    /// Write the result as a page
-    #[arg(long, value_name = "FILE")]
-    html: Option<PathBuf>,
+    #[command(flatten)]
+    results: Results,
     #[command(flatten)]
     answers: AnswerFlags,
     #[command(flatten)]
@@ -99,29 +94,26 @@ fn shown(account: &Account) -> String {
 }
 
 pub(crate) fn execute(arguments: &Arguments, given: Given, cancel: &Cancel) -> Result<Status> {
-    let Arguments { subject, seed, max_time, save, force, json, html, machine, .. } = arguments;
+    let Arguments { subject, seed, max_time, save, force, results, machine, .. } = arguments;
     let flags = arguments.answers.over(arguments.language.over(arguments.problem.settings()))?;
     let seed = seed.unwrap_or_else(random_seed);
+    let (json, html) = results.files("result of a search", "page of a worst input")?;
     let request = Request {
         subject: subject
             .with(machine, Selection { flags, filters: Vec::new(), allows_no_cases: true }),
         seed,
         time: *max_time,
         save: save.as_ref().map(|name| CaseFiles::new(name, *force)).transpose()?,
-        json: json
-            .as_deref()
-            .map(|path| ResultFile::new(path, "result of a search").map(|file| (path, file)))
-            .transpose()?,
-        html: html
-            .as_deref()
-            .map(|path| ResultFile::page(path, "page of a worst input").map(|file| (path, file)))
-            .transpose()?,
-        repeat: shell_words::join(repeating(given, subject, Some(seed))),
+        json,
+        html,
+        repeat: shell_words::join(repeating(
+            given,
+            &subject.paths,
+            subject.command.as_ref(),
+            Some(seed),
+        )),
     };
-    let streams =
-        request.json.iter().chain(&request.html).map(|(_, file)| file.stream_for_people());
-    let people =
-        streams.into_iter().find(|stream| matches!(stream, Stream::Err)).unwrap_or(Stream::Out);
+    let people = Results::stream_for_people(&request.json, &request.html);
     worst::run(&machine.engine(cancel)?, &request, |news| match news {
         News::Note(note) => {
             console::note(&text::visible(note));

@@ -69,8 +69,8 @@ impl Subject<'_> {
             .iter()
             .try_for_each(|path| problem_file_guard::check(path, std::slice::from_ref(&problem)))?;
         notes.append(&mut finder.notes);
-        let source = sources.first().map(PathBuf::as_path);
-        let brief = brief::gather(engine, &mut problem, &self.selection.flags, source, |note| {
+        let purpose = brief::Purpose::Testing(sources.first().map(PathBuf::as_path));
+        let brief = brief::gather(engine, &mut problem, &self.selection.flags, purpose, |note| {
             notes.push(note)
         })?;
         let submission = match self.command {

@@ -257,6 +257,8 @@ pub(crate) fn run(
             file.write(&Summary { seed: *seed, repeat, ..summary.clone() })
         })
     };
+    // An interrupt must leave time to show the worst so far.
+    let _saving = files::Saving::begin();
     let worst = match search::worst(&own, request.time, request.save.is_some())? {
         Ok(worst) => worst,
         Err(message) => {
@@ -270,8 +272,7 @@ pub(crate) fn run(
         }
     };
     // What fails from here on does not keep the rest from happening.
-    let (account, _saving) =
-        (Account::new(&worst, submission.name(), repeat), files::Saving::begin());
+    let account = Account::new(&worst, submission.name(), repeat);
     let saved = request
         .save
         .as_ref()

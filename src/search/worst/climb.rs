@@ -95,6 +95,7 @@ pub(super) struct Climb<'a> {
 
 impl<'a> Climb<'a> {
     pub(super) fn search(tester: &'a Tester<'a>, drawer: &'a Drawer, time: Duration) -> Self {
+        let _activity = tester.engine.begin("climbing", None);
         let (start, mut extremes) = (Instant::now(), drawer.extremes(tester.request.seed));
         let mut climb = Self {
             tester,
@@ -162,8 +163,7 @@ impl<'a> Climb<'a> {
     /// `small` ranks inputs that are not at the limits.
     pub(super) fn try_all(&mut self, candidates: &[Candidate], mut small: Option<&mut Ranking>) {
         let ranking = small.as_deref().unwrap_or(&self.full);
-        let results =
-            self.tester.engine.map("climbing", candidates, |own| self.cost_of(own, ranking));
+        let results = self.tester.engine.each(candidates, |own| self.cost_of(own, ranking));
         for result in results.unwrap_or_default() {
             self.tried += usize::from(matches!(result, Ok(_) | Err(Miss::Passed)));
             let mut costly = match result {

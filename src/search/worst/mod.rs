@@ -71,8 +71,6 @@ pub(crate) fn worst(
     let description = guesses::freed(&tester, &description);
     let drawer = &description.at_the_limits(&request.brief.landmarks).context(NO_LIMITS)?;
     let (measure, limit) = drawer.measure().context(NO_LIMITS)?;
-    // An interrupt must leave time to show the best so far.
-    let _saving = crate::files::Saving::begin();
     let start = Instant::now();
     let mut climb = Climb::search(&tester, drawer, time);
     let drawn = climb.slowest();

@@ -122,7 +122,11 @@ impl Drawer {
 
     /// That size in an input: a sum if there are several tests, and else the greatest.
     pub(crate) fn size_of(&self, input: &[u8]) -> Option<i128> {
-        let (lead, data) = (self.lead?, self.shape.tabulate(input).ok()?);
+        self.size_in(&self.shape.tabulate(input).ok()?)
+    }
+
+    pub(super) fn size_in(&self, data: &Data) -> Option<i128> {
+        let lead = self.lead?;
         let sizes = data.columns[lead].iter().filter_map(Value::size).map(i128::abs);
         match self.guides[lead].role {
             Role::Number | Role::Range => sizes.max(),

@@ -16,6 +16,7 @@ const SEVERAL: &[&str] = &[
     "print|output|list|printed|listed ~ in any|arbitrary order",
     "any|arbitrary order ~ accepted|correct",
 ];
+const DISTINCT: &str = "distinct different permutation subset once twice";
 const ANY_CASE: &[&str] = &["in any case|register", "caseinsensitive", "case insensitive"];
 /// The error that is allowed where a statement allows one, and its amount cannot be read.
 const USUAL_TOLERANCE: f64 = 1e-6;
@@ -27,6 +28,8 @@ pub(crate) struct Terms {
     pub tolerance: Option<f64>,
     pub ignores_case: bool,
     pub has_several_answers: bool,
+    /// No item may be printed twice.
+    pub wants_distinct_items: bool,
 }
 
 fn value(term: &Term) -> Option<f64> {
@@ -71,6 +74,7 @@ impl Terms {
             tolerance,
             ignores_case: answers.iter().any(|sentence| sentence.says(ANY_CASE)),
             has_several_answers: answers.iter().any(|sentence| sentence.says(SEVERAL)),
+            wants_distinct_items: answers.iter().any(|sentence| sentence.has(DISTINCT)),
         }
     }
 }

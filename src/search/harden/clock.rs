@@ -1,0 +1,57 @@
+//! Divides `--max-time` among the parts of the work. Each has a fixed amount to do, so a result
+//! depends on the clock only if some part runs out of time.
+
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+use crate::model::Cancel;
+
+pub(super) struct Clock<'a> {
+    end: Instant,
+    cancel: &'a Cancel,
+    is_cut_short: AtomicBool,
+}
+
+pub(super) struct Phase<'a> {
+    clock: &'a Clock<'a>,
+    end: Option<Instant>,
+}
+
+impl<'a> Clock<'a> {
+    pub(super) fn new(time: Duration, cancel: &'a Cancel) -> Self {
+        Self { end: Instant::now() + time, cancel, is_cut_short: false.into() }
+    }
+
+    /// `share` of the time that is left.
+    pub(super) fn time(&self, share: f64) -> Duration {
+        self.end.saturating_duration_since(Instant::now()).mul_f64(share)
+    }
+
+    pub(super) fn phase(&self, share: f64) -> Phase<'_> {
+        Phase { clock: self, end: Some(Instant::now() + self.time(share)) }
+    }
+
+    /// For what no result can do without.
+    pub(super) fn untimed(&self) -> Phase<'_> {
+        Phase { clock: self, end: None }
+    }
+
+    pub(super) fn note_cut(&self, is_cut: bool) {
+        self.is_cut_short.fetch_or(is_cut, Relaxed);
+    }
+
+    pub(super) fn is_cut_short(&self) -> bool {
+        self.is_cut_short.load(Relaxed) || self.cancel.is_requested()
+    }
+}
+
+impl Phase<'_> {
+    /// Ask it before more work, which is then known to be left undone.
+    pub(super) fn is_over(&self) -> bool {
+        let is_over =
+            self.end.is_some_and(|end| Instant::now() >= end) || self.clock.cancel.is_requested();
+        self.clock.note_cut(is_over);
+        is_over
+    }
+}

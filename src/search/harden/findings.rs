@@ -1,0 +1,171 @@
+//! Turns the state of a hunt into gaps, and into the named cases that close them.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::Path;
+
+use itertools::Itertools;
+
+use super::cover::{Duty, SHOWN_SUSPECTS};
+use super::examiner::{Mark, Standing};
+use super::hunt::Hunt;
+use super::programs::Role;
+use super::result::{Gap, GapKind, NewCase};
+use crate::model::text;
+use crate::search::reduce::LARGEST_SHOWN;
+
+const LONGEST_NAME: usize = 56;
+
+/// Words as part of a file's name.
+fn slug(words: &str) -> String {
+    let spelt = words
+        .replace(" = ", " is ")
+        .replace("10^", "10e")
+        .replace(" -", " minus ")
+        .replace("\"-", "minus ")
+        .to_lowercase();
+    let mut words =
+        spelt.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    words.join("-").chars().take(LONGEST_NAME).collect::<String>().trim_end_matches('-').into()
+}
+
+impl Mark {
+    fn in_words(&self) -> String {
+        format!("{}{}", if self.is_at_the_limits { "at the limits: " } else { "" }, self.name)
+    }
+}
+
+impl Hunt<'_> {
+    pub(super) fn with_input(&self, gap: Gap, input: &[u8]) -> Gap {
+        let whole = str::from_utf8(input).ok().filter(|text| text.len() <= LARGEST_SHOWN);
+        let described = self.examiner.groups.last().and_then(|group| group.description.as_ref());
+        let description = whole.is_none().then(|| {
+            let words =
+                described.and_then(|own| own.shape.portrait(input)).map(|own| own.to_string());
+            words
+                .filter(|words| !words.is_empty())
+                .unwrap_or_else(|| text::count(input.len(), "byte"))
+        });
+        Gap { input: whole.map(str::to_owned), description, ..gap }
+    }
+
+    /// After its first duty. Nobody's name goes into it, since others will see it.
+    fn name_for(&self, duties: &BTreeSet<Duty>) -> String {
+        let caught =
+            duties.iter().filter_map(Duty::contender).map(|at| &self.contenders[at]).collect_vec();
+        let entries = caught.iter().filter(|own| matches!(own.role, Role::Entry)).count();
+        let stem = |name: &str| {
+            Path::new(name).file_stem().unwrap_or_default().to_string_lossy().into_owned()
+        };
+        let marks = duties
+            .iter()
+            .filter_map(|duty| if let Duty::Reach(mark) = duty { Some(mark) } else { None });
+        let mark = marks.min_by_key(|mark| (mark.kind == GapKind::Answer, !mark.is_at_the_limits));
+        slug(&match caught.first().map(|own| (&own.role, &own.name)) {
+            Some((Role::Entry, _)) => {
+                format!("breaks {entries} {}", if entries == 1 { "entry" } else { "entries" })
+            }
+            Some((Role::Mutant(change), name)) => {
+                format!("mutant {} line {}", stem(name), change.line)
+            }
+            Some((_, name)) => format!("breaks {}", stem(name)),
+            None => {
+                let lead =
+                    if mark.is_some_and(|own| own.is_at_the_limits) { "limits" } else { "reaches" };
+                format!("{lead} {}", mark.map_or("", |own| &own.name))
+            }
+        })
+    }
+
+    /// Up to `most` new cases, and the name of the one that does each duty.
+    fn new_cases(&self, most: usize) -> (Vec<NewCase>, BTreeMap<Duty, String>) {
+        let (mut cases, mut names, mut done) = (Vec::new(), HashSet::new(), BTreeMap::new());
+        for (place, duties) in self.cover().into_iter().take(most) {
+            let (own, plain) = (&self.pool[place], self.name_for(&duties));
+            let numbered = (2..).map(|number| format!("{plain}-{number}"));
+            let name = [plain.clone()]
+                .into_iter()
+                .chain(numbered)
+                .find(|name| names.insert(name.clone()))
+                .unwrap_or_default();
+            done.extend(duties.into_iter().map(|duty| (duty, name.clone())));
+            let groups = own
+                .groups
+                .iter()
+                .filter_map(|&group| self.examiner.groups[group].name.clone())
+                .collect();
+            cases.push(NewCase {
+                name,
+                groups,
+                input: own.input.clone(),
+                answer: own.answer.clone(),
+            });
+        }
+        (cases, done)
+    }
+
+    pub(super) fn findings(&self, most_cases: usize) -> (Vec<Gap>, Vec<NewCase>) {
+        let (cases, done) = self.new_cases(most_cases);
+        let suspects = self
+            .suspects()
+            .unique_by(|(_, why)| why.replace(char::is_numeric, ""))
+            .take(SHOWN_SUSPECTS)
+            .map(|(place, why)| {
+                let (what, more) =
+                    why.split_once(": ").map_or((why, None), |(what, more)| (what, Some(more)));
+                let dissent =
+                    self.contenders.iter().filter(|own| !own.is_mutant()).find_map(|own| {
+                        Some(format!(
+                            "{}: {}",
+                            own.name,
+                            own.failures.get(&place)?.message.as_ref()?
+                        ))
+                    });
+                let message = more.map(|more| text::message(more.as_bytes())).or(dissent);
+                self.with_input(
+                    Gap { message, ..Gap::new(GapKind::Reference, what.into()) },
+                    &self.pool[place].input,
+                )
+            });
+        let broken = self.contenders.iter().enumerate().filter_map(|(at, own)| {
+            let place = self.evidence(own)?;
+            let change =
+                if let Role::Mutant(change) = &own.role { Some(change.clone()) } else { None };
+            let kind = if own.is_mutant() { GapKind::Mutant } else { GapKind::Program };
+            let gap = Gap {
+                change,
+                verdict: Some(own.failures[&place].verdict),
+                message: own.failures[&place].message.clone(),
+                case: done.get(&Duty::Catch(at)).cloned(),
+                is_accepted: own.is_accepted(),
+                ..Gap::new(kind, own.name.clone())
+            };
+            Some(self.with_input(gap, &self.pool[place].input))
+        });
+        let sound = self.pool.iter().filter(|own| !matches!(own.standing, Standing::Suspect(_)));
+        let marks =
+            sound.flat_map(|own| own.marks.difference(&self.reached)).collect::<BTreeSet<_>>();
+        let unreached = marks.into_iter().map(|mark| Gap {
+            group: self.examiner.groups[mark.group].name.clone(),
+            case: done.get(&Duty::Reach(mark.clone())).cloned(),
+            ..Gap::new(mark.kind, mark.in_words())
+        });
+        let broken = broken.sorted_by_cached_key(|gap| {
+            gap.change.as_ref().map(|own| (gap.what.clone(), own.line))
+        });
+        (suspects.chain(broken).chain(unreached).collect(), cases)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_name_keeps_signs_apart() {
+        for (words, name) in [
+            ("reaches a = -10^9", "reaches-a-is-minus-10e9"),
+            ("limits the answer \"-1\"", "limits-the-answer-minus-1"),
+            ("breaks ../é/..", "breaks"),
+        ] {
+            assert_eq!(super::slug(words), name);
+        }
+    }
+}
