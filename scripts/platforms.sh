@@ -78,8 +78,8 @@ check() {
         ;;
     macos)
         use_rust 1.96 aarch64-apple-darwin
-        # There is no C compiler for macOS here, so blake3 does without its C code.
-        cargo clippy --locked --all-targets --target aarch64-apple-darwin --target-dir "$store/macos" \
+        # There is no C compiler for macOS here. Nothing is linked, so this machine's builds the parsers.
+        CRATE_CC_NO_DEFAULTS=1 CC_aarch64_apple_darwin=gcc cargo clippy --locked --all-targets --target aarch64-apple-darwin --target-dir "$store/macos" \
             --features blake3/no_neon -- -D warnings
         ;;
     workflows)

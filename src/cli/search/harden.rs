@@ -41,7 +41,7 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "SECONDS", default_value = "300", value_parser = values::seconds)]
     max_time: Duration,
     /// How many mutants to try
-    #[arg(long, value_name = "N", default_value = "120")]
+    #[arg(long, value_name = "N", default_value = "200")]
     mutants: u16,
     /// How many new cases there may be
     #[arg(long, value_name = "N", default_value = "50")]

@@ -13,13 +13,15 @@ use super::clock::Phase;
 use super::examiner::{Candidate, Examiner, Mark, Standing};
 use super::programs::{Contender, Role};
 use crate::engine::Engine;
-use crate::model::{CaseResult, Family, Verdict, text};
+use crate::model::{CaseResult, Verdict, text};
 use crate::problem::TimeLimit;
 
 /// Every program gets so many inputs before any gets more, at first and at most.
 const TURNS: Range<usize> = 4..64;
 /// After so many inputs with a mark that could not be used, no more are tried.
 const MOST_SETBACKS: usize = 3;
+/// A program that takes long to start gets one in so many of the small inputs.
+const STEP_OF_SLOW_STARTS: usize = 8;
 
 pub(super) struct Hunt<'a> {
     pub engine: &'a Engine,
@@ -188,9 +190,8 @@ impl Hunt<'_> {
     ) -> Result<BTreeSet<usize>> {
         let results = self.engine.each(who, |&at| {
             let (own, mut results) = (&self.contenders[at], Vec::new());
-            // A virtual machine takes long to start, so it gets only some of the small inputs.
-            let step = if matches!(own.family(), Family::Java | Family::Kotlin | Family::Dotnet) {
-                8
+            let step = if own.starts_slowly() && !matches!(own.role, Role::Entry) {
+                STEP_OF_SLOW_STARTS
             } else {
                 1
             };

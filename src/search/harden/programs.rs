@@ -64,12 +64,18 @@ pub(super) struct Sieve<'a> {
 }
 
 impl Contender {
-    pub(super) fn family(&self) -> Family {
+    fn family(&self) -> Family {
         if let Runner::Program(limited) = &self.runner {
             limited.program.family()
         } else {
             Family::Plain
         }
+    }
+
+    pub(super) fn starts_slowly(&self) -> bool {
+        let Runner::Program(limited) = &self.runner else { return false };
+        matches!(self.family(), Family::Java | Family::Kotlin | Family::Dotnet)
+            || limited.program.language.as_deref() == Some("pypy")
     }
 
     pub(super) fn is_accepted(&self) -> bool {

@@ -200,7 +200,13 @@ impl Drawer {
         let shared = random.percent(45).then(|| spread(random));
         let favourite = |random: &mut Random| random.below(2) * random.below(64);
         let shared_favourite = favourite(random);
-        let textures = [Texture::TwoLetters, Texture::FewLetters, Texture::Any, Texture::Echo];
+        let textures = [
+            Texture::TwoLetters,
+            Texture::FewLetters,
+            Texture::Any,
+            Texture::Echo,
+            Texture::Landmarks,
+        ];
         let manner = |role: Role| Manner {
             extent: match random.below(10) {
                 0..5 if role == Role::Tests => Extent::Least,

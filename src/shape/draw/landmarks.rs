@@ -12,7 +12,7 @@ const MOST: usize = 200;
 
 static CONSTANT: LazyLock<Regex> = LazyLock::new(|| {
     let number = r"\b(\d[\d_']{0,24})(?:\.0*)?(?:\s*(e|E|\*\*|<<)\s*(\d{1,2})\b)?";
-    let pattern = format!(r#""([!#-~]{{1,24}})"|'([!-&(-~]{{1,24}})'|{number}"#);
+    let pattern = format!(r#""([ !#-~]{{1,24}})"|'([ -&(-~]{{1,24}})'|{number}"#);
     Regex::new(&pattern).expect("the pattern is valid")
 });
 
@@ -27,7 +27,9 @@ impl Landmarks {
     pub(crate) fn read(&mut self, source: &str) {
         for found in CONSTANT.captures_iter(source).take(50 * MOST) {
             let part = |index| found.get(index).map(|part| part.as_str());
-            self.words.extend(part(1).or(part(2)).map(Vec::from));
+            for phrase in part(1).or(part(2)).into_iter().filter(|own| !own.trim().is_empty()) {
+                self.words.extend(phrase.split_whitespace().chain([phrase]).map(Vec::from));
+            }
             let Some(Ok(base)) =
                 part(3).map(|digits| digits.replace(['_', '\''], "").parse::<i128>())
             else {

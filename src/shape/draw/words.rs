@@ -35,6 +35,15 @@ impl Sketch<'_> {
         })
     }
 
+    /// A word that a source names, if one is made of `letters`.
+    fn landmark(&mut self, letters: &[u8]) -> Option<Vec<u8>> {
+        let all = self.drawer.landmarks.words.iter();
+        let fitting = all
+            .filter(|mark| mark.len() > 1 && mark.iter().all(|own| letters.contains(own)))
+            .collect_vec();
+        fitting.get(self.random.below(fitting.len())).map(|mark| mark.to_vec())
+    }
+
     /// One small change, which may change the length too.
     fn misspell(&mut self, word: &mut Vec<u8>, letters: &[u8]) {
         let (at, other) = (self.random.below(word.len()), self.random.below(word.len()));
@@ -150,13 +159,27 @@ impl Sketch<'_> {
         if word.is_none() && texture == Texture::Echo {
             word = self.earlier_word();
         }
+        if word.is_none()
+            && texture == Texture::Landmarks
+            && self.reach().is_some()
+            && self.random.percent(60)
+        {
+            word = self.landmark(&letters);
+        }
         if let Some(word) = &mut word {
             let changes = if old.is_some() {
                 usize::from(self.changes() || attempt > 0)
             } else {
                 self.random.below(3)
+                    * usize::from(texture == Texture::Echo || self.random.percent(50))
             };
-            (0..changes).for_each(|_| self.misspell(word, &letters));
+            let is_replaced = old.is_some() && changes > 0 && self.random.percent(20);
+            match is_replaced.then(|| {
+                if self.random.percent(50) { self.landmark(&letters) } else { self.earlier_word() }
+            }) {
+                Some(Some(other)) => *word = other,
+                _ => (0..changes).for_each(|_| self.misspell(word, &letters)),
+            }
         }
         let length = match &word {
             Some(word) => (word.len() as i128).clamp(span.0, span.1),
