@@ -52,11 +52,15 @@ pub(super) struct Arguments {
 pub(super) fn annotated(description: &Description) -> String {
     let own = if matches!(description.basis, Basis::Stated) { "stated" } else { "cases" };
     let mut text = description.shape.text_with_origins(own);
-    if let Basis::Statement { gaps: Gaps { unread, dropped, .. }, .. } = &description.basis {
+    if let Basis::Statement { gaps: Gaps { unread, dropped, unread_of_groups, .. }, .. } =
+        &description.basis
+    {
         text.extend(
             dropped.iter().map(|fact| format!("# Dropped, since a case contradicts it: {fact}\n")),
         );
         text.extend(unread.iter().map(|constraint| format!("# Not read: {constraint}\n")));
+        let rows = unread_of_groups.iter().filter(|(_, row)| !unread.contains(row));
+        text.extend(rows.map(|(group, row)| format!("# Not read, of the group {group}: {row}\n")));
     }
     text::visible_lines(&text)
 }

@@ -94,3 +94,9 @@ pub(crate) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
 pub(crate) fn create(path: &Path, bytes: &[u8]) -> Result<()> {
     save(path, bytes, false).with_context(|| cannot_write(path))
 }
+
+/// The same as [`check_writable`], for a file whose folders may be still to be made.
+pub(crate) fn check_creatable(path: &Path) -> Result<()> {
+    let is_new = |above: &&Path| !above.as_os_str().is_empty() && !above.exists();
+    check_writable(path.ancestors().take_while(is_new).last().unwrap_or(path))
+}

@@ -12,7 +12,9 @@ use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-pub(crate) use atomic::{Saving, append, check_writable, create, is_stream, replace};
+pub(crate) use atomic::{
+    Saving, append, check_creatable, check_writable, create, is_stream, replace,
+};
 pub(crate) use clean::{clean_bytes, clean_data, clean_reader, decode, is_clean};
 pub(crate) use directory::{
     children, children_where, copy_file, copy_tree, empty_directory, file_name, files_below,

@@ -71,6 +71,18 @@ impl GroupTable {
         Path::new(case).ancestors().any(|name| self.globs.is_match(name))
     }
 
+    /// Where a new case called `name` may lie so that the group holds it, the plainest first.
+    pub(crate) fn places_for(&self, name: &str) -> Vec<String> {
+        let of_pattern = |pattern: &String| match pattern.trim_start_matches("**/").rsplit_once('*')
+        {
+            Some((start, end)) => format!("{}{name}{end}", start.trim_end_matches('*')),
+            None => format!("{pattern}/{name}"),
+        };
+        let places =
+            self.cases.iter().flatten().map(of_pattern).chain([format!("{}/{name}", self.name)]);
+        places.filter(|place| !place.contains(['*', '?', '[', '{'])).collect()
+    }
+
     /// Those of its `cases` that match none of these.
     pub(super) fn idle_patterns<'c>(
         &self,

@@ -35,7 +35,7 @@ pub(crate) use finding::{
     Coverage, Failure, Finding, Origin, Outcome, Reach, Reduction, ReferenceFault,
 };
 pub(crate) use generated::{Bounds, stress};
-pub(crate) use harden::{Effort, Gap, GapKind, Hardening, NewCase, Order, Tally, harden};
+pub(crate) use harden::{Effort, Gap, GapKind, Hardening, NewCase, Obstacle, Order, Tally, harden};
 pub(crate) use turns::Focus;
 pub(crate) use worst::{Costly, Growth, Point, Worst, worst};
 

@@ -174,7 +174,8 @@ impl Shape {
         is_stated: bool,
         seed: u64,
     ) -> impl Iterator<Item = impl Fn() -> Option<Outside> + Sync> {
-        self.told_facts(is_stated).map(move |fact| {
+        // A fact of `--where` may only narrow a search.
+        self.told_facts(is_stated).filter(|fact| fact.origin != Origin::Flag).map(move |fact| {
             move || {
                 let mut wider = self.without(|own| own == fact);
                 wider.facts.extend(self.moved(fact, 1));
@@ -183,6 +184,66 @@ impl Shape {
                 Some(Outside { fact: self.fact_text(fact), input })
             }
         })
+    }
+}
+
+/// A bound that one value may have in a group.
+pub(crate) struct Cap {
+    /// With the other values kept low, so that they are no reason to refuse an input.
+    modest: Shape,
+    field: FieldId,
+    limit: i128,
+}
+
+impl Shape {
+    /// Each of `numbers`, which rise, for each whole number or length that may be larger.
+    pub(crate) fn caps_among(&self, numbers: &[i128]) -> Vec<Cap> {
+        let limits = self.limits();
+        let is_within = |field: FieldId, number: i128| {
+            let (low, high) = limits[field];
+            self.fields[field].decimals() == 0
+                && !self.is_exact(field)
+                && low.is_none_or(|low| low <= number)
+                && high.is_none_or(|high| number < high)
+        };
+        let caps = (0..self.fields.len()).cartesian_product(numbers.iter().copied());
+        let caps = caps.filter(|&(field, limit)| is_within(field, limit)).collect_vec();
+        let cap =
+            |&(field, limit): &(FieldId, i128)| {
+                let mut modest = self.clone();
+                let others = caps.iter().unique_by(|(other, _)| *other).filter(|(other, _)| {
+                    *other != field
+                        && self.indices_into(*other).iter().all(|(index, _)| *index != field)
+                });
+                modest.facts.extend(others.map(|&(other, least)| {
+                    Fact::bound(other, Relation::AtMost, Expr::whole(least))
+                }));
+                Cap { modest, field, limit }
+            };
+        caps.iter().map(cap).collect()
+    }
+}
+
+impl Cap {
+    fn fact(&self, more: i128) -> Fact {
+        Fact {
+            origin: Origin::Statement,
+            ..Fact::bound(self.field, Relation::AtMost, Expr::whole(self.limit + more))
+        }
+    }
+
+    /// Two inputs that are drawn alike: one that touches it, and one that breaks it by one.
+    pub(crate) fn at_and_above(&self, seed: u64) -> Option<[Vec<u8>; 2]> {
+        let touching = |more| {
+            let facts = [&self.modest.facts[..], &[self.fact(more)]].concat();
+            Shape { facts, ..self.modest.clone() }.drawn_against(&self.fact(more - 1), seed)
+        };
+        Some([touching(0)?, touching(1)?])
+    }
+
+    pub(crate) fn applied_to(&self, mut shape: Shape) -> Shape {
+        shape.facts.push(self.fact(0));
+        shape
     }
 }
 

@@ -124,6 +124,18 @@ fn entries_are_broken_unless_most_disagree_with_the_reference() {
     assert_eq!(names(&found, "reference"), ["2 of 2 other programs disagree with the reference"]);
     assert_eq!(names(&found, "program"), [""; 0]);
     desk.judge("run more class/ana.c").exits(0);
+
+    desk.c("p/submissions/accepted/right.c", &largest("a[0]"))
+        .c("class/ana.c", &largest("0"))
+        .c("class/bo.c", &largest("-1"));
+    desk.write("class/cy.c", "int main(");
+    let command = format!("harden p -s class --mutants 0 {SEARCH}");
+    desk.judge(&command)
+        .exits(1)
+        .says("--trust-reference says so")
+        .says("class/cy.c cannot be built");
+    let found = desk.judge(&format!("{command} --trust-reference")).exits(1).json();
+    assert_eq!(names(&found, "program"), ["class/ana.c", "class/bo.c"]);
 }
 
 #[test]
@@ -133,6 +145,10 @@ fn no_case_fails_an_accepted_program() {
     desk.c("p/submissions/accepted/zero.c", &largest("0"));
     let reference = "--reference p/submissions/accepted/right.c";
     desk.judge(&format!("harden p {reference} --mutants 0 --save p/testdata/new {SEARCH}"))
+        .exits(1)
+        .says("accepted/zero.c  it or the reference is wrong");
+    desk.c("third.c", &largest("-1000"));
+    desk.judge(&format!("harden p third.c {reference} --mutants 0 {SEARCH}"))
         .exits(1)
         .says("accepted/zero.c  no case may fail an accepted program");
     desk.judge("verify p").exits(0);
@@ -178,6 +194,9 @@ fn a_case_goes_into_the_groups_whose_rules_it_keeps() {
         desk.judge(&format!("harden p --mutants 0 --save p/testdata {SEARCH}")).exits(1).json();
     assert_eq!(desk.read("p/testdata/small/reaches-n-is-1.in"), "2\n4 4\n");
     assert_eq!(names(&found, "validator"), [""; 0]);
+    assert!(
+        gaps(&found, "bound").iter().any(|gap| gap["what"] == "n = 5" && gap["group"] == "small")
+    );
     for case in found["cases"].as_array().unwrap() {
         let input = desk.read(case["input_files"][0].as_str().unwrap());
         let is_small = input.lines().next().unwrap().parse::<u32>().unwrap() <= 5;
@@ -196,10 +215,11 @@ fn a_validator_is_given_inputs_just_outside_the_statement() {
     let desk = weak_problem();
     with_validator(&desk, &VALIDATOR.replace("a > 1000", "a > 1001"), "");
     let found = desk.judge(&format!("harden p --mutants 0 {SEARCH}")).exits(1).json();
-    assert_eq!(names(&found, "validator"), ["accepts an input that breaks `a <= 1000`"]);
+    assert_eq!(names(&found, "validator"), ["accepts an input that breaks the rule a <= 1000"]);
     with_validator(&desk, "return 0;", "");
     let found = desk.judge(&format!("harden p --mutants 0 {SEARCH}")).exits(1).json();
     assert_eq!(names(&found, "validator").len(), 7, "{found}");
+    assert_eq!(found["validity"], "statement");
 }
 
 #[test]
@@ -278,11 +298,66 @@ fn an_interrupt_leaves_the_cases_so_far() {
     let desk = weak_problem();
     // The validator is the first to see an input at the limits, after the small ones have been settled.
     let pid = desk.path("judge.pid").display().to_string();
-    desk.script("valid", &format!("read n; [ \"$n\" -ge 100 ] 2> /dev/null && [ \"$n\" -le 300 ] && kill -INT $(cat '{pid}') && sleep 60; exit 0"));
+    desk.script("valid", &format!("read n; [ \"$n\" -ge 1 ] || exit 1; [ \"$n\" -ge 100 ] && [ \"$n\" -le 300 ] && kill -INT $(cat '{pid}') && sleep 60; exit 0"));
     let harden = "harden p --validator valid --sandbox off --max-time 3000 --save new";
     desk.shell(&format!("echo $$ > judge.pid; exec \"$JUDGE\" {harden}"))
         .exits(130)
         .says("cut short")
         .says("n = 1");
     desk.judge("run new p/submissions/accepted/right.c").exits(0);
+}
+
+#[test]
+fn groups_take_only_what_their_patterns_and_their_rows_allow() {
+    needs!("gcc");
+    let desk = weak_problem();
+    let rows = "\n## Scoring\n\n| 1 | 20 | $n \\le 4$ |\n| 2 | 30 | No number is negative |\n| 3 | 50 | No further constraints |\n";
+    let table = |group| {
+        format!("[[group]]\nname = \"g{group}\"\npoints = 1\ncases = [\"secret/s{group}-*\"]\n")
+    };
+    desk.write("p/statement.md", STATEMENT.to_owned() + rows)
+        .write("p/problem.toml", [1, 2, 3].map(table).concat());
+    desk.remove("p/testdata/secret");
+    for group in 1..=3 {
+        desk.pair(
+            &format!("p/testdata/secret/s{group}-a"),
+            format!("2\n1 {group}\n"),
+            format!("{group}\n"),
+        );
+    }
+    desk.judge("shape p").says("# Not read, of the group 2");
+    let command = format!("harden p --mutants 0 {SEARCH}");
+    let found = desk
+        .judge(&format!("{command} --save p/testdata/secret"))
+        .exits(1)
+        .says("the group g2 gets no cases")
+        .json();
+    let files = found["cases"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .flat_map(|case| case["input_files"].as_array().unwrap());
+    for file in files.map(|file| file.as_str().unwrap()) {
+        let size: u32 = desk.read(file).lines().next().unwrap().parse().unwrap();
+        assert!(file.contains("secret/s3-") || file.contains("secret/s1-") && size <= 4, "{file}");
+    }
+    desk.judge(&command).exits(0);
+}
+
+#[test]
+fn a_lone_reference_that_narrows_gives_no_answer() {
+    needs!("gcc", "clang");
+    let desk = Desk::new();
+    desk.pair("p/1", "1 2\n", "3\n").write("shape", "a b\nwhere\n0 <= a, b <= 10^12\n");
+    desk.c(
+        "narrow.c",
+        r#"long long a, b; scanf("%lld %lld", &a, &b); int sum = a + b; printf("%d\n", sum);"#,
+    );
+    desk.c("wide.c", r#"long long a, b; scanf("%lld %lld", &a, &b); printf("%lld\n", a + b);"#);
+    desk.judge(&format!(
+        "harden p --shape shape --reference narrow.c --mutants 0 --save new {SEARCH}"
+    ))
+    .exits(1)
+    .says("narrowed");
+    desk.judge("run new wide.c").exits(0);
 }

@@ -52,6 +52,9 @@ pub(crate) struct Arguments {
     /// Take inputs as valid that only the cases vouch for
     #[arg(long)]
     trust: bool,
+    /// Take the reference's answers as right, even where most programs disagree
+    #[arg(long)]
+    trust_reference: bool,
     #[command(flatten)]
     results: Results,
     #[command(flatten)]
@@ -169,6 +172,7 @@ pub(crate) fn execute(arguments: &Arguments, given: Given, cancel: &Cancel) -> R
         most_mutants: arguments.mutants.into(),
         most_cases: arguments.max_cases.into(),
         trusts: arguments.trust,
+        trusts_reference: arguments.trust_reference,
         save: arguments.save.as_deref(),
         json,
         html,

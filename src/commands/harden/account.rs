@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::{Doubt, Request};
 use crate::model::text;
-use crate::search::{Effort, Gap, GapKind, Hardening, Tally, Validity};
+use crate::search::{Effort, Gap, GapKind, Hardening, NewCase, Obstacle, Tally, Validity};
 
 /// The gaps of one kind.
 pub(crate) struct Section<'a> {
@@ -79,14 +79,20 @@ impl Gap {
 
     /// What becomes of it.
     pub(crate) fn remedy(&self) -> String {
-        match (&self.case, self.kind) {
-            (Some(case), _) => format!("closed by {case}"),
-            _ if !self.is_sure => "a fault only if the problem forbids it".into(),
-            _ if self.is_accepted => {
-                "no case may fail an accepted program: mend it, or move it to the wrong ones".into()
+        let obstacle = self.obstacle.map(|obstacle| match obstacle {
+            Obstacle::Accepted => {
+                "no case may fail an accepted program: mend it, or move it to the wrong ones"
             }
-            (_, GapKind::Reference | GapKind::Checker | GapKind::Validator) => String::new(),
-            _ => "still open".into(),
+            Obstacle::Undecided => "it or the reference is wrong, and no third program tells which",
+            Obstacle::Vetoed => "open, since an accepted program fails such inputs",
+            Obstacle::Outvoted => "if the reference is right, --trust-reference says so",
+            Obstacle::MaxCases => "open, for want of --max-cases",
+            Obstacle::MaxTime => "open, for want of --max-time",
+        });
+        match &self.case {
+            Some(case) => format!("closed by {case}"),
+            None if !self.is_sure => "a fault only if the problem forbids it".into(),
+            None => obstacle.unwrap_or_default().into(),
         }
     }
 }
@@ -105,7 +111,11 @@ impl<'a> Account<'a> {
         let kinds = found.gaps.iter().sorted_by_key(|gap| gap.kind).chunk_by(|gap| gap.kind);
         let sections = kinds.into_iter().map(|(kind, gaps)| Section {
             kind,
-            title: words(kind).1,
+            title: if kind == GapKind::Program && doubt.is_some() {
+                "Programs that pass, and differ from the reference"
+            } else {
+                words(kind).1
+            },
             gaps: gaps.collect(),
         });
         let rows = found.tallies.iter().filter(|tally| tally.total > 0).map(row).collect();
@@ -164,7 +174,7 @@ impl<'a> Account<'a> {
             .map(|(count, noun)| text::count(count, noun))
             .join(" and ");
         let tried = format!(
-            "Tried {}{}, with the answers of {}{}.",
+            "Tried {}{}, with the answers of {}{}{}.",
             text::count(inputs, "input"),
             text::after(
                 ", ",
@@ -172,16 +182,17 @@ impl<'a> Account<'a> {
                     .then(|| format!("{inputs_at_the_limits} of them at the limits"))
             ),
             text::visible(reference),
+            if effort.witnesses == 0 { " alone" } else { "" },
             text::after(
                 "; ",
                 (!unbroken.is_empty()).then(|| format!("{unbroken} stayed unbroken"))
             ),
         );
-        let cut = effort.is_cut_short.then(|| "The search was cut short. With a longer --max-time it may find more, and it repeats for a seed.".into());
-        let is_full = cases.len() == self.request.most_cases
-            && self.gaps().any(|gap| gap.remedy() == "still open");
-        let full =
-            is_full.then(|| "More cases would close more gaps; --max-cases allows them.".into());
+        let cut = effort.is_cut_short.then(|| "The search was cut short in places, so a longer --max-time may find more, and this result may not repeat.".into());
+        let has_mutants = unbroken_mutants > 0
+            || self.found.tallies.iter().any(|own| own.kind == GapKind::Mutant && own.total > 0);
+        let no_mutants = (!has_mutants && self.request.most_mutants > 0 && !effort.is_cut_short)
+            .then(|| "There are no mutants: they need a right program in one file of C, C++, Python, Java or Rust, with something to change.".into());
         let doubt = self.doubt.map(|doubt| {
             let why = match doubt {
                 Doubt::OnlySamples => "Only the cases vouch for these inputs, so a program that fails one only differs from the reference",
@@ -193,7 +204,7 @@ impl<'a> Account<'a> {
         let saved = match self.request.save {
             Some(folder) if !self.files.is_empty() => Some(format!(
                 "Saved {} in {}.",
-                text::count(self.files.len(), "case"),
+                text::count(self.files.iter().filter(|own| !own.is_empty()).count(), "case"),
                 text::path(folder)
             )),
             None if !cases.is_empty() && doubt.is_none() => {
@@ -201,13 +212,13 @@ impl<'a> Account<'a> {
             }
             _ => None,
         };
-        [Some(tried), cut, full, doubt, saved].into_iter().flatten().collect()
+        [Some(tried), no_mutants, cut, doubt, saved].into_iter().flatten().collect()
     }
 
     pub(super) fn summary(&self) -> Summary<'a> {
         let Hardening { tallies, gaps, cases, reference, validity, description, effort } =
             self.found;
-        let case = |(place, own): (usize, &'a crate::search::NewCase)| Case {
+        let case = |(place, own): (usize, &'a NewCase)| Case {
             name: &own.name,
             groups: &own.groups,
             input_bytes: own.input.len(),

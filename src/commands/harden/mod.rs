@@ -31,6 +31,7 @@ pub(crate) struct Request<'a> {
     pub most_cases: usize,
     /// The user vouches for inputs that nothing else does.
     pub trusts: bool,
+    pub trusts_reference: bool,
     pub save: Option<&'a Path>,
     pub json: Option<(&'a Path, ResultFile)>,
     pub html: Option<(&'a Path, ResultFile)>,
@@ -81,7 +82,8 @@ pub(crate) fn run(
         problem: &problem,
         brief: &brief,
         entries: &runs.into_iter().map(|run| run.submission).collect_vec(),
-        is_shape_given: selection.flags.shape.is_some() || !selection.flags.facts.is_empty(),
+        is_shape_given: selection.flags.shape.is_some(),
+        trusts_reference: request.trusts_reference,
         seed: request.seed,
         time: request.time,
         most_mutants: request.most_mutants,
@@ -98,10 +100,9 @@ pub(crate) fn run(
     };
     let (mut files, folder) = (Vec::new(), request.save.filter(|_| doubt.is_none()));
     let saved = folder.iter().try_for_each(|folder| {
-        found
-            .cases
-            .iter()
-            .try_for_each(|case| save::case(case, folder, &problem).map(|own| files.push(own)))
+        found.cases.iter().try_for_each(|case| {
+            save::case(engine, case, folder, &problem).map(|own| files.push(own))
+        })
     });
     let account = Account::new(&found, text::visible(&problem.name), doubt, files, request);
     let told = tell(News::Ended(&account));

@@ -35,9 +35,7 @@ impl CaseFiles {
         let files = Self { answer: input.with_extension("out"), input, may_replace };
         files.check_free()?;
         for path in [&files.input, &files.answer] {
-            // The folders that are still to be made start in one that exists.
-            let is_new = |above: &&Path| !above.as_os_str().is_empty() && !above.exists();
-            files::check_writable(path.ancestors().take_while(is_new).last().unwrap_or(path))?;
+            files::check_creatable(path)?;
         }
         Ok(files)
     }

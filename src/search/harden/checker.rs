@@ -120,7 +120,7 @@ fn damages(answers: &[(usize, Lines)], forbids_repeats: bool) -> Vec<Damage> {
         damage("an output with more text after it", Wrong::Always, &|lines| {
             Some([&lines[..], &[vec!["@junk@".into()]]].concat())
         }),
-        damage("`nan` in the place of a number", Wrong::Always, &|lines| {
+        damage("\"nan\" in the place of a number", Wrong::Always, &|lines| {
             with_number(lines, |_| "nan".into())
         }),
         damage("a number that is far off", Wrong::Mostly, &|lines| {
@@ -198,7 +198,7 @@ impl Hunt<'_> {
                     is_sure,
                     ..Gap::new(GapKind::Checker, what)
                 };
-                probed.gaps.push(self.with_input(gap, &self.pool[*place].input));
+                probed.gaps.push(gap.with_input(&self.pool[*place].input, None));
             }
         }
         Ok(probed)

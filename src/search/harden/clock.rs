@@ -10,7 +10,11 @@ use crate::model::Cancel;
 pub(super) struct Clock<'a> {
     end: Instant,
     cancel: &'a Cancel,
+    /// With less than this left, no new pass begins.
+    least: Duration,
+    /// In this pass, and in an earlier one.
     is_cut_short: AtomicBool,
+    was_cut_short: AtomicBool,
 }
 
 pub(super) struct Phase<'a> {
@@ -20,7 +24,13 @@ pub(super) struct Phase<'a> {
 
 impl<'a> Clock<'a> {
     pub(super) fn new(time: Duration, cancel: &'a Cancel) -> Self {
-        Self { end: Instant::now() + time, cancel, is_cut_short: false.into() }
+        Self {
+            end: Instant::now() + time,
+            least: time / 8,
+            cancel,
+            is_cut_short: false.into(),
+            was_cut_short: false.into(),
+        }
     }
 
     /// `share` of the time that is left.
@@ -41,8 +51,17 @@ impl<'a> Clock<'a> {
         self.is_cut_short.fetch_or(is_cut, Relaxed);
     }
 
+    /// Ends a pass, and says whether it has left work that there is time for.
+    pub(super) fn has_another_pass(&self) -> bool {
+        let is_cut_short = self.is_cut_short.swap(false, Relaxed);
+        self.was_cut_short.fetch_or(is_cut_short, Relaxed);
+        is_cut_short && self.time(1.0) > self.least && !self.cancel.is_requested()
+    }
+
     pub(super) fn is_cut_short(&self) -> bool {
-        self.is_cut_short.load(Relaxed) || self.cancel.is_requested()
+        self.is_cut_short.load(Relaxed)
+            || self.was_cut_short.load(Relaxed)
+            || self.cancel.is_requested()
     }
 }
 

@@ -19,7 +19,7 @@ pub(super) const SHOWN_SUSPECTS: usize = 3;
 /// What a new case can do.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Duty {
-    /// By its place among the contenders, where mutants come last.
+    /// By its place among the contenders.
     Catch(usize),
     Reach(Mark),
 }
@@ -123,14 +123,14 @@ impl Hunt<'_> {
         self.try_on(&who.collect_vec(), &places.collect_vec(), false, &clock.phase(share)).map(drop)
     }
 
-    /// The simplest input that it finds for the same duties, unless shrinking does not apply.
+    /// The simplest input that it finds for the same duties, and whether that search came to its end.
     fn shrunk(
         &self,
         place: usize,
         duties: &BTreeSet<Duty>,
         clock: &Clock,
         share: f64,
-    ) -> Option<Candidate> {
+    ) -> Option<(Candidate, bool)> {
         let (first, request) = (&self.pool[place], self.examiner.tester.request);
         let mut keeping =
             Keeping { hunt: self, caught: Vec::new(), marks: Vec::new(), groups: &first.groups };
@@ -163,7 +163,7 @@ impl Hunt<'_> {
             })),
         }
         clock.note_cut(climber.is_cut_short);
-        Some(climber.best)
+        Some((climber.best, !climber.is_cut_short))
     }
 
     /// Shrinks the inputs that will be saved or shown.
@@ -190,12 +190,20 @@ impl Hunt<'_> {
         for (done, (place, duties)) in tasks.into_iter().enumerate() {
             // Most need far less than their share.
             let share = (2.5 / (count - done) as f64).min(0.7);
-            if let Some(smaller) = self.shrunk(place, &duties, clock, share) {
+            let is_due = !self.shrunk.contains(&place) && !clock.phase(1.0).is_over();
+            if let Some((smaller, is_done)) =
+                is_due.then(|| self.shrunk(place, &duties, clock, share)).flatten()
+            {
                 engine.cancel().check()?;
                 let known = self.pool.iter().position(|own| own.input == smaller.input);
                 let new = known.unwrap_or(self.pool.len());
                 self.pool.extend(known.is_none().then_some(smaller));
                 let who = duties.iter().filter_map(Duty::contender).collect_vec();
+                self.shrunk.extend(
+                    is_done
+                        .then_some(new)
+                        .filter(|_| duties.iter().all(|own| own.contender().is_some())),
+                );
                 self.settle(new)?;
                 self.try_on(&who, &[new], false, &clock.untimed())?;
             }

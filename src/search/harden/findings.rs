@@ -8,10 +8,9 @@ use itertools::Itertools;
 use super::cover::{Duty, SHOWN_SUSPECTS};
 use super::examiner::{Mark, Standing};
 use super::hunt::Hunt;
-use super::programs::Role;
-use super::result::{Gap, GapKind, NewCase};
+use super::programs::{Contender, Role};
+use super::result::{Gap, GapKind, NewCase, Obstacle};
 use crate::model::text;
-use crate::search::reduce::LARGEST_SHOWN;
 
 const LONGEST_NAME: usize = 56;
 
@@ -19,7 +18,8 @@ const LONGEST_NAME: usize = 56;
 fn slug(words: &str) -> String {
     let spelt = words
         .replace(" = ", " is ")
-        .replace("10^", "10e")
+        .replace("*10^", "e")
+        .replace("10^", "1e")
         .replace(" -", " minus ")
         .replace("\"-", "minus ")
         .to_lowercase();
@@ -35,17 +35,19 @@ impl Mark {
 }
 
 impl Hunt<'_> {
-    pub(super) fn with_input(&self, gap: Gap, input: &[u8]) -> Gap {
-        let whole = str::from_utf8(input).ok().filter(|text| text.len() <= LARGEST_SHOWN);
+    fn with_input(&self, gap: Gap, place: usize) -> Gap {
         let described = self.examiner.groups.last().and_then(|group| group.description.as_ref());
-        let description = whole.is_none().then(|| {
-            let words =
-                described.and_then(|own| own.shape.portrait(input)).map(|own| own.to_string());
-            words
-                .filter(|words| !words.is_empty())
-                .unwrap_or_else(|| text::count(input.len(), "byte"))
-        });
-        Gap { input: whole.map(str::to_owned), description, ..gap }
+        gap.with_input(&self.pool[place].input, described.map(|own| &own.shape))
+    }
+
+    /// Why no case does a duty that the inputs at `places` would do.
+    fn obstacle(&self, places: impl Iterator<Item = usize>) -> Obstacle {
+        let standings = places.map(|place| &self.pool[place].standing).collect_vec();
+        match () {
+            () if standings.contains(&&Standing::Agreed) => Obstacle::MaxCases,
+            () if standings.contains(&&Standing::Vetoed) => Obstacle::Vetoed,
+            () => Obstacle::MaxTime,
+        }
     }
 
     /// After its first duty. Nobody's name goes into it, since others will see it.
@@ -59,7 +61,9 @@ impl Hunt<'_> {
         let marks = duties
             .iter()
             .filter_map(|duty| if let Duty::Reach(mark) = duty { Some(mark) } else { None });
-        let mark = marks.min_by_key(|mark| (mark.kind == GapKind::Answer, !mark.is_at_the_limits));
+        let mark = marks.min_by_key(|mark| {
+            (usize::MAX - mark.group, mark.kind == GapKind::Answer, !mark.is_at_the_limits)
+        });
         slug(&match caught.first().map(|own| (&own.role, &own.name)) {
             Some((Role::Entry, _)) => {
                 format!("breaks {entries} {}", if entries == 1 { "entry" } else { "entries" })
@@ -88,14 +92,14 @@ impl Hunt<'_> {
                 .find(|name| names.insert(name.clone()))
                 .unwrap_or_default();
             done.extend(duties.into_iter().map(|duty| (duty, name.clone())));
-            let groups = own
-                .groups
-                .iter()
-                .filter_map(|&group| self.examiner.groups[group].name.clone())
-                .collect();
+            let all = own.groups.iter().map(|&group| &self.examiner.groups[group]);
+            let groups = all.clone().filter_map(|group| group.name.clone()).collect_vec();
+            let homes = all.filter(|group| groups.iter().all(|other| !group.needs.contains(other)));
+            let homes = homes.filter_map(|group| group.name.clone()).collect();
             cases.push(NewCase {
                 name,
                 groups,
+                homes,
                 input: own.input.clone(),
                 answer: own.answer.clone(),
             });
@@ -120,10 +124,11 @@ impl Hunt<'_> {
                             own.failures.get(&place)?.message.as_ref()?
                         ))
                     });
+                let obstacle = more.is_none().then_some(Obstacle::Outvoted);
                 let message = more.map(|more| text::message(more.as_bytes())).or(dissent);
                 self.with_input(
-                    Gap { message, ..Gap::new(GapKind::Reference, what.into()) },
-                    &self.pool[place].input,
+                    Gap { message, obstacle, ..Gap::new(GapKind::Reference, what.into()) },
+                    place,
                 )
             });
         let broken = self.contenders.iter().enumerate().filter_map(|(at, own)| {
@@ -131,15 +136,27 @@ impl Hunt<'_> {
             let change =
                 if let Role::Mutant(change) = &own.role { Some(change.clone()) } else { None };
             let kind = if own.is_mutant() { GapKind::Mutant } else { GapKind::Program };
+            let agrees =
+                |other: &Contender| !other.is_mutant() && !other.failures.contains_key(&place);
+            let obstacle = match self
+                .contenders
+                .iter()
+                .positions(agrees)
+                .any(|other| Some(other) != self.reference)
+            {
+                true if own.is_accepted() => Obstacle::Accepted,
+                false if own.is_accepted() => Obstacle::Undecided,
+                _ => self.obstacle(own.failures.keys().copied()),
+            };
             let gap = Gap {
                 change,
                 verdict: Some(own.failures[&place].verdict),
                 message: own.failures[&place].message.clone(),
                 case: done.get(&Duty::Catch(at)).cloned(),
-                is_accepted: own.is_accepted(),
+                obstacle: (!done.contains_key(&Duty::Catch(at))).then_some(obstacle),
                 ..Gap::new(kind, own.name.clone())
             };
-            Some(self.with_input(gap, &self.pool[place].input))
+            Some(self.with_input(gap, place))
         });
         let sound = self.pool.iter().filter(|own| !matches!(own.standing, Standing::Suspect(_)));
         let marks =
@@ -147,6 +164,8 @@ impl Hunt<'_> {
         let unreached = marks.into_iter().map(|mark| Gap {
             group: self.examiner.groups[mark.group].name.clone(),
             case: done.get(&Duty::Reach(mark.clone())).cloned(),
+            obstacle: (!done.contains_key(&Duty::Reach(mark.clone())))
+                .then(|| self.obstacle(self.pool.iter().positions(|own| own.marks.contains(mark)))),
             ..Gap::new(mark.kind, mark.in_words())
         });
         let broken = broken.sorted_by_cached_key(|gap| {
@@ -161,7 +180,7 @@ mod tests {
     #[test]
     fn a_name_keeps_signs_apart() {
         for (words, name) in [
-            ("reaches a = -10^9", "reaches-a-is-minus-10e9"),
+            ("reaches a = -10^9", "reaches-a-is-minus-1e9"),
             ("limits the answer \"-1\"", "limits-the-answer-minus-1"),
             ("breaks ../é/..", "breaks"),
         ] {

@@ -2,14 +2,18 @@
 
 use std::collections::HashSet;
 
+use anyhow::{Result, ensure};
 use itertools::Itertools;
 
+use super::group_bounds;
 use crate::execute::Trial;
 use crate::model::scoring::{self, Member};
 use crate::problem::{Case, CaseSetup, Problem};
+use crate::search::input_tester::Tester;
 use crate::search::{Basis, Description};
 use crate::shape::{Marker, Shape};
 
+#[derive(Default)]
 pub(super) struct Group {
     /// None stands for a problem without groups.
     pub name: Option<String>,
@@ -19,6 +23,8 @@ pub(super) struct Group {
     pub marker: Option<Marker>,
     /// What the statement asks of it, and `setup` does not check.
     pub rules: Option<Shape>,
+    /// The names of those that it needs, directly or not.
+    pub needs: HashSet<String>,
     /// By name, with those of the groups that it needs.
     pub cases: HashSet<String>,
 }
@@ -64,7 +70,8 @@ fn listed<'a>(problem: &'a Problem, cases: &'a [Case]) -> Vec<Listed<'a>> {
     all.filter(|group| group.cases.is_empty() || !group.cases.iter().all(is_shown)).collect()
 }
 
-fn with_needed(first: &Listed, all: &[Listed]) -> HashSet<String> {
+/// The names of the groups that it needs, and of its cases and theirs.
+fn with_needed(first: &Listed, all: &[Listed]) -> (HashSet<String>, HashSet<String>) {
     let (mut open, mut seen, mut cases) =
         (vec![first], HashSet::from([first.name]), HashSet::new());
     while let Some(group) = open.pop() {
@@ -72,48 +79,86 @@ fn with_needed(first: &Listed, all: &[Listed]) -> HashSet<String> {
         let needed = all.iter().filter(|other| group.needs.iter().any(|name| name == other.name));
         open.extend(needed.filter(|other| seen.insert(other.name)));
     }
-    cases
+    (seen.into_iter().filter(|name| *name != first.name).map(str::to_owned).collect(), cases)
 }
 
 impl Group {
-    fn new(
-        name: Option<&str>,
-        setup: CaseSetup,
-        description: Option<Description>,
-        cases: HashSet<String>,
-    ) -> Self {
-        let marker = description
+    fn describe(&mut self, description: Option<Description>) {
+        self.marker = description
             .as_ref()
             .map(|own| Marker::new(&own.shape, matches!(own.basis, Basis::Stated)));
-        Self { name: name.map(str::to_owned), setup, description, marker, rules: None, cases }
+        self.description = description;
     }
 }
 
-/// What a group without rules of its own may hold is not known. Only the last is taken to hold anything.
+/// That of the last group, which is taken to hold the most.
+pub(super) fn widest_setup(problem: &Problem, cases: &[Case]) -> CaseSetup {
+    let last = listed(problem, cases).pop().map(|group| group.setup);
+    last.unwrap_or_else(|| Trial::generated(&problem.spec, b"", None).setup.clone())
+}
+
+/// Those whose rules are known. The last one may have none, and then holds any valid input.
 pub(super) fn of(
-    problem: &Problem,
+    tester: &Tester,
     cases: &[Case],
     description: Option<&Description>,
-) -> Vec<Group> {
+) -> Result<Vec<Group>> {
+    let problem = tester.request.problem;
     let all = listed(problem, cases);
     let Some(last) = all.last() else {
-        let setup = Trial::generated(&problem.spec, b"", None).setup.clone();
-        let names = cases.iter().map(|case| case.name.clone()).collect();
-        return vec![Group::new(None, setup, description.cloned(), names)];
+        let (setup, cases) =
+            (widest_setup(problem, cases), cases.iter().map(|case| case.name.clone()).collect());
+        let mut whole = Group { setup, cases, ..Group::default() };
+        whole.describe(description.cloned());
+        return Ok(vec![whole]);
     };
-    let open = |group: &Listed| {
-        let (name, arguments) = (group.name, &group.setup.validator_arguments);
-        let stated = group.setup.shapes.first().map(|shape| Description::stated(shape, Vec::new()));
+    let open = |listed: &Listed| {
+        let (name, arguments) = (listed.name, &listed.setup.validator_arguments);
+        let stated =
+            listed.setup.shapes.first().map(|shape| Description::stated(shape, Vec::new()));
         let told =
             description.and_then(|all| all.in_group(name.rsplit('/').next().unwrap_or(name)));
-        let has_arguments = !arguments.general.is_empty() || !arguments.by_name.is_empty();
-        let is_known = stated.is_some() || told.is_some() || has_arguments;
+        let unread =
+            told.as_ref().and_then(|own| own.unread().get(description?.unread().len()).cloned());
+        let has_arguments = !(tester.jury.validators.is_empty()
+            || arguments.general.is_empty() && arguments.by_name.is_empty());
+        let is_checked = stated.is_some() || has_arguments;
+        match unread {
+            Some(row) if !is_checked => {
+                return Err(format!(
+                    "the group {name} gets no cases, since its row in the statement was not read: {row}"
+                ));
+            }
+            None if !is_checked && told.is_none() && name != last.name => {
+                return Err(format!(
+                    "the group {name} gets no cases, since its rules are not known: give it a shape, or arguments for the validator"
+                ));
+            }
+            _ => {}
+        }
+        let (needs, cases) = with_needed(listed, &all);
         let rules = told.as_ref().map(|own| own.shape.clone());
-        let own = stated.or(told).or(description.cloned());
-        (is_known || name == last.name).then(|| Group {
+        let mut group = Group {
+            name: Some(name.into()),
+            setup: listed.setup.clone(),
             rules,
-            ..Group::new(Some(name), group.setup.clone(), own, with_needed(group, &all))
-        })
+            needs,
+            cases,
+            ..Group::default()
+        };
+        let by_arguments = || {
+            description.map(|all| Description {
+                shape: group_bounds::narrowed(tester, &group.setup, &all.shape),
+                ..all.clone()
+            })
+        };
+        let own = stated.or(told).or_else(by_arguments);
+        group.describe(own);
+        Ok(group)
     };
-    all.iter().filter_map(open).collect()
+    let (groups, closed): (Vec<_>, Vec<_>) =
+        tester.engine.map("reading the groups", &all, open)?.into_iter().partition_result();
+    ensure!(!groups.is_empty(), "{}", closed.join("\n"));
+    closed.iter().for_each(|why| tester.engine.warn(why));
+    Ok(groups)
 }

@@ -36,6 +36,10 @@ pub(super) struct Hunt<'a> {
     pub invalid: (usize, Option<Error>),
     /// How many the reference was too slow for.
     pub unanswered: usize,
+    /// The user says that its answers are right, whatever other programs print.
+    pub trusts_reference: bool,
+    /// The places of the inputs that need no more shrinking.
+    pub shrunk: BTreeSet<usize>,
 }
 
 impl Hunt<'_> {
@@ -82,10 +86,12 @@ impl Hunt<'_> {
         };
         let others = voters.clone().count() - usize::from(self.reference.is_some());
         match voters.clone().filter(disagrees).count() {
-            against if 2 * against > others + 1 => Standing::Suspect(format!(
-                "{against} of {} disagree with the reference",
-                text::count(others, "other program")
-            )),
+            against if 2 * against > others + 1 && !self.trusts_reference => {
+                Standing::Suspect(format!(
+                    "{against} of {} disagree with the reference",
+                    text::count(others, "other program")
+                ))
+            }
             _ if voters
                 .filter(|own| own.is_accepted())
                 .any(|own| own.failures.contains_key(&place)) =>

@@ -2,31 +2,35 @@
 //!
 //! `programs` sifts the submissions and the mutants of `mutation` with today's cases. `supply` draws
 //! inputs, which an `examiner` validates and answers, and a `hunt` tries them on whatever has passed.
-//! `cover` chooses and shrinks the new cases. `checker` and `validator` try the problem's own programs.
+//! `cover` chooses and shrinks the new cases. `checker` and `validator` try the problem's own programs,
+//! and `search` puts all that in order.
 
 mod checker;
 mod clock;
 mod cover;
 mod examiner;
 mod findings;
+mod group_bounds;
 mod groups;
 mod hunt;
 mod mutation;
 mod programs;
 mod result;
+mod search;
 mod supply;
 mod validator;
 
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use clock::Clock;
-use examiner::Examiner;
+use examiner::{Candidate, Examiner};
 use hunt::Hunt;
 use itertools::Itertools;
 use programs::{Applicant, Contender, Role, Sieve};
 use result::Probed;
-pub(crate) use result::{Effort, Gap, GapKind, Hardening, NewCase, Tally};
+pub(crate) use result::{Effort, Gap, GapKind, Hardening, NewCase, Obstacle, Tally};
+use search::{Search, Tallied};
 use supply::Supply;
 
 use super::description::described;
@@ -37,7 +41,7 @@ use crate::engine::{Engine, Submission};
 use crate::execute::Runner;
 use crate::files;
 use crate::model::{Bytes, Checks, text};
-use crate::problem::{Maker, Problem, Task};
+use crate::problem::{Case, Maker, Problem, Task};
 
 const NO_INPUTS: &str = "nothing makes inputs: no shape explains the cases, so give --statement FILE, --shape FILE or --generator SOURCE";
 
@@ -49,20 +53,11 @@ pub(crate) struct Order<'a> {
     pub entries: &'a [Submission],
     /// The stated shape is a flag's, so nothing holds later cases to it.
     pub is_shape_given: bool,
+    pub trusts_reference: bool,
     pub seed: u64,
     pub time: Duration,
     pub most_mutants: usize,
     pub most_cases: usize,
-}
-
-/// What the search has found besides the state of its hunt.
-#[derive(Default)]
-struct Progress {
-    /// How many today's cases catch.
-    caught_programs: usize,
-    caught_mutants: usize,
-    checker: Probed,
-    validators: Probed,
 }
 
 /// What the inputs are made of.
@@ -73,17 +68,10 @@ struct Sources<'a> {
 }
 
 impl<'a> Sources<'a> {
-    fn new(tester: &Tester<'a>) -> Result<Self> {
-        let (request, spec) = (tester.request, tester.referee.spec);
+    fn new(tester: &Tester<'a>, description: Option<Description>) -> Result<Self> {
         let focus = Focus { group: None, is_maker_given: false, arguments: None };
-        let mut turns = turns::plan(request, &focus)?;
+        let mut turns = turns::plan(tester.request, &focus)?;
         turns.retain(|turn| matches!(turn.maker, Some(Maker::Program { .. } | Maker::BuiltIn)));
-        let description = match spec.solver {
-            Some(_) if request.brief.statement.is_none() => None,
-            _ => described(request, spec.shape.as_deref(), None, &|| {
-                request.engine.cancel().is_requested()
-            })?,
-        };
         ensure!(description.is_some() || !turns.is_empty(), NO_INPUTS);
         // A generator's inputs are vouched for, so guesses are not mixed in.
         Ok(match tester.validity(description.as_ref()) {
@@ -136,73 +124,39 @@ impl Order<'_> {
         }
         // Without a second opinion, an overflow in the reference would become a case's answer.
         if accepted.iter().all(|own| own.submission.name() == name) {
-            tester.build_checked(&[Checks::Light])?;
+            tester.build_checked(&[Checks::Light, Checks::Narrowing])?;
         }
         Ok(tester)
     }
 
-    /// What the user says of the inputs, apart from a shape that judge enforces itself.
-    fn rules(&self, request: &Request, sources: &Sources) -> Result<Option<Description>> {
-        match self.problem.spec.shape.is_some() && !self.is_shape_given {
-            true if self.brief.statement.is_some() => described(request, None, None, &|| false),
-            true => Ok(None),
-            false => Ok(sources.description.clone()),
-        }
-    }
-
-    /// The programs whose mutants count: the accepted ones, or else the reference.
-    fn add_mutants(&self, hunt: &mut Hunt, sieve: &Sieve, clock: &Clock) -> Result<usize> {
-        let (phase, submission) =
-            (&clock.phase(0.5), hunt.examiner.tester.request.submission.clone());
-        let _activity = self.engine.begin("building mutants", None);
-        let is_sound = |own: &&Contender| own.is_accepted() && hunt.evidence(own).is_none();
-        let mut originals = hunt.contenders.iter().filter(is_sound).collect_vec();
-        let own = Applicant { name: submission.name(), role: Role::Accepted, submission };
-        let reference = sieve.sift(Vec::from_iter(originals.is_empty().then_some(own)), phase)?;
-        originals.extend(&reference.passing);
-        let sifted =
-            sieve.sift(sieve.mutants(&originals, self.most_mutants, self.seed, phase)?, phase)?;
-        hunt.contenders.extend(sifted.passing);
-        Ok(sifted.caught.len())
-    }
-
-    /// An interrupt ends it with an error, and leaves what was found.
-    fn search(
+    /// Tries the validators, and sets them aside if they refuse nothing.
+    fn probe_validators(
         &self,
-        hunt: &mut Hunt,
-        sieve: &Sieve,
-        sources: &Sources,
+        tester: &mut Tester,
+        description: Option<&Description>,
+        cases: &[Case],
         clock: &Clock,
-        progress: &mut Progress,
-    ) -> Result<()> {
-        let has_entries = hunt.contenders.iter().any(|own| matches!(own.role, Role::Entry));
-        let mut supply = Supply { hunt, seen: Default::default(), seed: self.seed };
-        let small_cases =
-            sieve.cases.iter().take_while(|case| shapes::size_of(case) < Some(Bytes::kib(64).0));
-        supply
-            .seen
-            .extend(small_cases.filter_map(|case| {
-                Some(blake3::hash(&shapes::input_of(self.problem, case).ok()?))
-            }));
-        supply.fill_with_small(&sources.turns, clock)?;
-        progress.checker = supply.hunt.probe_checker(&clock.phase(0.08))?;
-        if let Some(rules) = self.rules(supply.hunt.examiner.tester.request, sources)? {
-            progress.validators =
-                supply.hunt.probe_validators(&rules, !self.is_shape_given, &clock.phase(0.08))?;
+    ) -> Result<Probed> {
+        let fits_cases =
+            |own: &&Description| own.inputs.iter().all(|input| own.shape.read(input).is_ok());
+        let rules = match (&self.problem.spec.shape, self.is_shape_given) {
+            (None, _) => description.cloned(),
+            // A shape that some case does not fit only narrows the search.
+            (Some(_), true) => description.filter(fits_cases).cloned(),
+            (Some(_), false) if self.brief.statement.is_some() => {
+                described(tester.request, None, None, &|| false)?
+            }
+            (Some(_), false) => None,
+        };
+        let Some(rules) = rules else { return Ok(Probed::default()) };
+        let setup = groups::widest_setup(self.problem, cases);
+        let probed =
+            validator::probe(tester, &rules, &setup, !self.is_shape_given, &clock.phase(0.1))?;
+        if probed.refused == 0 && !probed.gaps.is_empty() {
+            self.engine.warn("the validator refuses nothing, so it vouches for no input");
+            tester.jury.validators.clear();
         }
-        let knows_limits =
-            supply.fill_to_the_limits(if has_entries { 0.2 } else { 0.35 }, clock)?;
-        if !knows_limits && sources.turns.is_empty() {
-            self.engine.warn("sizes stay small, since the limits are not known: give --statement FILE, or a bound such as --where 'n <= 2*10^5'");
-        }
-        hunt.chase(
-            "trying the programs",
-            |own| !own.is_mutant(),
-            &clock.phase(if has_entries { 0.6 } else { 0.2 }),
-        )?;
-        progress.caught_mutants = self.add_mutants(hunt, sieve, clock)?;
-        hunt.chase("trying the mutants", Contender::is_mutant, &clock.phase(0.55))?;
-        hunt.shrink(clock)
+        Ok(probed)
     }
 
     fn account_for_unusable(&self, hunt: &Hunt) -> Result<()> {
@@ -234,8 +188,8 @@ impl Order<'_> {
     }
 }
 
-impl Progress {
-    fn tallies(&self, hunt: &Hunt, gaps: &[Gap]) -> Vec<Tally> {
+impl Tallied {
+    fn tallies(&self, hunt: &Hunt, validators: &Probed, gaps: &[Gap]) -> Vec<Tally> {
         let reached = |kind| hunt.reached.iter().filter(|mark| mark.kind == kind).count();
         let today = [
             (GapKind::Program, self.caught_programs),
@@ -244,7 +198,7 @@ impl Progress {
             (GapKind::Structure, reached(GapKind::Structure)),
             (GapKind::Answer, reached(GapKind::Answer)),
             (GapKind::Checker, self.checker.refused),
-            (GapKind::Validator, self.validators.refused),
+            (GapKind::Validator, validators.refused),
         ];
         let tally = |(kind, today)| {
             let own = gaps.iter().filter(|gap| gap.kind == kind && gap.is_sure);
@@ -259,88 +213,125 @@ impl Progress {
     }
 }
 
-pub(crate) fn harden(order: &Order) -> Result<Hardening> {
-    let Order { engine, problem, brief, .. } = *order;
-    if matches!(problem.spec.task, Task::OutputOnly) {
-        bail!("{} asks for outputs, so no program is judged on new inputs", problem.name);
+impl Hunt<'_> {
+    fn effort(&self, cases: usize, clock: &Clock) -> Effort {
+        let unbroken = self.contenders.iter().filter(|own| own.failures.is_empty());
+        let is_large = |own: &&Candidate| own.marks.iter().any(|mark| mark.is_at_the_limits);
+        Effort {
+            cases,
+            inputs: self.pool.len(),
+            inputs_at_the_limits: self.pool.iter().filter(is_large).count(),
+            witnesses: self.contenders.iter().filter(|own| own.is_accepted()).count()
+                - usize::from(self.reference.is_some()),
+            unbroken_programs: unbroken.clone().filter(|own| !own.is_mutant()).count(),
+            unbroken_mutants: unbroken.filter(|own| own.is_mutant()).count(),
+            is_cut_short: clock.is_cut_short(),
+        }
     }
+}
+
+impl Order<'_> {
+    /// Searches, once it is known who answers and what is valid.
+    fn search(
+        &self,
+        mut hunt: Hunt,
+        sieve: &Sieve,
+        sources: Sources,
+        mut validators: Probed,
+        clock: &Clock,
+    ) -> Result<Hardening> {
+        let small =
+            sieve.cases.iter().take_while(|case| shapes::size_of(case) < Some(Bytes::kib(64).0));
+        let seen = small
+            .filter_map(|case| Some(blake3::hash(&shapes::input_of(self.problem, case).ok()?)))
+            .collect();
+        let entry = |own: &Submission| Applicant {
+            name: own.name(),
+            role: Role::Entry,
+            submission: own.clone(),
+        };
+        let search = Search {
+            supply: Supply { hunt: &mut hunt, seen, seed: self.seed, done: Default::default() },
+            sieve,
+            clock,
+            turns: &sources.turns,
+            most_mutants: self.most_mutants,
+            programs: self
+                .examples(false)?
+                .into_iter()
+                .chain(self.entries.iter().map(entry))
+                .collect(),
+            mutants: None,
+            tallied: Tallied::default(),
+        };
+        let mut tallied = search.run()?;
+        self.account_for_unusable(&hunt)?;
+        ensure!(
+            !hunt.pool.is_empty() || !clock.is_cut_short(),
+            "--max-time ran out while the problem's programs were built and judged; they are cached now, so try again or give more"
+        );
+        let (mut gaps, cases) = hunt.findings(self.most_cases);
+        gaps.extend(tallied.checker.gaps.drain(..).chain(validators.gaps.drain(..)));
+        let reference = hunt.reference.map(|place| hunt.contenders[place].name.clone());
+        Ok(Hardening {
+            tallies: tallied.tallies(&hunt, &validators, &gaps),
+            gaps,
+            cases,
+            reference: reference.unwrap_or_else(|| hunt.examiner.tester.request.submission.name()),
+            validity: sources.validity,
+            description: sources.description.map(|own| own.summary(&own.shape)),
+            effort: hunt.effort(sieve.cases.len(), clock),
+        })
+    }
+}
+
+pub(crate) fn harden(order: &Order) -> Result<Hardening> {
+    let Order { engine, problem, brief, trusts_reference, .. } = *order;
+    let spec = &problem.spec;
+    ensure!(
+        !matches!(spec.task, Task::OutputOnly),
+        "{} asks for outputs, so no program is judged on new inputs",
+        problem.name
+    );
     let clock = &Clock::new(order.time, engine.cancel());
     let (prepared, cases) = (&engine.prepare(problem)?, &shapes::smallest_cases(problem));
     let (sieve, activity) =
         (&Sieve { engine, prepared, cases }, engine.begin("judging on today's cases", None));
     let accepted = sieve.sift(order.examples(true)?, &clock.untimed())?;
-    let entries = order.entries.iter().map(|own| Applicant {
-        name: own.name(),
-        role: Role::Entry,
-        submission: own.clone(),
-    });
-    let others = sieve
-        .sift(order.examples(false)?.into_iter().chain(entries).collect(), &clock.phase(0.4))?;
     drop(activity);
-    engine.cancel().check()?;
-    accepted.warn_of_losses(engine, problem.spec.reference.as_deref())?;
+    accepted.warn_of_losses(engine, spec.reference.as_deref())?;
 
     let (submission, reference) = sieve.reference(&accepted.passing)?;
-    let (request, turn) = (
-        &Request::new(engine, problem, &submission, brief, order.seed, Duration::ZERO),
-        &Turn::of_problem(&problem.spec),
-    );
+    let request = &Request::new(engine, problem, &submission, brief, order.seed, Duration::ZERO);
     shapes::check_stated(request)?;
-    let tester = order.tester(request, sieve, turn, &accepted.passing)?;
-    let sources = Sources::new(&tester)?;
-    let source =
-        submission.source(&problem.spec).map(|own| files::start_of(own.path, Bytes::kib(256)));
-    let phrases = files::decode(&source.unwrap_or_default()).to_lowercase();
+    let turn = &Turn::of_problem(spec);
+    let mut tester = order.tester(request, sieve, turn, &accepted.passing)?;
+    let description = match spec.solver {
+        Some(_) if brief.statement.is_none() => None,
+        _ => described(request, spec.shape.as_deref(), None, &|| engine.cancel().is_requested())?,
+    };
+    let validators = order.probe_validators(&mut tester, description.as_ref(), cases, clock)?;
+    let sources = Sources::new(&tester, description)?;
+    let source = submission.source(spec).map(|own| files::start_of(own.path, Bytes::kib(256)));
     let examiner = &Examiner {
+        groups: groups::of(&tester, cases, sources.description.as_ref())?,
+        phrases: files::decode(&source.unwrap_or_default()).to_lowercase(),
         tester,
-        groups: groups::of(problem, cases, sources.description.as_ref()),
-        phrases,
     };
     let marks = engine.map("reading the cases", cases, |case| {
         examiner.marks_of_case(case).with_context(|| case.name.clone())
     })?;
-    let mut hunt = Hunt {
+    let hunt = Hunt {
         engine,
         examiner,
         pool: Vec::new(),
-        contenders: accepted.passing.into_iter().chain(others.passing).collect(),
+        contenders: accepted.passing,
         reference,
         reached: marks.into_iter().flatten_ok().try_collect()?,
         invalid: (0, None),
         unanswered: 0,
+        trusts_reference,
+        shrunk: Default::default(),
     };
-
-    let mut progress = Progress { caught_programs: others.caught.len(), ..Progress::default() };
-    if let Err(error) = order.search(&mut hunt, sieve, &sources, clock, &mut progress)
-        && !engine.cancel().is_requested()
-    {
-        return Err(error);
-    }
-    order.account_for_unusable(&hunt)?;
-    ensure!(!hunt.pool.is_empty() || !clock.is_cut_short(), "no input was tried within --max-time");
-    let (mut gaps, new_cases) = hunt.findings(order.most_cases);
-    let unbroken = hunt.contenders.iter().filter(|own| hunt.evidence(own).is_none());
-    let effort = Effort {
-        cases: cases.len(),
-        inputs: hunt.pool.len(),
-        inputs_at_the_limits: hunt
-            .pool
-            .iter()
-            .filter(|own| own.marks.iter().any(|mark| mark.is_at_the_limits))
-            .count(),
-        unbroken_programs: unbroken.clone().filter(|own| !own.is_mutant()).count(),
-        unbroken_mutants: unbroken.filter(|own| own.is_mutant()).count(),
-        is_cut_short: clock.is_cut_short(),
-    };
-    gaps.extend(progress.checker.gaps.drain(..).chain(progress.validators.gaps.drain(..)));
-    Ok(Hardening {
-        tallies: progress.tallies(&hunt, &gaps),
-        gaps,
-        cases: new_cases,
-        reference: reference
-            .map_or_else(|| submission.name(), |place| hunt.contenders[place].name.clone()),
-        validity: sources.validity,
-        description: sources.description.map(|own| own.summary(&own.shape)),
-        effort,
-    })
+    order.search(hunt, sieve, sources, validators, clock)
 }

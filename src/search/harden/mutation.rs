@@ -143,7 +143,8 @@ impl<'a> Finder<'a> {
     }
 
     fn add(&mut self, mistake: Mistake, node: Node, new: impl Into<String>) {
-        self.found.push(Mutation { mistake, places: vec![node.byte_range()], new: new.into() });
+        let (places, new) = (vec![node.byte_range()], new.into());
+        self.found.extend((new != self.text(node)).then_some(Mutation { mistake, places, new }));
     }
 
     /// With brackets, unless it is one token.
@@ -160,7 +161,11 @@ impl<'a> Finder<'a> {
 
     fn halve(&mut self, size: Node) {
         let sign = if self.is_python() { "//" } else { "/" };
-        self.add(Mistake::SmallerArray, size, format!("({} {sign} 2)", self.operand(size)));
+        let half = match self.text(size).parse::<u64>() {
+            Ok(length) => (length / 2).to_string(),
+            Err(_) => format!("({} {sign} 2)", self.operand(size)),
+        };
+        self.add(Mistake::SmallerArray, size, half);
     }
 
     fn shorten(&mut self, end: Node) {
@@ -344,7 +349,6 @@ mod tests {
             "typedef int ll",
             "int s = 1LL",
             "s = 1 * n",
-            "a[(500 / 2)]",
             "a[250]",
             "break; ; }",
             "2) ; s",
@@ -374,11 +378,7 @@ mod tests {
                 java,
                 &["int[((n + 1) / 2)]", "int s = 0", "s < n", "n) { ; }", "n + 2"],
             ),
-            (
-                Family::Rust,
-                rust,
-                &["n: i32) -> i32", "0..=n", "0..n - 1", "[0; (900 / 2)]", "n { ; }"],
-            ),
+            (Family::Rust, rust, &["n: i32) -> i32", "0..=n", "0..n - 1", "[0; 450]", "n { ; }"]),
         ];
         for (family, source, wanted) in rows {
             let all = changed(source, family);

@@ -54,6 +54,8 @@ pub(super) struct Sifted {
     pub passing: Vec<Contender>,
     pub caught: Vec<(Applicant, String, CaseResult)>,
     pub unbuilt: Vec<(Applicant, Unbuilt)>,
+    /// There was no time for them.
+    pub left: Vec<Applicant>,
 }
 
 /// Today's cases, the smallest first.
@@ -126,7 +128,6 @@ impl Sieve<'_> {
         self.cases.iter().map(judge).sum()
     }
 
-    /// Those that `phase` has no time for are left out.
     pub(super) fn sift(&self, applicants: Vec<Applicant>, phase: &Phase) -> Result<Sifted> {
         let is_derived = matches!(self.prepared.referee.spec.time_limit, TimeLimit::Derived { .. });
         let assignments = applicants.iter().map(|Applicant { role, submission, .. }| {
@@ -142,7 +143,7 @@ impl Sieve<'_> {
         let mut sifted = Sifted::default();
         for (applicant, result) in applicants.into_iter().zip(results) {
             match result {
-                None => {}
+                None => sifted.left.push(applicant),
                 Some(Err(why)) => sifted.unbuilt.push((applicant, why)),
                 Some(Ok((Err(failure), _))) => {
                     sifted.caught.push((applicant, failure.0, failure.1))
@@ -245,12 +246,21 @@ impl Sifted {
             );
             engine.warn(&format!("{name} is left out: it gets {verdict} on {case}"));
         }
-        for (Applicant { name, .. }, why) in &self.unbuilt {
-            engine.warn(&format!(
-                "{name} is left out: {}",
-                text::clipped(text::message(why.reason().as_bytes()), 160)
-            ));
-        }
+        self.warn_of_unbuilt(engine);
         Ok(())
+    }
+
+    pub(super) fn warn_of_unbuilt(&self, engine: &Engine) {
+        let Some((first, why)) = self.unbuilt.first() else { return };
+        let more = Some(self.unbuilt.len() - 1)
+            .filter(|more| *more > 0)
+            .map(|more| format!("{more} more"));
+        let why = text::clipped(text::message(why.reason().as_bytes()), 160);
+        engine.warn(&format!(
+            "{}{} cannot be built, and {} left out: {why}",
+            first.name,
+            text::after(" and ", more.as_ref()),
+            if more.is_some() { "are" } else { "is" }
+        ));
     }
 }

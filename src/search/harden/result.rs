@@ -3,8 +3,10 @@
 use serde::Serialize;
 
 use super::mutation::Mistake;
-use crate::model::Verdict;
+use crate::model::{Verdict, text};
+use crate::search::reduce::LARGEST_SHOWN;
 use crate::search::{Description, Validity};
+use crate::shape::Shape;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -32,6 +34,22 @@ pub(crate) struct Change {
     pub is_everywhere: bool,
 }
 
+/// What keeps a gap open.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Obstacle {
+    /// It is an accepted program, and no case may fail one.
+    Accepted,
+    /// Likewise, and no other program agrees with the reference either.
+    Undecided,
+    /// An accepted program fails the inputs that would close it.
+    Vetoed,
+    /// Most programs disagree with the reference.
+    Outvoted,
+    MaxCases,
+    MaxTime,
+}
+
 /// Something that today's tests miss.
 #[derive(Serialize)]
 pub(crate) struct Gap {
@@ -49,8 +67,8 @@ pub(crate) struct Gap {
     pub output: Option<String>,
     /// The new case that closes it.
     pub case: Option<String>,
-    /// It is among the accepted programs, so no case may break it.
-    pub is_accepted: bool,
+    /// Why there is none, where there could be.
+    pub obstacle: Option<Obstacle>,
     /// Otherwise it is only for a person to look at.
     pub is_sure: bool,
 }
@@ -68,6 +86,8 @@ pub(crate) struct NewCase {
     pub name: String,
     /// Those whose rules it keeps. Empty if the problem has none.
     pub groups: Vec<String>,
+    /// Those of them that need none of the others, and so get a copy.
+    pub homes: Vec<String>,
     pub input: Vec<u8>,
     pub answer: Option<Vec<u8>>,
 }
@@ -86,10 +106,12 @@ pub(crate) struct Effort {
     pub cases: usize,
     pub inputs: usize,
     pub inputs_at_the_limits: usize,
+    /// The accepted programs besides the reference, which agree on each new answer.
+    pub witnesses: usize,
     /// Those that pass today's cases, and that no new input breaks either.
     pub unbroken_programs: usize,
     pub unbroken_mutants: usize,
-    /// Time or an interrupt has left some of the work undone.
+    /// An interrupt came, or some part of the work ran out of its time.
     pub is_cut_short: bool,
 }
 
@@ -104,7 +126,28 @@ pub(crate) struct Hardening {
     pub effort: Effort,
 }
 
+impl Probed {
+    /// With what a later try has found.
+    pub(super) fn add(&mut self, later: Self) {
+        self.gaps.retain(|old| later.gaps.iter().all(|new| new.what != old.what));
+        self.gaps.extend(later.gaps);
+        self.refused = later.refused;
+    }
+}
+
 impl Gap {
+    /// `shape` puts a large input into words.
+    pub(super) fn with_input(self, input: &[u8], shape: Option<&Shape>) -> Self {
+        let whole = str::from_utf8(input).ok().filter(|text| text.len() <= LARGEST_SHOWN);
+        let description = whole.is_none().then(|| {
+            let words = shape.and_then(|own| own.portrait(input)).map(|own| own.to_string());
+            words
+                .filter(|words| !words.is_empty())
+                .unwrap_or_else(|| text::count(input.len(), "byte"))
+        });
+        Self { input: whole.map(str::to_owned), description, ..self }
+    }
+
     pub(super) fn new(kind: GapKind, what: String) -> Self {
         Self {
             kind,
@@ -117,7 +160,7 @@ impl Gap {
             description: None,
             output: None,
             case: None,
-            is_accepted: false,
+            obstacle: None,
             is_sure: true,
         }
     }

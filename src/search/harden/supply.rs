@@ -1,5 +1,7 @@
 //! Fills the pool: with small inputs, those of the problem's generators, and the extremes at the limits.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
 use itertools::Itertools;
 
@@ -38,6 +40,8 @@ pub(super) struct Supply<'h, 'a> {
     pub hunt: &'h mut Hunt<'a>,
     pub seen: Seen,
     pub seed: u64,
+    /// How far each source of inputs has come, by its name and its group.
+    pub done: HashMap<(&'static str, usize), usize>,
 }
 
 impl Supply<'_, '_> {
@@ -65,16 +69,22 @@ impl Supply<'_, '_> {
     /// Makes an input of each item, and keeps those that are new and valid.
     fn add<T: Sync>(
         &mut self,
+        source: (&'static str, usize),
         items: &[T],
         phase: &Phase,
         make: impl Fn(&Hunt, &T) -> Option<Vec<u8>> + Sync,
     ) -> Result<()> {
-        let unanswered = self.hunt.unanswered;
-        for some in items.chunks(4) {
+        let (unanswered, done) = (self.hunt.unanswered, *self.done.entry(source).or_default());
+        for some in items.get(done..).unwrap_or_default().chunks(4) {
             let is_full = self.hunt.pool.iter().map(|own| own.input.len()).sum::<usize>() > ROOM;
-            if is_full || self.hunt.unanswered >= unanswered + MOST_UNANSWERED || phase.is_over() {
+            if is_full || self.hunt.unanswered >= unanswered + MOST_UNANSWERED {
+                self.done.insert(source, items.len());
                 break;
             }
+            if phase.is_over() {
+                break;
+            }
+            *self.done.entry(source).or_default() += some.len();
             let (hunt, seen) = (&*self.hunt, &self.seen);
             let examined = hunt.engine.each(some, |item| {
                 let input = make(hunt, item)?;
@@ -103,9 +113,12 @@ impl Supply<'_, '_> {
             .flat_map(|own| explore::stages(&examiner.tester, own).0.concat())
             .collect_vec();
         let landmarks = &examiner.tester.request.brief.landmarks;
-        let mut explorer = Explorer::new(&Vec::from_iter(&shapes), widest, landmarks, self.seed)
+        let done = *self.done.entry(("small", 0)).or_default();
+        let seed = self.seed.wrapping_add((done as u64) << 32);
+        let mut explorer = Explorer::new(&Vec::from_iter(&shapes), widest, landmarks, seed)
             .with_samples_as_models();
-        for _ in (0..SMALL_INPUTS / ROUND).take_while(|_| !phase.is_over()) {
+        for done in (done + 1..=SMALL_INPUTS / ROUND).take_while(|_| !phase.is_over()) {
+            self.done.insert(("small", 0), done);
             let round = explorer.round(ROUND, &mut self.seen, None);
             let examined = self.hunt.engine.each(&round, |own| {
                 (!phase.is_over()).then(|| examiner.examine(own.input.clone()))
@@ -134,7 +147,7 @@ impl Supply<'_, '_> {
             return Ok(());
         }
         let jury = Jury::new(tester.engine, tester.referee)?;
-        self.add(&Vec::from_iter(0..GENERATED_INPUTS), phase, |_, &index| {
+        self.add(("generated", 0), &Vec::from_iter(0..GENERATED_INPUTS), phase, |_, &index| {
             let size =
                 if index % 10 == 9 { FULL_SIZE } else { size_of_input(seed, index, FULL_SIZE) };
             let made = jury.input(makers[index as usize % makers.len()], seed, index, size);
@@ -142,7 +155,7 @@ impl Supply<'_, '_> {
         })
     }
 
-    fn middling(&mut self, drawer: &Drawer, phase: &Phase) -> Result<()> {
+    fn middling(&mut self, drawer: &Drawer, group: usize, phase: &Phase) -> Result<()> {
         let (limit, mut random) = (
             drawer.measure().map_or(1, |(_, limit)| limit) as f64,
             Random::new(self.seed, 1 << 41),
@@ -155,12 +168,14 @@ impl Supply<'_, '_> {
                 design.at(Scale::Part((size / limit).min(1.0)))
             },
         );
-        self.add(&designs.collect_vec(), phase, |_, design| drawer.draw(design).ok())
+        self.add(("middling", group), &designs.collect_vec(), phase, |_, design| {
+            drawer.draw(design).ok()
+        })
     }
 
     fn extremes(&mut self, drawer: &Drawer, group: usize, phase: &Phase) -> Result<()> {
         let designs = drawer.extremes(self.seed).take(EXTREMES).enumerate().collect_vec();
-        self.add(&designs, phase, |hunt, (place, design): &(usize, Design)| {
+        self.add(("extremes", group), &designs, phase, |hunt, (place, design): &(usize, Design)| {
             // What the validators refuse shows far sooner at a small size.
             if hunt.invalid.0 > hunt.pool.len() / 4 {
                 hunt.examiner
@@ -182,7 +197,7 @@ impl Supply<'_, '_> {
         let all = markers
             .flat_map(|(group, marker)| marker.bounds().map(move |name| (group, marker, name)));
         let tries = (0..3).cartesian_product(all.collect_vec()).collect_vec();
-        self.add(&tries, phase, |hunt, &(attempt, (group, marker, name))| {
+        self.add(("bounds", 0), &tries, phase, |hunt, &(attempt, (group, marker, name))| {
             let mark =
                 Mark { kind: GapKind::Bound, group, name: name.clone(), is_at_the_limits: false };
             let is_new = hunt.lacks()(&mark)
@@ -191,7 +206,7 @@ impl Supply<'_, '_> {
         })
     }
 
-    /// The small ones, which the checker and the validators are tried with too.
+    /// The small ones, whose answers the checker is tried with too.
     pub(super) fn fill_with_small(&mut self, turns: &[Turn], clock: &Clock) -> Result<()> {
         let _activity = self.hunt.engine.begin("drawing small inputs", None);
         let groups =
@@ -217,7 +232,7 @@ impl Supply<'_, '_> {
         let _activity = engine.begin("drawing inputs at the limits", None);
         for (group, drawer) in &drawers {
             let share = share / drawers.len() as f64;
-            self.middling(drawer, &clock.phase(share / 5.0))?;
+            self.middling(drawer, *group, &clock.phase(share / 5.0))?;
             self.extremes(drawer, *group, &clock.phase(share))?;
         }
         self.bounds(&clock.phase(share / 4.0))?;

@@ -408,7 +408,8 @@ impl<'a> Claim<'a> {
         let misses_a_part = parts.any(|(part, is_later)| {
             !part.iter().any(|((_, own), is_read)| {
                 **is_read && !matches!(own, Piece::Phrase(Meaning::Nothing, _))
-            }) && part.iter().filter(|own| is_left(own)).count() > usize::from(is_later)
+            }) && (part.iter().filter(|own| is_left(own)).count() > usize::from(is_later)
+                || part.iter().any(|((at, _), _)| tokens[*at].is("exists exist")))
         });
         pieces.iter().any(is_bound)
             || misses_a_part

@@ -375,5 +375,9 @@ fn groups(ledger: &Ledger, rows: &[Sentence]) -> (Groups, Vec<(String, String)>)
         unread.extend(claim[0].is_unread(&own.symbols).then(|| (name.clone(), row.text.clone())));
         facts.extend(own.shape.facts.split_off(ledger.shape.facts.len()));
     }
-    if all.iter().all(|(_, facts)| facts.is_empty()) { Default::default() } else { (all, unread) }
+    if unread.is_empty() && all.iter().all(|(_, facts)| facts.is_empty()) {
+        Default::default()
+    } else {
+        (all, unread)
+    }
 }
