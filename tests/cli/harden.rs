@@ -354,10 +354,10 @@ fn a_lone_reference_that_narrows_gives_no_answer() {
         r#"long long a, b; scanf("%lld %lld", &a, &b); int sum = a + b; printf("%d\n", sum);"#,
     );
     desk.c("wide.c", r#"long long a, b; scanf("%lld %lld", &a, &b); printf("%lld\n", a + b);"#);
-    desk.judge(&format!(
-        "harden p --shape shape --reference narrow.c --mutants 0 --save new {SEARCH}"
-    ))
-    .exits(1)
-    .says("narrowed");
+    desk.write("p/submissions/accepted/narrow.c", desk.read("narrow.c"));
+    let reference = "--reference p/../p/submissions/accepted/narrow.c";
+    desk.judge(&format!("harden p --shape shape {reference} --mutants 0 --save new {SEARCH}"))
+        .exits(1)
+        .says("narrowed");
     desk.judge("run new wide.c").exits(0);
 }

@@ -67,7 +67,14 @@ impl Predicate for Keeping<'_> {
         let (examiner, groups) = (self.hunt.examiner, self.groups.to_vec());
         let answer = examiner.answer(groups[0], &input).map_err(Miss::Unusable)?;
         let marks = examiner.marks(&groups, &input, answer.as_deref());
-        let own = Candidate { input, answer, groups, marks, standing: Standing::Untried };
+        let own = Candidate {
+            input,
+            answer,
+            groups,
+            marks,
+            standing: Standing::Untried,
+            raises_limit: false,
+        };
         let is_kept = self.marks.iter().all(|mark| own.marks.contains(mark))
             && self
                 .caught

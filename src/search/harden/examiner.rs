@@ -50,6 +50,8 @@ pub(super) struct Candidate {
     pub groups: Vec<usize>,
     pub marks: BTreeSet<Mark>,
     pub standing: Standing,
+    /// As a case it would raise a derived time limit, so a timeout on it shows nothing.
+    pub raises_limit: bool,
 }
 
 pub(super) enum Refusal {
@@ -200,7 +202,7 @@ impl Examiner<'_> {
             }
         };
         let marks = self.marks(&groups, &input, answer.as_deref());
-        Ok(Candidate { input, answer, groups, marks, standing })
+        Ok(Candidate { input, answer, groups, marks, standing, raises_limit: false })
     }
 
     /// Why the reference's own answer cannot be trusted, whatever other programs say.

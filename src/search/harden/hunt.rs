@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
+use std::time::Duration;
 
 use anyhow::{Error, Result};
 use itertools::Itertools;
@@ -12,7 +13,7 @@ use itertools::Itertools;
 use super::clock::Phase;
 use super::examiner::{Candidate, Examiner, Mark, Standing};
 use super::programs::{Contender, Role};
-use crate::engine::Engine;
+use crate::engine::{Engine, Event};
 use crate::model::{CaseResult, Verdict, text};
 use crate::problem::TimeLimit;
 
@@ -72,7 +73,10 @@ impl Hunt<'_> {
             Some(self.examiner.judge(&own.runner, input))
                 .filter(|result| result.verdict.blames_submission())
         };
-        fails().filter(|first| first.verdict == Verdict::Tle || fails().is_some())
+        fails().filter(|first| match first.verdict {
+            Verdict::Tle => !input.raises_limit,
+            _ => fails().is_some(),
+        })
     }
 
     /// Who may not have the input become a case, or why its answer is in doubt.
@@ -128,7 +132,7 @@ impl Hunt<'_> {
         })?;
         let doubt = self.examiner.doubt_of_answer(input);
         self.engine.cancel().check()?;
-        let mut slowest = std::time::Duration::ZERO;
+        let mut slowest = Duration::ZERO;
         for (at, result) in due.into_iter().zip(results) {
             let own = &mut self.contenders[at];
             own.tried.insert(place);
@@ -140,11 +144,11 @@ impl Hunt<'_> {
                 result.filter(|own| own.verdict.blames_submission()).map(|own| (place, own)),
             );
         }
-        // As a case, it would raise a derived limit, which the others might then keep.
         let prepared = self.examiner.tester.prepared;
         if let TimeLimit::Derived { multiplier, .. } = prepared.referee.spec.time_limit
             && slowest.mul_f64(multiplier) > prepared.limits.time
         {
+            self.pool[place].raises_limit = true;
             for own in self.contenders.iter_mut().filter(|own| !own.is_accepted()) {
                 own.failures.retain(|at, result| *at != place || result.verdict != Verdict::Tle);
             }
@@ -262,7 +266,7 @@ impl Hunt<'_> {
             }
             let failed = self.try_on(&who, turn, true, phase)?;
             if failed.is_empty() {
-                turn.iter().for_each(|_| engine.tell(crate::engine::Event::Stepped));
+                turn.iter().for_each(|_| engine.tell(Event::Stepped));
                 rest = later;
             }
             failed.into_iter().try_for_each(|place| self.settle(place))?;

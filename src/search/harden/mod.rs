@@ -27,7 +27,7 @@ use clock::Clock;
 use examiner::{Candidate, Examiner};
 use hunt::Hunt;
 use itertools::Itertools;
-use programs::{Applicant, Contender, Role, Sieve};
+use programs::{Applicant, Role, Sieve};
 use result::Probed;
 pub(crate) use result::{Effort, Gap, GapKind, Hardening, NewCase, Obstacle, Tally};
 use search::{Search, Tallied};
@@ -104,7 +104,7 @@ impl Order<'_> {
         request: &'t Request<'t>,
         sieve: &Sieve<'t>,
         turn: &'t Turn,
-        accepted: &[Contender],
+        is_alone: bool,
     ) -> Result<Tester<'t>> {
         let name = request.submission.name();
         let runner = request
@@ -123,7 +123,7 @@ impl Order<'_> {
             false => tester.check_interactor()?,
         }
         // Without a second opinion, an overflow in the reference would become a case's answer.
-        if accepted.iter().all(|own| own.submission.name() == name) {
+        if is_alone {
             tester.build_checked(&[Checks::Light, Checks::Narrowing])?;
         }
         Ok(tester)
@@ -305,7 +305,8 @@ pub(crate) fn harden(order: &Order) -> Result<Hardening> {
     let request = &Request::new(engine, problem, &submission, brief, order.seed, Duration::ZERO);
     shapes::check_stated(request)?;
     let turn = &Turn::of_problem(spec);
-    let mut tester = order.tester(request, sieve, turn, &accepted.passing)?;
+    let is_alone = accepted.passing.len() == usize::from(reference.is_some());
+    let mut tester = order.tester(request, sieve, turn, is_alone)?;
     let description = match spec.solver {
         Some(_) if brief.statement.is_none() => None,
         _ => described(request, spec.shape.as_deref(), None, &|| engine.cancel().is_requested())?,

@@ -11,6 +11,7 @@ use super::hunt::Hunt;
 use super::result::GapKind;
 use crate::engine::{Event, Jury};
 use crate::model::Random;
+use crate::problem::Maker;
 use crate::search::driver::size_of_input;
 use crate::search::explore::{self, Explorer, Seen};
 use crate::search::turns::Turn;
@@ -21,6 +22,8 @@ use crate::solvers::FULL_SIZE;
 const SMALL_INPUTS: usize = 600;
 const ROUND: usize = 24;
 const GENERATED_INPUTS: u64 = 300;
+/// A bundled problem has no other inputs, and makes them quickly.
+const BUILT_IN_INPUTS: u64 = 2000;
 /// Between the small ones and the limits, up to this size.
 const MIDDLING_INPUTS: usize = 40;
 const MIDDLING_SIZE: f64 = 1500.0;
@@ -147,7 +150,8 @@ impl Supply<'_, '_> {
             return Ok(());
         }
         let jury = Jury::new(tester.engine, tester.referee)?;
-        self.add(("generated", 0), &Vec::from_iter(0..GENERATED_INPUTS), phase, |_, &index| {
+        let count = if makers == [&Maker::BuiltIn] { BUILT_IN_INPUTS } else { GENERATED_INPUTS };
+        self.add(("generated", 0), &Vec::from_iter(0..count), phase, |_, &index| {
             let size =
                 if index % 10 == 9 { FULL_SIZE } else { size_of_input(seed, index, FULL_SIZE) };
             let made = jury.input(makers[index as usize % makers.len()], seed, index, size);
