@@ -3,7 +3,7 @@
     harden.py JUDGE [--seconds S] PACKAGE...
 
 Judge gets each ICPC package without its secret cases and its wrong submissions. A wrong submission
-counts if it passes the samples and the jury's own cases catch it.
+counts if it passes the samples, unless neither the new cases nor the jury's catch it here.
 """
 
 from __future__ import annotations

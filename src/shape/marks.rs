@@ -9,7 +9,7 @@ use itertools::Itertools;
 use super::data::{Data, Value};
 use super::fact::{Bound, Comparison, Relation};
 use super::portrait::{LONG, Spelling};
-use super::{Drawer, Expr, Fact, FieldId, Landmarks, Origin, Rule, Shape};
+use super::{Drawer, Expr, Fact, FieldId, Landmarks, Origin, ROOT, Rule, Shape};
 use crate::model::{Random, text};
 
 /// Tries at an input that breaks one fact: small ones, and then at the limits.
@@ -17,6 +17,9 @@ const SMALL_TRIES: u32 = 60;
 const LARGE_TRIES: usize = 4;
 /// With more letters than this, it does not matter which one fills a word.
 const FEW_LETTERS: usize = 4;
+const MIDDLING: i128 = 100;
+const IRREGULAR: &str = "irregular";
+const ALL_AT_THE_TOP: &str = "every single value at its greatest";
 
 /// A bound, as the stricter fact that an input breaks by touching it.
 struct Touch {
@@ -36,8 +39,16 @@ pub(crate) struct Marks {
     pub bounds: BTreeSet<String>,
     /// Only of an input that is large.
     pub structures: BTreeSet<String>,
-    /// It has at least half the size that it may.
-    pub is_large: bool,
+    /// Of a smaller input, only if its values are irregular.
+    pub size: Option<Size>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Size {
+    /// At least half of what it may be.
+    Large,
+    Middling,
+    Small,
 }
 
 /// An input that breaks one fact, and keeps the others.
@@ -112,7 +123,7 @@ impl Shape {
             Spelling::AllTheSame => "all equal".into(),
             Spelling::Palindrome => "a palindrome".into(),
             Spelling::Sorted => "sorted".into(),
-            Spelling::Irregular => "irregular".into(),
+            Spelling::Irregular => IRREGULAR.into(),
         })
     }
 
@@ -134,7 +145,7 @@ impl Shape {
             () if own.is_sorted() => "sorted",
             () if own.iter().rev().is_sorted() => "sorted downwards",
             () if own.iter().unique().nth(3).is_none() => "of few values",
-            () => "irregular",
+            () => IRREGULAR,
         })
     }
 
@@ -267,13 +278,31 @@ impl Marker {
         let data = shape.tabulate(input).ok()?;
         let touched =
             self.touches.iter().filter(|own| shape.breach(&data, &own.stricter).is_some());
-        let sizes = self.drawer.size_in(&data).zip(self.drawer.measure());
-        let is_large = sizes.is_some_and(|(size, (_, limit))| size >= limit / 2);
-        Some(Marks {
-            bounds: touched.map(|touch| touch.name.clone()).collect(),
-            structures: if is_large { shape.structures(&data) } else { BTreeSet::new() },
-            is_large,
-        })
+        let mut bounds: BTreeSet<_> = touched.map(|touch| touch.name.clone()).collect();
+        let tops = self.touches.iter().filter(|touch| {
+            let is_top = touch.stricter.rule.bound().is_some_and(|own| own.relation.is_upper());
+            is_top && shape.list_of(touch.stricter.field()) == ROOT
+        });
+        let tops = tops.into_group_map_by(|touch| touch.stricter.field());
+        if tops.len() > 1
+            && tops.values().all(|own| own.iter().any(|touch| bounds.contains(&touch.name)))
+        {
+            bounds.insert(ALL_AT_THE_TOP.into());
+        }
+        let mut structures = shape.structures(&data);
+        let is_irregular =
+            structures.is_empty() || structures.iter().any(|own| own.ends_with(IRREGULAR));
+        let size =
+            self.drawer.size_in(&data).zip(self.drawer.measure()).and_then(|(size, (_, limit))| {
+                match size {
+                    _ if size >= limit / 2 => Some(Size::Large),
+                    _ if !is_irregular => None,
+                    MIDDLING.. => Some(Size::Middling),
+                    _ => (size >= LONG as i128 && !structures.is_empty()).then_some(Size::Small),
+                }
+            });
+        structures.retain(|_| size == Some(Size::Large));
+        Some(Marks { bounds, structures, size })
     }
 
     /// An input that touches one of its [`bounds`](Self::bounds).

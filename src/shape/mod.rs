@@ -38,7 +38,7 @@ use fact::{Fact, Origin, Rule};
 pub(crate) use generate::SMALL_SIZE;
 pub(crate) use infer::{are_many, has_layout, infer_until};
 use itertools::Itertools;
-pub(crate) use marks::{Marker, Marks, Outside};
+pub(crate) use marks::{Marker, Marks, Outside, Size};
 pub(crate) use portrait::Portrait;
 pub(crate) use read::Misfit;
 pub(crate) use shrink::{Effort, Pass, Step, plain_passes, simplicity};

@@ -149,9 +149,9 @@ impl Hunt<'_> {
                 Duty::Reach(mark) => keeping.marks.push(mark),
             }
         }
-        // A smaller input is only quicker, and a large one is wanted for its size.
+        // A smaller input is only quicker, and some are wanted for their size.
         let is_slow = keeping.caught.iter().any(|(_, verdict)| *verdict == Verdict::Tle);
-        let is_large = keeping.marks.iter().any(|mark| mark.is_at_the_limits || !first.is_cheap());
+        let is_large = keeping.marks.iter().any(|mark| mark.size.is_some() || !first.is_cheap());
         let shape =
             self.examiner.groups[first.groups[0]].description.as_ref().map(|own| &own.shape);
         let (solver, may_stray) =

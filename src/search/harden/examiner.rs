@@ -1,6 +1,7 @@
 //! Makes a case of an input: validates it for each group, answers it, and tells what it reaches.
 
 use std::collections::BTreeSet;
+use std::fmt::Display;
 use std::time::Instant;
 
 use anyhow::{Error, anyhow};
@@ -14,7 +15,7 @@ use crate::model::{Bytes, CaseResult, Verdict};
 use crate::problem::Case;
 use crate::search::input_tester::Tester;
 use crate::search::shapes;
-use crate::shape::Marks;
+use crate::shape::{Marks, Size};
 
 /// A larger input is dear to run, and no good to read.
 const LARGEST_CHEAP: usize = 4 << 10;
@@ -27,8 +28,8 @@ pub(super) struct Mark {
     pub kind: GapKind,
     pub group: usize,
     pub name: String,
-    /// Only a large input has it.
-    pub is_at_the_limits: bool,
+    /// Only an input of this size has it.
+    pub size: Option<Size>,
 }
 
 /// What the programs that pass today make of an input.
@@ -66,6 +67,22 @@ pub(super) struct Examiner<'a> {
     pub groups: Vec<Group>,
     /// The reference's source, in small letters.
     pub phrases: String,
+    pub has_few_answers: bool,
+}
+
+fn is_digit(answer: &[u8]) -> bool {
+    matches!(answer.trim_ascii(), [b'0'..=b'9'])
+}
+
+/// Whether each answer is one digit, which is then a kind of its own.
+pub(super) fn are_few(cases: &[Case]) -> bool {
+    let mut answers = cases.iter().filter_map(|case| case.answer.as_ref());
+    answers.clone().count() > 1
+        && answers.all(|path| is_digit(&files::start_of(path, ANSWER_START)))
+}
+
+fn the_answer(line: impl Display) -> String {
+    format!("the answer \"{line}\"")
 }
 
 impl Candidate {
@@ -123,9 +140,7 @@ impl Examiner<'_> {
     }
 
     /// The lines of an answer that are a case of their own: `0`, `-1`, and what the reference spells out.
-    fn fixed_lines(&self, answer: &[u8]) -> Vec<String> {
-        let text = String::from_utf8_lossy(&answer[..answer.len().min(ANSWER_START.0 as usize)])
-            .to_lowercase();
+    fn fixed_lines(&self, text: &str) -> Vec<String> {
         let is_spelt = |line: &str| {
             let quoted = ["\"", "'"].map(|quote| format!("{quote}{line}"));
             let follows = |start: &String| {
@@ -140,6 +155,16 @@ impl Examiner<'_> {
             .collect()
     }
 
+    /// The kinds of an answer that count only once, whatever the input's size.
+    fn rarities(&self, answer: &str) -> Vec<String> {
+        let is_wide = |token: &str| token.parse::<i64>().is_ok() && token.parse::<i32>().is_err();
+        let wide =
+            answer.split_whitespace().any(is_wide).then(|| "an answer beyond 32 bits".into());
+        let digit = (self.has_few_answers && is_digit(answer.as_bytes()))
+            .then(|| the_answer(answer.trim()));
+        digit.into_iter().chain(wide).collect()
+    }
+
     /// Without an answer, only those of the input.
     pub(super) fn marks(
         &self,
@@ -147,21 +172,27 @@ impl Examiner<'_> {
         input: &[u8],
         answer: Option<&[u8]>,
     ) -> BTreeSet<Mark> {
-        let (mut all, lines) = (BTreeSet::new(), answer.map(|answer| self.fixed_lines(answer)));
+        let start = |answer: &[u8]| {
+            String::from_utf8_lossy(&answer[..answer.len().min(ANSWER_START.0 as usize)])
+                .to_lowercase()
+        };
+        let (mut all, text) = (BTreeSet::new(), answer.map(start));
+        let (kinds, rarities) =
+            text.map(|text| (self.fixed_lines(&text), self.rarities(&text))).unwrap_or_default();
         for &group in groups {
             let marks = self.groups[group].marker.as_ref().and_then(|marker| marker.marks(input));
-            let Marks { bounds, structures, is_large } = marks.unwrap_or_default();
-            let mark =
-                |kind, is_at_the_limits| move |name| Mark { kind, group, name, is_at_the_limits };
-            let mut answers =
-                lines.iter().flatten().map(|line| format!("the answer \"{line}\"")).collect_vec();
-            all.extend(bounds.into_iter().map(mark(GapKind::Bound, false)));
-            all.extend(answers.iter().cloned().map(mark(GapKind::Answer, false)));
+            let Marks { bounds, structures, size } = marks.unwrap_or_default();
+            let mark = |kind, size| move |name| Mark { kind, group, name, size };
+            let mut answers = kinds.iter().map(the_answer).collect_vec();
+            all.extend(bounds.into_iter().map(mark(GapKind::Bound, None)));
+            all.extend(answers.iter().chain(&rarities).cloned().map(mark(GapKind::Answer, None)));
             if answers.is_empty() && answer.is_some() {
                 answers.push("an ordinary answer".into());
             }
-            all.extend(structures.into_iter().map(mark(GapKind::Structure, true)));
-            all.extend(answers.into_iter().filter(|_| is_large).map(mark(GapKind::Answer, true)));
+            all.extend(structures.into_iter().map(mark(GapKind::Structure, size)));
+            all.extend(
+                answers.into_iter().filter(|_| size.is_some()).map(mark(GapKind::Answer, size)),
+            );
         }
         all
     }

@@ -11,6 +11,7 @@ use super::hunt::Hunt;
 use super::programs::{Contender, Role};
 use super::result::{Gap, GapKind, NewCase, Obstacle};
 use crate::model::text;
+use crate::shape::Size;
 
 const LONGEST_NAME: usize = 56;
 
@@ -29,8 +30,14 @@ fn slug(words: &str) -> String {
 }
 
 impl Mark {
-    fn in_words(&self) -> String {
-        format!("{}{}", if self.is_at_the_limits { "at the limits: " } else { "" }, self.name)
+    /// What comes before its name, in a sentence and in the name of a case.
+    fn leads(&self) -> (&'static str, &'static str) {
+        match self.size {
+            Some(Size::Large) => ("at the limits: ", "limits"),
+            Some(Size::Middling) => ("at a middling size: ", "middling"),
+            Some(Size::Small) => ("at a small size: ", "small"),
+            None => ("", "reaches"),
+        }
     }
 }
 
@@ -62,7 +69,7 @@ impl Hunt<'_> {
             .iter()
             .filter_map(|duty| if let Duty::Reach(mark) = duty { Some(mark) } else { None });
         let mark = marks.min_by_key(|mark| {
-            (usize::MAX - mark.group, mark.kind == GapKind::Answer, !mark.is_at_the_limits)
+            (usize::MAX - mark.group, mark.kind == GapKind::Answer, mark.size.is_none())
         });
         slug(&match caught.first().map(|own| (&own.role, &own.name)) {
             Some((Role::Entry, _)) => {
@@ -72,11 +79,7 @@ impl Hunt<'_> {
                 format!("mutant {} line {}", stem(name), change.line)
             }
             Some((_, name)) => format!("breaks {}", stem(name)),
-            None => {
-                let lead =
-                    if mark.is_some_and(|own| own.is_at_the_limits) { "limits" } else { "reaches" };
-                format!("{lead} {}", mark.map_or("", |own| &own.name))
-            }
+            None => mark.map(|own| format!("{} {}", own.leads().1, own.name)).unwrap_or_default(),
         })
     }
 
@@ -166,7 +169,7 @@ impl Hunt<'_> {
             case: done.get(&Duty::Reach(mark.clone())).cloned(),
             obstacle: (!done.contains_key(&Duty::Reach(mark.clone())))
                 .then(|| self.obstacle(self.pool.iter().positions(|own| own.marks.contains(mark)))),
-            ..Gap::new(mark.kind, mark.in_words())
+            ..Gap::new(mark.kind, format!("{}{}", mark.leads().0, mark.name))
         });
         let broken = broken.sorted_by_cached_key(|gap| {
             gap.change.as_ref().map(|own| (gap.what.clone(), own.line))

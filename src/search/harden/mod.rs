@@ -42,6 +42,7 @@ use crate::execute::Runner;
 use crate::files;
 use crate::model::{Bytes, Checks, text};
 use crate::problem::{Case, Maker, Problem, Task};
+use crate::shape::Size;
 
 const NO_INPUTS: &str = "nothing makes inputs: no shape explains the cases, so give --statement FILE, --shape FILE or --generator SOURCE";
 
@@ -216,7 +217,8 @@ impl Tallied {
 impl Hunt<'_> {
     fn effort(&self, cases: usize, clock: &Clock) -> Effort {
         let unbroken = self.contenders.iter().filter(|own| own.failures.is_empty());
-        let is_large = |own: &&Candidate| own.marks.iter().any(|mark| mark.is_at_the_limits);
+        let is_large =
+            |own: &&Candidate| own.marks.iter().any(|mark| mark.size == Some(Size::Large));
         Effort {
             cases,
             inputs: self.pool.len(),
@@ -316,6 +318,7 @@ pub(crate) fn harden(order: &Order) -> Result<Hardening> {
     let source = submission.source(spec).map(|own| files::start_of(own.path, Bytes::kib(256)));
     let examiner = &Examiner {
         groups: groups::of(&tester, cases, sources.description.as_ref())?,
+        has_few_answers: examiner::are_few(cases),
         phrases: files::decode(&source.unwrap_or_default()).to_lowercase(),
         tester,
     };

@@ -202,8 +202,7 @@ impl Supply<'_, '_> {
             .flat_map(|(group, marker)| marker.bounds().map(move |name| (group, marker, name)));
         let tries = (0..3).cartesian_product(all.collect_vec()).collect_vec();
         self.add(("bounds", 0), &tries, phase, |hunt, &(attempt, (group, marker, name))| {
-            let mark =
-                Mark { kind: GapKind::Bound, group, name: name.clone(), is_at_the_limits: false };
+            let mark = Mark { kind: GapKind::Bound, group, name: name.clone(), size: None };
             let is_new = hunt.lacks()(&mark)
                 && !hunt.pool.iter().any(|own| own.may_be_agreed() && own.marks.contains(&mark));
             is_new.then(|| marker.touching(name, seed.wrapping_add(attempt)))?
