@@ -1,7 +1,6 @@
 //! Makes a case of an input: validates it for each group, answers it, and tells what it reaches.
 
 use std::collections::BTreeSet;
-use std::fmt::Display;
 use std::time::Instant;
 
 use anyhow::{Error, anyhow};
@@ -67,22 +66,6 @@ pub(super) struct Examiner<'a> {
     pub groups: Vec<Group>,
     /// The reference's source, in small letters.
     pub phrases: String,
-    pub has_few_answers: bool,
-}
-
-fn is_digit(answer: &[u8]) -> bool {
-    matches!(answer.trim_ascii(), [b'0'..=b'9'])
-}
-
-/// Whether each answer is one digit, which is then a kind of its own.
-pub(super) fn are_few(cases: &[Case]) -> bool {
-    let mut answers = cases.iter().filter_map(|case| case.answer.as_ref());
-    answers.clone().count() > 1
-        && answers.all(|path| is_digit(&files::start_of(path, ANSWER_START)))
-}
-
-fn the_answer(line: impl Display) -> String {
-    format!("the answer \"{line}\"")
 }
 
 impl Candidate {
@@ -155,16 +138,6 @@ impl Examiner<'_> {
             .collect()
     }
 
-    /// The kinds of an answer that count only once, whatever the input's size.
-    fn rarities(&self, answer: &str) -> Vec<String> {
-        let is_wide = |token: &str| token.parse::<i64>().is_ok() && token.parse::<i32>().is_err();
-        let wide =
-            answer.split_whitespace().any(is_wide).then(|| "an answer beyond 32 bits".into());
-        let digit = (self.has_few_answers && is_digit(answer.as_bytes()))
-            .then(|| the_answer(answer.trim()));
-        digit.into_iter().chain(wide).collect()
-    }
-
     /// Without an answer, only those of the input.
     pub(super) fn marks(
         &self,
@@ -176,16 +149,22 @@ impl Examiner<'_> {
             String::from_utf8_lossy(&answer[..answer.len().min(ANSWER_START.0 as usize)])
                 .to_lowercase()
         };
-        let (mut all, text) = (BTreeSet::new(), answer.map(start));
-        let (kinds, rarities) =
-            text.map(|text| (self.fixed_lines(&text), self.rarities(&text))).unwrap_or_default();
+        let (mut all, text) = (BTreeSet::new(), answer.map(start).unwrap_or_default());
+        let is_wide = |token: &str| token.parse::<i64>().is_ok() && token.parse::<i32>().is_err();
+        let wide =
+            text.split_whitespace().any(is_wide).then(|| "an answer beyond 32 bits".to_owned());
+        let kinds = self
+            .fixed_lines(&text)
+            .iter()
+            .map(|line| format!("the answer \"{line}\""))
+            .collect_vec();
         for &group in groups {
             let marks = self.groups[group].marker.as_ref().and_then(|marker| marker.marks(input));
             let Marks { bounds, structures, size } = marks.unwrap_or_default();
             let mark = |kind, size| move |name| Mark { kind, group, name, size };
-            let mut answers = kinds.iter().map(the_answer).collect_vec();
+            let mut answers = kinds.clone();
             all.extend(bounds.into_iter().map(mark(GapKind::Bound, None)));
-            all.extend(answers.iter().chain(&rarities).cloned().map(mark(GapKind::Answer, None)));
+            all.extend(answers.iter().chain(&wide).cloned().map(mark(GapKind::Answer, None)));
             if answers.is_empty() && answer.is_some() {
                 answers.push("an ordinary answer".into());
             }

@@ -318,7 +318,6 @@ pub(crate) fn harden(order: &Order) -> Result<Hardening> {
     let source = submission.source(spec).map(|own| files::start_of(own.path, Bytes::kib(256)));
     let examiner = &Examiner {
         groups: groups::of(&tester, cases, sources.description.as_ref())?,
-        has_few_answers: examiner::are_few(cases),
         phrases: files::decode(&source.unwrap_or_default()).to_lowercase(),
         tester,
     };
