@@ -218,7 +218,7 @@ class Facts(Input):
             )
         if rule == "Count":
             limit = self.value(content["limit"], self.lists[own]["parent"], parent, 0)
-            return RELATIONS[content["relation"]](len(values), limit)
+            return bool(RELATIONS[content["relation"]](len(values), limit))
         if rule == "Changing":
             return all(map(operator.ne, values, values[1:]))
         if rule == "OnceInAll":
