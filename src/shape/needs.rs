@@ -67,7 +67,8 @@ impl Shape {
             | Rule::UpToPowerOfTen(_)
             | Rule::Balanced => (first.is_word(), "a word"),
             &Rule::Unlike(other) => {
-                (are_known(vec![other]) && self.fields[other].is_word(), "an earlier word")
+                let are_words = first.is_word() && self.fields[other].is_word();
+                (are_words && are_known(vec![other]), "an earlier word")
             }
             &Rule::After(other) => {
                 let is_earlier = other < field && self.home_of(other) == home;
