@@ -104,6 +104,11 @@ pub(crate) fn after(lead: &str, item: Option<impl Display>) -> String {
     item.map_or_else(String::new, |item| format!("{lead}{item}"))
 }
 
+/// `name`, and then `name-2`, `name-3` and so on.
+pub(crate) fn numbered(name: &str) -> impl Iterator<Item = String> {
+    std::iter::once(name.to_owned()).chain((2..).map(move |number| format!("{name}-{number}")))
+}
+
 /// `1 case`, `2 cases`.
 pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

@@ -7,6 +7,7 @@ use itertools::Itertools;
 
 use crate::engine::Engine;
 use crate::files;
+use crate::model::text;
 use crate::problem::{self, Problem};
 use crate::search::NewCase;
 
@@ -53,8 +54,7 @@ fn write(
     ending: &str,
     place_for: impl Fn(&str) -> Option<PathBuf>,
 ) -> Result<Option<PathBuf>> {
-    let numbered = (2..10_000).map(|number| format!("{}-{number}", case.name));
-    for name in [case.name.clone()].into_iter().chain(numbered) {
+    for name in text::numbered(&case.name).take(9_999) {
         let Some(place) = place_for(&name) else { return Ok(None) };
         let [input, answer] = ["in", ending].map(|ending| {
             let mut path = place.clone();

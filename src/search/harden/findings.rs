@@ -88,12 +88,8 @@ impl Hunt<'_> {
         let (mut cases, mut names, mut done) = (Vec::new(), HashSet::new(), BTreeMap::new());
         for (place, duties) in self.cover().into_iter().take(most) {
             let (own, plain) = (&self.pool[place], self.name_for(&duties));
-            let numbered = (2..).map(|number| format!("{plain}-{number}"));
-            let name = [plain.clone()]
-                .into_iter()
-                .chain(numbered)
-                .find(|name| names.insert(name.clone()))
-                .unwrap_or_default();
+            let name =
+                text::numbered(&plain).find(|name| names.insert(name.clone())).unwrap_or_default();
             done.extend(duties.into_iter().map(|duty| (duty, name.clone())));
             let all = own.groups.iter().map(|&group| &self.examiner.groups[group]);
             let groups = all.clone().filter_map(|group| group.name.clone()).collect_vec();

@@ -1,6 +1,7 @@
 //! The programs that new inputs are tried on, and how they fare on today's cases.
 
 use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -63,6 +64,11 @@ pub(super) struct Sieve<'a> {
     pub engine: &'a Engine,
     pub prepared: &'a Prepared<'a>,
     pub cases: &'a [Case],
+}
+
+fn is_at(submission: &Submission, path: &Path) -> bool {
+    let Submission::Source(code) = submission else { return false };
+    files::real_path(&code.path) == files::real_path(path)
 }
 
 impl Contender {
@@ -223,23 +229,18 @@ impl Sieve<'_> {
             let place = accepted.iter().position_min_by_key(|own| own.rank()).context(NO_ORACLE)?;
             return Ok((accepted[place].submission.clone(), Some(place)));
         };
-        let is_it = |own: &Contender| matches!(&own.submission, Submission::Source(code) if files::real_path(&code.path) == files::real_path(path));
         let own = Submission::Source(SourceCode { path: path.clone(), ..SourceCode::default() });
-        Ok((own, accepted.iter().position(is_it)))
+        Ok((own, accepted.iter().position(|own| is_at(&own.submission, path))))
     }
 }
 
 impl Sifted {
     /// Says which accepted programs have no say.
-    pub(super) fn warn_of_losses(
-        &self,
-        engine: &Engine,
-        reference: Option<&std::path::Path>,
-    ) -> Result<()> {
+    pub(super) fn warn_of_losses(&self, engine: &Engine, reference: Option<&Path>) -> Result<()> {
         for (Applicant { name, submission, .. }, case, result) in &self.caught {
             let (verdict, message) =
                 (result.verdict, result.message.as_deref().unwrap_or_default());
-            let is_reference = matches!(submission, Submission::Source(code) if Some(files::real_path(&code.path)) == reference.map(files::real_path));
+            let is_reference = reference.is_some_and(|path| is_at(submission, path));
             ensure!(
                 !is_reference || verdict != Verdict::Wa,
                 "the reference {name} gets WA on {case}: {message}"
