@@ -30,8 +30,9 @@ pub(crate) struct Lane<'s, 'e> {
 impl Lane<'_, '_> {
     pub(super) fn build(&self, source: &Source) -> Result<Program, Unbuilt> {
         let builder = self.engine.builder()?;
-        let batch = self.batch.get_or_init(|| builder.batch());
-        self.engine.on_worker(|| batch.program(source, self.to_come))
+        // A batch is made on a worker, where it can count them.
+        let batch = || self.batch.get_or_init(|| builder.batch());
+        self.engine.on_worker(|| batch().program(source, self.to_come))
     }
 
     /// The submission of an assignment, ready to run.

@@ -218,6 +218,8 @@ fn many_builds_share_a_precompiled_header_without_changing_a_verdict() {
     }
     desk.write("s/6.cpp", "#include <cstdio>\nint main() { oops; }");
     let mut command = desk.command("judge run t -s s -j1 --json -");
-    Ran::of(command.env("XDG_CACHE_HOME", desk.path("cache"))).runs_are("WA WA WA AC WA WA CE");
-    assert!(desk.snapshot("cache").iter().any(|(path, _)| path.ends_with("cstdio.gch")));
+    Ran::of(command.env("XDG_CACHE_HOME", desk.path("cache")).env("JUDGE_LOG", "debug"))
+        .runs_are("WA WA WA AC WA WA CE")
+        .says("s/5.cpp: not in the cache")
+        .says("5.cpp: has the header");
 }

@@ -298,7 +298,9 @@ fn an_interrupt_leaves_the_cases_so_far() {
     let desk = weak_problem();
     // The validator is the first to see an input at the limits, after the small ones have been settled.
     let pid = desk.path("judge.pid").display().to_string();
-    desk.script("valid", &format!("read n; [ \"$n\" -ge 1 ] || exit 1; [ \"$n\" -ge 100 ] && [ \"$n\" -le 300 ] && kill -INT $(cat '{pid}') && sleep 60; exit 0"));
+    // Of validators that run side by side, only one sends it: a second Ctrl-C ends judge at once.
+    let interrupt = format!("mkdir '{pid}.sent' && kill -INT $(cat '{pid}') && sleep 60");
+    desk.script("valid", &format!("read n; [ \"$n\" -ge 1 ] || exit 1; [ \"$n\" -ge 100 ] && [ \"$n\" -le 300 ] && {interrupt}; exit 0"));
     let harden = "harden p --validator valid --sandbox off --max-time 3000 --save new";
     desk.shell(&format!("echo $$ > judge.pid; exec \"$JUDGE\" {harden}"))
         .exits(130)

@@ -117,7 +117,7 @@ fn the_shape_says_where_each_fact_is_from_and_what_was_not_read() {
 fn add_keeps_a_statement_and_never_replaces_one() {
     let desk = desk("");
     desk.write("page.md", STATEMENT)
-        .shell("judge add t --statement - < page.md")
+        .shell("\"$JUDGE\" add t --statement - < page.md")
         .exits(0)
         .says("t/statement.txt");
     assert_eq!(desk.judge("shape t").exits(0).stdout, READ);
