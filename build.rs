@@ -7,11 +7,15 @@ fn main() {
     let setting = |name| std::env::var(name).unwrap_or_default();
     let is_known =
         ["x86_64", "aarch64", "riscv64"].contains(&setting("CARGO_CFG_TARGET_ARCH").as_str());
-    println!("cargo::rustc-check-cfg=cfg(confines)");
+    println!("cargo::rustc-check-cfg=cfg(confines, forks)");
     if setting("CARGO_CFG_TARGET_OS") == "linux"
         && is_known
         && setting("CARGO_FEATURE_PORTABLE").is_empty()
     {
         println!("cargo::rustc-cfg=confines");
+        // Warm starts need a few instructions for each processor.
+        if setting("CARGO_CFG_TARGET_ARCH") != "riscv64" {
+            println!("cargo::rustc-cfg=forks");
+        }
     }
 }

@@ -48,6 +48,8 @@ mod compare;
 #[cfg(feature = "cli")]
 mod console;
 #[cfg(feature = "cli")]
+mod datasets;
+#[cfg(feature = "cli")]
 mod discover;
 mod engine;
 mod execute;

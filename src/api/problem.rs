@@ -1,17 +1,15 @@
 //! A problem in memory or in files, and how a source is judged on either.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, Weak};
 
-use anyhow::{Result, ensure};
 use parking_lot::Mutex;
 
 use super::{Error, Run, as_error};
-use crate::engine::{Assignment, Engine, Lane, Submission, Testable};
-use crate::execute::{Data, Trial};
+use crate::engine::{Assignment, Lane, Submission, Testable, only_one};
 use crate::model::Cancel;
 use crate::model::score::Skipping;
-use crate::problem::{self, Selection, Spec, TimeLimit};
+use crate::problem::{self, HeldCase, Selection};
 use crate::sandbox::Sandbox;
 
 /// Cases, and the rules by which an output is judged. Clones are cheap.
@@ -23,55 +21,11 @@ enum Origin {
     Files { path: PathBuf, ready: Mutex<Option<Ready>> },
 }
 
-struct HeldCase {
-    name: String,
-    input: Vec<u8>,
-    answer: Vec<u8>,
-}
-
 /// A problem with its cases made and validated, and its time limit known.
 struct Ready {
     /// Another engine would have to hide its files, and may have another cache.
     sandbox: Weak<Sandbox>,
     problem: Arc<problem::Problem>,
-}
-
-impl Testable for HeldCase {
-    fn name(&self) -> &str {
-        &self.name
-    }
-
-    fn fault(&self) -> Option<&str> {
-        None
-    }
-
-    fn trial<'a>(&'a self, spec: &'a Spec) -> Trial<'a> {
-        let (input, answer) = (Data::Memory(&self.input), Some(Data::Memory(&self.answer)));
-        Trial { name: &self.name, input, answer, setup: &spec.setup }
-    }
-}
-
-fn only_one(mut problems: Vec<problem::Problem>, path: &Path) -> Result<problem::Problem> {
-    ensure!(problems.len() == 1, "{} holds {} problems; name one", path.display(), problems.len());
-    Ok(problems.remove(0))
-}
-
-/// Does once what would otherwise be done for every source.
-fn make_ready(engine: &Engine, path: &Path) -> Result<problem::Problem> {
-    let mut problem = only_one(engine.load(&[path.to_owned()], &Selection::default())?, path)?;
-    let mut prepared = engine.prepare(&problem)?;
-    engine.validate_inputs(&mut prepared, &Vec::from_iter(&problem.cases))?;
-    let objection = |case: &problem::Case| prepared.objections.get(&*case.name).cloned();
-    let objections: Vec<_> = problem.cases.iter().map(objection).collect();
-    let limits = prepared.limits;
-    for (case, objection) in problem.cases.iter_mut().zip(objections) {
-        if let Some(objection) = objection {
-            case.fault = Some(objection.into());
-        }
-    }
-    problem.spec.limits = limits;
-    problem.spec.time_limit = TimeLimit::Plain;
-    Ok(problem)
 }
 
 impl Problem {
@@ -92,7 +46,7 @@ impl Problem {
         let mut held = Vec::new();
         for (input, answer) in cases {
             let name = (held.len() + 1).to_string();
-            held.push(HeldCase { name, input: input.into(), answer: answer.into() });
+            held.push(HeldCase { name, input: input.into(), answer: Some(answer.into()) });
         }
         if held.is_empty() {
             return Err(Error::Problem("a problem needs at least one case".into()));
@@ -121,8 +75,9 @@ impl Problem {
             ready => {
                 // If the caller is a worker of rayon, it would take other work while it waited here,
                 // and that work may need this lock.
-                let made =
-                    std::thread::scope(|scope| scope.spawn(|| make_ready(engine, path)).join());
+                let made = std::thread::scope(|scope| {
+                    scope.spawn(|| engine.load_for_many(path, &Selection::default())).join()
+                });
                 let made = made.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
                 let problem = Arc::new(made.map_err(as_error(Error::Problem))?);
                 Arc::clone(&ready.insert(Ready { sandbox, problem }).problem)

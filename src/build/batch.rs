@@ -1,16 +1,16 @@
 //! Which toolchain takes a source, and how it is compiled.
 
 use std::borrow::Cow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use super::Batch;
 use super::blueprint::Blueprint;
 use super::compile::{Compilation, SHARED};
 use super::environment::Environment;
 use super::precompiled::Header;
-use super::program::Program;
+use super::program::{Home, Program, unchecked};
+use super::{Batch, Check};
 use crate::cache::{Build, Built};
 use crate::language::{Language, Languages, executable};
 use crate::model::{Checks, Family, Limits, Unbuilt};
@@ -40,16 +40,27 @@ fn examine_executable(bundle: &mut Bundle) -> Result<(), Unbuilt> {
 impl<'a> Batch<'a> {
     /// Builds one source on the calling thread, unless the cache has it. `to_come` is how many more
     /// are known to follow, which tells whether precompiling a header pays.
-    pub(crate) fn program(&self, source: &Source, to_come: usize) -> Result<Program, Unbuilt> {
+    pub(crate) fn program(
+        &self,
+        source: &Source,
+        to_come: usize,
+        check: Check,
+    ) -> Result<Program, Unbuilt> {
         self.headers.count_source();
         let (blueprint, cached) = self.blueprint(source)?;
+        if check == Check::IfNeeded
+            && self.builder.sandbox.starts_warm
+            && let Some(script) = unchecked::script_of(&blueprint.bundle)
+        {
+            return Ok(Program::new(self.builder, source, blueprint, Home::Memory(script)));
+        }
         let state = if cached.is_some() { "found in the cache" } else { "not in the cache; built" };
         let build = match cached {
             Some(build) => build,
             None => self.build(&blueprint, self.best_header(&blueprint, to_come))?,
         };
         log::debug!("{}: {state}: {}", source.path.display(), build.path.display());
-        Ok(Program::new(self.builder, source, blueprint, build))
+        Ok(Program::new(self.builder, source, blueprint, Home::Cache(build)))
     }
 
     pub(super) fn environment(
@@ -87,7 +98,9 @@ impl<'a> Batch<'a> {
             if !rules.links_statically {
                 language.static_flags.clear();
             }
-            let environment = self.environment(&language, &languages, &rules.libraries)?;
+            let own = source.library.map(Path::to_owned).into_iter();
+            let libraries: Vec<_> = own.chain(rules.libraries.iter().cloned()).collect();
+            let environment = self.environment(&language, &languages, &libraries)?;
             let limits = rules.limits.unwrap_or(Limits::COMPILER);
             let own = Blueprint::new(Bundle { language, ..bundle.clone() }, environment, limits);
             let cached = self.find(&own);

@@ -56,6 +56,14 @@ pub(crate) struct Batch<'a> {
     headers: Headers,
 }
 
+/// When a script's syntax is checked.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Check {
+    First,
+    /// The caller builds it again if it [is unchecked](program::Program::is_unchecked) after its runs.
+    IfNeeded,
+}
+
 pub(crate) struct Contents {
     pub files: Vec<PathBuf>,
     /// Of the files and the language's settings. It is the same on every machine.

@@ -114,6 +114,19 @@ impl Cache {
         self.store_on(self.lasting.as_ref(), key, &built)
     }
 
+    /// A folder that holds these names and texts.
+    pub(crate) fn folder_of(&self, texts: &[(&str, &str)]) -> Result<Build> {
+        let key = digest(&texts)?.into();
+        if let Some(folder) = self.find_data(key) {
+            return Ok(folder);
+        }
+        let draft = files::private_directory()?;
+        for (name, text) in texts {
+            std::fs::write(draft.path().join(name), text)?;
+        }
+        self.store_data(key, draft.path())
+    }
+
     fn store_on(&self, lasting: Option<&Store>, key: Hash, built: &Built) -> Result<Build> {
         match lasting.map(|store| store.store(key, built)) {
             Some(Ok(build)) => return Ok(build),

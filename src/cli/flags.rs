@@ -147,7 +147,7 @@ pub(super) struct MachineFlags {
     jobs: Option<u16>,
     #[command(flatten)]
     sandbox: SandboxFlag,
-    /// Start Python afresh for every run, rather than forking an interpreter that waits
+    /// Start each run afresh, rather than forking a process that waits
     #[arg(long)]
     cold: bool,
 }

@@ -6,7 +6,7 @@ const JOBS: [(&str, &[&str]); 5] = [
     ("Test a solution", &["run", "try", "add"]),
     ("Find an input that breaks it", &["shrink", "stress", "worst", "shape"]),
     ("Make a problem", &["init", "gen", "verify", "harden", "export", "solve"]),
-    ("Combine results", &["report"]),
+    ("Judge at scale", &["batch", "report"]),
     ("Set up", &["doctor", "completions", "man"]),
 ];
 

@@ -1,6 +1,7 @@
 //! The command line: the flags of each subcommand, and what it prints. `commands` does the work.
 
 mod add;
+mod batch;
 mod doctor;
 mod export;
 mod flags;
@@ -50,6 +51,9 @@ enum Command {
     Try(Box<try_once::Arguments>),
     /// Add a case: pasted, from files, or sent by the browser
     Add(add::Arguments),
+    /// Judge many programs, such as a model's: JSON Lines in, JSON Lines out
+    #[command(after_help = batch::EXAMPLES)]
+    Batch(Box<batch::Arguments>),
     /// Print the answer for triangles or tetris; --explain draws it
     Solve(solve::Arguments),
     /// Check that a problem is sound: its inputs, answers and submissions
@@ -116,6 +120,7 @@ fn dispatch(cancel: &Cancel) -> Result<Status> {
         Command::Run(arguments) => run::execute(&arguments, given, cancel),
         Command::Try(arguments) => try_once::execute(&arguments, cancel),
         Command::Add(arguments) => add::execute(&arguments, cancel),
+        Command::Batch(arguments) => batch::execute(&arguments, cancel),
         Command::Solve(arguments) => solve::execute(&arguments),
         Command::Verify(arguments) => verify::execute(&arguments, cancel),
         Command::Harden(arguments) => search::harden::execute(&arguments, given, cancel),

@@ -19,6 +19,7 @@ const FIRST_NOTE: Duration = Duration::from_secs(10);
 const NOTE_INTERVAL: Duration = Duration::from_secs(30);
 /// A line that wraps cannot be erased, and the terminal may add `^C` to it.
 const WIDEST_ACTIVITY: usize = 56;
+const BAR_WIDTH: usize = 30;
 
 struct Work {
     activity: String,
@@ -37,6 +38,10 @@ struct Progress {
 /// Not through the console's streams, which drop escapes where colour is off.
 fn draw(line: &str) {
     let _ = write!(std::io::stderr(), "\r\x1b[K{line}");
+}
+
+fn bar(done: usize, steps: usize) -> String {
+    format!("[{:BAR_WIDTH$}]", "#".repeat(done.min(steps) * BAR_WIDTH / steps.max(1)))
 }
 
 impl Work {
@@ -86,7 +91,14 @@ impl Progress {
         if is_cancelled {
             work.erase();
         } else if self.is_terminal {
-            draw(&format!("{}: {count}", text::clipped(&work.activity, WIDEST_ACTIVITY)));
+            let has_room = work.activity.len() + BAR_WIDTH + 3 <= WIDEST_ACTIVITY;
+            let bar =
+                work.steps.filter(|_| has_room).map(|steps| bar(self.done.load(Relaxed), steps));
+            draw(&format!(
+                "{}: {count}{}",
+                text::clipped(&work.activity, WIDEST_ACTIVITY),
+                text::after(" ", bar)
+            ));
             work.is_drawn = true;
         } else {
             console::note(&format!("{}: {count}", text::visible(&work.activity)));

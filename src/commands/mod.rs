@@ -4,6 +4,7 @@
 //! go to the engine's listener. One that has news on the way takes a function to tell it to.
 
 pub(crate) mod add;
+pub(crate) mod batch;
 pub(crate) mod brief;
 pub(crate) mod browser;
 pub(crate) mod diagnosis;

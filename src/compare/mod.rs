@@ -11,6 +11,7 @@ pub(crate) mod protocol;
 mod spacing;
 #[cfg(test)]
 mod tests;
+pub(crate) mod value;
 pub(crate) mod whole;
 
 use std::io::{self, Read};

@@ -154,6 +154,10 @@ pub(crate) fn of_checker(protocol: Protocol, said: Said, points: TestlibPoints) 
         Protocol::Testlib => of_testlib(said, points),
         Protocol::Icpc => of_icpc(said),
         Protocol::Cms => of_cms(said),
+        Protocol::OpenR1 => match (said.status, said.stdout.trim_ascii()) {
+            (0, b"1" | b"100") => ACCEPTS,
+            _ => REJECTS,
+        },
         Protocol::Dmoj(bridge) => of_dmoj(bridge, said),
     }
 }

@@ -4,6 +4,7 @@ use bstr::ByteSlice;
 use itertools::Itertools;
 
 use super::spacing::{is_line_break, is_space};
+use super::{number, value};
 use crate::model::{Comparison, Layout, Tolerance, WholeCheck};
 
 fn tokens(text: &[u8]) -> Vec<&[u8]> {
@@ -38,6 +39,26 @@ fn have_same_numbers(answer: &[u8], output: &[u8], tolerance: Tolerance) -> bool
     let rules =
         Comparison { layout: Layout::Lines, ignore_case: false, tolerance: Some(tolerance) };
     blank_lines(answer) == blank_lines(output) && super::matches(answer, output, rules)
+}
+
+fn have_same_decimals(answer: &[u8], output: &[u8]) -> bool {
+    let decimals =
+        |line: &[u8]| tokens(line).into_iter().map(number::exactly).collect::<Option<Vec<_>>>();
+    let [wanted, got] =
+        [answer, output].map(|text| text.trim().lines().map(<[u8]>::trim).collect_vec());
+    let is_same = |(wanted, got): (&[u8], &[u8])| {
+        wanted == got || decimals(wanted).is_some_and(|own| Some(own) == decimals(got))
+    };
+    wanted.len() == got.len() && wanted.into_iter().zip(got).all(is_same)
+}
+
+fn with_plain_yes_and_no(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    tokens(text).into_iter().map(|token| {
+        [&b"yes"[..], b"no"]
+            .into_iter()
+            .find(|word| word.eq_ignore_ascii_case(token))
+            .unwrap_or(token)
+    })
 }
 
 fn sorted_lines(text: &[u8]) -> Vec<Vec<&[u8]>> {
@@ -83,6 +104,9 @@ pub(crate) fn credit(check: &WholeCheck, answer: &[u8], output: &[u8]) -> Result
             trimmed_lines(answer, skips_empty) == trimmed_lines(output, skips_empty)
         }
         &WholeCheck::Numbers(tolerance) => have_same_numbers(answer, output, tolerance),
+        WholeCheck::Decimals => have_same_decimals(answer, output),
+        WholeCheck::AnyYesAndNo => with_plain_yes_and_no(answer).eq(with_plain_yes_and_no(output)),
+        &WholeCheck::Value(tolerance) => value::objection(answer, output, tolerance).is_none(),
         WholeCheck::SortedLines => sorted_lines(answer) == sorted_lines(output),
         WholeCheck::SortedTokens => {
             tokens(answer).iter().counts() == tokens(output).iter().counts()

@@ -15,7 +15,7 @@ pub struct Config {
     pub jobs: usize,
     /// How far programs are confined.
     pub sandbox: Mode,
-    /// Whether a Python program may be forked from an interpreter that has already started.
+    /// Whether a run may be forked from a process that has already started.
     pub starts_warm: bool,
     /// Where builds are kept. Without a folder they are kept only while the engine lasts.
     pub cache: Option<PathBuf>,

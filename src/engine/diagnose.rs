@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::stream::Lane;
 use super::submission::Submission;
 use super::{Engine, Event};
+use crate::build::Check;
 use crate::build::SLOWDOWN;
 use crate::build::program::Program;
 use crate::execute::{LimitedProgram, Referee, Runner, Trial};
@@ -70,7 +71,7 @@ impl Suspect<'_> {
 
     fn rerun_with(&self, checks: Checks, lane: &Lane) -> (Rerun, Diagnosis) {
         let is_source = |family| !matches!(family, Family::Executable | Family::Scripts);
-        match self.source(checks).map(|source| lane.build(&source)) {
+        match self.source(checks).map(|source| lane.build(&source, Check::First)) {
             Some(Ok(program)) if is_source(program.family()) => {
                 lane.engine.on_worker(|| self.rerun(program, checks))
             }

@@ -105,12 +105,15 @@ fn of_example(engine: &Engine, example: &Example, spec: &Spec) -> Option<Digest>
 }
 
 fn of_cases(engine: &Engine, cases: &[Case], hashes: &FileHashes) -> Result<Digest> {
+    if cases.is_empty() {
+        return Ok(Digest::default());
+    }
     let of_one = |case| of_case(case, hashes).map(|print| print.digest);
     let cases = engine.map("hashing the test data", cases, of_one)?;
     digest(&cases.into_iter().collect::<Result<Vec<_>>>()?)
 }
 
-fn of_problem(engine: &Engine, problem: &Problem) -> Result<Digest> {
+pub(crate) fn of_problem(engine: &Engine, problem: &Problem) -> Result<Digest> {
     let Problem {
         spec,
         name,

@@ -9,7 +9,7 @@ use super::Engine;
 use crate::build::program::Program;
 use crate::execute::{Referee, Runner, Trial};
 use crate::model::{Limits, Protocol, Unbuilt, text};
-use crate::problem::{Case, Problem, Spec, TimeLimit};
+use crate::problem::{Case, Problem, Selection, Spec, TimeLimit};
 use crate::source::{Role, Source};
 
 /// A problem that is ready to be judged.
@@ -38,7 +38,30 @@ impl Prepared<'_> {
     }
 }
 
+pub(crate) fn only_one(mut problems: Vec<Problem>, path: &Path) -> Result<Problem> {
+    ensure!(problems.len() == 1, "{} holds {} problems; name one", path.display(), problems.len());
+    Ok(problems.remove(0))
+}
+
 impl Engine {
+    /// Loads one problem, and does once what would otherwise be done for every source.
+    pub(crate) fn load_for_many(&self, path: &Path, selection: &Selection) -> Result<Problem> {
+        let mut problem = only_one(self.load(&[path.to_owned()], selection)?, path)?;
+        let mut prepared = self.prepare(&problem)?;
+        self.validate_inputs(&mut prepared, &Vec::from_iter(&problem.cases))?;
+        let objection = |case: &Case| prepared.objections.get(&*case.name).cloned();
+        let objections: Vec<_> = problem.cases.iter().map(objection).collect();
+        let limits = prepared.limits;
+        for (case, objection) in problem.cases.iter_mut().zip(objections) {
+            if let Some(objection) = objection {
+                case.fault = Some(objection.into());
+            }
+        }
+        problem.spec.limits = limits;
+        problem.spec.time_limit = TimeLimit::Plain;
+        Ok(problem)
+    }
+
     /// Builds programs of the problem's own, any failure of which is an error.
     fn build_own(&self, what: &str, sources: &[Source]) -> Result<Vec<Program>> {
         let checked = |(built, source): (Result<_, Unbuilt>, &Source)| {

@@ -12,12 +12,12 @@ use parking_lot::Mutex;
 use super::prepare::Prepared;
 use super::submission::Submission;
 use super::{Engine, Event};
-use crate::execute::{Referee, Runner, Trial};
+use crate::execute::{Data, Referee, Runner, Trial};
 use crate::model::scoring::{Group, Scoring};
 use crate::model::{
     CaseResult, Grader, Limits, Mark, Score, Skipping, Unbuilt, Verdict, run_verdict, score, text,
 };
-use crate::problem::{Case, Spec};
+use crate::problem::{Case, HeldCase, Spec};
 use crate::source::Source;
 
 /// Skipping early only saves time, and working it out for each of thousands of failures would cost more.
@@ -44,6 +44,21 @@ impl Testable for Case {
 
     fn trial<'a>(&'a self, spec: &'a Spec) -> Trial<'a> {
         Trial::of(spec, self)
+    }
+}
+
+impl Testable for HeldCase {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn fault(&self) -> Option<&str> {
+        None
+    }
+
+    fn trial<'a>(&'a self, spec: &'a Spec) -> Trial<'a> {
+        let (input, answer) = (Data::Memory(&self.input), self.answer.as_deref().map(Data::Memory));
+        Trial { name: &self.name, input, answer, setup: &spec.setup }
     }
 }
 

@@ -9,13 +9,16 @@ use super::reuse::Recall;
 use super::run::{Assignment, Run, RunResult, Testable};
 use super::submission::{Submission, is_outputs};
 use super::{Engine, Event};
-use crate::build::Batch;
 use crate::build::program::Program;
-use crate::execute::{LimitedProgram, Outputs, Runner};
+use crate::build::{Batch, Check};
+use crate::execute::{LimitedProgram, Outputs, Referee, Runner};
 use crate::model::Unbuilt;
 use crate::problem::Task;
 use crate::sandbox;
 use crate::source::Source;
+
+/// With more, a syntax error would waste more time than checking for one does.
+const MOST_UNCHECKED_CASES: usize = 100;
 
 /// Builds and judges for one item of a stream.
 pub(crate) struct Lane<'s, 'e> {
@@ -28,15 +31,15 @@ pub(crate) struct Lane<'s, 'e> {
 }
 
 impl Lane<'_, '_> {
-    pub(super) fn build(&self, source: &Source) -> Result<Program, Unbuilt> {
+    pub(super) fn build(&self, source: &Source, check: Check) -> Result<Program, Unbuilt> {
         let builder = self.engine.builder()?;
         // A batch is made on a worker, where it can count them.
         let batch = || self.batch.get_or_init(|| builder.batch());
-        self.engine.on_worker(|| batch().program(source, self.to_come))
+        self.engine.on_worker(|| batch().program(source, self.to_come, check))
     }
 
     /// The submission of an assignment, ready to run.
-    fn runner<C>(&self, assignment: &Assignment<C>) -> Result<Runner, Unbuilt> {
+    fn runner<C>(&self, assignment: &Assignment<C>, check: Check) -> Result<Runner, Unbuilt> {
         let Assignment { prepared, submission, limits, .. } = assignment;
         let spec = prepared.referee.spec;
         let takes_outputs = matches!(spec.task, Task::OutputOnly);
@@ -46,7 +49,7 @@ impl Lane<'_, '_> {
                 let cases = spec.listed.as_ref().unwrap_or(&prepared.problem.cases);
                 return Ok(Runner::Outputs(Outputs::open(source.path, cases)?));
             }
-            (_, Some(source)) => self.build(&source)?,
+            (_, Some(source)) => self.build(&source, check)?,
             (_, None) => return prepared.builtin(),
         };
         for line in sandbox::inherited_shortfalls(*limits) {
@@ -57,12 +60,28 @@ impl Lane<'_, '_> {
 
     /// Builds and judges. After a cancellation, the cases that did not finish are `SKIPPED`.
     pub(crate) fn judge<C: Testable>(&self, assignment: &Assignment<C>) -> RunResult {
-        let run = Run::new(self.engine, assignment, self.runner(assignment));
+        let Referee { task, static_validator, .. } = &assignment.prepared.referee;
+        // A kept result is known by its build.
+        let is_plain =
+            matches!(task, Task::Batch) && static_validator.is_none() && self.recall.is_none();
+        let check = if is_plain { Check::IfNeeded } else { Check::First };
+        let run = Run::new(self.engine, assignment, self.runner(assignment, check));
+        let unbuilt = || {
+            let is_unchecked =
+                matches!(&run.runner, Ok(Runner::Program(it)) if it.program.is_unchecked());
+            let failure = is_unchecked.then(|| self.runner(assignment, Check::First).err())??;
+            Some(Run::new(self.engine, assignment, Err(failure)).into_result())
+        };
+        if let Some(result) =
+            (assignment.cases.len() > MOST_UNCHECKED_CASES).then(unbuilt).flatten()
+        {
+            return result;
+        }
         match self.recall {
             Some(recall) => recall.judge_cases(&run),
             None => run.judge_cases(),
         }
-        run.into_result()
+        unbuilt().unwrap_or_else(|| run.into_result())
     }
 }
 
@@ -122,14 +141,14 @@ impl Engine {
     pub(crate) fn build(&self, sources: &[Source]) -> Result<Vec<Result<Program, Unbuilt>>> {
         self.hide_entries(sources.iter().copied())?;
         let _activity = self.begin("building", None);
-        Ok(self.stream_list(sources, |source, lane| lane.build(source)))
+        Ok(self.stream_list(sources, |source, lane| lane.build(source, Check::First)))
     }
 
     /// Builds the submission of each assignment.
     pub(crate) fn runners(&self, all: &[Assignment]) -> Result<Vec<Result<Runner, Unbuilt>>> {
         self.hide_entries(all.iter().filter_map(Assignment::source))?;
         let _activity = self.begin("building", None);
-        Ok(self.stream_list(all, |assignment, lane| lane.runner(assignment)))
+        Ok(self.stream_list(all, |assignment, lane| lane.runner(assignment, Check::First)))
     }
 
     /// Gives `work` each runner as soon as it is built. Nothing is begun once `is_over` says so.
@@ -141,7 +160,7 @@ impl Engine {
     ) -> Result<Vec<Option<Result<R, Unbuilt>>>> {
         self.hide_entries(all.iter().filter_map(Assignment::source))?;
         let results = self.stream_list(all, |assignment, lane| {
-            let result = (!is_over()).then(|| lane.runner(assignment).map(&work));
+            let result = (!is_over()).then(|| lane.runner(assignment, Check::First).map(&work));
             self.tell(Event::Stepped);
             result
         });

@@ -30,6 +30,8 @@ pub(crate) struct SourceCode {
     /// All of it is the same person's.
     pub own_folder: Option<PathBuf>,
     pub checks: Checks,
+    /// A library for this source alone.
+    pub library: Option<PathBuf>,
     /// What `path` is a copy of, if it came in a download.
     pub original: Option<Box<Original>>,
     pub handed_in: Box<HandedIn>,
@@ -88,6 +90,7 @@ impl Submission {
             rivals: &code.rivals,
             own_folder: code.own_folder.as_deref(),
             checks: code.checks,
+            library: code.library.as_deref(),
             ..Source::new(&code.path, &spec.build, Role::Submission)
         })
     }

@@ -52,7 +52,7 @@ impl CheckerFiles {
         let paths = match protocol {
             Protocol::Testlib | Protocol::Dmoj(_) => [&self.input, &self.output, &self.answer],
             Protocol::Icpc => [&self.input, &self.answer, &self.feedback],
-            Protocol::Cms => [&self.input, &self.answer, &self.output],
+            Protocol::Cms | Protocol::OpenR1 => [&self.input, &self.answer, &self.output],
         };
         paths
             .into_iter()

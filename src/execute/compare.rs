@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow};
 use bstr::ByteSlice;
 
 use super::{Referee, SHORT_LINES, SHORT_SIZE, Trial, whole_if_short};
-use crate::compare::{self, Mismatch, whole};
+use crate::compare::{self, Mismatch, value, whole};
 use crate::model::scoring::Credit;
 use crate::model::{CaseResult, Comparison, Evidence, Layout, Verdict, WholeCheck, text};
 
@@ -120,6 +120,11 @@ fn compare_whole(
     let (mut expected, mut got) = (Vec::new(), Vec::new());
     answer.read_to_end(&mut expected)?;
     output.read_to_end(&mut got)?;
+    if let &WholeCheck::Value(tolerance) = check {
+        let wrong = |why| CaseResult::because(Verdict::Wa, why);
+        return Ok(value::objection(&expected, &got, tolerance)
+            .map_or(CaseResult::new(Verdict::Ac), wrong));
+    }
     let credit = whole::credit(check, &expected, &got).map_err(|why| anyhow!(why))?;
     if credit == 1.0 {
         return Ok(CaseResult::new(Verdict::Ac));

@@ -29,7 +29,7 @@ pub(crate) const PRINTED_ANSWER: &str = "(answer)";
 /// `job`, started by a shell that first obeys `script`, which ends in `exec "$@"` and redirections.
 pub(super) fn through_shell(mut job: Job, script: String) -> Job {
     job.argv.splice(..0, ["/bin/sh".into(), "-c".into(), script.into(), "sh".into()]);
-    job
+    Job { warm_start: None, ..job }
 }
 
 impl Referee<'_> {

@@ -189,6 +189,7 @@ impl Judging<'_> {
                 Communication { manager, processes, uses_fifos, submission, trial }.run(referee)?
             }
         };
+        submission.program.note_run(&outcome);
         let excuse = outcome.excuse.as_ref().map(Excuse::to_string);
         let (execution, excuse) = (submission.execution_of(&outcome), excuse.as_deref());
         let facts = Facts { execution, ruling, order, excuse, terms: referee.terms(trial) };

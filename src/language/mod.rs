@@ -9,6 +9,7 @@ pub(crate) mod executable;
 pub(crate) mod imports;
 pub(crate) mod java;
 pub(crate) mod patterns;
+pub(crate) mod python;
 mod tables;
 #[cfg(test)]
 mod tests;

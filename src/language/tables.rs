@@ -84,6 +84,10 @@ impl Language {
         }
         if origin != Origin::BuiltIn {
             changed.is_configured = true;
+            changed.has_own_steps = self.has_own_steps
+                || ["prepare", "compile", "run", "files"]
+                    .iter()
+                    .any(|key| table.contains_key(*key));
             changed.check()?;
         }
         Ok(changed)

@@ -68,6 +68,9 @@ pub(crate) enum Protocol {
     Cms,
     #[serde(skip_deserializing)]
     Dmoj(Bridge),
+    /// `checker INPUT ANSWER OUTPUT`; it accepts by printing 1 or 100, and rejects in any other way.
+    #[serde(skip_deserializing)]
+    OpenR1,
 }
 
 /// What testlib's `points X` means, which is the host's choice.
@@ -114,4 +117,10 @@ pub(crate) enum WholeCheck {
         points: Vec<f64>,
         needs_all: bool,
     },
+    /// The same lines apart from the white space around them, or lines of exactly equal numbers.
+    Decimals,
+    /// The same tokens, with `yes` and `no` in any case.
+    AnyYesAndNo,
+    /// The output's last line is a JSON value that equals the one on some line of the answer.
+    Value(Option<Tolerance>),
 }

@@ -81,6 +81,8 @@ pub(crate) struct Language {
     pub is_variant: bool,
     /// A user's or a problem's table changes it.
     pub is_configured: bool,
+    /// The user or a problem has said how it is compiled or run.
+    pub has_own_steps: bool,
     /// Its checks are among its flags.
     pub is_checked: bool,
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::{Problem, Settings, Spec};
 
@@ -19,20 +19,35 @@ const KEYS_FOR_FILES: [&str; 9] = [
     "grader",
 ];
 
+pub(crate) struct HeldCase {
+    pub name: String,
+    pub input: Vec<u8>,
+    pub answer: Option<Vec<u8>>,
+}
+
+impl Settings {
+    /// Fails if they would let a program out of it.
+    pub(crate) fn within_sandbox(self) -> Result<Self> {
+        ensure!(
+            !self.languages.values().any(|language| language.needs_trust()),
+            "`[languages]` has a key that reaches outside the sandbox, which only config.toml may"
+        );
+        Ok(self)
+    }
+}
+
 impl Problem {
+    pub(crate) fn of_spec(spec: Spec) -> Self {
+        Self { spec, name: "the problem".into(), ..Self::default() }
+    }
+
     /// `settings` is the text of a `problem.toml`.
     pub(crate) fn without_files(settings: &str) -> Result<Self> {
         let table: toml::Table = settings.parse()?;
         if let Some(key) = KEYS_FOR_FILES.iter().find(|key| table.contains_key(**key)) {
             bail!("`{key}` is only for a problem in a folder");
         }
-        let settings: Settings = toml::from_str(settings)?;
-        if settings.languages.values().any(|language| language.needs_trust()) {
-            bail!(
-                "`[languages]` has a key that reaches outside the sandbox, which only config.toml may"
-            );
-        }
-        let spec = settings.over(Spec::of_pairs(PathBuf::new()), Path::new(""));
-        Ok(Self { spec, name: "the problem".into(), ..Self::default() })
+        let settings = toml::from_str::<Settings>(settings)?.within_sandbox()?;
+        Ok(Self::of_spec(settings.over(Spec::of_pairs(PathBuf::new()), Path::new(""))))
     }
 }

@@ -38,6 +38,7 @@ pub(crate) use cases::scan::inputs_below;
 pub(crate) use examples::{Example, Expectation, ExpectedScore};
 pub(crate) use formats::{MANIFEST, is_manifest, is_problem};
 pub(crate) use groups::GroupTable;
+pub(crate) use in_memory::HeldCase;
 pub(crate) use load::load;
 pub(crate) use loaded::{ChosenBy, Problem};
 pub(crate) use locate::default_target;

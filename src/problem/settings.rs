@@ -185,6 +185,34 @@ impl Settings {
         spec
     }
 
+    /// These, with what `flags` say of judging in their place.
+    pub(crate) fn under(self, flags: &Self) -> Self {
+        let flags = flags.clone();
+        Self {
+            solver: flags.solver.or(self.solver),
+            testdata: flags.testdata.or(self.testdata),
+            time_limit: flags.time_limit.or(self.time_limit),
+            memory_limit: flags.memory_limit.or(self.memory_limit),
+            output_limit: flags.output_limit.or(self.output_limit),
+            compare: flags.compare.or(self.compare),
+            tolerance: flags.tolerance.or(self.tolerance),
+            input_file: flags.input_file.or(self.input_file),
+            output_file: flags.output_file.or(self.output_file),
+            checker: flags.checker.or(self.checker),
+            interactor: flags.interactor.or(self.interactor),
+            validator: flags.validator.or(self.validator),
+            protocol: flags.protocol.or(self.protocol),
+            checker_time_limit: flags.checker_time_limit.or(self.checker_time_limit),
+            ignore_case: flags.ignore_case || self.ignore_case,
+            ignore_prompts: flags.ignore_prompts || self.ignore_prompts,
+            raw: flags.raw || self.raw,
+            no_answers: flags.no_answers || self.no_answers,
+            include: [flags.include, self.include].concat(),
+            links_into: [flags.links_into, self.links_into].concat(),
+            ..self
+        }
+    }
+
     pub(crate) fn states_comparison(&self) -> bool {
         self.compare.is_some() || self.tolerance.is_some() || self.ignore_case
     }

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::stage::Staged;
 use super::warm::WarmStart;
 use crate::model::{Bytes, Limits};
 
@@ -53,6 +54,8 @@ pub(crate) struct Job {
     /// For all files in the scratch directory together, and for any one file.
     pub scratch: Bytes,
     pub warm_start: Option<WarmStart>,
+    #[serde(skip)]
+    pub staged: Option<Staged>,
 }
 
 impl Job {

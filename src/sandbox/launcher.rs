@@ -23,7 +23,7 @@ use super::own_process::forget_inheritance;
 use super::warm::{self, Start};
 use super::watch::Watch;
 use super::wire::{self, Account, Order, Partners, Reply};
-use super::{Confinement, Ending, Exit, Job, Stop, os};
+use super::{Confinement, Ending, Exit, Job, Stop, os, stage};
 use crate::files;
 use crate::model::{Bytes, Usage};
 
@@ -51,7 +51,7 @@ pub(super) extern "C" fn serve_if_asked() {
     let named = kinds.into_iter().find(|kind| *name == *format!("{kind:?}"));
     if let Some(confinement) = named.filter(|_| subcommand == SUBCOMMAND) {
         let _ = serve(confinement, scratch.as_ref());
-        let _ = files::remove_directory(scratch.as_ref());
+        stage::remove_with(scratch.as_ref());
         std::process::exit(0);
     }
 }
@@ -223,19 +223,22 @@ impl Launcher<'_> {
         streams: [OwnedFd; 3],
         partners: Partners,
     ) -> Result<Account> {
-        let is_warm =
-            prepared.job.warm_start.is_some() && self.spawner.warm_up(&prepared.job, &streams);
+        let is_warm = prepared.job.warm_start.is_some()
+            && self.spawner.warm_up(&prepared.job, &streams, self.deaths);
         self.kills.begin_run();
         let started = Instant::now();
-        let (pid, start_up) =
-            match is_warm.then(|| self.spawner.spawn_warm(prepared, &streams)).flatten() {
-                Some((pid, start_up)) => (pid, Some(start_up)),
-                None => (self.start_cold(prepared, &streams)?, None),
-            };
+        let fork = if is_warm { self.spawner.spawn_warm(prepared, &streams)? } else { None };
+        let (pid, start_up) = match fork {
+            Some((pid, start_up)) => (pid, Some(start_up)),
+            None => (self.start_cold(prepared, &streams)?, None),
+        };
         let job = &prepared.job;
         let input = input_file(streams);
         let (mut exit, mut clues) =
             self.follow(pid, Watch::new(job, self.scratch, started), partners)?;
+        if start_up.is_some() {
+            self.spawner.check_fork(exit.ending).context(NO_SANDBOX)?;
+        }
         let start = start_up.map_or(Start::Cold, |start_up| warm::charge(&mut exit, start_up, job));
         clues.ignored_input = input.is_some_and(|input| rustix::fs::tell(input) == Ok(0));
         clues.saw_memory_kill = !exit.ending.is_success() && self.kills.have_risen();
@@ -243,7 +246,7 @@ impl Launcher<'_> {
     }
 
     fn note_other_death(&self, watch: &mut Watch, pid: i32, usage: Usage) {
-        if !self.spawner.was_interpreter(pid) {
+        if !self.spawner.was_server(pid) {
             watch.orphans_cpu += usage.cpu;
         }
     }

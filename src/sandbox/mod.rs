@@ -15,6 +15,7 @@ pub(crate) mod own_process;
 pub(crate) mod relay;
 mod running;
 mod secrets;
+mod stage;
 mod warm;
 mod watch;
 mod wire;
@@ -39,7 +40,8 @@ pub(crate) use outcome::{Denial, Ending, Excuse, Exit, Outcome, Stop};
 use parking_lot::Mutex;
 pub(crate) use running::{Running, pipe};
 use secrets::Secrets;
-pub(crate) use warm::{WARM_HOOK, WarmStart};
+pub(crate) use stage::Staged;
+pub(crate) use warm::{Hold, WARM_HOOK, WarmStart};
 pub(crate) use workspace::Workspace;
 
 use crate::model::Cancel;
@@ -87,7 +89,7 @@ pub(crate) struct Sandbox {
     pub mode: Mode,
     /// Stops every running program.
     pub cancel: Cancel,
-    /// Whether Python programs may be forked from an interpreter that waits.
+    /// Whether programs may be forked from a process that waits.
     pub starts_warm: bool,
     pub secrets: Secrets,
     memory_kills: AtomicUsize,
@@ -98,7 +100,7 @@ impl Sandbox {
     pub(crate) fn new(mode: Mode, cancel: Cancel) -> Self {
         // With musl, a program has no arguments before `main`.
         launcher::serve_if_asked();
-        Self { mode, cancel, starts_warm: cfg!(confines), ..Self::default() }
+        Self { mode, cancel, starts_warm: cfg!(forks), ..Self::default() }
     }
 
     /// Whether programs are kept from files, so that a build may find less than it would without.

@@ -16,7 +16,7 @@ use rustix::process::{Pid, Signal, kill_process, kill_process_group, setrlimit};
 use super::watch::Sample;
 use super::wire::Partners;
 use super::{Confinement, Denial, Job, environment, launcher};
-use crate::model::{Bytes, Usage};
+use crate::model::Bytes;
 
 /// Seconds. It only backs up `ps`, since on macOS it is a signal that a program can ignore.
 pub(crate) const CPU_BACKSTOP_SLACK: u64 = 1;
@@ -99,19 +99,6 @@ impl Spawner {
             move || Ok(limits.into_iter().try_for_each(|(kind, to)| setrlimit(kind, to))?);
         // SAFETY: `setrlimit` neither allocates nor takes a lock.
         Ok(unsafe { command.pre_exec(apply) }.spawn()?.id() as i32)
-    }
-
-    /// Nothing here could adopt a fork, so every run starts cold.
-    pub(super) fn warm_up(&mut self, _job: &Job, _streams: &[OwnedFd; 3]) -> bool {
-        false
-    }
-
-    pub(super) fn spawn_warm(&self, _: &Prepared, _: &[OwnedFd; 3]) -> Option<(i32, Usage)> {
-        None
-    }
-
-    pub(super) fn was_interpreter(&self, _pid: i32) -> bool {
-        false
     }
 
     pub(super) fn waiting_calls(&self) -> Option<BorrowedFd<'_>> {

@@ -215,7 +215,8 @@ impl<'c, 'a> Running<'c, 'a> {
             discarded.resize(PIPE_SIZE as usize, 0);
             let _discarded = self.read(&mut discarded)?;
         };
-        let Self { workspace, mut clues, kept_stderr: stderr, .. } = self;
+        let Self { workspace, mut clues, kept_stderr, .. } = self;
+        let stderr = workspace.without_own_paths(kept_stderr);
         if self.written == 0 {
             clues.files_instead = workspace.left_files();
         }

@@ -11,6 +11,7 @@ use anyhow::{Context, Result};
 use rustix::fs::Dir;
 
 use super::outcome::Clues;
+use super::stage::{self, Stage};
 use super::warm::Start;
 use super::wire::{self, Order, Partners, Reply};
 use super::{Confinement, Exit, Job, Sandbox, Stop, launcher, os, watch};
@@ -22,7 +23,10 @@ pub(super) struct Parts {
     socket: UnixStream,
     scratch: PathBuf,
     listing: Dir,
+    stage: Option<Stage>,
     last_job: Job,
+    /// The job that the launcher has, as it was sent.
+    last_sent: Vec<u8>,
     last_reader: i32,
     /// A job was started and its end has not been heard.
     is_busy: bool,
@@ -41,8 +45,34 @@ impl Parts {
         command.stdin(OwnedFd::from(far_end)).stdout(Stdio::null()).stderr(Stdio::null());
         let launcher = command.spawn().context("cannot start a launcher")?;
         let _ = folder.keep();
-        let (last_job, last_reader, is_busy) = (Job::default(), 0, false);
-        Ok(Self { confinement, launcher, socket, scratch, listing, last_job, last_reader, is_busy })
+        Ok(Self {
+            confinement,
+            launcher,
+            socket,
+            scratch,
+            listing,
+            stage: None,
+            last_job: Job::default(),
+            last_sent: Vec::new(),
+            last_reader: 0,
+            is_busy: false,
+        })
+    }
+
+    /// The job as the launcher needs it, unless it has that already.
+    fn news_of(&mut self, job: &Job) -> Result<Option<Box<Job>>> {
+        if self.last_job == *job {
+            return Ok(None);
+        }
+        self.last_job = Job::default();
+        let mut own = job.clone();
+        if let Some(staged) = own.staged.take() {
+            let stage = self.stage.take().map_or_else(|| Stage::new(&self.scratch), Ok)?;
+            self.stage.insert(stage).take(staged, &mut own)?;
+        }
+        let earlier = std::mem::replace(&mut self.last_sent, postcard::to_stdvec(&own)?);
+        self.last_job = job.clone();
+        Ok((earlier != self.last_sent).then(|| own.into()))
     }
 
     pub(super) fn served_this_thread(&self) -> bool {
@@ -61,7 +91,7 @@ impl Drop for Parts {
         // The launcher ends its program, if it has one, and then itself.
         let _ = self.socket.shutdown(std::net::Shutdown::Both);
         let _ = self.launcher.wait();
-        let _ = files::remove_directory(&self.scratch);
+        stage::remove_with(&self.scratch);
     }
 }
 
@@ -107,6 +137,12 @@ impl<'a> Workspace<'a> {
         &self.parts().last_job
     }
 
+    /// What the last job has printed, as it would be from any other workspace.
+    pub(super) fn without_own_paths(&self, printed: Vec<u8>) -> Vec<u8> {
+        let stage = self.parts().stage.as_ref().filter(|_| !printed.is_empty());
+        stage.map(|stage| stage.without_own_path(&printed)).unwrap_or(printed)
+    }
+
     pub(super) fn send(
         &mut self,
         other: Option<u32>,
@@ -122,14 +158,11 @@ impl<'a> Workspace<'a> {
             _ => job,
         };
         let parts = self.parts_mut();
-        let is_new = parts.last_job != *job;
-        if is_new {
-            parts.last_job = job.clone();
-        }
+        let news = parts.news_of(job)?;
         parts.last_reader = os::thread_id();
         parts.is_busy = true;
         let partners = Partners { reader: parts.last_reader, launcher: other };
-        let order = Order::Start(is_new.then(|| job.clone().into()), partners);
+        let order = Order::Start(news, partners);
         wire::send(&parts.socket, &order, &ends).context("lost the launcher")
     }
 

@@ -43,6 +43,8 @@ pub(crate) struct Source<'a> {
     /// An entry may import from anywhere in it.
     pub own_folder: Option<&'a Path>,
     pub checks: Checks,
+    /// It comes before the problem's libraries.
+    pub library: Option<&'a Path>,
 }
 
 impl<'a> Source<'a> {
@@ -57,6 +59,7 @@ impl<'a> Source<'a> {
             rivals: &[],
             own_folder: None,
             checks: Checks::None,
+            library: None,
         }
     }
 

@@ -9,7 +9,7 @@ use crate::support::REPOSITORY;
 
 /// A module of `src` imports only those before it. `docs/development.md` says what each holds.
 const LAYERS: &str = "model files console sandbox compare solvers shape language source cache build \
-    problem execute engine discover record grading report search commands api cli fuzzing lib main";
+    problem datasets execute engine discover record grading report search commands api cli fuzzing lib main";
 
 fn sources() -> impl Iterator<Item = (PathBuf, String)> {
     let root = Path::new(REPOSITORY).join("src");

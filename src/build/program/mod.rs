@@ -2,11 +2,13 @@
 
 pub(super) mod causes;
 mod diagnosis;
+pub(super) mod unchecked;
 mod warm;
 mod working_files;
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use anyhow::{Context, Result};
 use bstr::ByteSlice;
@@ -19,7 +21,7 @@ use crate::cache::{Build, Pin};
 use crate::files;
 use crate::language::{Language, Languages};
 use crate::model::{BuildRules, Bytes, Checks, Family, Limits, NamedFile};
-use crate::sandbox::{Confinement, Job, WarmStart};
+use crate::sandbox::{Confinement, Job, Staged, WarmStart};
 use crate::source::{Bundle, Role, Source, normalised};
 
 #[derive(Clone, Default)]
@@ -50,6 +52,14 @@ pub(crate) struct Program {
     readable: Vec<PathBuf>,
     inspects_itself: bool,
     warm_start: Option<WarmStart>,
+    staged: Option<Staged>,
+    has_ended_well: Arc<AtomicBool>,
+}
+
+/// Where a program's files are.
+pub(super) enum Home {
+    Cache(Build),
+    Memory(Staged),
 }
 
 fn is_native(language: &Language) -> bool {
@@ -57,15 +67,19 @@ fn is_native(language: &Language) -> bool {
 }
 
 impl Program {
-    pub(super) fn new(builder: &Builder, source: &Source, made: Blueprint, build: Build) -> Self {
+    pub(super) fn new(builder: &Builder, source: &Source, made: Blueprint, home: Home) -> Self {
+        let (root, read, pins, staged) = match home {
+            Home::Cache(build) => (build.path, build.dependencies.digest, vec![build.pin], None),
+            Home::Memory(script) => (Staged::FOLDER.into(), None, Vec::new(), Some(script)),
+        };
         let (Blueprint { bundle, environment, key, .. }, files) = (made, &source.rules.files);
-        let (language, folder) = (&bundle.language, &bundle.folder_in(&build.path));
+        let (language, folder) = (&bundle.language, &bundle.folder_in(&root));
         let (flags, work) = (&language.flags, folder);
         let placeholders =
             Placeholders { bundle: &bundle, environment: &environment, flags, build: folder, work };
         let mentions =
             |file: &Option<NamedFile>| file.iter().any(|file| bundle.mentions(&file.name));
-        let (read, is_sanitized) = (build.dependencies.digest, language.is_sanitized());
+        let is_sanitized = language.is_sanitized();
         // Clang's sanitizers start a program to find the line of an address. GCC's do it themselves.
         let starts_symbolizer =
             language.is_checked && is_sanitized && environment.toolchains[0].is_clang();
@@ -75,7 +89,7 @@ impl Program {
             mentions_files: (mentions(&files.input), mentions(&files.output)),
             made_of: read.map(|read| blake3::keyed_hash(key.as_bytes(), &read)),
             folder: folder.clone(),
-            pins: vec![build.pin],
+            pins,
             rules: source.rules.clone(),
             checks: source.checks,
             text: source.text.map(Vec::from),
@@ -87,9 +101,11 @@ impl Program {
             },
             argv: placeholders.command(&language.run),
             variables: placeholders.variables(),
-            readable: [&environment.readable[..], &[build.path]].concat(),
+            readable: [&environment.readable[..], &[root]].concat(),
             inspects_itself: !is_native(language) || is_sanitized || bundle.mentions("/proc/"),
             warm_start: None,
+            staged,
+            has_ended_well: Arc::default(),
             bundle,
             environment,
         };
@@ -141,6 +157,7 @@ impl Program {
             readable: self.readable.iter().map(Into::into).collect(),
             inspects_itself: self.inspects_itself,
             warm_start: self.warm_start.clone(),
+            staged: self.staged.clone(),
             memory: limits.memory + Bytes::mib(extra_memory.into()) + spare,
             stack: self.stack_within(limits.memory),
             fills_stack,

@@ -1,35 +1,14 @@
-//! Which programs may start warm, forked from an interpreter that waits.
+//! Which programs may start warm, forked from a process that waits.
 
 use std::path::Path;
 
-use anyhow::Result;
 use bstr::ByteSlice;
 
-use super::Program;
+use super::{Program, is_native};
 use crate::build::Builder;
-use crate::cache::{Build, Cache, digest};
-use crate::files;
-use crate::language::patterns;
+use crate::language::python;
 use crate::model::Family;
-use crate::sandbox::{WARM_HOOK, WarmStart};
-
-/// What shows a fork's addresses, the moments at which it collects garbage, or the hook's traces.
-const TELLING: &str = r"\b(?:hash|id)\(|/proc/|\bgc\.get_|\b(?:__del__|weakref|getallocatedblocks|settrace|setprofile|addaudithook|_ncallbacks|__cached__)\b";
-/// A set orders objects by their addresses. These two find a source that may have such a set.
-const OBJECTS: &str = r"\bclass\s+\w|\bobject\(";
-const SETS: &str = r"set\b|\{[^:}]+[{}]";
-
-fn store_hook(cache: &Cache) -> Result<Build> {
-    let key = digest(&WARM_HOOK)?.into();
-    if let Some(folder) = cache.find_data(key) {
-        return Ok(folder);
-    }
-    let draft = files::private_directory()?;
-    for (name, text) in WARM_HOOK {
-        std::fs::write(draft.path().join(name), text)?;
-    }
-    cache.store_data(key, draft.path())
-}
+use crate::sandbox::{Hold, WARM_HOOK, WarmStart};
 
 impl Program {
     /// Why a Python program must start cold, if it must.
@@ -49,20 +28,36 @@ impl Program {
         }
         let sources = bundle.files.iter().filter(|(name, _)| bundle.originals.contains_key(*name));
         let texts: Vec<_> = sources.map(|(_, text)| text.to_str_lossy()).collect();
-        let has = |pattern| texts.iter().any(|text| patterns::has(pattern, text));
-        (has(TELLING) || has(OBJECTS) && has(SETS)).then_some("it could tell the difference")
+        python::could_see_a_fork(&texts).then_some("it could tell the difference")
     }
 
-    pub(super) fn allow_warm_start(&mut self, Builder { sandbox, cache, warm_hook, .. }: &Builder) {
-        if self.family() != Family::Python || !sandbox.starts_warm {
-            return;
-        }
+    fn hold_of_script(&mut self, Builder { cache, warm_hook, .. }: &Builder) -> Option<Hold> {
         if let Some(obstacle) = self.obstacle() {
             log::debug!("{}: starts cold: {obstacle}", self.path.display());
-        } else if let Some(hook) = warm_hook.get_or_init(|| store_hook(cache).ok()) {
-            let argv = self.argv.iter().map(Into::into).collect();
-            self.warm_start = Some(WarmStart::new(argv, &hook.path));
-            self.pins.push(hook.pin.clone());
+            return None;
         }
+        let hook = warm_hook.get_or_init(|| cache.folder_of(&WARM_HOOK).ok()).as_ref()?;
+        self.pins.push(hook.pin.clone());
+        let script = self.bundle.files.get(&self.bundle.entry)?.to_str_lossy();
+        Some(Hold::Script {
+            words: self.argv.len(),
+            hook: hook.path.clone().into(),
+            imports: python::leading_imports(&script),
+            is_shared: self.staged.is_some(),
+        })
+    }
+
+    pub(super) fn allow_warm_start(&mut self, builder: &Builder) {
+        let language = &self.bundle.language;
+        // A tool that starts the program would be forked in its place.
+        let is_started_itself =
+            self.argv.first().is_some_and(|first| Path::new(first).starts_with(&self.folder));
+        let hold = match self.family() {
+            _ if !builder.sandbox.starts_warm => None,
+            Family::Python => self.hold_of_script(builder),
+            _ => (is_native(language) && is_started_itself && !self.inspects_itself)
+                .then_some(Hold::Entry),
+        };
+        self.warm_start = hold.map(|hold| WarmStart::new(&self.path, hold));
     }
 }

@@ -105,6 +105,9 @@ pub(super) fn comparison_words(setup: &CaseSetup) -> Vec<String> {
             words.extend(needs_all.then(|| "needs_all".into()));
             "line_points"
         }
+        (Some(WholeCheck::Decimals | WholeCheck::AnyYesAndNo | WholeCheck::Value(_)), _) => {
+            unreachable!("only a data set's rows have these, and they are no target")
+        }
     };
     words.insert(0, format!("compare={rule}"));
     words.extend(ignore_case.then(|| "ignore_case".into()));
@@ -125,7 +128,7 @@ fn file_arguments(package: &Package) -> Result<Vec<String>> {
     let usual = match spec.protocol {
         Protocol::Testlib | Protocol::Dmoj(_) => ["{input_file}", "{output_file}", "{answer_file}"],
         Protocol::Icpc => ["{input_file}", "{answer_file}", "{feedback}/"],
-        Protocol::Cms => ["{input_file}", "{answer_file}", "{output_file}"],
+        Protocol::Cms | Protocol::OpenR1 => ["{input_file}", "{answer_file}", "{output_file}"],
     };
     Ok(template.clone().unwrap_or(usual.map(str::to_owned).into()))
 }

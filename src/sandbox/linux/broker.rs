@@ -143,7 +143,7 @@ fn give_hash_keys(call: &Call) -> Option<Answer> {
 fn signal(call: &Call) -> Answer {
     let mut family = processes::descendants(std::process::id());
     let group_of = |pid: i32| getpgid(Some(Pid::from_raw(pid)?)).ok();
-    // Interpreters that wait to be forked stay in the launcher's own group.
+    // Servers that wait to be forked stay in the launcher's own group.
     family.retain(|&pid| group_of(pid) != Some(getpgrp()));
     let target = call.int(0);
     let is_family = if target > 0 {
@@ -169,18 +169,6 @@ impl Broker {
 
     /// Answers one waiting call. Returns what it was, if it was denied.
     pub(crate) fn serve(&self) -> Option<Denial> {
-        self.answer(|call| self.decide(call))
-    }
-
-    /// For the moment in which an interpreter forks, and no program runs.
-    pub(crate) fn serve_forking(&self) {
-        self.answer(|call| match self.decide(call) {
-            Answer::Deny(Denial::Process) => Answer::Proceed,
-            other => other,
-        });
-    }
-
-    fn answer(&self, decide: impl FnOnce(&Call) -> Answer) -> Option<Denial> {
         // SAFETY: the structure is plain data, which the kernel wants zeroed.
         let mut notice: libc::seccomp_notif = unsafe { std::mem::zeroed() };
         // The caller may have been interrupted or killed since it asked.
@@ -188,7 +176,7 @@ impl Broker {
         let (number, arguments) = (notice.data.nr.into(), notice.data.args);
         let call = Call { id: notice.id, thread: notice.pid, number, arguments };
         let is_own = call.thread == std::process::id();
-        let answer = if is_own { Answer::Proceed } else { decide(&call) };
+        let answer = if is_own { Answer::Proceed } else { self.decide(&call) };
         let mut reply = libc::seccomp_notif_resp { id: call.id, val: 0, error: 0, flags: 0 };
         match &answer {
             Answer::Proceed | Answer::LeaveToLandlock(_) => {

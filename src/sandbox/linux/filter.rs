@@ -139,7 +139,7 @@ const NAMESPACES: c_int = CLONE_NEWNS
     | CLONE_NEWCGROUP;
 
 /// Stands for the program's own process id in [`signals_to_self`].
-const OWN_PID: u32 = 0x7fff_fff1;
+pub(crate) const OWN_PID: u32 = 0x7fff_fff1;
 
 type Rules = BTreeMap<i64, Vec<SeccompRule>>;
 
@@ -214,6 +214,7 @@ fn allowed(confinement: Confinement, landlock: i32, password: u64) -> Result<Rul
     }
     // Descriptors in flight would count towards no limit.
     allow(SYS_sendmsg, vec![password_test(3, Eq, password)?]);
+    allow(SYS_ptrace, vec![password_test(4, Eq, password)?]);
     // Shared anonymous pages can stay allocated without being resident.
     allow(SYS_mmap, vec![masked(3, MAP_SHARED, 0)?, masked(3, MAP_ANONYMOUS, 0)?]);
     allow(SYS_prlimit64, one_of(0, &[0])?);

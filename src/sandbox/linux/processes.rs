@@ -77,7 +77,25 @@ pub(crate) fn descendants(ancestor: u32) -> Vec<i32> {
     found.split_off(1)
 }
 
+#[cfg(forks)]
+pub(crate) fn peak_memory(pid: i32) -> Bytes {
+    sizes(format!("/proc/{pid}/status").into(), &["VmHWM"])
+}
+
+/// To the nanosecond, unlike what a sample has.
+#[cfg(forks)]
+pub(crate) fn cpu_time(pid: i32) -> std::io::Result<Duration> {
+    let (mut clock, mut time) = (0, libc::timespec { tv_sec: 0, tv_nsec: 0 });
+    // SAFETY: each call writes only to the variable that it is given.
+    let failed = unsafe {
+        libc::clock_getcpuclockid(pid, &mut clock) | libc::clock_gettime(clock, &mut time)
+    };
+    let time = Duration::new(time.tv_sec as u64, time.tv_nsec as u32);
+    if failed == 0 { Ok(time) } else { Err(std::io::ErrorKind::NotFound.into()) }
+}
+
 /// Whether a process has no second thread, no child, and no file open but its standard streams.
+#[cfg(forks)]
 pub(crate) fn is_bare(pid: i32) -> bool {
     tasks(pid).count() == 1
         && descendants(pid as u32).is_empty()
@@ -102,7 +120,7 @@ fn waits_on_pipe(task: &Path) -> bool {
 }
 
 pub(crate) fn is_blocked_on_input(launcher: u32) -> Option<bool> {
-    // An interpreter that waits to be forked is known by the socket on its standard error.
+    // A server that waits to be forked is known by the socket on its standard error.
     let is_program = |pid: &i32| {
         !fs::metadata(format!("/proc/{pid}/fd/2")).is_ok_and(|meta| meta.file_type().is_socket())
     };

@@ -1,6 +1,5 @@
 //! Landlock: which files a program may open, and whom it may signal.
 
-use std::ffi::CStr;
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::path::Path;
 
@@ -14,6 +13,7 @@ use crate::sandbox::Job;
 
 pub(crate) const CONTROLS_TRUNCATION: i32 = 3;
 pub(crate) const CONTROLS_SIGNALS: i32 = 6;
+pub(crate) const PATH_BENEATH: u64 = 1;
 /// Later versions add only what seccomp already denies.
 const NEWEST_USED: i32 = 6;
 
@@ -25,25 +25,25 @@ pub(crate) fn version() -> i32 {
     (offered as i32).min(cap.unwrap_or(NEWEST_USED)).clamp(0, NEWEST_USED)
 }
 
-/// Adds a process's directory in `/proc` to `ruleset`, without allocating. The rule is of no
+/// The kernel's form of a rule that lets a program read its open directory in `/proc`.
+pub(crate) fn rule_for_process(folder: i32) -> [u8; 12] {
+    let (mut rule, access) = ([0; 12], (AccessFs::ReadFile | AccessFs::ReadDir).bits());
+    rule[..8].copy_from_slice(&access.to_ne_bytes());
+    rule[8..].copy_from_slice(&folder.to_ne_bytes());
+    rule
+}
+
+/// Adds the caller's directory in `/proc` to `ruleset`, without allocating. The rule is of no
 /// use to any later process, even one with the same id.
-pub(crate) fn grant_process(ruleset: &OwnedFd, directory: &CStr) {
+pub(crate) fn grant_own_process(ruleset: &OwnedFd) {
     use rustix::fs::{Mode, OFlags, open};
-    const PATH_BENEATH: libc::c_int = 1;
-    #[repr(C, packed)]
-    struct Rule {
-        access: u64,
-        folder: i32,
-    }
     // Most programs do without it, so a failure is not worth refusing the run.
-    let Ok(own) = open(directory, OFlags::PATH | OFlags::CLOEXEC, Mode::empty()) else {
+    let Ok(own) = open(c"/proc/self", OFlags::PATH | OFlags::CLOEXEC, Mode::empty()) else {
         return;
     };
-    let access = (AccessFs::ReadFile | AccessFs::ReadDir).bits();
-    let rule = Rule { access, folder: own.as_raw_fd() };
-    let call = libc::SYS_landlock_add_rule;
+    let (call, rule) = (libc::SYS_landlock_add_rule, rule_for_process(own.as_raw_fd()));
     // SAFETY: `rule` has the kernel's layout and outlives the call.
-    unsafe { libc::syscall(call, ruleset.as_raw_fd(), PATH_BENEATH, &raw const rule, 0) };
+    unsafe { libc::syscall(call, ruleset.as_raw_fd(), PATH_BENEATH, rule.as_ptr(), 0) };
 }
 
 pub(crate) fn build(version: i32, job: &Job, scratch: &Path) -> Result<OwnedFd> {

@@ -43,13 +43,23 @@ pub(crate) struct Prepared {
     argv: CStrings,
     environment: CStrings,
     directory: Option<CString>,
-    pub limits: [(Resource, Rlimit); 4],
+    limits: [(Resource, Rlimit); 4],
     pub ruleset: Option<OwnedFd>,
     runs: u32,
     pub job: Job,
     pub signal_filter: Option<BpfProgram>,
     /// Puts the program in a process group of its own.
     pub group_password: Option<u64>,
+    /// Stops the program for the launcher as it starts.
+    pub tracing_password: Option<u64>,
+}
+
+#[cfg(forks)]
+impl Prepared {
+    /// The limits that its server lacks.
+    pub(crate) fn limits_of_fork(&self) -> impl Iterator<Item = (Resource, Rlimit)> {
+        self.limits.into_iter().filter(|(kind, _)| matches!(kind, Resource::Fsize | Resource::Cpu))
+    }
 }
 
 pub(crate) struct Spawner {
@@ -130,6 +140,7 @@ impl Spawner {
             runs: 0,
             signal_filter: filters_signals.then(filter::signals_to_self).transpose()?,
             group_password: (!self.is_alone()).then_some(self.password),
+            tracing_password: None,
             job,
         })
     }
@@ -193,15 +204,10 @@ impl Spawner {
         });
     }
 
-    /// Whether a child that was reaped was an interpreter that waited, and no part of the program.
-    pub(crate) fn was_interpreter(&self, pid: i32) -> bool {
-        self.servers.process(pid).inspect(|process| process.let_go()).is_some()
-    }
-
     /// The program and all that it started.
     fn family(&self) -> Vec<i32> {
         let mut family = processes::descendants(std::process::id());
-        family.retain(|&pid| self.servers.process(pid).is_none());
+        family.retain(|&pid| !self.is_server(pid));
         family
     }
 
@@ -236,20 +242,17 @@ impl Spawner {
 }
 
 /// With the password, because the launcher cannot answer its own calls.
-pub(crate) fn send_kill(target: i32, password: u64) -> bool {
+pub(crate) fn send_signal(target: i32, signal: c_int, password: u64) -> bool {
     // SAFETY: the call takes no pointer.
-    target.abs() > 1
-        && unsafe { libc::syscall(libc::SYS_kill, target, libc::SIGKILL, password) } == 0
+    target.abs() > 1 && unsafe { libc::syscall(libc::SYS_kill, target, signal, password) } == 0
+}
+
+pub(crate) fn send_kill(target: i32, password: u64) -> bool {
+    send_signal(target, libc::SIGKILL, password)
 }
 
 pub(crate) fn check(result: libc::c_long) -> io::Result<()> {
     if result < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
-}
-
-/// Gives a child, or with 0 the caller, a process group of its own.
-pub(crate) fn lead_group(pid: i32, password: u64) -> io::Result<()> {
-    // SAFETY: the call takes no pointer.
-    check(unsafe { libc::syscall(libc::SYS_setpgid, pid, 0, password) })
 }
 
 extern "C" fn child(launch: *mut c_void) -> c_int {
@@ -263,7 +266,13 @@ extern "C" fn child(launch: *mut c_void) -> c_int {
 fn become_program(prepared: &mut Prepared, streams: &[OwnedFd; 3]) -> io::Result<()> {
     process::set_parent_process_death_signal(Some(Signal::KILL))?;
     if let Some(password) = prepared.group_password {
-        lead_group(0, password)?;
+        // SAFETY: the call takes no pointer.
+        check(unsafe { libc::syscall(libc::SYS_setpgid, 0, 0, password) })?;
+    }
+    if let Some(password) = prepared.tracing_password {
+        let request = libc::PTRACE_TRACEME as libc::c_long;
+        // SAFETY: this request takes no pointer.
+        check(unsafe { libc::syscall(libc::SYS_ptrace, request, 0, 0, 0, password) })?;
     }
     for (stream, number) in streams.iter().zip(0..) {
         // SAFETY: the child has its own descriptor table, and the streams lie above 2.
@@ -277,7 +286,7 @@ fn become_program(prepared: &mut Prepared, streams: &[OwnedFd; 3]) -> io::Result
     }
     if let Some(ruleset) = &prepared.ruleset {
         if prepared.job.inspects_itself {
-            ruleset::grant_process(ruleset, c"/proc/self");
+            ruleset::grant_own_process(ruleset);
         }
         // SAFETY: the call takes no pointer.
         check(unsafe { libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0) })?;

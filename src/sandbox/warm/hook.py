@@ -13,46 +13,15 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-# Importing these does nothing that belongs to one run. `random` reseeds itself in a fork.
-INERT_MODULES = (
-    " __future__ argparse array bisect cmath collections copy dataclasses decimal enum"
-    " fractions functools heapq io itertools json math operator os queue random re"
-    " statistics string sys threading time typing "
-)
-
-
-def leading_imports(source: bytes) -> "list[str]":
-    """The inert modules that the script imports before it does anything else."""
-    names: list[str] = []
-    lines = iter(source.decode("latin-1").replace("\r", "\n").split("\n"))
-    for line in lines:
-        if line.startswith('"""'):
-            line = line[3:]
-            while '"""' not in line:
-                line = next(lines, '"""!')
-            if line.partition('"""')[2].strip() or '\\"""' in line:
-                break
-            continue
-        code = line.partition("#")[0]
-        words = code.split()
-        if not words:
-            continue
-        if words[0] not in ("import", "from") or ";" in code or "\\" in code:
-            break
-        parts = code[len("import") :].split(",") if words[0] == "import" else words[1:2]
-        for part in parts:
-            name = part.split()[0]
-            if f" {name} " not in INERT_MODULES:
-                return names
-            names.append(name)
-    return names
+# Standard error is a socket to the launcher, whose end is server.rs.
+LAUNCHER = 2
+LONGEST_MESSAGE = 4000
 
 
 def import_ahead(script: str) -> None:
     loaded = set(sys.modules)
-    with open(script, "rb") as file:
-        for name in leading_imports(file.read()):
-            __import__(name)
+    for name in os.read(LAUNCHER, LONGEST_MESSAGE).split()[1:]:
+        __import__(name.decode())
     new = set(sys.modules) - loaded
     if new and any(
         name.partition(".")[0] in new for name in os.listdir(os.path.dirname(script))
@@ -66,20 +35,24 @@ def hold(script: str) -> None:
     sys.path[:] = [folder for folder in path if folder != os.path.dirname(script)]
     import_ahead(script)
     microseconds = time.process_time() * 1e6
-    with open("/proc/self/status", "rb") as status:
-        peak = status.read().partition(b"VmHWM:")[2].split()[0]
 
     modules, finders = set(sys.modules), set(sys.path_importer_cache)
-
-    def tidy() -> None:
-        for name in set(sys.modules) - modules:
-            del sys.modules[name]
-        for folder in set(sys.path_importer_cache) - finders:
-            del sys.path_importer_cache[folder]
-        sys.path[:] = path
-
     sys.path.insert(0, os.path.dirname(__file__))
-    __import__("judge_forks").serve(b"ready %d %s" % (microseconds, peak), tidy, HOOKS)
+    forks = __import__("judge_forks")
+    for name in set(sys.modules) - modules:
+        del sys.modules[name]
+    for folder in set(sys.path_importer_cache) - finders:
+        del sys.path_importer_cache[folder]
+    sys.path[:] = path
+
+    renewals = forks.prepare(HOOKS)
+    os.write(LAUNCHER, b"ready %d" % microseconds)
+    # The launcher holds the interpreter in this call, and each fork returns from it.
+    arguments = os.read(LAUNCHER, LONGEST_MESSAGE)
+    for renew in renewals:
+        renew()
+    if arguments:
+        forks.take_arguments(arguments)
 
 
 def before_script(path: str) -> None:
@@ -107,7 +80,7 @@ def step_aside() -> None:
 
 
 HOOKS: "list[Any]" = sys.path_hooks
-HOOKS.insert(0, before_script)
+HOOKS.append(before_script)
 step_aside()
 # The one that this module hid. If there is none, `site` expects the error.
 __import__("sitecustomize")

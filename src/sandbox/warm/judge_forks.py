@@ -1,10 +1,8 @@
-"""Forks the interpreter for each run. The other end is server.rs."""
+"""What a forked interpreter renews as it starts, and leaves out as it ends."""
 
-import _socket
 import _thread
 import _weakref
 import atexit
-import ctypes
 import gc
 import io
 import os
@@ -15,12 +13,10 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-# Standard error is a socket to the launcher, until a fork gets its own streams.
-LAUNCHER = 2
-LONGEST_ORDER = 1 << 16
-PR_SET_PDEATHSIG, SIGKILL, RLIMIT_FSIZE, SECCOMP_SET_MODE_FILTER = 1, 9, 1, 1
 # With more new objects than this, looking at them costs more than freeing them.
 MOST_NEW_BLOCKS = 50_000
+# These leave nothing in the C library's own buffers, which only a full ending flushes.
+QUIET_PACKAGES = {*getattr(sys, "stdlib_module_names", ()), "numpy", "sortedcontainers"}
 
 
 class Ending:
@@ -29,8 +25,8 @@ class Ending:
     `atexit` drops this object once threads are joined and all its callbacks have run.
     """
 
-    def __init__(self, leave: "Any") -> None:
-        self.leave = leave
+    def __init__(self) -> None:
+        self.modules = set(sys.modules)
         self.streams = (sys.stdout, sys.stderr)
         self.main = sys.modules["__main__"]
         self.loader = self.main.__loader__
@@ -51,6 +47,12 @@ class Ending:
             and "__file__" not in names
             and "__cached__" not in names
             and not hasattr(sys, "last_value")
+        )
+
+    def has_new_packages(self) -> bool:
+        return len(sys.modules) != len(self.modules) and any(
+            name.partition(".")[0] not in QUIET_PACKAGES or "ctypes" in name
+            for name in sys.modules.keys() - self.modules
         )
 
     def may_act_when_freed(self, thing: "Any") -> bool:
@@ -85,94 +87,36 @@ class Ending:
                 and sys.stderr is self.streams[1]
                 and sys.getallocatedblocks() - self.blocks < MOST_NEW_BLOCKS
                 and self.count_promotions() == self.promotions
+                and not self.has_new_packages()
                 and not self.has_finalisers()
             ):
                 for stream in self.streams:
                     stream.flush()
-                self.leave(0)
+                os._exit(0)
         except BaseException:  # noqa: BLE001
             # Python's own ending meets the same trouble, and reports it.
             return
 
 
-class Server:
-    def __init__(self) -> None:
-        self.libc = ctypes.CDLL(None)
-        # Looked up and made once, rather than in each fork.
-        self.fork, self.syscall = self.libc.fork, self.libc.syscall
-        self.prctl, self.setrlimit = self.libc.prctl, self.libc.setrlimit
-        self.pair = ctypes.c_ulong * 2
-
-    def receive(self, descriptor: int) -> "tuple[bytes, list[int]]":
-        socket = _socket.socket(_socket.AF_UNIX, _socket.SOCK_SEQPACKET, 0, descriptor)
-        message, attached, _, _ = socket.recvmsg(LONGEST_ORDER, _socket.CMSG_SPACE(16))
-        socket.detach()
-        if not attached:
-            os._exit(0)
-        return message, memoryview(attached[0][2]).cast("i").tolist()
-
-    def wait_for_run(self) -> int:
-        """Returns only in a fork, with the socket that it alone shares with the launcher."""
-        while True:
-            _, (channel,) = self.receive(LAUNCHER)
-            # The fork of a fork is an orphan, which the launcher adopts and can measure.
-            between = self.fork()
-            if between == 0:
-                run = os.fork()
-                if run == 0:
-                    return channel
-                os.write(channel, b"%d" % run)
-                os._exit(0)
-            if between < 0:
-                os._exit(1)
-            os.waitpid(between, 0)
-            os.write(channel, b"adopted")
-            os.close(channel)
-
-    def become_run(self, channel: int) -> None:
-        """Does what the launcher does to a program before `exec`."""
-        order, descriptors = self.receive(channel)
-        numbers, signal_filter, *arguments = order.split(b"\0")
-        file_size, restrict_self, seccomp = map(int, numbers.split())
-        word = ctypes.c_long
-        failed = self.prctl(PR_SET_PDEATHSIG, word(SIGKILL))
-        failed |= self.setrlimit(RLIMIT_FSIZE, self.pair(file_size, file_size))
-        for ruleset in descriptors[3:]:
-            failed |= self.syscall(word(restrict_self), word(ruleset), word(0))
-        if signal_filter:
-            code = bytes.fromhex(signal_filter.decode())
-            buffer = ctypes.create_string_buffer(code)
-            program = self.pair(len(code) // 8, ctypes.addressof(buffer))
-            mode = word(SECCOMP_SET_MODE_FILTER)
-            failed |= self.syscall(word(seccomp), mode, word(0), program)
-        if failed:
-            os._exit(1)
-        for number, descriptor in enumerate(descriptors[:3]):
-            os.dup2(descriptor, number)
-        for descriptor in descriptors:
-            os.close(descriptor)
-        for argv in (sys.argv, getattr(sys, "orig_argv", [])):
-            argv.extend(map(os.fsdecode, arguments))
-        if "threading" in sys.modules:
-            thread = sys.modules["threading"].main_thread()
-            getattr(thread, "_set_native_id", int)()
-        os.write(channel, b"confined")
-        os.close(channel)
-
-
-def serve(greeting: bytes, tidy: "Callable[[], None]", kept: object) -> None:
-    """Returns only in a fork that is ready to run the script."""
-    server = Server()
+def prepare(kept: object) -> "list[Callable[[], object]]":
+    """Returns what each fork must call, for what would be new in a cold start."""
     # Nothing else may be left to hold it.
     atexit.register(type, kept)
-    is_cpython = sys.implementation.name == "cpython"
-    if is_cpython:
-        tidy()
-        # These versions are known to end as `Ending` expects.
-        if (3, 8) <= sys.version_info < (3, 14):
-            atexit.register(type, Ending(server.libc.exit))
-    os.write(LAUNCHER, greeting)
-    server.become_run(server.wait_for_run())
-    if not is_cpython:
-        # PyPy's `ctypes` would import itself again for each call.
-        tidy()
+    renewals = [
+        sys.modules[name].seed
+        for name in ("random", "numpy.random")
+        if name in sys.modules
+    ]
+    if "threading" in sys.modules:
+        thread = sys.modules["threading"].main_thread()
+        renewals.append(getattr(thread, "_set_native_id", int))
+    # These versions are known to end as `Ending` expects.
+    is_known = sys.implementation.name == "cpython" and sys.version_info < (3, 14)
+    if is_known and sys.version_info >= (3, 8) and "scipy" not in sys.modules:
+        atexit.register(type, Ending())
+    return renewals
+
+
+def take_arguments(arguments: bytes) -> None:
+    for argv in (sys.argv, getattr(sys, "orig_argv", [])):
+        argv.extend(map(os.fsdecode, arguments.split(b"\0")[:-1]))

@@ -1,28 +1,33 @@
-//! Which runs are forked from a waiting interpreter. Whatever goes wrong, the run starts cold.
+//! Which runs are forked from a server. Whatever goes wrong with one, the run starts cold.
 
 use std::collections::VecDeque;
 use std::ffi::OsString;
 use std::io;
 use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use rustix::fs::FileType;
+use rustix::net::{AddressFamily, SocketFlags, SocketType, socketpair};
 
-use super::server::{self, Held, Server};
+use super::Hold;
+use super::server::Server;
+use super::steps::UNCONFINED;
+use super::tracer::{Held, Tracee};
 use crate::model::{Bytes, Usage};
 use crate::sandbox::os::spawn::{Prepared, Spawner};
-use crate::sandbox::{Job, WarmStart};
+use crate::sandbox::{Ending, Job};
 
-/// For fewer runs of a program, an interpreter that waits does not pay.
-const COLD_RUNS: u32 = 3;
-/// The CPU time of forking adds up in the interpreter, which has the program's own limit.
-const FORKS_PER_SERVER: u32 = 64;
-const MOST_SERVERS: usize = 8;
-const MOST_CANDIDATES: usize = 32;
+const MOST_SERVERS: usize = 16;
+const MOST_CANDIDATES: usize = 64;
+/// The CPU time of forking adds up in a server, and each fork sets its own limits.
+const ENDLESS: Duration = Duration::from_secs(1 << 30);
 
-/// All that an interpreter takes from the way that it is started.
+/// All that a server takes from the way that it is started.
 #[derive(Clone, PartialEq)]
 struct Kind {
+    hold: Hold,
     job: Job,
     /// Python notes once whether standard input can seek.
     reads_pipe: bool,
@@ -30,9 +35,9 @@ struct Kind {
 
 #[derive(Default)]
 pub(crate) struct Servers {
-    /// With the forks that each has made. The one that was used last is first.
-    waiting: VecDeque<(Kind, Server, u32)>,
-    /// With their cold runs so far, or `None` if they cannot start warm.
+    /// The one that was used last is first.
+    waiting: VecDeque<(Kind, Server)>,
+    /// With their runs so far, or `None` if they cannot have a server.
     candidates: VecDeque<(Kind, Option<u32>)>,
     /// The commands and environments that are known to heed the hook.
     heeding: Vec<(Vec<OsString>, Option<Vec<OsString>>)>,
@@ -40,26 +45,71 @@ pub(crate) struct Servers {
 
 impl Kind {
     fn of(job: &Job, streams: &[OwnedFd; 3]) -> Option<Self> {
-        let WarmStart { command, .. } = job.warm_start.as_ref()?;
+        let hold = job.warm_start.as_ref()?.hold.clone();
         let is_pipe = |stream| {
             rustix::fs::fstat(stream)
                 .is_ok_and(|meta| FileType::from_raw_mode(meta.st_mode) == FileType::Fifo)
         };
-        let [input, output, errors] = streams;
+        let ([input, output, errors], mut argv) = (streams, job.argv.clone());
         let reads_pipe = is_pipe(input);
-        let is_usual =
-            (reads_pipe || rustix::fs::tell(input) == Ok(0)) && is_pipe(output) && is_pipe(errors);
-        // Each fork gets its own arguments, and lowers its own limit on files.
-        (is_usual && job.argv.starts_with(command)).then(|| Self {
-            job: Job { argv: command.clone(), scratch: Bytes::mib(1 << 30), ..job.clone() },
-            reads_pipe,
-        })
+        let is_usual = match &hold {
+            Hold::Entry => true,
+            Hold::Script { words, .. } => {
+                argv.truncate(*words);
+                (reads_pipe || rustix::fs::tell(input) == Ok(0))
+                    && is_pipe(output)
+                    && is_pipe(errors)
+            }
+        };
+        let job = Job {
+            argv,
+            environment: job.environment.clone(),
+            subdirectory: job.subdirectory.clone(),
+            readable: job.readable.clone(),
+            cpu: ENDLESS,
+            scratch: Bytes::mib(1 << 30),
+            warm_start: None,
+            staged: None,
+            time: ENDLESS,
+            deadline: ENDLESS,
+            ..*job
+        };
+        is_usual.then_some(Self { hold, job, reads_pipe })
     }
 
-    /// The job that starts the interpreter. A fork can only narrow what this may read.
+    /// For fewer runs, a server does not pay.
+    fn runs_without(&self) -> u32 {
+        match &self.hold {
+            Hold::Entry => 8,
+            Hold::Script { is_shared: true, imports, .. } if imports.is_empty() => 1,
+            Hold::Script { .. } => 3,
+        }
+    }
+
+    fn imports(&self) -> &[String] {
+        match &self.hold {
+            Hold::Entry => &[],
+            Hold::Script { imports, .. } => imports,
+        }
+    }
+
+    /// The same with no imports ahead, if other programs share that.
+    fn plain(&self) -> Option<Self> {
+        let mut plain = self.clone();
+        let Hold::Script { imports, is_shared: true, .. } = &mut plain.hold else { return None };
+        (!std::mem::take(imports).is_empty()).then_some(plain)
+    }
+
+    /// Whether its forks only have to import some more to be those of `wanted`.
+    fn leads_to(&self, wanted: &Self) -> bool {
+        self.imports().iter().all(|name| wanted.imports().contains(name))
+            && (&self.job, self.reads_pipe) == (&wanted.job, wanted.reads_pipe)
+    }
+
+    /// The job that starts the server. A fork can only narrow what this may read.
     fn job_of_server(&self) -> Option<Job> {
         let mut job = Job { inspects_itself: false, ..self.job.clone() };
-        let hook = job.warm_start.take()?.hook;
+        let Hold::Script { hook, .. } = &self.hold else { return Some(job) };
         let environment = job.environment.as_mut()?;
         let mut entry = [OsString::from("PYTHONPATH="), hook.clone()].join("".as_ref());
         let is_path = |entry: &&mut OsString| entry.as_encoded_bytes().starts_with(b"PYTHONPATH=");
@@ -70,104 +120,147 @@ impl Kind {
             }
             None => environment.push(entry),
         }
-        job.readable.extend([hook, "/proc".into()]);
+        job.readable.extend([hook.clone(), "/proc".into()]);
         Some(job)
     }
 }
 
 impl Servers {
-    /// The interpreter that has this id, if any does.
-    pub(crate) fn process(&self, pid: i32) -> Option<&Held> {
-        let mut processes = self.waiting.iter().map(|(_, server, _)| &server.process);
+    fn process(&self, pid: i32) -> Option<&Held> {
+        let mut processes = self.waiting.iter().map(|(_, server)| &server.process);
         processes.find(|process| process.pid() == Some(pid))
     }
 
-    /// Counts a run without a server, and says whether it is time for one.
+    /// Counts a run without a server of its own kind, and says whether it is time for one.
     fn has_earned_server(&mut self, kind: &Kind) -> bool {
         let known = self.candidates.iter().position(|(other, _)| other == kind);
-        let runs =
-            known.and_then(|at| self.candidates.remove(at)).map_or(Some(0), |(_, runs)| runs);
-        self.candidates.push_front((kind.clone(), runs.map(|runs| runs + 1)));
+        let known = known.and_then(|at| self.candidates.remove(at));
+        let (kind, runs) = known.unwrap_or_else(|| (kind.clone(), Some(0)));
+        let has_earned = runs >= Some(kind.runs_without());
+        // A server that has had to give way earns its place again.
+        self.candidates.push_front((kind, runs.map(|runs| if has_earned { 0 } else { runs + 1 })));
         self.candidates.truncate(MOST_CANDIDATES);
-        runs >= Some(COLD_RUNS)
+        has_earned
     }
 
     fn give_up(&mut self, kind: Kind) {
         self.candidates.retain(|(other, _)| *other != kind);
         self.candidates.push_front((kind, None));
     }
+
+    fn put_first(&mut self, place: Option<usize>) -> bool {
+        let found = place.and_then(|place| self.waiting.remove(place));
+        found.map(|found| self.waiting.push_front(found)).is_some()
+    }
 }
 
 impl Spawner {
-    fn start_server(&mut self, job: Job, reads_pipe: bool) -> Result<Server> {
+    fn start_server(&mut self, kind: &Kind, job: Job, deaths: &UnixStream) -> Result<Server> {
         let mut prepared = self.prepare(job)?;
         // These are for each fork to take on.
         (prepared.signal_filter, prepared.group_password) = (None, None);
-        let input: OwnedFd = match reads_pipe {
+        prepared.tracing_password = Some(self.password);
+        let input: OwnedFd = match kind.reads_pipe {
             true => io::pipe()?.0.into(),
             false => std::fs::File::open("/dev/null")?.into(),
         };
-        let (socket, far_end) = server::socket_pair()?;
-        let streams = [input, far_end.try_clone()?, far_end];
-        let process = Held::new(self.spawn(&mut prepared, &streams)?, self.password);
-        drop(streams);
-        Ok(Server::greet(process, socket, self)?)
+        let (socket, far_end) =
+            socketpair(AddressFamily::UNIX, SocketType::SEQPACKET, SocketFlags::CLOEXEC, None)?;
+        let pid = self.spawn(&mut prepared, &[input, far_end.try_clone()?, far_end])?;
+        let (process, started) = (Held::new(pid, self.password), Instant::now());
+        let most_memory = kind.job.memory;
+        let tracee = Tracee { process, pid, socket, spawner: self, deaths, most_memory, started };
+        Ok(Server::of(tracee, &kind.hold)?)
     }
 
-    fn new_server(&mut self, kind: &Kind) -> Result<Server> {
+    fn new_server(&mut self, kind: &Kind, deaths: &UnixStream) -> Result<Server> {
         let job = kind.job_of_server().context("no environment")?;
         let (_, interpreter) = job.argv.split_last().context("no script")?;
         let setting = (interpreter.to_vec(), job.environment.clone());
-        if !self.servers.heeding.contains(&setting) {
+        if kind.hold != Hold::Entry && !self.servers.heeding.contains(&setting) {
             // One that ignores the hook would run the program, so it is first tried without one.
             let argv = [interpreter, &["/dev/null".into()]].concat();
-            self.start_server(Job { argv, ..job.clone() }, false)?;
+            let plain = kind.plain();
+            self.start_server(plain.as_ref().unwrap_or(kind), Job { argv, ..job.clone() }, deaths)?;
             self.servers.heeding.push(setting);
         }
-        self.start_server(job, kind.reads_pipe)
+        self.start_server(kind, job, deaths)
     }
 
-    /// Finds or starts an interpreter for the prepared job, and says whether there is one.
-    pub(crate) fn warm_up(&mut self, job: &Job, streams: &[OwnedFd; 3]) -> bool {
-        // Without a broker, nobody can let one process fork and no other.
+    /// Puts a server first that serves `kind`, if there is one or it is time for one.
+    fn find_server(&mut self, kind: Kind, deaths: &UnixStream) -> bool {
+        let own = self.servers.waiting.iter().position(|(other, _)| *other == kind);
+        if self.servers.put_first(own) {
+            return true;
+        }
+        if self.servers.has_earned_server(&kind) {
+            match self.new_server(&kind, deaths) {
+                Ok(server) => {
+                    self.servers.waiting.push_front((kind, server));
+                    self.servers.waiting.truncate(MOST_SERVERS);
+                    return true;
+                }
+                Err(_) => self.servers.give_up(kind.clone()),
+            }
+        }
+        let Some(plain) = kind.plain() else { return false };
+        let kinds = self.servers.waiting.iter().map(|(other, _)| other).enumerate();
+        let fitting = kinds.filter(|(_, other)| other.leads_to(&kind));
+        let nearest =
+            fitting.max_by_key(|(_, other)| other.imports().len()).map(|(place, _)| place);
+        self.servers.put_first(nearest) || self.find_server(plain, deaths)
+    }
+
+    /// Finds or starts a server for the job, and says whether there is one.
+    pub(crate) fn warm_up(
+        &mut self,
+        job: &Job,
+        streams: &[OwnedFd; 3],
+        deaths: &UnixStream,
+    ) -> bool {
+        // Without Landlock, a fork could read the password in its server's memory.
         let can_fork = !self.is_filtered || self.broker.is_some();
         let Some(kind) = Kind::of(job, streams).filter(|_| can_fork) else { return false };
         // The scratch directory is the home, where Python may look for modules as it starts.
-        if self.scratch.join(".local").exists() {
+        if kind.hold != Hold::Entry && self.scratch.join(".local").exists() {
             return false;
         }
-        let known = self.servers.waiting.iter().position(|(other, ..)| *other == kind);
-        let (server, forks) = match known.and_then(|at| self.servers.waiting.remove(at)) {
-            Some((_, server, forks @ ..FORKS_PER_SERVER)) if server.process.pid().is_some() => {
-                (Ok(server), forks)
-            }
-            None if !self.servers.has_earned_server(&kind) => return false,
-            _ => (self.new_server(&kind), 0),
-        };
-        let Ok(server) = server else {
-            self.servers.give_up(kind);
-            return false;
-        };
-        self.servers.waiting.push_front((kind, server, forks + 1));
-        self.servers.waiting.truncate(MOST_SERVERS);
-        true
+        self.servers.waiting.retain(|(_, server)| server.process.pid().is_some());
+        self.find_server(kind, deaths)
     }
 
-    /// Starts the prepared job after [`Self::warm_up`]. Returns it, and the interpreter's start-up.
+    /// Starts the prepared job after [`Self::warm_up`]. Returns it, and its server's start-up.
     pub(crate) fn spawn_warm(
         &mut self,
         prepared: &mut Prepared,
         streams: &[OwnedFd; 3],
-    ) -> Option<(i32, Usage)> {
-        let (kind, server, _) = self.servers.waiting.front()?;
-        let forked = self.count_run(prepared).and_then(|()| {
-            server.fork(prepared, &prepared.job.argv[kind.job.argv.len()..], streams, self)
-        });
-        if let Ok(pid) = forked {
-            return Some((pid, server.start_up));
-        }
-        let (kind, ..) = self.servers.waiting.pop_front()?;
-        self.servers.give_up(kind);
-        None
+    ) -> Result<Option<(i32, Usage)>> {
+        self.count_run(prepared)?;
+        let (kind, server) = self.servers.waiting.pop_front().context("no server")?;
+        let own = prepared.job.argv[kind.job.argv.len()..].iter();
+        let arguments: Vec<_> = own.flat_map(|word| [word.as_encoded_bytes(), b"\0"]).collect();
+        let forked = server.fork(prepared, &arguments.concat(), streams, self.password);
+        let Some(pid) = forked.context("the process that forks the program has ended")? else {
+            self.servers.give_up(kind);
+            return Ok(None);
+        };
+        let start_up = server.start_up;
+        self.servers.waiting.push_front((kind, server));
+        Ok(Some((pid, start_up)))
+    }
+
+    /// Fails if the fork that has ended so never became the program.
+    pub(crate) fn check_fork(&self, ending: Ending) -> Result<()> {
+        let latest = self.servers.waiting.front().filter(|_| ending == Ending::Status(UNCONFINED));
+        latest.and_then(|(_, server)| server.complaint()).map_or(Ok(()), |why| Err(why.into()))
+    }
+
+    pub(crate) fn is_server(&self, pid: i32) -> bool {
+        self.servers.process(pid).is_some()
+    }
+
+    /// Whether a child that was reaped was a server, and no part of the program.
+    pub(crate) fn was_server(&self, pid: i32) -> bool {
+        self.servers.process(pid).inspect(|process| process.let_go()).is_some()
     }
 }

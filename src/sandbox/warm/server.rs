@@ -1,200 +1,211 @@
-//! The launcher's end of an interpreter that waits and forks. The other is `judge_forks.py`.
+//! The launcher's end of a server: where it is held, and how a run is forked from it.
 //!
-//! The interpreter is an ordinary child, started by `exec`, so it holds nothing of the launcher's
-//! memory. It runs none of the program, and never sees a run's streams or arguments.
+//! A server is an ordinary child, started by `exec`, so it holds nothing of the launcher's memory.
 
 use std::cell::Cell;
-use std::ffi::{CString, OsString};
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
-use std::os::unix::ffi::OsStrExt;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::net::{AddressFamily, RecvFlags, SocketFlags, SocketType, recv, socketpair};
-use rustix::process::{Pid, Resource, WaitOptions, waitpid};
+use libc::c_long;
+use rustix::net::{RecvFlags, SendFlags, recv, send};
 
-use crate::model::{Bytes, Usage};
-use crate::sandbox::Denial;
-use crate::sandbox::os::spawn::{self, Prepared, Spawner};
-use crate::sandbox::os::{filter, processes, ruleset};
-
-/// An interpreter that is silent for longer is given up on.
-const PATIENCE: Duration = Duration::from_secs(10);
-const LONGEST_ORDER: usize = 1 << 16;
-
-/// A child of the launcher, which is killed and reaped when this is dropped.
-pub(crate) struct Held {
-    pid: Cell<Option<i32>>,
-    password: u64,
-}
+use super::Hold;
+use super::machine::{BREAKPOINT, PAST_BREAKPOINT};
+use super::steps::{self, LAUNCHER, Marks, Waiting};
+use super::tracer::{Held, Pause, Tracee, unexpected};
+use crate::model::Usage;
+use crate::sandbox::os::processes;
+use crate::sandbox::os::spawn::{self, Prepared};
 
 pub(super) struct Server {
     pub process: Held,
     socket: OwnedFd,
+    waiting: Waiting,
+    /// The length of the longest arguments so far, which later ones must cover.
+    longest_arguments: Cell<usize>,
     pub start_up: Usage,
 }
 
-pub(super) fn socket_pair() -> io::Result<(OwnedFd, OwnedFd)> {
-    Ok(socketpair(AddressFamily::UNIX, SocketType::SEQPACKET, SocketFlags::CLOEXEC, None)?)
-}
-
-fn unexpected() -> io::Error {
-    io::ErrorKind::InvalidData.into()
-}
-
-impl Held {
-    pub(super) fn new(pid: i32, password: u64) -> Self {
-        Self { pid: Cell::new(Some(pid)), password }
-    }
-
-    pub(super) fn pid(&self) -> Option<i32> {
-        self.pid.get()
-    }
-
-    /// Someone else reaps it, or has done so.
-    pub(crate) fn let_go(&self) {
-        self.pid.set(None);
+/// Whether a program may make this call before its entry point, and still be forked there. Any
+/// other could tell one run from another, or outlast the start.
+fn only_loads(call: c_long, arguments: [u64; 6], is_loaders: bool) -> bool {
+    let is_no_stream = |index: usize| !(0..3).contains(&(arguments[index] as i32));
+    let only_reads = |index: usize| arguments[index] as i32 == libc::O_RDONLY | libc::O_CLOEXEC;
+    match call {
+        libc::SYS_brk | libc::SYS_getrandom | libc::SYS_futex => true,
+        libc::SYS_prlimit64 => arguments[2] == 0,
+        _ if !is_loaders => false,
+        libc::SYS_read | libc::SYS_pread64 | libc::SYS_close => is_no_stream(0),
+        libc::SYS_fstat | libc::SYS_newfstatat => is_no_stream(0),
+        libc::SYS_openat => only_reads(2),
+        libc::SYS_mmap => arguments[3] as i32 & libc::MAP_SHARED == 0 && is_no_stream(4),
+        libc::SYS_mprotect | libc::SYS_munmap | libc::SYS_faccessat | libc::SYS_uname => true,
+        libc::SYS_set_tid_address | libc::SYS_set_robust_list | libc::SYS_rseq => true,
+        #[cfg(target_arch = "x86_64")]
+        libc::SYS_access | libc::SYS_stat | libc::SYS_arch_prctl => true,
+        _ => false,
     }
 }
 
-impl Drop for Held {
-    fn drop(&mut self) {
-        if let Some(pid) = self.pid() {
-            spawn::send_kill(pid, self.password);
-            let _ = rustix::io::retry_on_intr(|| waitpid(Pid::from_raw(pid), WaitOptions::empty()));
+impl Marks {
+    fn note(&mut self, call: c_long, [first, second, ..]: [u64; 6]) {
+        match call {
+            libc::SYS_set_tid_address => self.thread_id = Some(first),
+            libc::SYS_set_robust_list => self.robust_list = Some([first, second]),
+            _ => {}
         }
     }
 }
 
-/// The launcher's talk with interpreters, which must get past its own filter.
-impl Spawner {
-    /// Programs may not send descriptors, so this needs the password, which rustix cannot pass.
-    fn send(&self, socket: &OwnedFd, message: &[u8], descriptors: &[BorrowedFd]) -> io::Result<()> {
-        let numbers: Vec<_> = descriptors.iter().map(AsRawFd::as_raw_fd).take(4).collect();
-        let size = size_of_val(&numbers[..]) as u32;
-        let mut control = [0_u64; 8];
-        let mut data =
-            libc::iovec { iov_base: message.as_ptr().cast_mut().cast(), iov_len: message.len() };
-        // SAFETY: `control` is aligned and has room for a header and four descriptors, and all
-        // that `header` points to outlives the call.
-        let sent = unsafe {
-            let mut header: libc::msghdr = std::mem::zeroed();
-            (header.msg_iov, header.msg_iovlen) = (&raw mut data, 1);
-            header.msg_control = control.as_mut_ptr().cast();
-            header.msg_controllen = libc::CMSG_SPACE(size) as _;
-            let rights = libc::CMSG_FIRSTHDR(&header);
-            ((*rights).cmsg_level, (*rights).cmsg_type) = (libc::SOL_SOCKET, libc::SCM_RIGHTS);
-            (*rights).cmsg_len = libc::CMSG_LEN(size) as _;
-            libc::CMSG_DATA(rights).copy_from(numbers.as_ptr().cast(), size as usize);
-            let (socket, flags) = (socket.as_raw_fd(), libc::MSG_NOSIGNAL);
-            libc::syscall(libc::SYS_sendmsg, socket, &raw const header, flags, self.password)
-        };
-        spawn::check(sent)
-    }
-
-    /// The next message. No program is running meanwhile, so only an interpreter can fork.
-    fn hear(&self, socket: &OwnedFd, may_fork: bool) -> io::Result<String> {
-        let started = Instant::now();
-        loop {
-            let left = PATIENCE.checked_sub(started.elapsed()).ok_or(io::ErrorKind::TimedOut)?;
-            // In this order, a call is never seen without a message that was sent before it.
-            let sources = [self.waiting_calls().unwrap_or(socket.as_fd()), socket.as_fd()];
-            let mut watched = sources.map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
-            // The death of a child interrupts the wait.
-            let _ = poll(&mut watched, Timespec::try_from(left).ok().as_ref());
-            let [is_asked, has_spoken] = watched.map(|source| !source.revents().is_empty());
-            if has_spoken {
-                let mut message = [0; 32];
-                let (length, _) = recv(socket, &mut message[..], RecvFlags::empty())?;
-                return Ok(String::from_utf8_lossy(&message[..length]).into_owned());
+/// Also returns the CPU time that it has taken.
+fn hold_at_entry(tracee: &Tracee) -> io::Result<(Waiting, Duration)> {
+    let told = tracee.begin()?;
+    let [entry, loader, random_bytes] =
+        [libc::AT_ENTRY, libc::AT_BASE, libc::AT_RANDOM].map(|key| told.get(&key).copied());
+    let (entry, mut start) =
+        (entry.ok_or_else(unexpected)?, Marks { random_bytes, ..Marks::default() });
+    let displaced = tracee.replace(entry, BREAKPOINT)?;
+    loop {
+        match tracee.step()? {
+            // The loader lies above the program and its libraries.
+            Pause::Entering { call, arguments, place }
+                if only_loads(call, arguments, loader.is_some_and(|loader| place >= loader)) =>
+            {
+                start.note(call, arguments)
             }
-            if let Some(broker) = self.broker.as_ref().filter(|_| is_asked) {
-                if may_fork {
-                    broker.serve_forking();
-                } else if !matches!(broker.serve(), None | Some(Denial::Reading(_))) {
-                    return Err(io::ErrorKind::PermissionDenied.into());
-                }
-            }
+            Pause::Leaving { .. } => {}
+            Pause::Signal(libc::SIGTRAP) => break,
+            _ => return Err(unexpected()),
         }
     }
-
-    fn expect(&self, socket: &OwnedFd, word: &str) -> io::Result<()> {
-        if self.hear(socket, false)? == word { Ok(()) } else { Err(unexpected()) }
+    let registers = tracee.registers()?;
+    if registers.place() != entry + PAST_BREAKPOINT {
+        return Err(unexpected());
     }
+    tracee.replace(entry, &displaced)?;
+    let waiting = Waiting { registers: registers.at(entry), start, arguments: None };
+    Ok((waiting, processes::cpu_time(tracee.pid)?))
+}
+
+/// The other end of this talk is `hook.py`. It fails if the interpreter prints anything else.
+fn hold_at_script(tracee: &Tracee, imports: &[String]) -> io::Result<(Waiting, Duration)> {
+    let say = |words: &str| send(&tracee.socket, words.as_bytes(), SendFlags::NOSIGNAL);
+    tracee.begin()?;
+    say(&format!("import {}", imports.join(" ")))?;
+    let mut start = Marks::default();
+    let greeting = loop {
+        // Once the C library has started, following each call would only cost time.
+        match if start.robust_list.is_none() { tracee.step()? } else { tracee.run()? } {
+            Pause::Entering { call, arguments, .. } => start.note(call, arguments),
+            Pause::Leaving { .. } => {}
+            Pause::Said(greeting) if start.robust_list.is_some() => break greeting,
+            _ => return Err(unexpected()),
+        }
+    };
+    let micros = greeting.strip_prefix("ready ").and_then(|micros| micros.parse().ok());
+    let cpu = Duration::from_micros(micros.ok_or_else(unexpected)?);
+    tracee.stop()?;
+    say("held")?;
+    let mut arguments = None;
+    loop {
+        match tracee.step()? {
+            Pause::Entering {
+                call: libc::SYS_read,
+                arguments: [LAUNCHER, buffer, size, ..],
+                ..
+            } => arguments = Some((buffer, size)),
+            Pause::Leaving { .. } if arguments.is_some() => break,
+            Pause::Entering { .. } | Pause::Leaving { .. } => {}
+            _ => return Err(unexpected()),
+        }
+    }
+    let registers = tracee.registers()?;
+    Ok((Waiting { registers: registers.at(registers.place()), start, arguments }, cpu))
+}
+
+/// Programs may not send descriptors, so this needs the password, which rustix cannot pass.
+fn send_with(
+    socket: &OwnedFd,
+    message: &[u8],
+    files: &[BorrowedFd],
+    password: u64,
+) -> io::Result<()> {
+    let numbers: Vec<_> = files.iter().map(AsRawFd::as_raw_fd).take(4).collect();
+    let size = size_of_val(&numbers[..]) as u32;
+    let mut control = [0_u64; 8];
+    let mut data =
+        libc::iovec { iov_base: message.as_ptr().cast_mut().cast(), iov_len: message.len() };
+    // SAFETY: `control` is aligned and has room for a header and four descriptors, and all that
+    // `header` points to outlives the call.
+    let sent = unsafe {
+        let mut header: libc::msghdr = std::mem::zeroed();
+        (header.msg_iov, header.msg_iovlen) = (&raw mut data, 1);
+        header.msg_control = control.as_mut_ptr().cast();
+        header.msg_controllen = libc::CMSG_SPACE(size) as _;
+        let rights = libc::CMSG_FIRSTHDR(&header);
+        ((*rights).cmsg_level, (*rights).cmsg_type) = (libc::SOL_SOCKET, libc::SCM_RIGHTS);
+        (*rights).cmsg_len = libc::CMSG_LEN(size) as _;
+        libc::CMSG_DATA(rights).copy_from(numbers.as_ptr().cast(), size as usize);
+        let (socket, flags) = (socket.as_raw_fd(), libc::MSG_NOSIGNAL);
+        libc::syscall(libc::SYS_sendmsg, socket, &raw const header, flags, password)
+    };
+    spawn::check(sent)
 }
 
 impl Server {
-    /// Fails if the interpreter prints anything as it starts, or holds what forks would share.
-    pub(super) fn greet(process: Held, socket: OwnedFd, spawner: &Spawner) -> io::Result<Self> {
-        let greeting = spawner.hear(&socket, false)?;
-        let ["ready", micros, kib] = greeting.split(' ').collect::<Vec<_>>()[..] else {
-            return Err(unexpected());
+    /// Fails if the process holds what its forks would share.
+    pub(super) fn of(tracee: Tracee, hold: &Hold) -> io::Result<Self> {
+        let (waiting, cpu) = match hold {
+            Hold::Entry => hold_at_entry(&tracee)?,
+            Hold::Script { imports, .. } => hold_at_script(&tracee, imports)?,
         };
-        let (Ok(micros), Ok(kib), Some(true)) =
-            (micros.parse(), kib.parse(), process.pid().map(processes::is_bare))
-        else {
+        // With another C library than GNU's, a fork would keep the id of the server's thread.
+        let own_id = tracee.pid.to_ne_bytes();
+        let kept_id = waiting.start.thread_id.map(|place| tracee.read(place, own_id.len()));
+        if kept_id.transpose()?.is_some_and(|id| id != own_id) || !processes::is_bare(tracee.pid) {
             return Err(unexpected());
-        };
-        let (cpu, memory) = (Duration::from_micros(micros), Bytes::kib(kib));
-        Ok(Self { process, socket, start_up: Usage { cpu, wall: cpu, memory: Some(memory) } })
+        }
+        let start_up = Usage { cpu, wall: cpu, memory: Some(processes::peak_memory(tracee.pid)) };
+        let (page, step) = steps::first(&waiting).ok_or_else(unexpected)?;
+        tracee.hand_over(waiting.registers, &page, step)?;
+        let Tracee { process, socket, .. } = tracee;
+        Ok(Self { process, socket, waiting, longest_arguments: 0.into(), start_up })
     }
 
-    /// After this the program is running. After a failure it has not touched its streams.
+    fn hear(&self, flags: RecvFlags) -> io::Result<Option<i32>> {
+        let mut word = [0; size_of::<i32>()];
+        let (length, _) = rustix::io::retry_on_intr(|| recv(&self.socket, &mut word[..], flags))?;
+        Ok((length == word.len()).then_some(i32::from_ne_bytes(word)))
+    }
+
+    /// The program is running after this, unless it gives `None`. Each argument ends in a zero.
     pub(super) fn fork(
         &self,
         prepared: &Prepared,
-        arguments: &[OsString],
+        arguments: &[u8],
         streams: &[OwnedFd; 3],
-        spawner: &Spawner,
-    ) -> io::Result<i32> {
-        let (channel, far_end) = socket_pair()?;
-        spawner.send(&self.socket, b"fork", &[far_end.as_fd()])?;
-        drop(far_end);
-        let pid = spawner.hear(&channel, true)?.parse().ok().filter(|&pid| pid > 1);
-        let pid = pid.ok_or_else(unexpected)?;
-        spawner.expect(&channel, "adopted")?;
-        let fork = Held::new(pid, spawner.password);
+        password: u64,
+    ) -> io::Result<Option<i32>> {
+        let room = self.waiting.arguments.map_or(0, |(_, size)| size as usize);
+        let page = steps::for_run(&self.waiting, prepared, arguments.len(), password);
+        let Some(mut message) = page.filter(|_| arguments.len() <= room) else { return Ok(None) };
+        self.longest_arguments.set(self.longest_arguments.get().max(arguments.len()));
+        let length = message.len() + self.longest_arguments.get();
+        message.extend(arguments);
+        message.resize(length, 0);
+        let files: Vec<_> = streams.iter().chain(&prepared.ruleset).map(AsFd::as_fd).collect();
+        if send_with(&self.socket, &message, &files, password).is_err() {
+            return Ok(None);
+        }
+        // A server that ends now may have left a fork, so the run cannot simply start cold.
+        let answer = self.hear(RecvFlags::empty())?.ok_or(io::ErrorKind::UnexpectedEof)?;
+        Ok((answer > 0).then_some(answer))
+    }
 
-        if let Some(password) = prepared.group_password {
-            spawn::lead_group(pid, password)?;
-        }
-        if let Some(ruleset) = prepared.ruleset.as_ref().filter(|_| prepared.job.inspects_itself) {
-            ruleset::grant_process(ruleset, &CString::new(format!("/proc/{pid}"))?);
-        }
-        let descriptors: Vec<_> =
-            streams.iter().chain(&prepared.ruleset).map(AsFd::as_fd).collect();
-        spawner.send(&channel, &order_for(pid, prepared, arguments)?, &descriptors)?;
-        // No giving up: by then the fork might have spoken, and begun to use its streams.
-        while let Err(error) = spawner.expect(&channel, "confined") {
-            if error.kind() != io::ErrorKind::TimedOut {
-                return Err(error);
-            }
-        }
-        fork.let_go();
-        Ok(pid)
-    }
-}
-
-/// What a fork does to itself before the program runs.
-fn order_for(pid: i32, prepared: &Prepared, arguments: &[OsString]) -> io::Result<Vec<u8>> {
-    let file_size = prepared.limits.iter().find(|(resource, _)| *resource == Resource::Fsize);
-    let file_size = file_size.and_then(|(_, limit)| limit.current).ok_or_else(unexpected)?;
-    let (restrict_self, seccomp) = (libc::SYS_landlock_restrict_self, libc::SYS_seccomp);
-    let mut order = format!("{file_size} {restrict_self} {seccomp}\0").into_bytes();
-    let mut signal_filter = prepared.signal_filter.clone().unwrap_or_default();
-    filter::fill_in_pid(&mut signal_filter, pid);
-    for step in signal_filter {
-        let bytes = [&step.code.to_ne_bytes()[..], &[step.jt, step.jf], &step.k.to_ne_bytes()];
-        order.extend(bytes.concat().iter().flat_map(|byte| format!("{byte:02x}").into_bytes()));
-    }
-    for argument in arguments {
-        order.push(0);
-        order.extend(argument.as_bytes());
-    }
-    if order.len() > LONGEST_ORDER {
-        Err(io::ErrorKind::ArgumentListTooLong.into())
-    } else {
-        Ok(order)
+    /// Why the latest fork could not be confined, if it could not.
+    pub(super) fn complaint(&self) -> Option<io::Error> {
+        let number = self.hear(RecvFlags::DONTWAIT).ok().flatten()?;
+        Some(io::Error::from_raw_os_error(-number))
     }
 }
