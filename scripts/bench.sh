@@ -3,7 +3,7 @@
 #
 #   scripts/bench.sh [ROW]...
 #
-# The rows are spawn peers builtin solver stream build scale course python stress edit reuse derived; all by default.
+# The rows are spawn peers builtin solver stream build scale course python batch stress edit reuse derived; all by default.
 # Peers and inputs go into BENCH_DIR, outside the checkout. They take about 4 GB.
 set -euo pipefail
 cd "$(dirname "$0")/.."

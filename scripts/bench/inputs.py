@@ -47,6 +47,18 @@ PRAGMAS = """#pragma GCC optimize("O3,unroll-loops")
 Cell = Callable[[int, int], str]
 
 
+
+# As programs begin in LiveCodeBench's generations: most import `sys` or nothing.
+OPENINGS = [""] * 4 + ["import sys\n"] * 3 + ["import math\n", "import heapq, sys\n"]
+OPENINGS += ["import sys\nfrom collections import deque\n"]
+
+
+def programs(count: int) -> list[str]:
+    """Different programs that add two numbers."""
+    body = "def main():\n    a, b = map(int, input().split())\n    print(a + {0} + b - {0})\nmain()\n"
+    return [OPENINGS[at % len(OPENINGS)] + body.format(at) for at in range(count)]
+
+
 def once(name: str, fill: Callable[[Path], None]) -> str:
     """The directory `name`, filled under another name first in case that is interrupted."""
     if not Path(name).exists():

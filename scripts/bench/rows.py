@@ -16,6 +16,8 @@ from measure import expect, medians, peak_megabytes, run, show
 
 HERE = Path(__file__).resolve().parent
 JUDGE = "judge run -j2 --sandbox required"
+PYTHON = "/usr/bin/python3"
+WITH_DEBIANS_PYTHON = f"env 'PATH=/usr/bin:{os.environ['PATH']}'"
 
 
 def plain_sum() -> None:
@@ -24,14 +26,18 @@ def plain_sum() -> None:
     run("g++ -O2 -std=gnu++20 -pthread sum.cpp -o sum")
 
 
+def build_loop() -> None:
+    run(f"gcc -O2 -pthread '{HERE}/spawn_loop.c' -o spawn_loop")
+
+
 def spawn() -> None:
     plain_sum()
-    run(f"gcc -O2 -pthread '{HERE}/spawn_loop.c' -o spawn_loop")
+    build_loop()
     cases = inputs.sums("sums-3000", 3000)
     judge = f"{JUDGE} {cases} sum.cpp"
     expect(judge, "3000 AC")
     ours, bare = medians([judge, f"./spawn_loop ./sum {cases} 3000"], 15)
-    show("3,000 cases / posix_spawn loop (s)", ours, bare, ours / bare, "at most 1.1")
+    show("3,000 cases / posix_spawn loop (s)", ours, bare, ours / bare, "at most 0.5")
 
 
 def peers() -> None:
@@ -124,11 +130,30 @@ def scale() -> None:
 
 
 def python() -> None:
+    build_loop()
     Path("sum.py").write_text(inputs.SUM_IN_PYTHON)
-    judge = f"{JUDGE} {inputs.sums('sums-1000', 1000)} sum.py"
+    cases = inputs.sums("sums-1000", 1000)
+    judge = f"{WITH_DEBIANS_PYTHON} {JUDGE} {cases} sum.py"
     expect(judge, "1000 AC")
-    ours, cold = medians([judge, f"{judge} --cold"], 3)
-    show("1,000 Python cases / --cold (s)", ours, cold, ours / cold, "at most 0.25")
+    ours, bare = medians([judge, f"./spawn_loop {PYTHON} {cases} 1000 sum.py"], 5)
+    show("1,000 Python cases / fresh (s)", ours, bare, ours / bare, "at most 0.15")
+
+
+def batch() -> None:
+    build_loop()
+    cases, sources = inputs.sums("sums-1000", 1000), inputs.programs(200)
+    Path("programs").mkdir(exist_ok=True)
+    with open("programs.jsonl", "w") as records:
+        for at, source in enumerate(sources):
+            Path(f"programs/{at}.py").write_text(source)
+            own = (f"{cases}/{case}" for case in range(at, 1000, len(sources)))
+            pairs = [[Path(f"{c}.{end}").read_text() for end in ("in", "out")] for c in own]
+            print(json.dumps({"source": source, "cases": pairs}), file=records)
+    judge = f"{WITH_DEBIANS_PYTHON} judge batch -j2 --sandbox required programs.jsonl"
+    expect(judge, "200 AC")
+    names = " ".join(f"programs/{at}.py" for at in range(len(sources)))
+    ours, bare = medians([judge, f"./spawn_loop {PYTHON} {cases} 1000 {names}"], 5)
+    show("200 programs on 5 cases / fresh (s)", ours, bare, ours / bare, "at most 0.15")
 
 
 def stress() -> None:
@@ -223,7 +248,7 @@ def derived() -> None:
 
 def main() -> None:
     judging = (spawn, peers, builtin, solver, stream, build, scale, course)
-    repeating = (python, stress, edit, reuse, derived)
+    repeating = (python, batch, stress, edit, reuse, derived)
     rows = {row.__name__: row for row in judging + repeating}
     if unknown := set(sys.argv[1:]) - rows.keys():
         raise SystemExit(f"unknown rows {sorted(unknown)}; there are {list(rows)}")

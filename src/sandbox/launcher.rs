@@ -227,7 +227,8 @@ impl Launcher<'_> {
             && self.spawner.warm_up(&prepared.job, &streams, self.deaths);
         self.kills.begin_run();
         let started = Instant::now();
-        let fork = if is_warm { self.spawner.spawn_warm(prepared, &streams)? } else { None };
+        let fork =
+            if is_warm { self.spawner.spawn_warm(prepared, &streams, self.deaths)? } else { None };
         let (pid, start_up) = match fork {
             Some((pid, start_up)) => (pid, Some(start_up)),
             None => (self.start_cold(prepared, &streams)?, None),

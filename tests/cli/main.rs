@@ -2,6 +2,7 @@
 
 mod accounting;
 mod bad_input;
+mod batch;
 mod building;
 mod checkers;
 mod class;
@@ -38,5 +39,5 @@ mod stress;
 mod styles;
 mod support;
 mod verify;
-#[cfg(confines)]
+#[cfg(forks)]
 mod warm;

@@ -27,13 +27,8 @@ def compute_score(
     The truth is APPS's `input_output`. With `continuous`, the reward is the share of
     the cases that pass. A truth that cannot be read is logged, and gives 0.
     """
-    result = (judge or JUDGE).run(
-        # As `response`, since APPS has a `source` of its own.
-        "",
-        response=solution_str,
-        input_output=ground_truth,
-        fail_fast=not continuous,
-    )
+    record = {"response": solution_str, "input_output": ground_truth}
+    (result,) = (judge or JUDGE).run_many([{**record, "fail_fast": not continuous}])
     if result.verdict == "JE":
         logging.getLogger("judge").warning("%s: %s", data_source, result.message)
         return 0.0

@@ -29,7 +29,7 @@ def import_ahead(script: str) -> None:
         raise ImportError("a file of the program takes the place of a module")
 
 
-def hold(script: str) -> None:
+def get_ready(script: str) -> "tuple[Any, list[Any], float]":
     path = sys.path[:]
     # PyPy has put the script's folder there already.
     sys.path[:] = [folder for folder in path if folder != os.path.dirname(script)]
@@ -44,14 +44,19 @@ def hold(script: str) -> None:
     for folder in set(sys.path_importer_cache) - finders:
         del sys.path_importer_cache[folder]
     sys.path[:] = path
+    return forks, forks.prepare(HOOKS), microseconds
 
-    renewals = forks.prepare(HOOKS)
-    os.write(LAUNCHER, b"ready %d" % microseconds)
-    # The launcher holds the interpreter in this call, and each fork returns from it.
+
+def hold(script: str) -> None:
+    forks, renewals, microseconds = get_ready(script)
+    # With nothing for a fork to do here, it may be held later, as it opens the script.
+    is_done = sys.implementation.name == "cpython" and not renewals
+    os.write(LAUNCHER, b"%s %d" % (b"done" if is_done else b"ready", microseconds))
+    # Otherwise the launcher holds it in this call, and each fork returns from it.
     arguments = os.read(LAUNCHER, LONGEST_MESSAGE)
     for renew in renewals:
         renew()
-    if arguments:
+    if arguments.endswith(b"\0"):
         forks.take_arguments(arguments)
 
 
@@ -74,6 +79,8 @@ def step_aside() -> None:
         os.environ["PYTHONPATH"] = others
     else:
         del os.environ["PYTHONPATH"]
+    if os.environ.get("LD_BIND_NOW") == "judge":
+        del os.environ["LD_BIND_NOW"]
     sys.path.remove(own)
     sys.path_importer_cache.pop(own, None)
     del sys.modules[__name__]

@@ -13,8 +13,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-# With more new objects than this, looking at them costs more than freeing them.
-MOST_NEW_BLOCKS = 50_000
 # These leave nothing in the C library's own buffers, which only a full ending flushes.
 QUIET_PACKAGES = {*getattr(sys, "stdlib_module_names", ()), "numpy", "sortedcontainers"}
 
@@ -26,17 +24,11 @@ class Ending:
     """
 
     def __init__(self) -> None:
+        self.leave = os._exit
         self.modules = set(sys.modules)
         self.streams = (sys.stdout, sys.stderr)
         self.main = sys.modules["__main__"]
         self.loader = self.main.__loader__
-        gc.collect()
-        self.promotions = self.count_promotions()
-        self.blocks = sys.getallocatedblocks()
-
-    def count_promotions(self) -> "list[int]":
-        """While these stay the same, all new objects are in the young generations."""
-        return [older["collections"] for older in gc.get_stats()[1:]]
 
     def ran_to_its_end(self) -> bool:
         """Python removes two names after the script, unless `SystemExit` ends it."""
@@ -66,15 +58,20 @@ class Ending:
             or (type(callback) is type(len) and callback.__name__ == "_destroy")
         )
 
-    def has_finalisers(self) -> bool:
+    def may_have_finalisers(self) -> bool:
         new = gc.get_objects(0) + gc.get_objects(1)
-        kinds = set(map(type, new)).difference((Ending, io.BytesIO, io.StringIO))
-        if any(hasattr(kind, "__del__") or "Proxy" in kind.__name__ for kind in kinds):
+        kinds = set(map(type, new))
+        # While this object is young, so are all that are newer.
+        if Ending not in kinds:
             return True
-        watched = {
-            kind for kind in kinds if issubclass(kind, (type, _weakref.ReferenceType))
-        }
-        return any(self.may_act_when_freed(one) for one in new if type(one) in watched)
+        for kind in kinds - HARMLESS_KINDS:
+            if hasattr(kind, "__del__") or "Proxy" in kind.__name__:
+                return True
+            if issubclass(kind, (type, _weakref.ReferenceType)) and any(
+                self.may_act_when_freed(one) for one in new if type(one) is kind
+            ):
+                return True
+        return False
 
     def __del__(self) -> None:
         try:
@@ -85,17 +82,19 @@ class Ending:
                 and "gc" not in sys.modules
                 and sys.stdout is self.streams[0]
                 and sys.stderr is self.streams[1]
-                and sys.getallocatedblocks() - self.blocks < MOST_NEW_BLOCKS
-                and self.count_promotions() == self.promotions
                 and not self.has_new_packages()
-                and not self.has_finalisers()
+                and not self.may_have_finalisers()
             ):
                 for stream in self.streams:
                     stream.flush()
-                os._exit(0)
+                self.leave(0)
         except BaseException:  # noqa: BLE001
             # Python's own ending meets the same trouble, and reports it.
             return
+
+
+HARMLESS_KINDS = {Ending, io.BytesIO, io.StringIO, dict, list, set, tuple}
+HARMLESS_KINDS |= {type(len), type(Ending.__del__)}
 
 
 def prepare(kept: object) -> "list[Callable[[], object]]":
@@ -113,6 +112,7 @@ def prepare(kept: object) -> "list[Callable[[], object]]":
     # These versions are known to end as `Ending` expects.
     is_known = sys.implementation.name == "cpython" and sys.version_info < (3, 14)
     if is_known and sys.version_info >= (3, 8) and "scipy" not in sys.modules:
+        gc.collect()
         atexit.register(type, Ending())
     return renewals
 

@@ -22,6 +22,7 @@ impl Spawner {
         &self,
         _: &Prepared,
         _: &[OwnedFd; 3],
+        _: &UnixStream,
     ) -> Result<Option<(i32, Usage)>> {
         Ok(None)
     }

@@ -1,13 +1,15 @@
 //! Which runs are forked from a server. Whatever goes wrong with one, the run starts cold.
 
 use std::collections::VecDeque;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io;
-use std::os::fd::OwnedFd;
+use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::FileType;
 use rustix::net::{AddressFamily, SocketFlags, SocketType, socketpair};
 
@@ -15,12 +17,15 @@ use super::Hold;
 use super::server::Server;
 use super::steps::UNCONFINED;
 use super::tracer::{Held, Tracee};
-use crate::model::{Bytes, Usage};
+use crate::model::{Bytes, Usage, text};
 use crate::sandbox::os::spawn::{Prepared, Spawner};
 use crate::sandbox::{Ending, Job};
 
 const MOST_SERVERS: usize = 16;
 const MOST_CANDIDATES: usize = 64;
+/// A fork imports one of these in a fraction of a millisecond.
+const LIGHT_MODULES: &str = "__future__ array bisect cmath heapq itertools math operator";
+const HEAD_START: Timespec = Timespec { tv_sec: 0, tv_nsec: 5_000_000 };
 /// The CPU time of forking adds up in a server, and each fork sets its own limits.
 const ENDLESS: Duration = Duration::from_secs(1 << 30);
 
@@ -54,8 +59,8 @@ impl Kind {
         let reads_pipe = is_pipe(input);
         let is_usual = match &hold {
             Hold::Entry => true,
-            Hold::Script { words, .. } => {
-                argv.truncate(*words);
+            Hold::Script { words, is_shared, .. } => {
+                argv.truncate(if *is_shared { usize::MAX } else { *words });
                 (reads_pipe || rustix::fs::tell(input) == Ok(0))
                     && is_pipe(output)
                     && is_pipe(errors)
@@ -79,9 +84,11 @@ impl Kind {
 
     /// For fewer runs, a server does not pay.
     fn runs_without(&self) -> u32 {
+        let is_light = |name: &String| text::is_among(LIGHT_MODULES, name);
         match &self.hold {
             Hold::Entry => 8,
             Hold::Script { is_shared: true, imports, .. } if imports.is_empty() => 1,
+            Hold::Script { is_shared: true, imports, .. } if imports.iter().all(is_light) => 40,
             Hold::Script { .. } => 3,
         }
     }
@@ -91,6 +98,11 @@ impl Kind {
             Hold::Entry => &[],
             Hold::Script { imports, .. } => imports,
         }
+    }
+
+    fn shared_script(&self) -> Option<&OsStr> {
+        let Hold::Script { words, is_shared: true, .. } = self.hold else { return None };
+        Some(self.job.argv.get(words - 1)?)
     }
 
     /// The same with no imports ahead, if other programs share that.
@@ -119,6 +131,10 @@ impl Kind {
                 *own = entry;
             }
             None => environment.push(entry),
+        }
+        // Each fork would otherwise look up the same functions. The hook takes this away again.
+        if !environment.iter().any(|entry| entry.as_encoded_bytes().starts_with(b"LD_BIND_NOW=")) {
+            environment.push("LD_BIND_NOW=judge".into());
         }
         job.readable.extend([hook.clone(), "/proc".into()]);
         Some(job)
@@ -170,18 +186,23 @@ impl Spawner {
         let (process, started) = (Held::new(pid, self.password), Instant::now());
         let most_memory = kind.job.memory;
         let tracee = Tracee { process, pid, socket, spawner: self, deaths, most_memory, started };
-        Ok(Server::of(tracee, &kind.hold)?)
+        Ok(Server::of(tracee, &kind.hold, kind.shared_script())?)
     }
 
+    /// An interpreter that ignores the hook must not get to run the program.
     fn new_server(&mut self, kind: &Kind, deaths: &UnixStream) -> Result<Server> {
         let job = kind.job_of_server().context("no environment")?;
+        if let Some(script) = kind.shared_script().map(Path::new) {
+            let aside = script.with_extension("aside");
+            std::fs::rename(script, &aside)?;
+            let server = self.start_server(kind, job, deaths);
+            return std::fs::rename(aside, script).map_err(Into::into).and(server);
+        }
         let (_, interpreter) = job.argv.split_last().context("no script")?;
         let setting = (interpreter.to_vec(), job.environment.clone());
         if kind.hold != Hold::Entry && !self.servers.heeding.contains(&setting) {
-            // One that ignores the hook would run the program, so it is first tried without one.
             let argv = [interpreter, &["/dev/null".into()]].concat();
-            let plain = kind.plain();
-            self.start_server(plain.as_ref().unwrap_or(kind), Job { argv, ..job.clone() }, deaths)?;
+            self.start_server(kind, Job { argv, ..job.clone() }, deaths)?;
             self.servers.heeding.push(setting);
         }
         self.start_server(kind, job, deaths)
@@ -234,12 +255,22 @@ impl Spawner {
         &mut self,
         prepared: &mut Prepared,
         streams: &[OwnedFd; 3],
+        deaths: &UnixStream,
     ) -> Result<Option<(i32, Usage)>> {
         self.count_run(prepared)?;
         let (kind, server) = self.servers.waiting.pop_front().context("no server")?;
         let own = prepared.job.argv[kind.job.argv.len()..].iter();
         let arguments: Vec<_> = own.flat_map(|word| [word.as_encoded_bytes(), b"\0"]).collect();
-        let forked = server.fork(prepared, &arguments.concat(), streams, self.password);
+        // Most runs are over by then, which saves waking up for the fork's id. In a dialogue the
+        // launcher's copies of the streams must close at once.
+        let wait_for_news = || {
+            let sources = [deaths.as_fd()].into_iter().chain(self.waiting_calls());
+            let mut watched: Vec<_> =
+                sources.map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN)).collect();
+            let _ = (!kind.reads_pipe).then(|| poll(&mut watched, Some(&HEAD_START)));
+        };
+        let forked =
+            server.fork(prepared, &arguments.concat(), streams, self.password, wait_for_news);
         let Some(pid) = forked.context("the process that forks the program has ended")? else {
             self.servers.give_up(kind);
             return Ok(None);

@@ -3,6 +3,7 @@
 //! A server is an ordinary child, started by `exec`, so it holds nothing of the launcher's memory.
 
 use std::cell::Cell;
+use std::ffi::OsStr;
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::time::Duration;
@@ -12,7 +13,7 @@ use rustix::net::{RecvFlags, SendFlags, recv, send};
 
 use super::Hold;
 use super::machine::{BREAKPOINT, PAST_BREAKPOINT};
-use super::steps::{self, LAUNCHER, Marks, Waiting};
+use super::steps::{self, LAUNCHER, Marks, Waiting, Within};
 use super::tracer::{Held, Pause, Tracee, unexpected};
 use crate::model::Usage;
 use crate::sandbox::os::processes;
@@ -84,12 +85,32 @@ fn hold_at_entry(tracee: &Tracee) -> io::Result<(Waiting, Duration)> {
         return Err(unexpected());
     }
     tracee.replace(entry, &displaced)?;
-    let waiting = Waiting { registers: registers.at(entry), start, arguments: None };
+    let waiting = Waiting { registers: registers.at(entry), start, within: None };
     Ok((waiting, processes::cpu_time(tracee.pid)?))
 }
 
+/// Lets it run through its next call of this number, and returns that call's arguments.
+fn finish_call(tracee: &Tracee, wanted: c_long) -> io::Result<[u64; 6]> {
+    let mut entered = None;
+    loop {
+        match (tracee.step()?, entered) {
+            (Pause::Entering { call, arguments, .. }, _) => {
+                entered = (call == wanted).then_some(arguments)
+            }
+            (Pause::Leaving { .. }, Some(arguments)) => return Ok(arguments),
+            (Pause::Leaving { .. }, None) => {}
+            _ => return Err(unexpected()),
+        }
+    }
+}
+
 /// The other end of this talk is `hook.py`. It fails if the interpreter prints anything else.
-fn hold_at_script(tracee: &Tracee, imports: &[String]) -> io::Result<(Waiting, Duration)> {
+/// A `shared` script has been moved out of its reach.
+fn hold_at_script(
+    tracee: &Tracee,
+    imports: &[String],
+    shared: Option<&OsStr>,
+) -> io::Result<(Waiting, Duration)> {
     let say = |words: &str| send(&tracee.socket, words.as_bytes(), SendFlags::NOSIGNAL);
     tracee.begin()?;
     say(&format!("import {}", imports.join(" ")))?;
@@ -103,25 +124,24 @@ fn hold_at_script(tracee: &Tracee, imports: &[String]) -> io::Result<(Waiting, D
             _ => return Err(unexpected()),
         }
     };
-    let micros = greeting.strip_prefix("ready ").and_then(|micros| micros.parse().ok());
-    let cpu = Duration::from_micros(micros.ok_or_else(unexpected)?);
+    let (state, micros) = greeting.split_once(' ').ok_or_else(unexpected)?;
+    let cpu = Duration::from_micros(micros.parse().map_err(|_| unexpected())?);
     tracee.stop()?;
     say("held")?;
-    let mut arguments = None;
-    loop {
-        match tracee.step()? {
-            Pause::Entering {
-                call: libc::SYS_read,
-                arguments: [LAUNCHER, buffer, size, ..],
-                ..
-            } => arguments = Some((buffer, size)),
-            Pause::Leaving { .. } if arguments.is_some() => break,
-            Pause::Entering { .. } | Pause::Leaving { .. } => {}
-            _ => return Err(unexpected()),
+    let [LAUNCHER, buffer, size, ..] = finish_call(tracee, libc::SYS_read)? else {
+        return Err(unexpected());
+    };
+    let within = match (state, shared) {
+        ("done", Some(script)) => {
+            let [_, path, ..] = finish_call(tracee, libc::SYS_openat)?;
+            let expected = [script.as_encoded_bytes(), b"\0"].concat();
+            (tracee.read(path, expected.len())? == expected).then_some(Within::Open { path })
         }
-    }
-    let registers = tracee.registers()?;
-    Ok((Waiting { registers: registers.at(registers.place()), start, arguments }, cpu))
+        ("done" | "ready", _) => Some(Within::Read { buffer, size }),
+        _ => None,
+    };
+    let (registers, within) = (tracee.registers()?, Some(within.ok_or_else(unexpected)?));
+    Ok((Waiting { registers: registers.at(registers.place()), start, within }, cpu))
 }
 
 /// Programs may not send descriptors, so this needs the password, which rustix cannot pass.
@@ -155,10 +175,10 @@ fn send_with(
 
 impl Server {
     /// Fails if the process holds what its forks would share.
-    pub(super) fn of(tracee: Tracee, hold: &Hold) -> io::Result<Self> {
+    pub(super) fn of(tracee: Tracee, hold: &Hold, shared: Option<&OsStr>) -> io::Result<Self> {
         let (waiting, cpu) = match hold {
             Hold::Entry => hold_at_entry(&tracee)?,
-            Hold::Script { imports, .. } => hold_at_script(&tracee, imports)?,
+            Hold::Script { imports, .. } => hold_at_script(&tracee, imports, shared)?,
         };
         // With another C library than GNU's, a fork would keep the id of the server's thread.
         let own_id = tracee.pid.to_ne_bytes();
@@ -186,8 +206,9 @@ impl Server {
         arguments: &[u8],
         streams: &[OwnedFd; 3],
         password: u64,
+        wait_for_news: impl FnOnce(),
     ) -> io::Result<Option<i32>> {
-        let room = self.waiting.arguments.map_or(0, |(_, size)| size as usize);
+        let room = self.waiting.arguments().1 as usize;
         let page = steps::for_run(&self.waiting, prepared, arguments.len(), password);
         let Some(mut message) = page.filter(|_| arguments.len() <= room) else { return Ok(None) };
         self.longest_arguments.set(self.longest_arguments.get().max(arguments.len()));
@@ -198,6 +219,7 @@ impl Server {
         if send_with(&self.socket, &message, &files, password).is_err() {
             return Ok(None);
         }
+        wait_for_news();
         // A server that ends now may have left a fork, so the run cannot simply start cold.
         let answer = self.hear(RecvFlags::empty())?.ok_or(io::ErrorKind::UnexpectedEof)?;
         Ok((answer > 0).then_some(answer))

@@ -15,6 +15,8 @@ pub(super) const LAUNCHER: u64 = 2;
 const STREAMS: [u64; 3] = [3, 4, 5];
 const RULESET: u64 = 6;
 const OWN_FOLDER: u64 = 7;
+/// The first that is free in a cold start.
+const SCRIPT: u64 = 3;
 const CONTROL_WORDS: usize = 8;
 /// The status of a fork that could not be confined. It has then told the launcher why.
 pub(super) const UNCONFINED: i32 = 127;
@@ -24,8 +26,23 @@ pub(super) const UNCONFINED: i32 = 127;
 pub(super) struct Waiting {
     pub registers: Registers,
     pub start: Marks,
-    /// Where the `read` that it waits in takes a run's arguments, and how many bytes.
-    pub arguments: Option<(u64, u64)>,
+    pub within: Option<Within>,
+}
+
+/// The call that each fork returns from.
+#[derive(Clone, Copy)]
+pub(super) enum Within {
+    /// It gives the run's arguments.
+    Read { buffer: u64, size: u64 },
+    /// It opens the script, whose path lies here.
+    Open { path: u64 },
+}
+
+impl Waiting {
+    /// The place and the size of the room for a run's arguments.
+    pub(super) fn arguments(&self) -> (u64, u64) {
+        if let Some(Within::Read { buffer, size }) = self.within { (buffer, size) } else { (0, 0) }
+    }
 }
 
 /// The places that a process gets from the kernel as it starts, or names to it.
@@ -78,7 +95,7 @@ impl Steps {
     fn new(waiting: &Waiting, registers: Registers) -> (Self, u64) {
         let mut page = Page::new(&registers.saved());
         let [receive, result, unused] = [10, 1, 1].map(|words| page.add_words(&vec![0; words]));
-        let (buffer, length) = waiting.arguments.unwrap_or_default();
+        let (buffer, length) = waiting.arguments();
         let parts = page.add_words(&[DATA, DATA_SIZE as u64, buffer, length]);
         let control = page.add_words(&[0; CONTROL_WORDS]);
         let control_size = size_of::<[u64; CONTROL_WORDS]>() as u64;
@@ -122,7 +139,6 @@ impl Steps {
             let header = self.page.add_words(&[program.len() as u64, first.unwrap_or_default()]);
             calls.push(call(libc::SYS_seccomp, &[libc::SECCOMP_SET_MODE_FILTER.into(), 0, header]));
         }
-        calls.extend(STREAMS.iter().zip(0..).map(|(&from, to)| call(libc::SYS_dup3, &[from, to])));
         calls
     }
 
@@ -158,8 +174,9 @@ pub(super) fn for_run(
     length_of_arguments: usize,
     password: u64,
 ) -> Option<Vec<u8>> {
-    let registers = match waiting.arguments {
-        Some(_) => waiting.registers.with_result(length_of_arguments as u64),
+    let registers = match waiting.within {
+        Some(Within::Read { .. }) => waiting.registers.with_result(length_of_arguments as u64),
+        Some(Within::Open { .. }) => waiting.registers.with_result(SCRIPT),
         None => waiting.registers,
     };
     let (mut steps, message) = Steps::new(waiting, registers);
@@ -169,8 +186,19 @@ pub(super) fn for_run(
     };
     let give_up = vec![steps.tell_result(), call(libc::SYS_exit_group, &[UNCONFINED as u64])];
     let give_up = steps.chain(give_up, steps.receive, None);
-    let resume = steps.chain(close_all(), RESUME, None);
-    let confinement = steps.confinement(prepared);
+    let (mut confinement, mut last) = (steps.confinement(prepared), close_all());
+    if let Some(Within::Open { path }) = waiting.within {
+        // It is opened while a failure can still be told.
+        let (opened, flags) = (SCRIPT + last.len() as u64, libc::O_CLOEXEC as u64);
+        confinement.push(call(libc::SYS_openat, &[libc::AT_FDCWD as u64, path, flags]));
+        last.extend([
+            call(libc::SYS_dup3, &[opened, SCRIPT, flags]),
+            call(libc::SYS_close, &[opened]),
+        ]);
+    }
+    confinement
+        .extend(STREAMS.iter().zip(0..).map(|(&from, to)| call(libc::SYS_dup3, &[from, to])));
+    let resume = steps.chain(last, RESUME, None);
     let confine = steps.chain(confinement, resume, Some(give_up));
     let comforts = steps.comforts(waiting.start, prepared);
     let in_fork = steps.chain(comforts, confine, None);

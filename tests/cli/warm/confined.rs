@@ -44,7 +44,7 @@ fn a_fork_is_denied_what_a_cold_start_is() {
     for version in ["6", "4", "1"] {
         let ran = desk
             .judge_with(&[LOG, ("JUDGE_LANDLOCK_ABI", version)], "run -j1 t attempts.py --json -");
-        assert_eq!(warm_starts(&ran), CASES - 3, "{}", ran.all());
+        assert_eq!(warm_starts(&ran), CASES - 1, "{}", ran.all());
         for case in results(&ran)[0].1.as_array().unwrap() {
             assert_eq!(case["evidence"]["output"].as_str().map(str::trim), Some(denied), "{case}");
         }
@@ -81,5 +81,5 @@ fn what_a_forked_helper_starts_ends_with_it() {
     );
     desk.write("check.py", checker);
     let ran = logged(&desk, "t sum.py --checker check.py --sandbox off").exits(0);
-    assert_eq!(warm_starts(&ran), 2 * (CASES - 3));
+    assert_eq!(warm_starts(&ran), (CASES - 1) + (CASES - 3));
 }
