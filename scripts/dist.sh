@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# dist.sh [x86_64|aarch64]...: makes static Linux archives and their checksums in target/dist.
+# dist.sh [x86_64|aarch64]...: makes static Linux archives, wheels and their checksums in target/dist.
 # Needs Debian or Ubuntu on x86-64, and micromamba or rustup.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -49,6 +49,8 @@ mkdir -p "$share"/{bash-completion/completions,zsh/site-functions,fish/vendor_co
 cp -r README.md CHANGELOG.md LICENSE-APACHE LICENSE-MIT docs "$share/doc/judge"
 notices > "$share/doc/judge/NOTICES"
 
+python3 -m venv "$work/tools"
+"$work/tools/bin/pip" install --quiet --disable-pip-version-check 'maturin==1.*'
 rm -rf "$dist"
 mkdir -p "$dist"
 for processor; do
@@ -62,5 +64,8 @@ for processor; do
     cp -r "$share" "$work/$name"
     tar -c -C "$work" --sort=name --owner=0 --group=0 --numeric-owner --mode=u=rwX,go=rX \
         --mtime="@${SOURCE_DATE_EPOCH:-$(git log -1 --format=%ct)}" "$name" | gzip -9n > "$dist/$name.tar.gz"
+    # The binary is static, so it suits every C library.
+    RUSTFLAGS=$(static_flags) "$work/tools/bin/maturin" build --release --target "$processor-unknown-linux-gnu" \
+        --target-dir "$store/release" --out "$dist" --compatibility manylinux2014 --auditwheel skip
 done
-(cd "$dist" && sha256sum -- *.tar.gz | tee SHA256SUMS)
+(cd "$dist" && sha256sum -- *.tar.gz *.whl | tee SHA256SUMS)

@@ -14,7 +14,7 @@ CHECKS=(oldest-rust macos workflows dependencies archives static debian-11 debia
 # The last two hold that Python starts cold where it cannot be forked.
 ANYWHERE='confinement:: limits:: processes:: interaction:: hosts:: warm::confined::a_fork_is_denied warm::it_starts_cold'
 # These expect forks, which need Landlock.
-WARM='warm::confined:: warm::a_program_sees warm::both_sides warm::start_up warm::a_case_near'
+WARM='warm::confined:: warm::compiled::a_ warm::compiled::each warm::compiled::memory warm::a_program_sees warm::both_sides warm::start_up warm::a_case_near'
 
 # build_tests PROCESSOR: sets `judge` and `tests` to the two binaries, built as for an archive.
 build_tests() {

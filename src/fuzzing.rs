@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 use bstr::ByteSlice;
 
 use crate::compare::{self, protocol, whole};
-use crate::language::{Languages, imports, java};
+use crate::language::{Languages, imports, java, python};
 use crate::model::{
     self, Bridge, Cancel, Comparison, Constants, Family, Layout, Protocol, Signature,
     TestlibPoints, Tolerance, WholeCheck,
@@ -20,7 +20,7 @@ use crate::record::merge;
 use crate::report::{Format, Outputs};
 use crate::shape::{Drawer, Effort, Landmarks, Scale, Shape, Statement, infer_until};
 use crate::source::driver;
-use crate::{files, solvers};
+use crate::{datasets, files, solvers};
 
 /// Gives `bytes` to the parser that `target` names.
 pub fn run(target: &str, bytes: &[u8]) {
@@ -34,6 +34,7 @@ pub fn run(target: &str, bytes: &[u8]) {
         "constants" => constants(bytes),
         "outline" => drop((java::outline(bytes), java::kotlin_main_class(bytes, "main"))),
         "imports" => find_imports(bytes),
+        "record" => record(bytes),
         "driver" => find_driver(bytes),
         "protocol" => protocols(bytes),
         "problem-toml" => native(bytes),
@@ -284,4 +285,17 @@ fn render_report(bytes: &[u8]) {
     let files = [Format::Json, Format::Junit, Format::Html, Format::Markdown, Format::Csv]
         .map(|format| (format, package.path.join(format!("{format:?}"))));
     Outputs::new(files.into(), &[], true).unwrap().deliver(report, files::Saving::begin());
+}
+
+fn record(bytes: &[u8]) {
+    let Ok(row) = model::json::parse(bytes) else { return };
+    let text = model::json::to_text(&row);
+    assert_eq!(model::json::to_text(&model::json::parse(text.as_bytes()).unwrap()), text);
+    let _ = (datasets::read_tests(&row), compare::value::objection(bytes, bytes, None));
+    let record = datasets::Record(row);
+    let _ = (record.id(), record.check_spelling(), record.settings(|_, _, _| Ok(PathBuf::new())));
+    for generation in record.generations().into_iter().flatten() {
+        let (code, _) = generation.code(|tag| tag == "python");
+        let _ = (python::leading_imports(&code), python::could_see_a_fork(&[&code]));
+    }
 }

@@ -47,7 +47,6 @@ PRAGMAS = """#pragma GCC optimize("O3,unroll-loops")
 Cell = Callable[[int, int], str]
 
 
-
 # As programs begin in LiveCodeBench's generations: most import `sys` or nothing.
 OPENINGS = [""] * 4 + ["import sys\n"] * 3 + ["import math\n", "import heapq, sys\n"]
 OPENINGS += ["import sys\nfrom collections import deque\n"]

@@ -147,7 +147,9 @@ def batch() -> None:
         for at, source in enumerate(sources):
             Path(f"programs/{at}.py").write_text(source)
             own = (f"{cases}/{case}" for case in range(at, 1000, len(sources)))
-            pairs = [[Path(f"{c}.{end}").read_text() for end in ("in", "out")] for c in own]
+            pairs = [
+                [Path(f"{c}.{end}").read_text() for end in ("in", "out")] for c in own
+            ]
             print(json.dumps({"source": source, "cases": pairs}), file=records)
     judge = f"{WITH_DEBIANS_PYTHON} judge batch -j2 --sandbox required programs.jsonl"
     expect(judge, "200 AC")

@@ -40,8 +40,9 @@ use_release_toolchain() {
     export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc
 }
 
+static_flags() { echo "-C target-feature=+crt-static --remap-path-prefix ${CARGO_HOME:-$HOME/.cargo}=cargo"; }
+
 # static_cargo PROCESSOR COMMAND ARGUMENT...: builds as for an archive, after use_release_toolchain.
 static_cargo() {
-    RUSTFLAGS="-C target-feature=+crt-static --remap-path-prefix ${CARGO_HOME:-$HOME/.cargo}=cargo" \
-        cargo "${@:2}" --release --target "$1-unknown-linux-gnu" --target-dir "$store/release"
+    RUSTFLAGS=$(static_flags) cargo "${@:2}" --release --target "$1-unknown-linux-gnu" --target-dir "$store/release"
 }

@@ -80,6 +80,8 @@ pub struct Engine {
     pub(crate) sandbox: Arc<Sandbox>,
     reuse: OnceLock<Reuse>,
     reused: AtomicUsize,
+    /// How many items of streams are in progress.
+    busy_lanes: AtomicUsize,
     /// These two are made on first use, since the built-in solvers need neither.
     languages: OnceLock<Result<Languages>>,
     builder: OnceLock<Result<Builder>>,
@@ -118,6 +120,7 @@ impl Engine {
             sandbox: Arc::new(sandbox),
             reuse: OnceLock::new(),
             reused: AtomicUsize::new(0),
+            busy_lanes: AtomicUsize::new(0),
             languages: OnceLock::new(),
             builder: OnceLock::new(),
             listener: Box::new(listener),

@@ -137,6 +137,9 @@ pub(super) struct Run<'a, C> {
     was_building_cancelled: bool,
     results: Vec<OnceLock<CaseResult>>,
     skips: Mutex<Skips>,
+    /// The case to start next, and how many workers take them.
+    next: AtomicUsize,
+    workers: AtomicUsize,
 }
 
 /// What the failures so far have made needless.
@@ -178,7 +181,18 @@ impl<'a, C: Testable> Run<'a, C> {
         let (name, skips) = (assignment.submission.name(), Mutex::default());
         let was_building_cancelled = engine.cancel().is_requested();
         let results = vec![OnceLock::new(); assignment.cases.len()];
-        Self { engine, assignment, name, runner, was_building_cancelled, results, skips }
+        let (next, workers) = Default::default();
+        Self {
+            engine,
+            assignment,
+            name,
+            runner,
+            was_building_cancelled,
+            results,
+            skips,
+            next,
+            workers,
+        }
     }
 
     pub(super) fn result(&self, index: usize) -> Option<&CaseResult> {
@@ -212,21 +226,33 @@ impl<'a, C: Testable> Run<'a, C> {
     }
 
     pub(super) fn judge_cases(&self) {
-        let (engine, next, count) = (self.engine, AtomicUsize::new(0), self.results.len());
-        // Cases start in order, which a parallel iterator's splitting would not do.
-        let work = || {
-            while let index = next.fetch_add(1, Relaxed)
-                && index < count
-                && !engine.cancel().is_requested()
-            {
-                self.judge_case(index);
+        if !self.results.is_empty() {
+            self.workers.store(1, Relaxed);
+            self.engine.pool.in_place_scope(|scope| scope.spawn(|scope| self.work(scope)));
+        }
+    }
+
+    /// Takes cases in order, which a parallel iterator's splitting would not do. A run keeps to its
+    /// share of the workers, so that it starts no case that an earlier one may make needless while
+    /// other runs have work.
+    fn work<'s>(&'s self, scope: &rayon::Scope<'s>) {
+        let (engine, count) = (self.engine, self.results.len());
+        while !engine.cancel().is_requested() {
+            let share = engine.share_of_workers();
+            let leave = |workers| (workers > share).then(|| workers - 1);
+            if self.workers.fetch_update(Relaxed, Relaxed, leave).is_ok() {
+                return;
             }
-        };
-        engine.pool.in_place_scope(|scope| {
-            for _ in 0..count.min(engine.config.jobs) {
-                scope.spawn(|_| work());
+            let index = self.next.fetch_add(1, Relaxed);
+            if index >= count {
+                return;
             }
-        });
+            let join = |workers| (workers < share.min(count - index)).then_some(workers + 1);
+            while self.workers.fetch_update(Relaxed, Relaxed, join).is_ok() {
+                scope.spawn(|scope| self.work(scope));
+            }
+            self.judge_case(index);
+        }
     }
 
     fn judge_case(&self, index: usize) {

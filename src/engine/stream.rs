@@ -1,6 +1,7 @@
 //! Work as a stream: each run is built, judged, reported and dropped, several at once.
 
 use std::sync::OnceLock;
+use std::sync::atomic::Ordering::Relaxed;
 
 use anyhow::Result;
 use parking_lot::Mutex;
@@ -104,7 +105,9 @@ impl Engine {
         };
         let lane = || {
             while let Some((item, to_come)) = next() {
+                self.busy_lanes.fetch_add(1, Relaxed);
                 work(item, Lane { engine: self, batch, to_come, recall: None });
+                self.busy_lanes.fetch_sub(1, Relaxed);
             }
         };
         std::thread::scope(|scope| {

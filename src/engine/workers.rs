@@ -19,6 +19,11 @@ impl Engine {
         self.config.jobs
     }
 
+    /// How many one run may take just now.
+    pub(super) fn share_of_workers(&self) -> usize {
+        self.config.jobs.div_ceil(self.busy_lanes.load(Relaxed).max(1))
+    }
+
     /// Runs `work` on a worker, once the machine has room for it.
     pub(super) fn on_worker<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
         self.pool.install(|| {

@@ -60,8 +60,8 @@ fn the_commands_of_the_readme_work_as_written() {
     let (mut output, mut commands) = (Vec::new(), 0);
     for block in readme.split("```").skip(1).step_by(2) {
         let (kind, lines) = block.split_once('\n').unwrap();
-        // The crate's own documentation has that example as a test.
-        for line in lines.lines().filter(|_| kind != "rust") {
+        // The crate's own documentation has one example as a test, and `tests/python` the other.
+        for line in lines.lines().filter(|_| !["rust", "python"].contains(&kind)) {
             match line.strip_prefix(if kind == "sh" { "" } else { "$ " }) {
                 // `.ci/run` runs these, one of them to get here.
                 Some(command) if command.starts_with("cargo ") => {}

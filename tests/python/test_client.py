@@ -148,3 +148,9 @@ def test_numpy_is_imported_ahead_and_still_gives_each_run_its_own_chance(judge):
     source = "import numpy as np\nimport numpy.random\nprint(np.random.rand())"
     result = judge.run(source, cases=[("", "x")] * 20)
     assert len({case.message for case in result.cases}) == 20
+
+
+def test_the_example_of_the_readme(capsys):
+    readme = (Path(__file__).parents[2] / "README.md").read_text()
+    exec(readme.split("```python")[1].split("```")[0], {})  # noqa: S102
+    assert capsys.readouterr().out == "AC\n"

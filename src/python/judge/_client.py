@@ -16,7 +16,7 @@ from typing import Any, Union
 from judge._process import Died, JudgeError, Process, find_executable
 from judge._result import Result
 
-Path = Union[str, "os.PathLike[str]"]  # noqa: UP007
+Path = Union[str, "os.PathLike[str]"]
 
 MOST_ATTEMPTS = 5
 # How far `run_many` reads ahead, so that one slow program does not idle the workers.

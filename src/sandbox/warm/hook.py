@@ -51,7 +51,8 @@ def hold(script: str) -> None:
     forks, renewals, microseconds = get_ready(script)
     # With nothing for a fork to do here, it may be held later, as it opens the script.
     is_done = sys.implementation.name == "cpython" and not renewals
-    os.write(LAUNCHER, b"%s %d" % (b"done" if is_done else b"ready", microseconds))
+    state = "done" if is_done else "ready"
+    os.write(LAUNCHER, f"{state} {microseconds:.0f} {' '.join(sys.modules)}".encode())
     # Otherwise the launcher holds it in this call, and each fork returns from it.
     arguments = os.read(LAUNCHER, LONGEST_MESSAGE)
     for renew in renewals:

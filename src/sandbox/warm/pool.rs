@@ -105,11 +105,12 @@ impl Kind {
         Some(self.job.argv.get(words - 1)?)
     }
 
-    /// The same with no imports ahead, if other programs share that.
-    fn plain(&self) -> Option<Self> {
-        let mut plain = self.clone();
-        let Hold::Script { imports, is_shared: true, .. } = &mut plain.hold else { return None };
-        (!std::mem::take(imports).is_empty()).then_some(plain)
+    /// Only if other programs share it.
+    fn take_imports(&mut self) -> Vec<String> {
+        let Hold::Script { imports, is_shared: true, .. } = &mut self.hold else {
+            return Vec::new();
+        };
+        std::mem::take(imports)
     }
 
     /// Whether its forks only have to import some more to be those of `wanted`.
@@ -209,27 +210,41 @@ impl Spawner {
     }
 
     /// Puts a server first that serves `kind`, if there is one or it is time for one.
-    fn find_server(&mut self, kind: Kind, deaths: &UnixStream) -> bool {
-        let own = self.servers.waiting.iter().position(|(other, _)| *other == kind);
+    fn find_server(&mut self, kind: &Kind, deaths: &UnixStream) -> bool {
+        let own = self.servers.waiting.iter().position(|(other, _)| other == kind);
         if self.servers.put_first(own) {
             return true;
         }
-        if self.servers.has_earned_server(&kind) {
-            match self.new_server(&kind, deaths) {
+        if self.servers.has_earned_server(kind) {
+            match self.new_server(kind, deaths) {
                 Ok(server) => {
-                    self.servers.waiting.push_front((kind, server));
+                    self.servers.waiting.push_front((kind.clone(), server));
                     self.servers.waiting.truncate(MOST_SERVERS);
                     return true;
                 }
                 Err(_) => self.servers.give_up(kind.clone()),
             }
         }
-        let Some(plain) = kind.plain() else { return false };
-        let kinds = self.servers.waiting.iter().map(|(other, _)| other).enumerate();
-        let fitting = kinds.filter(|(_, other)| other.leads_to(&kind));
-        let nearest =
-            fitting.max_by_key(|(_, other)| other.imports().len()).map(|(place, _)| place);
-        self.servers.put_first(nearest) || self.find_server(plain, deaths)
+        false
+    }
+
+    /// A shared script gets the plain server, unless there is one with more of its imports.
+    fn find_best_server(&mut self, mut kind: Kind, deaths: &UnixStream) -> bool {
+        let mut wanted = kind.take_imports();
+        if !self.find_server(&kind, deaths) {
+            return false;
+        }
+        wanted.retain(|name| !text::is_among(&self.servers.waiting[0].1.modules, name));
+        let (Hold::Script { imports, .. }, false) = (&mut kind.hold, wanted.is_empty()) else {
+            return true;
+        };
+        *imports = wanted;
+        self.find_server(&kind, deaths) || {
+            let kinds = self.servers.waiting.iter().map(|(other, _)| other).enumerate();
+            let fitting = kinds.filter(|(_, other)| other.leads_to(&kind));
+            let nearest = fitting.max_by_key(|(_, other)| other.imports().len());
+            self.servers.put_first(nearest.map(|(place, _)| place))
+        }
     }
 
     /// Finds or starts a server for the job, and says whether there is one.
@@ -247,7 +262,7 @@ impl Spawner {
             return false;
         }
         self.servers.waiting.retain(|(_, server)| server.process.pid().is_some());
-        self.find_server(kind, deaths)
+        self.find_best_server(kind, deaths)
     }
 
     /// Starts the prepared job after [`Self::warm_up`]. Returns it, and its server's start-up.

@@ -8,6 +8,7 @@ use std::io;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::time::Duration;
 
+use itertools::Itertools;
 use libc::c_long;
 use rustix::net::{RecvFlags, SendFlags, recv, send};
 
@@ -26,6 +27,15 @@ pub(super) struct Server {
     /// The length of the longest arguments so far, which later ones must cover.
     longest_arguments: Cell<usize>,
     pub start_up: Usage,
+    /// Those that Python has imported, with spaces between them.
+    pub modules: String,
+}
+
+/// A process at the point where it is held.
+struct Start {
+    waiting: Waiting,
+    cpu: Duration,
+    modules: String,
 }
 
 /// Whether a program may make this call before its entry point, and still be forked there. Any
@@ -59,8 +69,7 @@ impl Marks {
     }
 }
 
-/// Also returns the CPU time that it has taken.
-fn hold_at_entry(tracee: &Tracee) -> io::Result<(Waiting, Duration)> {
+fn hold_at_entry(tracee: &Tracee) -> io::Result<Start> {
     let told = tracee.begin()?;
     let [entry, loader, random_bytes] =
         [libc::AT_ENTRY, libc::AT_BASE, libc::AT_RANDOM].map(|key| told.get(&key).copied());
@@ -86,7 +95,7 @@ fn hold_at_entry(tracee: &Tracee) -> io::Result<(Waiting, Duration)> {
     }
     tracee.replace(entry, &displaced)?;
     let waiting = Waiting { registers: registers.at(entry), start, within: None };
-    Ok((waiting, processes::cpu_time(tracee.pid)?))
+    Ok(Start { waiting, cpu: processes::cpu_time(tracee.pid)?, modules: String::new() })
 }
 
 /// Lets it run through its next call of this number, and returns that call's arguments.
@@ -110,7 +119,7 @@ fn hold_at_script(
     tracee: &Tracee,
     imports: &[String],
     shared: Option<&OsStr>,
-) -> io::Result<(Waiting, Duration)> {
+) -> io::Result<Start> {
     let say = |words: &str| send(&tracee.socket, words.as_bytes(), SendFlags::NOSIGNAL);
     tracee.begin()?;
     say(&format!("import {}", imports.join(" ")))?;
@@ -124,7 +133,8 @@ fn hold_at_script(
             _ => return Err(unexpected()),
         }
     };
-    let (state, micros) = greeting.split_once(' ').ok_or_else(unexpected)?;
+    let (state, micros, modules) =
+        greeting.splitn(3, ' ').collect_tuple().ok_or_else(unexpected)?;
     let cpu = Duration::from_micros(micros.parse().map_err(|_| unexpected())?);
     tracee.stop()?;
     say("held")?;
@@ -141,7 +151,8 @@ fn hold_at_script(
         _ => None,
     };
     let (registers, within) = (tracee.registers()?, Some(within.ok_or_else(unexpected)?));
-    Ok((Waiting { registers: registers.at(registers.place()), start, within }, cpu))
+    let waiting = Waiting { registers: registers.at(registers.place()), start, within };
+    Ok(Start { waiting, cpu, modules: modules.into() })
 }
 
 /// Programs may not send descriptors, so this needs the password, which rustix cannot pass.
@@ -176,7 +187,7 @@ fn send_with(
 impl Server {
     /// Fails if the process holds what its forks would share.
     pub(super) fn of(tracee: Tracee, hold: &Hold, shared: Option<&OsStr>) -> io::Result<Self> {
-        let (waiting, cpu) = match hold {
+        let Start { waiting, cpu, modules } = match hold {
             Hold::Entry => hold_at_entry(&tracee)?,
             Hold::Script { imports, .. } => hold_at_script(&tracee, imports, shared)?,
         };
@@ -190,7 +201,7 @@ impl Server {
         let (page, step) = steps::first(&waiting).ok_or_else(unexpected)?;
         tracee.hand_over(waiting.registers, &page, step)?;
         let Tracee { process, socket, .. } = tracee;
-        Ok(Self { process, socket, waiting, longest_arguments: 0.into(), start_up })
+        Ok(Self { process, socket, waiting, longest_arguments: 0.into(), start_up, modules })
     }
 
     fn hear(&self, flags: RecvFlags) -> io::Result<Option<i32>> {

@@ -23,6 +23,7 @@ use crate::sandbox::os::spawn::{self, Spawner};
 /// A server that takes longer to start is given up on.
 const PATIENCE: Duration = Duration::from_secs(10);
 const TICK: Timespec = Timespec { tv_sec: 0, tv_nsec: 10_000_000 };
+const LONGEST_MESSAGE: usize = 64 << 10;
 const GET_CALL: c_long = 0x420e;
 const AT_CALL: i32 = libc::SIGTRAP | 0x80;
 
@@ -169,7 +170,7 @@ impl Tracee<'_> {
                 let _notices = { self.deaths }.read(&mut [0; 64])?;
             }
             if is_ready(1) {
-                let mut message = [0; 32];
+                let mut message = vec![0; LONGEST_MESSAGE];
                 let (length, _) = recv(&self.socket, &mut message[..], RecvFlags::empty())?;
                 return Ok(Pause::Said(String::from_utf8_lossy(&message[..length]).into_owned()));
             }
