@@ -19,6 +19,8 @@ def begin() -> None:
     NAMES["__name__"] = "submission"
     sys.modules["submission"] = sys.modules["__main__"]
     sys.stdout = sys.stderr
+    # The case is no input: a program that reads some finds none.
+    os.lseek(0, 0, os.SEEK_END)
 
 
 def read_case() -> str:

@@ -239,6 +239,7 @@ fn only_the_value_that_a_function_returns_counts() {
             "",
         ),
         (returning("print([3])"), "WA", "expected [3], found null"),
+        (source("input()\ndef add(a, b): return [3]"), "RTE", "EOFError"),
         (returning("{3}"), "WA", "class set"),
         (source(&equal("object")), "WA", "class Any"),
         (source(&equal("list")), "WA", "found []"),

@@ -198,6 +198,10 @@ impl Server {
             return Err(unexpected());
         }
         let start_up = Usage { cpu, wall: cpu, memory: Some(processes::peak_memory(tracee.pid)) };
+        // An interpreter has far more pages than a short run uses.
+        if *hold == Hold::Entry {
+            tracee.make_mappings_inheritable()?;
+        }
         let (page, step) = steps::first(&waiting).ok_or_else(unexpected)?;
         tracee.hand_over(waiting.registers, &page, step)?;
         let Tracee { process, socket, .. } = tracee;

@@ -8,6 +8,7 @@ use std::os::unix::fs::FileExt;
 use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};
 
+use bstr::ByteSlice;
 use libc::c_long;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::net::{RecvFlags, recv};
@@ -221,6 +222,20 @@ impl Tracee<'_> {
     pub(super) fn replace(&self, address: u64, bytes: &[u8]) -> io::Result<Vec<u8>> {
         let earlier = self.read(address, bytes.len())?;
         self.memory()?.write_all_at(bytes, address).map(|()| earlier)
+    }
+
+    /// A fork gets the page tables of a mapped file only if the mapping has a page of its own.
+    /// Without them it faults for each part of its libraries anew.
+    pub(super) fn make_mappings_inheritable(&self) -> io::Result<()> {
+        for line in std::fs::read(format!("/proc/{}/maps", self.pid))?.lines() {
+            let Some((start, rest)) = line.split_once_str("-") else { continue };
+            let start = start.to_str().ok().and_then(|hex| u64::from_str_radix(hex, 16).ok());
+            let is_read_only = matches!(rest.fields().nth(1), Some(b"r--p" | b"r-xp"));
+            if let Some(start) = start.filter(|_| is_read_only && rest.contains(&b'/')) {
+                self.replace(start, &self.read(start, 1)?)?;
+            }
+        }
+        Ok(())
     }
 
     /// Gives it the stepper and its first page, and lets it go. It runs none of its own code again.
