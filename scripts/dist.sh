@@ -50,7 +50,7 @@ cp -r README.md CHANGELOG.md LICENSE-APACHE LICENSE-MIT docs "$share/doc/judge"
 notices > "$share/doc/judge/NOTICES"
 
 python3 -m venv "$work/tools"
-"$work/tools/bin/pip" install --quiet --disable-pip-version-check 'maturin==1.*'
+"$work/tools/bin/pip" install --quiet --disable-pip-version-check 'maturin==1.*' wheel
 rm -rf "$dist"
 mkdir -p "$dist"
 for processor; do
@@ -64,8 +64,11 @@ for processor; do
     cp -r "$share" "$work/$name"
     tar -c -C "$work" --sort=name --owner=0 --group=0 --numeric-owner --mode=u=rwX,go=rX \
         --mtime="@${SOURCE_DATE_EPOCH:-$(git log -1 --format=%ct)}" "$name" | gzip -9n > "$dist/$name.tar.gz"
-    # The binary is static, so it suits every C library.
     RUSTFLAGS=$(static_flags) "$work/tools/bin/maturin" build --release --target "$processor-unknown-linux-gnu" \
-        --target-dir "$store/release" --out "$dist" --compatibility manylinux2014 --auditwheel skip
+        --target-dir "$store/release" --out "$work/$processor" --interpreter python3.12 --auditwheel skip
+    # Maturin takes an unused feature of a dependency for a tie to one Python. The binary suits every Python and C library.
+    "$work/tools/bin/wheel" tags --remove --python-tag py3 --abi-tag none \
+        --platform-tag "manylinux2014_$processor.musllinux_1_1_$processor" "$work/$processor"/*.whl
+    mv "$work/$processor"/*.whl "$dist"
 done
 (cd "$dist" && sha256sum -- *.tar.gz *.whl | tee SHA256SUMS)

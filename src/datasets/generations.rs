@@ -43,6 +43,10 @@ fn blocks(reply: &str) -> Vec<Block<'_>> {
                 code += last.trim_end_matches('`').trim_end();
                 break;
             }
+            // As in "```</answer>". A word would be the tag of a block within a string.
+            if line.strip_prefix(fence).is_some_and(|rest| !rest.starts_with(char::is_alphabetic)) {
+                break;
+            }
             code.extend([line, "\n"]);
         }
         found.push(Block { tag: info.split_whitespace().next().unwrap_or_default(), code });
@@ -139,6 +143,7 @@ mod tests {
             ),
             ("Use ```x``` so: \r\n```python\r\ncut\r\noff", "cut\noff\n", Some("python")),
             ("<answer>```python\nlast()```\n</answer>", "last()", Some("python")),
+            ("```python\nold\n```</think>\n```cpp\nnew\n``` That is all.", "new\n", Some("cpp")),
             ("````python\n'''\n```\n'''\n````", "'''\n```\n'''\n", Some("python")),
             ("def f():\n    '''\n    ```python\n    f()\n    ```\n    '''", "", None),
             ("/*\n```\n1 2\n```\n*/\nint main() {}", "", None),

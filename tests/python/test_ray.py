@@ -25,14 +25,17 @@ SOURCES = [
 
 
 @pytest.fixture
-def cluster():
+def cluster(monkeypatch):
     # A socket's path must be short.
     with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+        # Ray keeps its address and its token in these.
+        monkeypatch.setenv("RAY_TMPDIR", folder)
+        monkeypatch.setenv("HOME", folder)
         node = {"num_cpus": 1, "node_ip_address": "127.0.0.1"}
         node["object_store_memory"] = 100 << 20
         own = Cluster()
         try:
-            own.add_node(**node, include_dashboard=False, temp_dir=folder)
+            own.add_node(**node, include_dashboard=False)
             own.add_node(**node)
             ray.init(address=own.address, log_to_driver=False)
             yield own
