@@ -294,7 +294,7 @@ fn record(bytes: &[u8]) {
     let _ = (datasets::read_tests(&row), compare::value::objection(bytes, bytes, None));
     let record = datasets::Record(row);
     let _ = (record.id(), record.check_spelling(), record.settings(|_, _, _| Ok(PathBuf::new())));
-    for generation in record.generations().into_iter().flatten() {
+    for generation in record.generations(None).into_iter().flatten() {
         let (code, _) = generation.code(|tag| tag == "python");
         let _ = (python::leading_imports(&code), python::could_see_a_fork(&[&code]));
     }

@@ -99,10 +99,13 @@ impl<'a> Batch<'a> {
                 language.static_flags.clear();
             }
             let own = source.library.map(Path::to_owned).into_iter();
-            let libraries: Vec<_> = own.chain(rules.libraries.iter().cloned()).collect();
+            let given = rules.libraries.iter().filter(|_| source.own_rules().is_none());
+            let libraries: Vec<_> = own.chain(given.cloned()).collect();
             let environment = self.environment(&language, &languages, &libraries)?;
             let limits = rules.limits.unwrap_or(Limits::COMPILER);
-            let own = Blueprint::new(Bundle { language, ..bundle.clone() }, environment, limits);
+            let mut bundle = Bundle { language, ..bundle.clone() };
+            bundle.forward_to(&environment.libraries, &environment.readable);
+            let own = Blueprint::new(bundle, environment, limits);
             let cached = self.find(&own);
             Ok((own, cached))
         };

@@ -42,6 +42,12 @@ impl Blueprint {
         Self { bundle, environment, limits, is_preparation: false, key }
     }
 
+    /// Like the key, but the same wherever the libraries lie.
+    pub(super) fn portable_key(&self) -> blake3::Hash {
+        let rest = format!("{} {:?}", self.environment.portable_identity, self.limits);
+        blake3::keyed_hash(self.bundle.hash().as_bytes(), rest.as_bytes())
+    }
+
     /// The blueprint for what this build shares with others, such as a compiled standard library.
     pub(super) fn preparation(&self) -> Result<Option<Self>> {
         let language = &self.bundle.language;
@@ -61,7 +67,7 @@ impl Blueprint {
     /// What the build that has just run in `folder` depends on, beside its key.
     pub(super) fn dependencies(&self, folder: &Path, scratch: &Path) -> Dependencies {
         let language = &self.bundle.language;
-        let mut dependencies = Dependencies::default();
+        let mut dependencies = Dependencies::with_libraries(&self.environment.libraries);
         let listed = dependencies::listed_by_compiler(folder, scratch);
         let mut libraries = commands::named_to_compiler(language);
         let is_c = language.family.is_c();

@@ -172,6 +172,12 @@ impl<'a> Compilation<'a> {
         lines
             .extend(bundle.withheld.iter().chain(&environment.withheld).take(3).map(text::visible));
         lines.extend(causes::denied_file(&printed));
+        lines.extend(
+            bundle
+                .originals
+                .get(&bundle.entry)
+                .and_then(|path| causes::missing_header(&printed, path)),
+        );
         Ok(lines.join("\n"))
     }
 

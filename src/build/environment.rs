@@ -1,13 +1,14 @@
 //! What a build and its program see of this machine: libraries, variables and readable paths.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::Builder;
+use crate::cache::dependencies::numbered;
 use crate::files;
 use crate::language::commands::{inherited, named_to_compiler};
 use crate::language::{Language, Toolchain, toolchain};
@@ -25,11 +26,14 @@ pub(crate) struct Environment {
     pub variables: BTreeMap<String, String>,
     /// Without the secrets.
     pub readable: Vec<PathBuf>,
+    pub readable_without_libraries: Vec<PathBuf>,
     /// A sentence on each library that is hidden.
     pub withheld: Vec<String>,
     pub is_confined: bool,
     /// Changes with all of the above that can change a build.
     pub identity: String,
+    /// The same, with a number for the path of each library.
+    pub portable_identity: String,
 }
 
 impl Environment {
@@ -80,14 +84,26 @@ impl Environment {
             needed.extend(cargo::readable(&home));
             all.variables.insert("CARGO_HOME".into(), home.display().to_string());
         }
-        needed.extend(all.search_path.clone());
+        needed.extend_from_slice(all.folders_of_variables());
+        all.readable_without_libraries = secrets.readable(&needed);
+        needed.extend(all.libraries.clone());
         all.readable = secrets.readable(&needed);
 
         let tools: Vec<_> = all.toolchains.iter().map(Toolchain::identity).collect();
         let named = [all.search_path.clone(), named_to_compiler(language)].concat();
-        let visible = all.is_confined.then(|| secrets.taken_from(&named));
-        all.identity = format!("{tools:?} {:?} {:?} {visible:?}", all.variables, all.libraries);
+        let hidden = all.is_confined.then(|| secrets.within(&named));
+        all.identity = format!("{tools:?} {:?} {:?} {hidden:?}", all.variables, all.libraries);
+        let portable = |path: &Path| numbered(path, &all.libraries);
+        let lists = all.variables.iter().map(|(name, list)| {
+            (name, list.split(':').map(|path| portable(path.as_ref())).collect_vec())
+        });
+        let hidden = hidden.map(|all| all.iter().map(|path| portable(path)).sorted().collect_vec());
+        all.portable_identity = format!("{tools:?} {:?} {hidden:?}", lists.collect_vec());
         Ok(all)
+    }
+
+    pub(super) fn folders_of_variables(&self) -> &[PathBuf] {
+        &self.search_path[self.libraries.len()..]
     }
 
     /// The first of each used language's lists of folders also gets the libraries.

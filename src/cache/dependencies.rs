@@ -10,6 +10,7 @@ use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
+use super::file_hashes;
 use crate::files::Stamp;
 use crate::language::patterns;
 
@@ -21,6 +22,8 @@ pub(crate) const LINES: &str = ".headers";
 const MOST_FILES: usize = 50_000;
 /// Nor is one that could have read deeper than this.
 const DEEPEST: usize = 64;
+/// A larger file of a library is not read, and counts by its stamp.
+const LARGEST_HASHED: u64 = 1 << 20;
 /// They are large, change with every commit, and hold nothing for a program.
 const HISTORIES: [&str; 4] = [".git", ".hg", ".jj", ".svn"];
 
@@ -35,6 +38,25 @@ pub(crate) struct Dependencies {
     sought: BTreeSet<OsString>,
     /// Of the state of all that. `None` matches no state.
     pub digest: Option<[u8; 32]>,
+    /// A file in one of these counts by its contents and its place in it, so a new checkout is as good.
+    libraries: Vec<PathBuf>,
+}
+
+/// What counts of a file.
+#[derive(Serialize)]
+enum State {
+    Stamp(Option<Stamp>),
+    Contents(Option<[u8; 32]>),
+    Present,
+}
+
+/// The number of the first library that holds `path`, and its place in that. Without one, the path itself.
+pub(crate) fn numbered(path: &Path, libraries: &[PathBuf]) -> (Option<usize>, OsString) {
+    let mut places = libraries.iter().enumerate();
+    let place =
+        places.find_map(|(number, library)| Some((Some(number), path.strip_prefix(library).ok()?)));
+    let (number, path) = place.unwrap_or((None, path));
+    (number, path.into())
 }
 
 /// The prerequisites in a Makefile's rules.
@@ -69,6 +91,16 @@ pub(crate) fn listed_by_compiler(folder: &Path, scratch: &Path) -> Option<Vec<Pa
 }
 
 impl Dependencies {
+    pub(crate) fn with_libraries(libraries: &[PathBuf]) -> Self {
+        Self { libraries: libraries.to_vec(), ..Self::default() }
+    }
+
+    /// The files that were read in the libraries.
+    pub(crate) fn in_libraries(&self) -> impl Iterator<Item = PathBuf> {
+        let all = self.files.iter().map(PathBuf::from);
+        all.filter(|path| self.libraries.iter().any(|library| path.starts_with(library)))
+    }
+
     pub(crate) fn add_file(&mut self, path: impl Into<PathBuf>) {
         self.files.insert(path.into().into());
     }
@@ -112,8 +144,9 @@ impl Dependencies {
         self.sought.extend(other.sought.iter().cloned());
     }
 
-    /// The files below the trees and the searched folders that matter, unless they are too many.
-    fn found(&self) -> Option<Vec<PathBuf>> {
+    /// The files below the trees and the searched folders that matter, unless they are too many. With
+    /// each comes whether it may have been read, rather than only shadow another.
+    fn found(&self) -> Option<Vec<(PathBuf, bool)>> {
         let read = self.files.iter().flat_map(|file| Path::new(file).iter());
         let names: HashSet<&OsStr> =
             read.chain(self.sought.iter().map(OsString::as_os_str)).collect();
@@ -131,24 +164,38 @@ impl Dependencies {
                     return None;
                 }
                 if entry.file_type().is_file() {
-                    found.push(entry.into_path());
+                    let may_be_read = is_whole || self.sought.contains(entry.file_name());
+                    found.push((entry.into_path(), may_be_read));
                 }
             }
         }
-        found.sort();
         Some(found)
     }
 
     /// A digest of the present state, and the time of the latest change.
     fn survey(&self) -> Option<([u8; 32], Duration)> {
         let found = self.found()?;
-        let (mut state, mut latest) = (Vec::new(), Duration::ZERO);
-        for path in self.files.iter().map(Path::new).chain(found.iter().map(PathBuf::as_path)) {
-            let stamp = Stamp::of(path);
-            latest = latest.max(stamp.as_ref().map_or(Duration::ZERO, |stamp| stamp.changed));
-            state = postcard::to_extend(&(path.as_os_str(), stamp), state).ok()?;
+        let read = self.files.iter().map(|file| (Path::new(file), true));
+        let (mut states, mut latest) = (BTreeSet::new(), Duration::ZERO);
+        for (path, may_be_read) in read.chain(found.iter().map(|(path, is)| (path.as_path(), *is)))
+        {
+            let (meta, place) = (path.metadata().ok(), numbered(path, &self.libraries));
+            let is_small =
+                meta.as_ref().is_some_and(|it| it.is_file() && it.len() <= LARGEST_HASHED);
+            let state = match place.0 {
+                Some(_) if !may_be_read => State::Present,
+                Some(_) if is_small => State::Contents(file_hashes::of_small(path)),
+                _ => State::Stamp(meta.as_ref().map(Stamp::from)),
+            };
+            // After the reading, so that a change during that shows.
+            let stamp = match state {
+                State::Contents(_) => Stamp::of(path),
+                _ => meta.as_ref().map(Stamp::from),
+            };
+            latest = latest.max(stamp.map_or(Duration::ZERO, |stamp| stamp.changed));
+            states.insert(postcard::to_stdvec(&(place, state)).ok()?);
         }
-        Some((blake3::hash(&state).into(), latest))
+        Some((super::digest(&states).ok()?, latest))
     }
 
     /// Notes the present state. A file that changed since `started` may have been read before or
@@ -161,7 +208,8 @@ impl Dependencies {
 
     /// Tells apart dependencies that are in the same state now, but would notice different changes.
     pub(crate) fn key(&self) -> String {
-        format!("{:?} {:?} {:?} {:?}", self.digest, self.trees, self.searched, self.sought)
+        let Self { digest, trees, searched, sought, libraries, files: _ } = self;
+        format!("{digest:?} {trees:?} {searched:?} {sought:?} {libraries:?}")
     }
 
     pub(crate) fn state(&self) -> Option<[u8; 32]> {

@@ -1,6 +1,7 @@
 //! Hashes files. A large one is read once, for as long as it stays as it is.
 
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::{Duration, SystemTime};
 
@@ -15,6 +16,21 @@ use crate::model::Bytes;
 const LARGE: Bytes = Bytes::kib(64);
 /// Some file systems would not show a second change this soon after the first.
 const SETTLING: Duration = Duration::from_secs(2);
+
+/// For a file that many builds ask about. It is read once in a process, for as long as it stays as it is.
+pub(super) fn of_small(path: &Path) -> Option<Digest> {
+    static KNOWN: Mutex<BTreeMap<PathBuf, (Stamp, Digest)>> = Mutex::new(BTreeMap::new());
+    let stamp = Stamp::of(path)?;
+    if let Some((_, hash)) = KNOWN.lock().get(path).filter(|(then, _)| *then == stamp) {
+        return Some(*hash);
+    }
+    let is_settled = SystemTime::UNIX_EPOCH + stamp.changed + SETTLING <= SystemTime::now();
+    let hash = files::content_hash(path, true).ok()?.into();
+    if is_settled {
+        KNOWN.lock().insert(path.to_owned(), (stamp, hash));
+    }
+    Some(hash)
+}
 
 /// By default it remembers nothing.
 #[derive(Default)]

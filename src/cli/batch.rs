@@ -45,6 +45,9 @@ pub(super) struct Arguments {
     /// The language of programs whose records state none [default: a fenced block's, or python3]
     #[arg(long, value_name = "ID")]
     language: Option<String>,
+    /// The key or column that holds the programs [default: source, code, response and the like]
+    #[arg(long, value_name = "KEY")]
+    source_key: Option<String>,
     /// Stop each program at its first failure
     #[arg(long)]
     fail_fast: bool,
@@ -102,6 +105,7 @@ pub(super) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> 
         problems,
         out: out.as_deref(),
         flags: Settings { language: language.clone(), ..arguments.problem.settings() },
+        source_key: arguments.source_key.as_deref(),
         fails_fast: *fail_fast,
         shard: *shard,
     };

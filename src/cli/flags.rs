@@ -115,7 +115,7 @@ impl JuryFlags {
             generator_style: self.generator_style,
             ..self.answers.over(settings)?
         };
-        Ok(Selection { flags, filters: Vec::new(), allows_no_cases: true })
+        Ok(Selection { flags, allows_no_cases: true, ..Selection::default() })
     }
 }
 
@@ -130,10 +130,11 @@ pub(super) struct ReuseFlags {
 }
 
 impl ReuseFlags {
-    pub(super) fn apply_to(&self, engine: &Engine) {
+    pub(super) fn apply_to(&self, engine: &Engine, reuses_by_default: bool) {
         engine.set_reuse(match self {
             Self { reuse: true, .. } => Reuse::Results,
             Self { retime: true, .. } => Reuse::Nothing,
+            _ if reuses_by_default => Reuse::Results,
             _ => Reuse::TimeLimits,
         });
     }

@@ -7,9 +7,11 @@ use clap::{ArgGroup, Args};
 
 use super::values::one_of;
 use crate::commands::problem_file_guard;
-use crate::files::{Saving, real_path};
+use crate::console;
+use crate::discover::Repository;
+use crate::files::{self, Saving, real_path};
 use crate::grading::{Attempt, Corrections, Grading, Roster};
-use crate::model::Status;
+use crate::model::{Gate, Status, text};
 use crate::problem::Problem;
 use crate::record;
 use crate::report::{Format, Outputs};
@@ -46,7 +48,13 @@ pub(super) struct ReportFlags {
     csv: Option<PathBuf>,
     /// Compare with this JSON report, and fail only for new failures
     #[arg(long, value_name = "FILE")]
-    pub baseline: Option<PathBuf>,
+    baseline: Option<PathBuf>,
+    /// If the baseline's file is not there yet, judge without one
+    #[arg(long)]
+    allow_missing_baseline: bool,
+    /// Fail for these changes against the baseline too
+    #[arg(long, value_name = "CHANGES", value_delimiter = ',', value_parser = one_of(&[Gate::Gone, Gate::Slower]))]
+    fail_on: Vec<Gate>,
     #[command(flatten)]
     pub class: ClassFlags,
 }
@@ -126,6 +134,30 @@ impl ReportFlags {
         named.into_iter().filter_map(|(format, path)| Some((format, path.as_ref()?)))
     }
 
+    /// The baseline and its gates, by the flags or else by the repository.
+    pub(super) fn comparison(
+        &self,
+        repository: &Repository,
+    ) -> Result<(Option<PathBuf>, Vec<Gate>)> {
+        let gates = if self.fail_on.is_empty() { &repository.fail_on } else { &self.fail_on };
+        let Some(path) = self.baseline.as_ref().or(repository.baseline.as_ref()) else {
+            return Ok((None, gates.clone()));
+        };
+        if path.exists() {
+            return Ok((Some(path.clone()), gates.clone()));
+        }
+        ensure!(
+            self.allow_missing_baseline || repository.allow_missing_baseline,
+            "{}: there is no such baseline; on a first run, give --allow-missing-baseline",
+            files::cannot_read(path)
+        );
+        console::note(&format!(
+            "there is no baseline {} yet, so every failure counts",
+            text::path(path)
+        ));
+        Ok((None, Vec::new()))
+    }
+
     /// All that the flags read or write.
     pub(super) fn paths(&self) -> impl Iterator<Item = &PathBuf> {
         self.files().map(|(_, path)| path).chain(&self.class.feedback).chain(self.class.read())
@@ -165,5 +197,9 @@ impl ReportFlags {
 
 pub(super) fn execute(Arguments { files, reports }: &Arguments) -> Result<Status> {
     let outputs = reports.outputs(&[], files)?;
-    Ok(outputs.deliver(record::merge(files, reports.baseline.as_deref())?, Saving::begin()))
+    let (baseline, gates) = reports.comparison(&Repository::default())?;
+    let mut report = record::merge(files, baseline.as_deref())?;
+    ensure!(gates.is_empty() || report.baseline.is_some(), "--fail-on needs a --baseline");
+    report.set_gates(&gates);
+    Ok(outputs.deliver(report, Saving::begin()))
 }

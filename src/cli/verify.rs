@@ -162,17 +162,20 @@ pub(super) fn execute(arguments: &Arguments, cancel: &Cancel) -> Result<Status> 
     let json = json.transpose()?;
     let people = json.as_ref().map_or(Stream::Out, ResultFile::stream_for_people);
     let engine = arguments.machine.engine(cancel)?;
-    arguments.reuse.apply_to(&engine);
+    arguments.reuse.apply_to(&engine, false);
     let flags = arguments.missing.over(arguments.problem.settings());
-    let selection = Selection { flags, ..Selection::default() };
-    let problems = engine.load(&targets_or_default(&arguments.targets), &selection)?;
+    let selection = Selection { flags, defers_data: true, ..Selection::default() };
+    let mut problems = engine.load(&targets_or_default(&arguments.targets), &selection)?;
     if let Some(path) = &arguments.json {
         problem_file_guard::check(path, &problems)?;
     }
     let options = Options { all_cases: arguments.all_cases, is_verbose: arguments.verbose };
     let mut checked = Vec::new();
-    for problem in &problems {
+    for problem in &mut problems {
         people.line(paint(STRONG, text::visible(&problem.name)))?;
+        engine.make_missing_data(problem)?;
+        // The cases of a whole collection could fill the disk.
+        let _kept_until_checked = std::mem::take(&mut problem.made_data);
         let one = verify::check_problem(&engine, problem, &options);
         people.print(&describe(&one.findings, arguments.verbose))?;
         people.print(&group_table(&one.findings))?;

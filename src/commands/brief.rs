@@ -129,8 +129,11 @@ pub(crate) fn gather(
         }
         read => read?,
     };
-    let statement =
-        Statement::new(&files::decode(&problem.spec.build.constants.substitute(&bytes)));
+    let spec = &problem.spec;
+    let statement = match spec.rendered_statement.as_ref().filter(|_| spec.statement.is_none()) {
+        Some(text) => Statement::new(text),
+        None => Statement::new(&files::decode(&spec.build.constants.substitute(&bytes))),
+    };
     let name = if input == Input::Standard {
         "the statement".into()
     } else {

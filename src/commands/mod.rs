@@ -7,6 +7,7 @@ pub(crate) mod add;
 pub(crate) mod batch;
 pub(crate) mod brief;
 pub(crate) mod browser;
+mod coverage;
 pub(crate) mod diagnosis;
 pub(crate) mod doctor;
 pub(crate) mod export;

@@ -5,13 +5,14 @@ use std::time::Instant;
 
 use anyhow::{Result, bail, ensure};
 
+use super::coverage;
 use super::diagnosis::{self, Diagnosing};
 use super::watch::Session;
 use crate::build::program::Program;
-use crate::discover::{Finder, HandIns, Matched, lack_of_sources};
+use crate::discover::{Finder, HandIns, Library, Matched, lack_of_sources};
 use crate::engine::{Engine, FailFast, Plan, PlannedRun, SourceCode, Submission};
-use crate::files::Saving;
-use crate::model::{Shard, Warning};
+use crate::files::{self, Saving};
+use crate::model::{Gate, Shard, Warning};
 use crate::problem::{Selection, Spec};
 use crate::record::Report;
 use crate::record::baseline::Baseline;
@@ -21,12 +22,14 @@ pub(crate) struct Request<'a> {
     /// Targets and sources, in any order.
     pub paths: &'a [PathBuf],
     pub hand_ins: HandIns,
+    pub library: Option<Library>,
     pub command: Option<&'a str>,
     pub mode: Mode,
     pub selection: Selection,
     pub fail_fast: bool,
     pub shard: Option<Shard>,
     pub baseline: Option<PathBuf>,
+    pub gates: Vec<Gate>,
     /// Each contestant gets a page.
     pub has_pages: bool,
     pub diagnosing: Diagnosing,
@@ -62,8 +65,12 @@ impl<'a> Work<'a> {
         let started = Instant::now();
         let baseline = request.baseline.as_deref().map(Baseline::read).transpose()?;
         let finder = Finder::new(engine, &request.selection)?;
-        let matched =
-            finder.match_up(request.paths, &request.hand_ins, request.command.is_some())?;
+        let matched = finder.match_up(
+            request.paths,
+            &request.hand_ins,
+            request.command.is_some(),
+            request.library.as_ref(),
+        )?;
         Ok(Self { engine, request, started, baseline, matched })
     }
 
@@ -122,6 +129,15 @@ impl<'a> Work<'a> {
         }
         let mut warnings = Vec::new();
         for run in runs {
+            // An entry is told from its rivals by its path as it was found.
+            if let Submission::Source(code) = &mut run.submission
+                && code.rivals.is_empty()
+                && code.original.is_none()
+                && run.contestant.is_none()
+                && problems[run.problem].spec.reference.as_ref() != Some(&code.path)
+            {
+                code.path = files::shortest(&code.path);
+            }
             warnings.extend(request.diagnosing.apply_to(&mut run.submission));
         }
         warnings.dedup();
@@ -140,7 +156,8 @@ impl<'a> Work<'a> {
     ) -> Result<(Report, Saving)> {
         let warnings = self.complete_runs()?;
         let Self { engine, request, started, baseline, matched } = self;
-        let Matched { mut problems, runs, left_out, .. } = matched;
+        let Matched { mut problems, runs, left_out, shows_coverage, .. } = matched;
+        let runs = engine.make_data_for(&mut problems, runs, request.shard)?;
         if let Some(session) = &session {
             session.put_failures_first(&mut problems);
         }
@@ -171,6 +188,15 @@ impl<'a> Work<'a> {
         let plan = Plan { problems, runs: plan.runs, shard: plan.shard, fail_fast: None };
         if let Some(baseline) = baseline {
             baseline.mark(&mut report, request.selection.name_filter(problems)?);
+        }
+        report.set_gates(&request.gates);
+        if let Some(library) =
+            request.library.as_ref().filter(|_| shows_coverage && !report.incomplete)
+        {
+            match coverage::of(library, engine, &plan, &report) {
+                Ok(coverage) => report.coverage = coverage,
+                Err(error) => engine.warn(&format!("the headers are not listed: {error:#}")),
+            }
         }
         crate::search::suggest_shrinking(&mut report, &plan, &request.rerun_flags);
         report.elapsed_ms = Some(started.elapsed().as_micros() as f64 / 1e3);

@@ -99,6 +99,7 @@ fn line_points(wanted: &[&[u8]], got: &[&[u8]], points: &[f64]) -> Result<f64, S
 /// An error is the answer's fault.
 pub(crate) fn credit(check: &WholeCheck, answer: &[u8], output: &[u8]) -> Result<f64, String> {
     let is_same = match check {
+        WholeCheck::Anything => true,
         WholeCheck::TokensByLine => tokens_by_line(answer) == tokens_by_line(output),
         &WholeCheck::TrimmedLines { skips_empty } => {
             trimmed_lines(answer, skips_empty) == trimmed_lines(output, skips_empty)

@@ -4,12 +4,13 @@ use anyhow::{Result, bail, ensure};
 
 use super::formats;
 use super::record::Record;
-use crate::model::json::{Json, Parts};
+use crate::model::json::{Json, Parts, entry};
 use crate::model::text;
 
-/// The first that a record has holds its program, or a list of them.
+/// The first that a record has holds its program, or a list of them. Not `solutions`, which are
+/// a data set's own, and would pass in place of a reply that is missing.
 const KEYS: &str = "source code_list code completion completions generation generations response \
-    responses reply output_list solution solutions";
+    responses reply output_list solution";
 /// CodeContests numbers the languages of its solutions.
 const NUMBERED_LANGUAGES: [&str; 5] = ["unknown", "python2", "cpp", "python3", "java"];
 
@@ -59,9 +60,13 @@ fn is_reply(text: &str) -> bool {
     let mut fences = text.match_indices("```").map(|(place, _)| &text[..place]).take(100);
     fences.any(|before| {
         let lead = before.rsplit('\n').next().unwrap_or_default().trim();
-        let is_open = |quote| before.matches(quote).count() % 2 == 1;
-        let is_in_code =
-            is_open("\"\"\"") || is_open("'''") || before.rfind("/*") > before.rfind("*/");
+        // Prose may have such a mark too, but does not close it.
+        let after = &text[before.len()..];
+        let is_open =
+            |quote| [before, after].iter().all(|part| part.matches(quote).count() % 2 == 1);
+        let is_in_comment = before.rfind("/*") > before.rfind("*/")
+            && after.find("*/").is_some_and(|end| !after[..end].contains("/*"));
+        let is_in_code = is_open("\"\"\"") || is_open("'''") || is_in_comment;
         (lead.is_empty() || lead.ends_with([':', '>']))
             && !lead.contains(['#', '"'])
             && !lead.contains("//")
@@ -71,13 +76,24 @@ fn is_reply(text: &str) -> bool {
 
 impl Generation {
     /// The program, and the language that a reply gives it. A reply's is in the last block that
-    /// `is_language` knows the tag of, since examples of output may follow, or else in the last.
+    /// `is_language` knows the tag of, since examples of output may follow, or else in the last
+    /// without a tag, or else in the last.
     pub(crate) fn code(&self, is_language: impl Fn(&str) -> bool) -> (String, Option<&str>) {
-        let mut blocks = if is_reply(&self.text) { blocks(&self.text) } else { Vec::new() };
-        match blocks.iter().rposition(|block| is_language(block.tag)) {
-            Some(place) => (std::mem::take(&mut blocks[place].code), Some(blocks[place].tag)),
-            None => (blocks.pop().map_or_else(|| self.text.clone(), |block| block.code), None),
+        // A model's reasoning has drafts, and fences that it never closes.
+        let answer = self.text.rsplit_once("</think>").map(|(_, answer)| answer);
+        let text = answer.filter(|answer| is_reply(answer)).unwrap_or(&self.text);
+        let mut blocks = if is_reply(text) { blocks(text) } else { Vec::new() };
+        if let Some(place) = blocks.iter().rposition(|block| is_language(block.tag)) {
+            return (std::mem::take(&mut blocks[place].code), Some(blocks[place].tag));
         }
+        let last = blocks.iter().rfind(|block| block.tag.is_empty()).or(blocks.last());
+        let code = match (last, text.trim_end().strip_suffix("```")) {
+            // The prompt has opened the block.
+            (Some(block), Some(before)) if blocks.len() == 1 && block.code.is_empty() => before,
+            (Some(block), _) => &block.code,
+            (None, _) => text,
+        };
+        (code.to_owned(), None)
     }
 }
 
@@ -88,16 +104,26 @@ fn language_of(value: &Json) -> Result<String> {
 
 impl Record {
     /// In some data sets, `source` says which site a problem is from.
-    fn holds_program(&self, key: &str) -> bool {
-        let is_code = |value: &Json| value.text().is_ok_and(|text| text.contains(['\n', '(']));
-        let has_other_use = text::is_among(formats::own_keys(&self.0), key);
-        self.0.get(key).is_some_and(|value| !has_other_use || is_code(value))
+    fn key_of_program(&self) -> Option<&'static str> {
+        let is_label = |key: &&str| {
+            let is_code = |value: &Json| value.text().is_ok_and(|text| text.contains(['\n', '(']));
+            *key == "source" && !self.0.get(key).is_some_and(is_code)
+        };
+        let has_other_use =
+            |key: &&str| is_label(key) && text::is_among(formats::own_keys(&self.0), key);
+        let keys =
+            KEYS.split(' ').filter(|key| entry(&self.0, key).is_some() && !has_other_use(key));
+        keys.min_by_key(|key| {
+            let value = self.0.get(key);
+            (is_label(key) && value.is_none_or(|value| value.text().is_ok()), value.is_none())
+        })
     }
 
-    pub(crate) fn generations(&self) -> Result<Vec<Generation>> {
-        let Some(key) = KEYS.split(' ').find(|key| self.holds_program(key)) else {
+    /// Those under `key`, or else under the usual one.
+    pub(crate) fn generations(&self, key: Option<&str>) -> Result<Vec<Generation>> {
+        let Some(key) = key.or(self.key_of_program()) else {
             bail!(
-                "there is no program: expected `source`, `code`, `completion`, `response` or `code_list`"
+                "there is no program: expected `source`, `code`, `completion`, `response` or `code_list`; --source-key names another key"
             );
         };
         let language = self.0.optional("language", language_of)?;
@@ -106,6 +132,9 @@ impl Record {
             let text = if *text == Json::Null { "" } else { text.text()? };
             Ok(Generation { sample, language, text: text.to_owned() })
         };
+        if entry(&self.0, key).is_some() && self.0.get(key).is_none() {
+            return Ok(vec![one(None, language, &Json::Null)?]);
+        }
         self.0.required(key, |value| {
             let value = if key == "solutions" { &value.unquoted()? } else { value };
             let (texts, languages) = match value {
@@ -135,7 +164,14 @@ mod tests {
         for (text, code, tag) in [
             ("Try:\n```python\nold\n```\nOr:\n```python\nnew\n```\nDone.", "new\n", Some("python")),
             ("```cpp\nmain\n```\nIt prints\n```\n3\n```", "main\n", Some("cpp")),
-            ("```\none\n```\n```text\ntwo\n```", "two\n", None),
+            ("```\none\n```\n```text\ntwo\n```", "one\n", None),
+            (
+                "<think>So\n```python\nno(\nwait</think>\n```python\nyes\n```.",
+                "yes\n",
+                Some("python"),
+            ),
+            ("Ops: +-/*, a \"\"\" mark.\n```cpp\n/* a */\n```<|end|>", "/* a */\n", Some("cpp")),
+            ("opened()\n```\n", "opened()\n", None),
             (
                 "1. Code:\n   ```python\n   if a:\n       b\n   ```",
                 "if a:\n    b\n",

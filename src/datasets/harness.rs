@@ -41,7 +41,10 @@ impl Harness {
 
     pub(crate) fn around(&self, code: &str) -> String {
         let call = self.call.as_ref().map(|call| format!("\n\n__import__('judge_tests').{call}\n"));
-        format!("{}{code}{}", self.prompt, call.unwrap_or_default())
+        // Python takes these only at the very start.
+        let future = patterns::get(r"\A(?:\s*from __future__ import .*\n)*");
+        let (first, code) = code.split_at(future.find(code).map_or(0, |found| found.end()));
+        format!("{first}{}{code}{}", self.prompt, call.unwrap_or_default())
     }
 
     /// The files of the library for this program, if it needs one.

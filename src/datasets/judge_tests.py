@@ -3,6 +3,7 @@
 The answer is never in this process: judge compares the value that is written.
 """
 
+import io
 import json
 import os
 import sys
@@ -19,8 +20,8 @@ def begin() -> None:
     NAMES["__name__"] = "submission"
     sys.modules["submission"] = sys.modules["__main__"]
     sys.stdout = sys.stderr
-    # The case is no input: a program that reads some finds none.
-    os.lseek(0, 0, os.SEEK_END)
+    # The case is no input. A warm interpreter runs this before there is one.
+    sys.stdin = io.TextIOWrapper(io.BytesIO())
 
 
 def read_case() -> str:

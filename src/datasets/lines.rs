@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 use std::os::unix::fs::FileExt;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
@@ -39,7 +39,9 @@ impl Line {
         let Some(bytes) = &self.bytes else {
             bail!("larger than the {LARGEST_RECORD} that a record may be")
         };
-        match json::parse(bytes)? {
+        let is_whole = bytes.trim_ascii().starts_with(b"{") && bytes.trim_ascii().ends_with(b"}");
+        let hint = if is_whole { "" } else { "; each line must be one whole object" };
+        match json::parse(bytes).map_err(|why| anyhow!("{why}{hint}"))? {
             row @ Json::Object(_) => Ok(row),
             other => json::unexpected("an object", &other),
         }

@@ -18,6 +18,8 @@ const SETTINGS: &str = "allow_missing checker checker_time_limit compare files_o
     protocol raw signature solver time_limit tolerance validator";
 /// Each may be a path, or `{"language": …, "source": …}`.
 const PROGRAMS: [&str; 2] = ["checker", "interactor"];
+/// What other graders call a key.
+const OTHER_WORDS: [(&str, &str); 2] = [("timeout", "time_limit"), ("lang", "language")];
 const OWN_KEYS: &str = "cases fail_fast function language";
 
 pub(crate) struct Record(pub Json);
@@ -88,6 +90,11 @@ impl Record {
         let known = || SETTINGS.split(' ').chain(OWN_KEYS.split(' '));
         for key in self.keys().filter(|key| !text::is_among(OWN_KEYS, key)) {
             let (plain, lower) = (key.replace('-', "_"), key.to_lowercase());
+            if let Some((_, meant)) = OTHER_WORDS.iter().find(|(word, meant)| {
+                key == *word && self.0.get(key).is_some() && self.0.get(meant).is_none()
+            }) {
+                bail!("`{key}` is no key; did you mean `{meant}`?");
+            }
             // A longer key that differs by its last letter is another word.
             let is_meant = |known: &&str| {
                 lower == *known

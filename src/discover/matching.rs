@@ -2,15 +2,17 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow, ensure};
 
 use super::entries::{Found, HandIns};
 use super::layout::Layout;
+use super::library::{self, Library};
 use super::{Finder, split, targets_or_default};
 use crate::engine::{PlannedRun, Submission};
-use crate::model::LeftOut;
+use crate::model::{LeftOut, text};
 use crate::problem::{self, Problem, Task};
 
+#[derive(Default)]
 pub(crate) struct Matched {
     /// Those that were named.
     pub targets: Vec<PathBuf>,
@@ -21,6 +23,8 @@ pub(crate) struct Matched {
     pub left_out: Vec<LeftOut>,
     /// How the paths were read, where that is not plain.
     pub notes: Vec<String>,
+    /// The runs are whole folders of a library's tests.
+    pub shows_coverage: bool,
 }
 
 impl Finder<'_> {
@@ -39,6 +43,37 @@ impl Finder<'_> {
     /// `paths` are targets and sources, and `hand_ins` other people's. With `has_command`, no
     /// source is looked for.
     pub(crate) fn match_up(
+        self,
+        paths: &[PathBuf],
+        hand_ins: &HandIns,
+        has_command: bool,
+        library: Option<&Library>,
+    ) -> Result<Matched> {
+        for id in self.selection.flags.added_flags.keys() {
+            let hint =
+                || text::suggestion(id, self.languages.iter().map(|known| known.id.as_str()));
+            ensure!(
+                self.languages.named(id).is_some(),
+                "judge.toml: [flags]: there is no language `{id}`{}",
+                hint()
+            );
+        }
+        if let Some(library) = library.filter(|_| !has_command)
+            && let Some(matched) = self.match_claims(library, paths)?
+        {
+            return Ok(matched);
+        }
+        let languages = self.languages;
+        self.match_by_paths(paths, hand_ins, has_command).map_err(|error| {
+            let is_tests = library.is_none() && paths.iter().all(|path| !problem::is_problem(path));
+            match is_tests.then(|| library::first_claimant(paths, languages)).flatten() {
+                Some(test) => anyhow!("{error:#}\n{} names its problem; give the folder of problems with --problems DIR", test.display()),
+                None => error,
+            }
+        })
+    }
+
+    fn match_by_paths(
         mut self,
         paths: &[PathBuf],
         hand_ins: &HandIns,
@@ -72,6 +107,14 @@ impl Finder<'_> {
             None => self.entries_of(&mut problems, &sources, hand_ins)?,
         };
         let has_sources = !sources.is_empty() || !hand_ins.given.is_empty();
-        Ok(Matched { targets, problems, has_sources, runs, left_out, notes: self.notes })
+        Ok(Matched {
+            targets,
+            problems,
+            has_sources,
+            runs,
+            left_out,
+            notes: self.notes,
+            shows_coverage: false,
+        })
     }
 }

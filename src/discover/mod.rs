@@ -2,12 +2,13 @@
 //! for, and whose it is.
 //!
 //! `nearest_problem` has the one rule for the problem that a source belongs to. A [`Finder`] loads
-//! problems by it for each command, `layout` tells apart the problems that share a folder, and
-//! `entries` reads what a class or a contest has handed in.
+//! problems by it for each command, `layout` tells apart the problems that share a folder,
+//! `entries` reads what a class or a contest has handed in, and `library` the tests that name their problems.
 
 mod arguments;
 mod entries;
 mod layout;
+mod library;
 mod matching;
 mod nearest_problem;
 mod one_problem;
@@ -18,6 +19,7 @@ use anyhow::Result;
 pub(crate) use arguments::split;
 pub(crate) use entries::{HandIn, HandIns, Pattern};
 pub(crate) use layout::default_sources::lack_of_sources;
+pub(crate) use library::{Library, Repository};
 pub(crate) use matching::Matched;
 pub(crate) use nearest_problem::{Home, holds_cases};
 pub(crate) use one_problem::{only_problem, problem_without_cases};

@@ -8,7 +8,8 @@
 //! is taken apart without `..`, which does not compile until the new field is named.
 
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
+use std::sync::OnceLock;
+use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 
@@ -29,19 +30,21 @@ use crate::source::{Role, Source};
 /// An example, and the cases on which it must not exceed a derived time limit.
 pub(super) type Bounding<'a> = (&'a Example, Submission, Vec<&'a Case>);
 
-/// Of the processor, the kernel and this very build of judge.
-fn of_machine() -> Option<Digest> {
-    static DIGEST: LazyLock<Option<Digest>> = LazyLock::new(|| {
-        let start_of = |path: &str| files::start_of(path.as_ref(), Bytes::kib(1));
-        let processor = String::from_utf8_lossy(&start_of("/proc/cpuinfo")).into_owned();
-        let model = processor.lines().find(|line| line.starts_with("model name"));
-        let system = ["/etc/machine-id", "/proc/sys/kernel/hostname", "/proc/sys/kernel/osrelease"];
-        // Not its stamp, which a new link to it would change.
-        let judge = sandbox::own_executable().ok()?.metadata().ok()?;
-        let judge = (judge.len(), judge.modified().ok()?);
-        digest(&(model, system.map(start_of), judge)).ok()
-    });
-    *DIGEST
+fn system_file(path: &str) -> Vec<u8> {
+    files::start_of(path.as_ref(), Bytes::kib(1))
+}
+
+/// Of the processor, the kernel and this very build of judge. Machines of one kind share it.
+fn of_machine(engine: &Engine) -> Option<Digest> {
+    static DIGEST: OnceLock<Option<Digest>> = OnceLock::new();
+    let cache = &engine.builder().ok()?.cache;
+    *DIGEST.get_or_init(|| {
+        let processor = String::from_utf8_lossy(&system_file("/proc/cpuinfo")).into_owned();
+        let is_model = |line: &&str| line.starts_with("model name") || line.starts_with("CPU part");
+        let judge = FileHashes::cached_by(cache).of_file(&sandbox::own_executable().ok()?)?;
+        let kernel = system_file("/proc/sys/kernel/osrelease");
+        digest(&(processor.lines().find(is_model), kernel, judge)).ok()
+    })
 }
 
 /// A case as it was when it was hashed.
@@ -67,6 +70,11 @@ pub(super) fn stamps_of(case: &Case) -> Option<Digest> {
 pub(super) fn of_case(case: &Case, hashes: &FileHashes) -> Result<CasePrint> {
     let stamps = stamps_of(case);
     let Case { name, input, answer, fault, setup } = case;
+    if let Some(published) = case.published() {
+        // What is made is checked against these.
+        let digest = digest(&(name, published, fault.is_some(), setup))?;
+        return Ok(CasePrint { digest, is_whole: true, stamps });
+    }
     let (input, answer) = (hashes.of_file(input), answer.as_ref().map(|path| hashes.of_file(path)));
     let folder = setup.as_ref().and_then(|setup| setup.files.as_ref());
     let brought = folder.map(|folder| hashes.of_folder(folder));
@@ -129,6 +137,7 @@ pub(crate) fn of_problem(engine: &Engine, problem: &Problem) -> Result<Digest> {
         made_data: _,
         unpacked_data: _,
         handed_in: _,
+        lacks_data: _,
     } = problem;
     let cases = of_cases(engine, cases, &FileHashes::default())?;
     let is_derived = matches!(spec.time_limit, TimeLimit::Derived { .. });
@@ -171,39 +180,48 @@ pub(super) fn key_of_time_limit(
     let cases = of_cases(engine, cases, &FileHashes::cached_by(&engine.builder()?.cache))?;
     let libraries = spec.build.libraries.iter().map(|path| files::real_path(path));
     let libraries: Vec<_> = libraries.map(PathBuf::into_os_string).collect();
-    let machine = of_machine().context("judge cannot find its own file")?;
+    // A time that was measured belongs to this very machine.
+    let names = ["/etc/machine-id", "/proc/sys/kernel/hostname"].map(system_file);
+    let machine = (of_machine(engine).context("judge cannot find its own file")?, names);
     let here = (machine, std::env::var_os("PATH"), libraries, engine.config.sandbox == Mode::Off);
     digest(&("time limit", spec, cases, of_helpers(engine, spec)?, timed, here))
 }
 
 /// Of a problem without its cases, and of the programs that are to work on them.
-fn of_setting(engine: &Engine, prepared: &Prepared, others: &[&Program]) -> Option<Digest> {
+fn of_setting(
+    engine: &Engine,
+    prepared: &Prepared,
+    others: &[&Program],
+    started: SystemTime,
+) -> Option<Digest> {
     // Limits are the assignment's, and a case that a validator refuses is never looked up.
     let Prepared { problem, referee, limits: _, time_origin: _, objections: _ } = prepared;
     // A grader works on results, and always runs.
     let Referee { spec, checkers, task, static_validator, aggregator: _, sandbox } = referee;
     let own = checkers.iter().chain(task.interactor()).chain(static_validator);
     let programs: Vec<_> = own.chain(others.iter().copied()).collect();
-    let states = engine.builder().ok()?.states(&programs)?;
+    let states = engine.builder().ok()?.states(&programs, started)?;
     // A case's setup picks a checker or a validator's arguments by name.
     let names: Vec<_> = programs.iter().map(|program| files::file_name(&program.path)).collect();
     let rules = spec.examples().unwrap_or_default().iter().flat_map(|one| &one.expectations);
     let sought: Vec<_> = rules.filter_map(|rule| rule.message.as_ref()).collect();
     let roles = (checkers.len(), task.interactor().is_some(), static_validator.is_some());
-    let here = (of_machine()?, sandbox.confines_files(), sandbox.starts_warm);
+    let here = (of_machine(engine)?, sandbox.confines_files(), sandbox.starts_warm);
     digest(&(spec, &problem.name, names, states, roles, sought, here)).ok()
 }
 
-/// The key of an assignment's results, if all that they depend on can be known.
+/// The key of an assignment's results, if all that they depend on can be known, and has not changed
+/// since `started`.
 pub(super) fn key_of_run<C>(
     engine: &Engine,
     run: &Assignment<C>,
     runner: &Runner,
+    started: SystemTime,
 ) -> Option<Digest> {
     let Assignment { prepared, submission, limits, cases: _, stops: _, scoring: _ } = run;
     let builder = engine.builder().ok()?;
     let state = match runner {
-        Runner::Program(limited) => builder.states(&[&limited.program])?[0],
+        Runner::Program(limited) => builder.states(&[&limited.program], started)?[0],
         Runner::Outputs(_) => {
             let (hashes, path) = (FileHashes::cached_by(&builder.cache), run.source()?.path);
             digest(&(hashes.of_file(path), hashes.of_folder(path))).ok()?
@@ -212,7 +230,7 @@ pub(super) fn key_of_run<C>(
         Runner::Builtin(_) => Digest::default(),
     };
     let name = lasting_name(submission.name().as_ref(), prepared.problem);
-    digest(&("run", of_setting(engine, prepared, &[])?, state, name, limits)).ok()
+    digest(&("run", of_setting(engine, prepared, &[], started)?, state, name, limits)).ok()
 }
 
 /// The key of the cases that have passed a check by these programs and the referee's.
@@ -221,7 +239,9 @@ pub(super) fn key_of_check(
     activity: &str,
     prepared: &Prepared,
     programs: &[&Program],
+    started: SystemTime,
 ) -> Option<Digest> {
     let has_reference = prepared.referee.spec.reference.is_some();
-    digest(&("check", activity, of_setting(engine, prepared, programs)?, has_reference)).ok()
+    digest(&("check", activity, of_setting(engine, prepared, programs, started)?, has_reference))
+        .ok()
 }

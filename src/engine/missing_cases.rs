@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use itertools::Itertools;
 
 use super::Engine;
 use super::jury::Jury;
@@ -30,6 +31,16 @@ fn needs_answer(case: &Case) -> bool {
 /// One run of a generator may write the inputs of several cases.
 fn command_of(generation: &Generation) -> Generation {
     Generation { file: None, ..generation.clone() }
+}
+
+fn check_published(made: &Path, sha256: Option<&String>, role: &str, maker: &Path) -> Result<()> {
+    let Some(wanted) = sha256 else { return Ok(()) };
+    ensure!(
+        files::sha256(files::open(made)?)? == *wanted,
+        "what the {role} {} prints differs from its hash in hash.json",
+        maker.display()
+    );
+    Ok(())
 }
 
 fn take_generated(case: &mut Case, generation: &Generation, folder: &Path) -> Result<()> {
@@ -61,6 +72,9 @@ impl Engine {
     fn source_hash(&self, spec: &Spec, path: &Path, role: Role) -> Result<blake3::Hash> {
         let (builder, source) = (self.builder()?, Source::new(path, &spec.build, role));
         let own = builder.contents(&source).with_context(|| files::cannot_read(path))?.hash;
+        if source.own_rules().is_some() {
+            return Ok(own);
+        }
         let imported = Reach::of(&[source], &builder.languages).hash();
         Ok(blake3::keyed_hash(own.as_bytes(), imported.as_bytes()))
     }
@@ -75,24 +89,31 @@ impl Engine {
         let commands: std::collections::HashSet<_> =
             problem.cases.iter().filter_map(generation_of).map(command_of).collect();
         let commands = Vec::from_iter(commands);
+        let paths = commands.iter().map(|command| command.program.clone());
+        let paths: Vec<_> = paths.sorted().dedup().collect();
         let mut programs = HashMap::new();
-        for Generation { program, .. } in &commands {
-            if !programs.contains_key(program) {
-                let built = self.build_one(spec, "generator", Role::Helper, program)?;
-                programs.insert(program, (built, self.source_hash(spec, program, Role::Helper)?));
-            }
+        for (path, built) in paths.iter().zip(self.build_helpers(spec, "generator", &paths)?) {
+            programs.insert(path, (built, self.source_hash(spec, path, Role::Helper)?));
         }
         let made =
             self.map(&format!("generating the tests of {}", problem.name), &commands, |command| {
-                let Generation { program, arguments, stdin, prints_answer, file: _ } = command;
+                let Generation { program, arguments, stdin, prints_answer, sha256, file: _ } =
+                    command;
                 let (generator, hash) = &programs[program];
                 let given =
                     stdin.as_ref().map(|path| files::content_hash(path, true)).transpose()?;
                 let key = blake3::hash(
-                    format!("input {hash} {arguments:?} {given:?} {prints_answer}").as_bytes(),
+                    format!("input {hash} {arguments:?} {given:?} {prints_answer} {sha256:?}")
+                        .as_bytes(),
                 );
                 let make = || {
                     referee.generate_files(generator, command, |folder| {
+                        check_published(
+                            &folder.join(PRINTED_INPUT),
+                            sha256.as_ref(),
+                            "generator",
+                            program,
+                        )?;
                         builder.cache.store_data(key, folder)
                     })
                 };
@@ -127,14 +148,20 @@ impl Engine {
         );
         let jury = Jury::new(self, referee)?;
         let answer = |case: &Case| {
-            let key = blake3::hash(
-                format!("answer {programs} {}", files::content_hash(&case.input, true)?).as_bytes(),
-            );
+            let sha256 = case.published().map(|(_, answer)| answer);
+            let input = files::content_hash(&case.input, true)?;
+            let key = blake3::hash(format!("answer {programs} {input} {sha256:?}").as_bytes());
             let make = || {
                 let folder = files::private_directory()?;
                 std::fs::write(
                     folder.path().join(PRINTED_ANSWER),
                     jury.answer_to(&Trial::of(spec, case))?,
+                )?;
+                check_published(
+                    &folder.path().join(PRINTED_ANSWER),
+                    sha256,
+                    "reference",
+                    reference,
                 )?;
                 builder.cache.store_data(key, folder.path())
             };
@@ -173,8 +200,10 @@ impl Engine {
     }
 
     /// A case that cannot be made gets a fault. Only a cancellation is an error.
-    pub(super) fn make_missing_data(&self, problem: &mut Problem) -> Result<()> {
-        if problem.cases.iter().any(|case| generation_of(case).is_some() || needs_answer(case)) {
+    pub(crate) fn make_missing_data(&self, problem: &mut Problem) -> Result<()> {
+        if std::mem::take(&mut problem.lacks_data)
+            && problem.cases.iter().any(|case| generation_of(case).is_some() || needs_answer(case))
+        {
             match self.with_made_data(problem) {
                 Ok((cases, pins)) => {
                     problem.cases = cases;

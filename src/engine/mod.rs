@@ -8,6 +8,7 @@ mod config;
 mod diagnose;
 mod fingerprint;
 mod jury;
+mod known_passes;
 mod missing_cases;
 mod plan;
 mod prepare;
@@ -167,7 +168,9 @@ impl Engine {
             self.sandbox.secrets.hide(problem.spec.secrets());
         }
         for problem in &mut problems {
-            if problem.refusal.is_none() && !selection.allows_no_cases {
+            problem.lacks_data = problem.refusal.is_none() && !selection.allows_no_cases;
+            let is_published = problem.cases.iter().any(|case| case.published().is_some());
+            if !(selection.defers_data && is_published) {
                 self.make_missing_data(problem)?;
             }
         }

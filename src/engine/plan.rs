@@ -61,6 +61,10 @@ impl Plan<'_> {
         })
     }
 
+    pub(crate) fn source_of<'p>(&'p self, run: &'p PlannedRun) -> Option<Source<'p>> {
+        run.submission.source(&self.problems[run.problem].spec)
+    }
+
     pub(crate) fn skipping(&self) -> Skipping {
         if self.fail_fast.is_some() { Skipping::AllItCan } else { Skipping::AsFormatSays }
     }

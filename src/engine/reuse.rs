@@ -4,6 +4,7 @@ use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::SystemTime;
 
 use anyhow::Result;
 use itertools::Itertools;
@@ -108,12 +109,24 @@ impl<'e> Recall<'e> {
         Some(Self { engine, cache, prints: prints.into_iter().flatten().collect() })
     }
 
+    /// Whether the cache has `AC` for every case.
+    pub(super) fn has_passed(&self, assignment: &Assignment, runner: &Runner) -> bool {
+        let key = fingerprint::key_of_run(self.engine, assignment, runner, SystemTime::now());
+        let Some(mut ledger) = key.map(|key| Ledger::open(self.cache, key)) else { return false };
+        assignment.cases.iter().all(|&case| {
+            let print = self.prints.get(&address(case));
+            let result = print.and_then(|(_, print)| ledger.get::<CaseResult>(&print.digest));
+            result.is_some_and(|result| result.verdict == Verdict::Ac)
+        })
+    }
+
     /// Judges the cases whose results the cache lacks, and keeps those results.
     pub(super) fn judge_cases<C: Testable>(&self, run: &Run<C>) {
         let (Run { assignment, .. }, Ok(runner)) = (run, &run.runner) else {
             return run.judge_cases();
         };
-        let key_now = || fingerprint::key_of_run(self.engine, assignment, runner);
+        let started = SystemTime::now();
+        let key_now = || fingerprint::key_of_run(self.engine, assignment, runner, started);
         let Some(key) = key_now() else {
             self.engine.warn(match assignment.submission {
                 Submission::Command(_) => "a command's results are not reused, since it may read any file; give its source instead",
@@ -164,7 +177,7 @@ impl Engine {
         self.reused.load(Relaxed)
     }
 
-    fn cache_of_results(&self) -> Option<&Cache> {
+    pub(super) fn cache_of_results(&self) -> Option<&Cache> {
         if self.reuse() != Reuse::Results {
             return None;
         }
@@ -193,7 +206,8 @@ impl Engine {
         subject_of: impl Fn(&'a T) -> Subject<'a> + Sync,
         work: impl Fn(&'a T) -> Result<(), E> + Sync,
     ) -> Result<Vec<Result<(), E>>> {
-        let key_now = || fingerprint::key_of_check(self, activity, prepared, programs);
+        let started = SystemTime::now();
+        let key_now = || fingerprint::key_of_check(self, activity, prepared, programs, started);
         let cache = self.cache_of_results().filter(|_| !items.is_empty());
         let Some((cache, key)) = cache.and_then(|cache| Some((cache, key_now()?))) else {
             return self.map(activity, items, work);

@@ -4,6 +4,7 @@
 mod atomic;
 mod clean;
 mod directory;
+mod spelling;
 mod stamp;
 mod toml_file;
 
@@ -21,6 +22,8 @@ pub(crate) use directory::{
     is_called, is_executable, private_directory, private_directory_in, real_path, remove_directory,
     remove_private_directories,
 };
+use sha2::Digest;
+pub(crate) use spelling::{in_repository, repository_root, shortest};
 pub(crate) use stamp::Stamp;
 pub(crate) use toml_file::{own_folder, read_toml};
 
@@ -91,6 +94,15 @@ pub(crate) fn content_hash(path: &Path, raw: bool) -> Result<blake3::Hash> {
     let text = clean_reader(open(path)?, raw).with_context(|| cannot_read(path))?;
     let mut hasher = blake3::Hasher::new();
     Ok(hasher.update_reader(text).with_context(|| cannot_read(path))?.finalize())
+}
+
+/// In hexadecimal, as other tools publish it.
+pub(crate) fn sha256(mut source: impl Read) -> Result<String> {
+    let (mut hasher, mut block) = (sha2::Sha256::new(), vec![0; 1 << 16]);
+    while let length @ 1.. = source.read(&mut block)? {
+        hasher.update(&block[..length]);
+    }
+    Ok(hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
 }
 
 /// Whether `path` is a file of exactly these bytes.

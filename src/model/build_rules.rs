@@ -26,6 +26,18 @@ pub(crate) struct NamedFile {
     pub is_optional: bool,
 }
 
+/// How a format builds a problem's own programs in C++. The user's libraries and flags do not apply to them.
+#[derive(Clone, Debug)]
+pub(crate) struct OwnPrograms {
+    pub flags: &'static [&'static str],
+    /// They may include what lies in this folder.
+    pub headers: PathBuf,
+    /// The name and text of one that counts as lying in the problem's directory.
+    pub made_header: (&'static str, String),
+    /// What is appended to some of them.
+    pub endings: BTreeMap<PathBuf, &'static str>,
+}
+
 /// Serialised for the fingerprint. Paths are skipped, because a build's hash covers their contents.
 #[derive(Clone, Debug, Default, Serialize)]
 pub(crate) struct BuildRules {
@@ -49,6 +61,10 @@ pub(crate) struct BuildRules {
     pub examples_stand_alone: bool,
     /// The id that `--language` gives to the submissions that the user names.
     pub language: Option<String>,
+    /// By language: what a repository adds to the flags of submissions.
+    pub added_flags: BTreeMap<String, Vec<String>>,
+    #[serde(skip)]
+    pub own_programs: Option<OwnPrograms>,
     /// The libraries of `-I`.
     #[serde(skip)]
     pub libraries: Vec<PathBuf>,

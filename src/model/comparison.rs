@@ -96,6 +96,7 @@ pub(crate) enum Bridge {
 /// Other judges' comparisons that need all of an output at once.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub(crate) enum WholeCheck {
+    Anything,
     /// The same tokens on each line. Only the blank lines at the end do not count.
     TokensByLine,
     /// The same lines, apart from white space at their ends.

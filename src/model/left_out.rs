@@ -90,6 +90,14 @@ pub(crate) enum Reason {
     #[strum(to_string = "no group has a static_validation_score")]
     UnusedStaticValidator,
 
+    // Among a library's tests.
+    #[strum(to_string = "{0}")]
+    AbsentProblem(String),
+    #[strum(to_string = "it is marked IGNORE")]
+    MarkedIgnored,
+    #[strum(to_string = "it names no problem, as `#define PROBLEM \"…\"` does")]
+    NoClaim,
+
     // Among submissions.
     #[strum(to_string = "the path names no problem")]
     NoProblem,

@@ -26,7 +26,7 @@ pub(crate) mod text;
 mod verdict;
 mod warning;
 
-pub(crate) use build_rules::{BuildRules, NamedFile, NamedFiles};
+pub(crate) use build_rules::{BuildRules, NamedFile, NamedFiles, OwnPrograms};
 pub(crate) use cancel::Cancel;
 pub(crate) use comparison::{
     Bridge, Comparison, Layout, Protocol, TestlibPoints, Tolerance, WholeCheck,
@@ -50,3 +50,15 @@ pub(crate) use warning::{Warning, WarningCode};
 
 /// The file that describes a problem in judge's own format.
 pub(crate) const MANIFEST: &str = "problem.toml";
+
+/// A change against a baseline that fails the build only if the user says so.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[derive(strum::EnumMessage, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub(crate) enum Gate {
+    /// A case of the baseline is no longer judged
+    Gone,
+    /// A case takes 1.5 times as long, and 100 ms more
+    Slower,
+}

@@ -82,6 +82,8 @@ pub(crate) struct Making {
     pub generator: Option<Generation>,
     /// The reference's output is the answer.
     pub needs_answer: bool,
+    /// The SHA-256 of its input and of its answer, if the package states them.
+    pub published: Option<(String, String)>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -93,6 +95,8 @@ pub(crate) struct Generation {
     pub file: Option<String>,
     /// It prints the answer on standard error.
     pub prints_answer: bool,
+    /// Of what it must print.
+    pub sha256: Option<String>,
 }
 
 /// As `sample/1`, `example2` and `test/sample-1` are. A doubtful case is secret.
@@ -119,6 +123,11 @@ impl Case {
     /// How its input is made, if the package does not hold it.
     pub(crate) fn generation(&self) -> Option<&Generation> {
         self.setup.as_ref()?.making.as_ref()?.generator.as_ref()
+    }
+
+    /// The hashes by which it is known before it is made.
+    pub(crate) fn published(&self) -> Option<&(String, String)> {
+        self.setup.as_ref()?.making.as_ref()?.published.as_ref()
     }
 
     pub(super) fn new(

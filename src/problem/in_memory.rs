@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
-use super::{Problem, Settings, Spec};
+use super::{Case, CaseSetup, Problem, Settings, Spec};
+use crate::files;
+use crate::model::{Bytes, Limits, WholeCheck};
 
 /// The keys of `problem.toml` that name, make or check files of cases.
 const KEYS_FOR_FILES: [&str; 9] = [
@@ -39,6 +41,25 @@ impl Settings {
 impl Problem {
     pub(crate) fn of_spec(spec: Spec) -> Self {
         Self { spec, name: "the problem".into(), ..Self::default() }
+    }
+
+    /// For a test that reads nothing, and passes by ending well.
+    pub(crate) fn standalone(flags: &Settings) -> Result<Self> {
+        let folder = files::private_directory()?;
+        let empty = folder.path().join("empty");
+        files::create(&empty, b"")?;
+        let mut spec = Spec::of_pairs(folder.path().to_owned());
+        spec.limits = Limits { time: Limits::HELPER.time, memory: Bytes::mib(1024), ..spec.limits };
+        let mut spec = flags.over(spec, Path::new(""));
+        spec.checkers.clear();
+        let setup = CaseSetup { whole_check: Some(WholeCheck::Anything), ..CaseSetup::default() };
+        let cases = vec![Case::new("run".into(), empty.clone(), Some(empty), setup)];
+        Ok(Self {
+            name: "standalone".into(),
+            cases,
+            unpacked: Some(folder.into()),
+            ..Self::of_spec(spec)
+        })
     }
 
     /// `settings` is the text of a `problem.toml`.

@@ -232,7 +232,7 @@ pub(crate) fn load(
     selection: &Selection,
     cancel: &Cancel,
 ) -> Result<Vec<Problem>> {
-    let Selection { flags, filters, allows_no_cases } = selection;
+    let Selection { flags, filters, allows_no_cases, .. } = selection;
     let locator = Locator { flags, cancel, alias: Alias::None };
     let mut selected = Vec::new();
     for target in targets {

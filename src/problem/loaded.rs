@@ -35,6 +35,8 @@ pub(crate) struct Problem {
     pub unpacked: Option<Arc<TempDir>>,
     /// Likewise for an archive inside the problem that holds its test data.
     pub unpacked_data: Option<TempDir>,
+    /// Its cases are still to be made.
+    pub lacks_data: bool,
     /// They keep its generated cases in the cache.
     pub made_data: Vec<crate::cache::Pin>,
     /// The real paths of what `-s` names. Nothing in them is a case.
@@ -48,6 +50,8 @@ pub(crate) enum ChosenBy {
     Target,
     /// A source with no target. The target would select other problems' cases too.
     Source,
+    /// A source that names it.
+    Claim,
 }
 
 impl Problem {

@@ -287,7 +287,13 @@ impl Locator<'_> {
                 "{name}: not a problem, test data or an input file"
             );
         }
-        let mut found = self.members(&path)?;
+        let open = |one: &PathBuf| {
+            self.open(&tidy(one)).unwrap_or_else(|error| Located::refused(one, &error))
+        };
+        let mut found: Vec<_> = formats::problems_of_clone(&path)?.iter().map(open).collect();
+        if found.is_empty() {
+            found = self.members(&path)?;
+        }
         if found.is_empty() {
             found.extend(self.owner(&path)?);
         }

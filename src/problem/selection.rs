@@ -13,6 +13,8 @@ pub(crate) struct Selection {
     pub filters: Vec<Glob>,
     /// For commands that make their own inputs.
     pub allows_no_cases: bool,
+    /// Cases with published hashes are not made yet, since the caller may not need them.
+    pub defers_data: bool,
 }
 
 /// Naming a folder selects what is in it.

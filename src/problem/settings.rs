@@ -55,6 +55,8 @@ pub(crate) struct Settings {
     #[serde(skip)]
     pub include: Vec<PathBuf>,
     #[serde(skip)]
+    pub added_flags: BTreeMap<String, Vec<String>>,
+    #[serde(skip)]
     pub links_into: Vec<PathBuf>,
     /// Those of `--where`.
     #[serde(skip)]
@@ -170,6 +172,7 @@ impl Settings {
         fill(&mut spec.build.files.output, named(&self.output_file));
         fill(&mut spec.build.language, self.language.clone());
         spec.build.libraries.extend(self.include.iter().cloned());
+        spec.build.added_flags.extend(self.added_flags.clone());
         spec.build.languages.extend(self.languages.clone());
         spec.build.ignores_prompts |= self.ignore_prompts;
         spec.raw |= self.raw;

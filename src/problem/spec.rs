@@ -75,6 +75,9 @@ pub(crate) struct Spec {
     /// Only a stated one.
     #[serde(skip)]
     pub statement: Option<PathBuf>,
+    /// The text of its own statement, if that file is only a template.
+    #[serde(skip)]
+    pub rendered_statement: Option<String>,
     #[serde(skip)]
     pub reference: Option<PathBuf>,
     #[serde(skip)]

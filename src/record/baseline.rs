@@ -1,12 +1,13 @@
 //! Compares a report with an earlier one.
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use super::{BaselineMark, Before, Case, Report};
-use crate::model::{Verdict, natural_key, text};
+use crate::files;
+use crate::model::{Gate, Verdict, natural_key, text};
 
 /// A case is markedly slower only if it is both, since small times are mostly noise.
 const SLOWER_BY_FACTOR: f64 = 1.5;
@@ -14,9 +15,21 @@ const SLOWER_BY_MS: f64 = 100.0;
 
 pub(crate) struct Baseline {
     path: String,
-    cases: HashMap<[String; 3], Before>,
+    /// With each, the submission as the baseline spells it.
+    cases: HashMap<[String; 3], (Before, String)>,
     /// By a key without a case.
     scores: HashMap<[String; 3], f64>,
+}
+
+/// Where the paths of a report start from.
+fn start_of(report: &Report) -> PathBuf {
+    files::repository_root().map_or(".".into(), |root| root.join(&report.folder))
+}
+
+/// The same for every path to one source. A command, or a source that is gone, has only its name.
+fn identity(start: &Path, submission: &str) -> String {
+    let real = start.join(submission).canonicalize();
+    real.map_or_else(|_| submission.to_owned(), |real| real.display().to_string())
 }
 
 pub(super) fn key(problem: &str, submission: &str, case: &str) -> [String; 3] {
@@ -30,11 +43,17 @@ pub(super) fn sort(keys: &mut [[String; 3]]) {
 impl Baseline {
     pub(crate) fn read(path: &Path) -> Result<Self> {
         let (mut cases, mut scores) = (HashMap::new(), HashMap::new());
-        for run in &super::json::read(path)?.runs {
-            let key = |case: &str| key(&run.problem, &run.submission, case);
+        let report = super::json::read(path)?;
+        // Earlier reports do not say where they were made.
+        let starts = [start_of(&report), ".".into()];
+        for run in &report.runs {
+            let start = starts.iter().find(|start| start.join(&run.submission).exists());
+            let submission = identity(start.unwrap_or(&starts[0]), &run.submission);
+            let key = |case: &str| key(&run.problem, &submission, case);
             scores.extend(run.points.score.map(|score| (key(""), score)));
             for (case, verdict) in run.outcomes() {
-                cases.insert(key(&case.name), Before { verdict, cpu_ms: case.cpu_ms });
+                let before = Before { verdict, cpu_ms: case.cpu_ms };
+                cases.insert(key(&case.name), (before, run.submission.clone()));
             }
         }
         Ok(Self { path: path.display().to_string(), cases, scores })
@@ -42,26 +61,31 @@ impl Baseline {
 
     pub(crate) fn failed(&self, problem: &str, submission: &str, case: &str) -> bool {
         self.cases
-            .get(&key(problem, submission, case))
-            .is_some_and(|before| before.verdict.blames_submission())
+            .get(&key(problem, &identity(".".as_ref(), submission), case))
+            .is_some_and(|(before, _)| before.verdict.blames_submission())
     }
 
     /// Notes in `report` how each case fared before, and which cases are gone.
     pub(crate) fn mark(mut self, report: &mut Report, is_selected: impl Fn(&str) -> bool) {
+        let start = start_of(report);
         for run in &mut report.runs {
-            let key = |case: &str| key(&run.problem, &run.submission, case);
+            let submission = identity(&start, &run.submission);
+            let key = |case: &str| key(&run.problem, &submission, case);
             run.points.baseline_score = self.scores.get(&key("")).copied();
             for case in &mut run.cases {
-                case.baseline = self.cases.remove(&key(&case.name));
+                case.baseline = self.cases.remove(&key(&case.name)).map(|(before, _)| before);
             }
         }
         let shard = report.shard.as_ref().map(|mark| mark.shard);
         let is_ours = |[problem, _, case]: &[String; 3]| {
             is_selected(case) && shard.is_none_or(|shard| shard.holds(problem, case))
         };
-        let mut gone: Vec<_> = self.cases.into_keys().filter(is_ours).collect();
+        let spelt = |([problem, _, case], (_, name)): ([String; 3], (_, String))| {
+            key(&problem, &name, &case)
+        };
+        let mut gone: Vec<_> = self.cases.into_iter().map(spelt).filter(is_ours).collect();
         sort(&mut gone);
-        report.baseline = Some(BaselineMark { path: self.path, gone });
+        report.baseline = Some(BaselineMark { path: self.path, gone, fails_on: Vec::new() });
     }
 }
 
@@ -104,6 +128,26 @@ fn change(case: &Case, verdict: Verdict) -> Option<(Heading, String)> {
             Some((Heading::Slower, format!("{then} → {now}")))
         }
         _ => None,
+    }
+}
+
+impl Report {
+    /// Those of `--fail-on` that it does not pass.
+    pub(crate) fn shut_gates(&self) -> Vec<Gate> {
+        let Some(mark) = &self.baseline else { return Vec::new() };
+        let is_slower = |(case, now)| matches!(change(case, now), Some((Heading::Slower, _)));
+        let is_shut = |gate: &Gate| match gate {
+            Gate::Gone => !mark.gone.is_empty(),
+            Gate::Slower => self.runs.iter().flat_map(|run| run.outcomes()).any(is_slower),
+        };
+        mark.fails_on.iter().copied().filter(is_shut).collect()
+    }
+
+    /// A report without a baseline passes all gates.
+    pub(crate) fn set_gates(&mut self, gates: &[Gate]) {
+        if let Some(mark) = self.baseline.as_mut().filter(|_| !gates.is_empty()) {
+            mark.fails_on = gates.to_vec();
+        }
     }
 }
 

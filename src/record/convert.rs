@@ -275,6 +275,8 @@ impl Report {
             revision: REVISION,
             incomplete: outcome.is_cancelled,
             shard,
+            folder: files::in_repository(Path::new("."))
+                .map_or(String::new(), |folder| folder.display().to_string()),
             problems: problems.map(|problem| mark(problem, &runs)).collect(),
             runs,
             left_out,

@@ -67,7 +67,9 @@ impl Report {
         } else if self.has_unjudged() {
             Status::Trouble
         } else {
-            self.runs.iter().map(of_run).fold(Status::Passed, Status::max)
+            let of_gates =
+                if self.shut_gates().is_empty() { Status::Passed } else { Status::Failed };
+            self.runs.iter().map(of_run).fold(of_gates, Status::max)
         }
     }
 }

@@ -142,6 +142,10 @@ pub(crate) fn merge(paths: &[PathBuf], baseline: Option<&Path>) -> Result<Report
         whole.left_out.extend(part.left_out);
         whole.warnings.extend(part.warnings);
         whole.warning_codes.extend(part.warning_codes);
+        for (header, tests) in part.coverage {
+            let known = whole.coverage.entry(header).or_default();
+            *known = known.drain(..).chain(tests).sorted().dedup().collect();
+        }
         for problem in part.problems {
             match whole.problems.iter_mut().find(|known| known.name == problem.name) {
                 Some(known) => {
@@ -153,8 +157,9 @@ pub(crate) fn merge(paths: &[PathBuf], baseline: Option<&Path>) -> Result<Report
                 None => whole.problems.push(problem),
             }
         }
-        if let Some(BaselineMark { path, gone }) = part.baseline {
-            let mark = whole.baseline.get_or_insert(BaselineMark { path, gone: Vec::new() });
+        if let Some(BaselineMark { path, gone, fails_on }) = part.baseline {
+            let mark =
+                whole.baseline.get_or_insert(BaselineMark { path, gone: Vec::new(), fails_on });
             mark.gone.extend(gone);
         }
         if !is_sharded {

@@ -20,7 +20,7 @@ pub(crate) use merge::merge;
 use serde::{Deserialize, Serialize};
 
 use crate::model::scoring::Scoring;
-use crate::model::{Crash, HandedIn, LeftOut, Shard, Skipping, Verdict, WarningCode};
+use crate::model::{Crash, Gate, HandedIn, LeftOut, Shard, Skipping, Verdict, WarningCode};
 
 /// Of a problem that has no points of its own.
 pub(crate) const WORTH: f64 = 100.0;
@@ -54,6 +54,12 @@ pub(crate) struct Report {
     /// If there are contestants: every problem, also one that nobody tried.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub problems: Vec<ProblemMark>,
+    /// Where in its repository the command was given, unless at the root. Paths start from there.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub folder: String,
+    /// For a library: each header, and the tests that were built from it.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub coverage: BTreeMap<String, Vec<String>>,
     pub runs: Vec<Run>,
 }
 
@@ -96,6 +102,8 @@ pub(crate) struct BaselineMark {
     pub path: String,
     /// Cases of the baseline that this report lacks: problem, submission and name.
     pub gone: Vec<[String; 3]>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub fails_on: Vec<Gate>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

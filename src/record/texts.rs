@@ -60,11 +60,16 @@ impl Report {
             }
         }
         self.warnings.iter_mut().for_each(line);
+        line(&mut self.folder);
+        for (mut header, mut tests) in std::mem::take(&mut self.coverage) {
+            tests.iter_mut().chain([&mut header]).for_each(line);
+            self.coverage.insert(header, tests);
+        }
         for LeftOut { path, reason, problem, contestant, sender, .. } in &mut self.left_out {
             of_sender(sender.as_mut());
             [problem, contestant].into_iter().flatten().chain([path, reason]).for_each(line);
         }
-        if let Some(BaselineMark { path, gone }) = &mut self.baseline {
+        if let Some(BaselineMark { path, gone, fails_on: _ }) = &mut self.baseline {
             gone.iter_mut().flatten().chain([path]).for_each(line);
         }
         for problem in &mut self.problems {

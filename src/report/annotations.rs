@@ -1,5 +1,7 @@
 //! Workflow commands that make GitHub Actions show failures beside the code.
 
+use crate::files;
+use crate::model::text;
 use crate::record::{Report, Run};
 
 /// GitHub shows no more for one step.
@@ -13,9 +15,17 @@ fn property(content: &str) -> String {
     data(content).replace(':', "%3A").replace(',', "%2C")
 }
 
-fn commands(run: &Run) -> Vec<String> {
+/// GitHub knows a file only by its path in the repository.
+fn from_root(file: &str, folder: &str) -> String {
+    let whole = files::repository_root().map(|root| root.join(folder).join(file));
+    whole.and_then(|whole| files::in_repository(&whole)).map_or(file.into(), text::path)
+}
+
+fn commands(run: &Run, folder: &str) -> Vec<String> {
     let command = |file: Option<&str>, line: Option<u32>, title: String, message: &str| {
-        let file = file.map(|file| format!("file={},", property(file))).unwrap_or_default();
+        let file = file
+            .map(|file| format!("file={},", property(&from_root(file, folder))))
+            .unwrap_or_default();
         let line = line.map(|line| format!("line={line},")).unwrap_or_default();
         let title = property(&format!("{}: {title}", run.problem));
         format!("::error {file}{line}title={title}::{}\n", data(message))
@@ -38,7 +48,8 @@ fn commands(run: &Run) -> Vec<String> {
 
 /// Each run's first failure comes before any run's second.
 pub(super) fn render(report: &Report) -> String {
-    let mut all: Vec<_> = report.runs.iter().flat_map(|run| (0..).zip(commands(run))).collect();
+    let mut all: Vec<_> =
+        report.runs.iter().flat_map(|run| (0..).zip(commands(run, &report.folder))).collect();
     all.sort_by_key(|(rank, _)| *rank);
     all.into_iter().take(MOST).map(|(_, command)| command).collect()
 }

@@ -101,8 +101,22 @@ pub(super) fn render(report: &Report, class: &Class) -> String {
     };
     page += &table(headings, report.runs.iter().map(row));
     page.extend(report.time_limit_lines().take(LISTED).map(|line| plain(&line) + "\n\n"));
-    page.extend(report.notes().iter().map(|(heading, lines)| list(&plain(heading), lines)));
+    let mut notes = report.notes();
+    // A list would be cut short.
+    notes.retain(|note| {
+        [true, false].iter().all(|&kind| report.headers(kind).as_ref() != Some(note))
+    });
+    page.extend(notes.iter().map(|(heading, lines)| list(&plain(heading), lines)));
     let per_run = (DETAILED / report.runs.len().max(1)).max(1);
     page.extend(report.runs.iter().flat_map(|run| failures(run).take(per_run)).take(DETAILED));
+    if !report.coverage.is_empty() {
+        let row = |(header, tests): (&String, &Vec<String>)| {
+            vec![
+                header.clone(),
+                if tests.is_empty() { "none".into() } else { text::some_of(tests, 5) },
+            ]
+        };
+        page += &table(vec!["Header", "Tests"], report.coverage.iter().map(row));
+    }
     page
 }

@@ -168,6 +168,9 @@ impl Report {
         if let count @ 1.. = self.runs.iter().map(Run::reused).sum::<usize>() {
             parts.push(format!("{count} reused"));
         }
+        parts.extend(
+            self.shut_gates().into_iter().map(|gate| format!("some {}", <&str>::from(gate))),
+        );
         parts.join(", ")
     }
 
@@ -187,6 +190,22 @@ impl Report {
         lists
     }
 
+    /// The headers that tests were built from, or those that none was: a heading, and its lines.
+    pub(super) fn headers(&self, with_tests: bool) -> Option<(String, Vec<String>)> {
+        let line = |(header, tests): (&String, &Vec<String>)| match with_tests {
+            true => format!("{header}: {}", tests.join(", ")),
+            false => header.clone(),
+        };
+        let own = self.coverage.iter().filter(|(_, tests)| tests.is_empty() != with_tests);
+        let lines: Vec<_> = own.map(line).collect();
+        let heading = if with_tests {
+            "headers, and their tests"
+        } else {
+            "headers that no test was built from"
+        };
+        (!lines.is_empty()).then(|| (heading.into(), lines))
+    }
+
     /// All that the pages list above the runs: a heading, and its lines.
     pub(super) fn notes(&self) -> Vec<(String, Vec<String>)> {
         let mut notes = Vec::new();
@@ -197,6 +216,7 @@ impl Report {
             notes.push((heading, files.iter().map(|file| file.path.clone()).collect()));
         }
         notes.extend(baseline::changes(self));
+        notes.extend([false, true].into_iter().filter_map(|with_tests| self.headers(with_tests)));
         notes
     }
 }

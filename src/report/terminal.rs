@@ -186,7 +186,8 @@ pub(super) fn render(report: &Report, class: &Class, is_verbose: bool) -> String
                 &list(&heading, &paths, if files[0].needs_attention { usize::MAX } else { most });
         }
     }
-    for (heading, lines) in baseline::changes(report) {
+    let headers = [true, false].into_iter().filter_map(|with_tests| report.headers(with_tests));
+    for (heading, lines) in headers.chain(baseline::changes(report)) {
         shown += &list(&heading, &lines, most);
     }
     shown + &closing(report)

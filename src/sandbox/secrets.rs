@@ -32,6 +32,23 @@ impl Secrets {
         self.0.lock().contains(real)
     }
 
+    /// The outermost secrets in `paths`.
+    pub(crate) fn within(&self, paths: &[PathBuf]) -> Vec<PathBuf> {
+        let real: Vec<_> = paths.iter().filter_map(|path| path.canonicalize().ok()).collect();
+        let mut found = Vec::new();
+        for path in &real {
+            let secrets = self.0.lock();
+            let mut below: Vec<_> = secrets
+                .range(path.clone()..)
+                .take_while(|one| one.starts_with(path))
+                .cloned()
+                .collect();
+            below.dedup_by(|inner, outer| inner.starts_with(outer));
+            found.append(&mut below);
+        }
+        found
+    }
+
     /// The system's libraries and `paths`, less the secrets inside them.
     pub(crate) fn readable(&self, paths: &[PathBuf]) -> Vec<PathBuf> {
         let system: Vec<_> = SYSTEM.split(' ').map(PathBuf::from).collect();

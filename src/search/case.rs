@@ -34,7 +34,9 @@ pub(crate) fn suggest_shrinking(report: &mut Report, plan: &Plan, flags: &[Strin
         _ => return,
     };
     let problem = &plan.problems[planned.problem];
-    if let Some(place) = run.case_to_shrink()
+    // Only `run` finds a problem by a source's claim.
+    if problem.chosen_by != crate::problem::ChosenBy::Claim
+        && let Some(place) = run.case_to_shrink()
         && let Some((case, _)) = plan.share(problem).nth(place)
         && can_shrink(problem, source, case, run.cases[place].verdict)
     {

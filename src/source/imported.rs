@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use itertools::iproduct;
 
 use super::bundle::{Bundle, LARGEST_SOURCE};
-use super::{HIGHEST, Role, Source, height, normalised, real_folder};
+use super::{HIGHEST, Role, Source, forwarding, height, normalised, real_folder};
 use crate::files;
 use crate::language::patterns::{self, has};
 use crate::language::{Language, has_extension, imports, java};
@@ -45,24 +45,22 @@ pub(super) fn starting_folders(source: &Source) -> Vec<PathBuf> {
         return Vec::new();
     }
     let own = source.path.parent().unwrap_or(Path::new("")).to_owned();
-    if source.role == Role::Helper {
+    if let Some(rules) = source.own_rules() {
+        vec![own, rules.headers.clone()]
+    } else if source.role == Role::Helper {
         // One `testlib.h` usually serves several programs.
         [own.clone(), own.join("..")].into_iter().chain(source.rules.home.clone()).collect()
-    } else if is_in_problem(source) && source.rules.examples_stand_alone {
+    } else if source.is_in_problem() && source.rules.examples_stand_alone {
         Vec::new()
     } else {
         vec![own]
     }
 }
 
-fn is_in_problem(source: &Source) -> bool {
-    source.rules.home.as_ref().is_some_and(|home| source.path.starts_with(home))
-}
-
 impl<'a> Neighbourhood<'a> {
     fn new(source: &'a Source, language: &'a Language) -> Self {
         let (folders, home) = (starting_folders(source), source.rules.home.as_ref());
-        let is_problems = is_in_problem(source);
+        let is_problems = source.is_in_problem();
         // What the user named may reach anywhere. What others wrote stays where it was given.
         let mut bounds = Vec::new();
         if is_problems || !source.rivals.is_empty() {
@@ -123,8 +121,19 @@ impl<'a> Neighbourhood<'a> {
         self.language.extensions.iter().map(|extension| name.with_extension(extension)).collect()
     }
 
+    /// The header that the problem's format makes, if `name` means that.
+    fn made_header(&self, name: &Path) -> Option<(PathBuf, Vec<u8>)> {
+        let (own_name, text) = &self.source.own_rules()?.made_header;
+        let (path, home) = (self.folders[0].join(name), self.source.rules.home.as_ref()?);
+        let is_it = name.ends_with(own_name) && real_folder(path.parent()?) == real_folder(home);
+        is_it.then(|| (path, text.clone().into_bytes()))
+    }
+
     /// The file that `name` means, or why it is withheld.
     fn look_up(&self, name: &Path) -> Option<Result<(PathBuf, Vec<u8>), String>> {
+        if let Some(made) = self.made_header(name) {
+            return Some(Ok(made));
+        }
         let (path, real, text) = self.folders.iter().find_map(|folder| {
             let path =
                 Some(folder.join(name)).filter(|it| it.is_file() && it != self.source.path)?;
@@ -132,6 +141,13 @@ impl<'a> Neighbourhood<'a> {
             self.read(&path, &real).map(|text| (path, real, text))
         })?;
         let inside = self.bounds.iter().find_map(|bound| real.strip_prefix(bound).ok());
+        if inside.is_none() && !self.bounds.is_empty() && self.language.family.is_c() {
+            // The sandbox then decides whether it may be read.
+            let libraries = self.source.rules.libraries.iter().map(|library| real_folder(library));
+            if let Some(text) = forwarding::text_for(&real, &libraries.collect::<Vec<_>>()) {
+                return Some(Ok((path, text)));
+            }
+        }
         let why = match inside {
             None if !self.bounds.is_empty() => {
                 "lies outside the program's folder; -I DIR makes a folder a library"

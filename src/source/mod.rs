@@ -7,6 +7,7 @@ mod bundle;
 pub(crate) mod cargo;
 pub(crate) mod driver;
 mod entry_point;
+mod forwarding;
 mod gather;
 mod graders;
 mod imported;
@@ -19,7 +20,7 @@ pub(crate) use bundle::{Bundle, LARGEST_SOURCE, SCRIPTS};
 pub(crate) use possible_imports::Reach;
 pub(crate) use problem_rules::PYTHON_SITE;
 
-use crate::model::{BuildRules, Checks};
+use crate::model::{BuildRules, Checks, OwnPrograms};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Role {
@@ -65,6 +66,17 @@ impl<'a> Source<'a> {
 
     pub(crate) fn is_directory(&self) -> bool {
         self.text.is_none() && self.path.is_dir()
+    }
+
+    fn is_in_problem(&self) -> bool {
+        self.rules.home.as_ref().is_some_and(|home| self.path.starts_with(home))
+    }
+
+    /// If it is one of a problem's programs, and the format has its own way to build those.
+    pub(crate) fn own_rules(&self) -> Option<&'a OwnPrograms> {
+        let real = || crate::files::real_path(self.path);
+        let is_own = |home: &PathBuf| self.text.is_none() && real().starts_with(real_folder(home));
+        self.rules.own_programs.as_ref().filter(|_| self.rules.home.as_ref().is_some_and(is_own))
     }
 
     /// Whether `original` stands for the text in memory, and not for a file.

@@ -35,6 +35,12 @@ impl Bundle {
         if source.role == Role::Submission {
             self.check_is_allowed(rules)?;
             self.add_included(source)?;
+            let added = rules.added_flags.iter().filter(|(id, _)| self.language.answers_to(id));
+            let added: Vec<_> = added.flat_map(|(_, flags)| flags.clone()).collect();
+            self.language.flags.extend(added);
+        }
+        if let Some(own) = source.own_rules().filter(|_| self.language.family == Family::Cpp) {
+            self.language.flags = own.flags.iter().map(|&flag| flag.to_owned()).collect();
         }
         if rules.has_icpc_languages
             && self.language.family == Family::Cpp

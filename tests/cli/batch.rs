@@ -140,7 +140,7 @@ fn a_bad_line_is_named_and_stops_nothing() {
     needs!("python3");
     let desk = Desk::new();
     let rows = [
-        (json!({"source": null}), "JE", "line 1: there is no program"),
+        (json!({"source": null}), "WA", "no output"),
         (json!({"source": 5}), "JE", "line 2: `source`: expected a string, found 5"),
         (json!({"cases": []}), "JE", "no cases"),
         (json!({"cases": [{"input": 1}]}), "JE", "`cases`: item 1: `input`: expected a string"),
@@ -150,6 +150,7 @@ fn a_bad_line_is_named_and_stops_nothing() {
         (json!({"language": "pyton3"}), "JE", "did you mean `python3`?"),
         (json!({"time_limit": -1}), "JE", "`time_limit`: expected 0.001 to"),
         (json!({"timeLimit": 1}), "JE", "did you mean `time_limit`?"),
+        (json!({"timeout": 1}), "JE", "did you mean `time_limit`"),
         (json!({"checker": "absent.py"}), "JE", "absent.py"),
         (json!({"languages": {"python3": {"readable": ["/"]}}}), "JE", "outside the sandbox"),
         (json!({"function": "f(); g", "cases": [[[], 1]]}), "JE", "the name of a function"),

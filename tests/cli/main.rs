@@ -23,6 +23,7 @@ mod help;
 mod hosts;
 mod interaction;
 mod layers;
+mod library;
 mod limits;
 mod overwriting;
 mod package_details;

@@ -154,3 +154,18 @@ def test_the_example_of_the_readme(capsys):
     readme = (Path(__file__).parents[2] / "README.md").read_text()
     exec(readme.split("```python")[1].split("```")[0], {})  # noqa: S102
     assert capsys.readouterr().out == "AC\n"
+
+
+def test_records_that_are_abandoned_or_unfit_hold_up_no_others():
+    def record(number):
+        return {"source": f"import time\ntime.sleep({number and 3})", "cases": CASES}
+
+    with Judge(jobs=1) as own:
+        results = own.run_many({**record(n), "id": n} for n in range(100))
+        next(results)
+        earlier = own._process
+        results.close()
+        assert earlier.child.wait(60) != 0
+        right = {"source": SUM, "cases": CASES}
+        results = own.run_many([right, {**right, "tags": {"dp"}}, right])
+        assert [result.verdict for result in results] == ["AC", "JE", "AC"]

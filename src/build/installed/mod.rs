@@ -35,11 +35,16 @@ pub(crate) struct Installation {
     dependencies: Dependencies,
 }
 
-/// Every file of the user's libraries counts. Installed packages count here by their folders,
-/// which change when one is added, replaced or removed.
-fn add_run_time_inputs(to: &mut Dependencies, environment: &Environment, language: &Language) {
+/// Every file of `libraries` counts. Installed packages count here by their folders, which change
+/// when one is added, replaced or removed.
+fn add_run_time_inputs(
+    to: &mut Dependencies,
+    libraries: &[PathBuf],
+    environment: &Environment,
+    language: &Language,
+) {
     let own = [commands::made_readable(language), commands::named_in_commands(language)].concat();
-    environment.search_path.iter().chain(&own).for_each(|library| to.add_tree(library));
+    libraries.iter().chain(&own).for_each(|library| to.add_tree(library));
     SYSTEM_MARKS.iter().chain(&PACKAGE_LISTS).for_each(|mark| to.add_file(mark));
     let parts = environment.toolchains.iter().flat_map(|toolchain| &toolchain.readable);
     for part in parts.map(PathBuf::as_path).chain([Path::new("/usr/local/lib")]) {
@@ -77,20 +82,27 @@ impl Installation {
 
 impl Builder {
     /// For each program, a hash that changes whenever what it does could. `None` if there is no
-    /// telling for one, as for a command or with a library of too many files.
-    pub(crate) fn states(&self, programs: &[&Program]) -> Option<Vec<Digest>> {
+    /// telling for one, as for a command or with a library of too many files, or one that has changed
+    /// since `started`.
+    pub(crate) fn states(&self, programs: &[&Program], started: SystemTime) -> Option<Vec<Digest>> {
         // Many programs have the same environment.
         let mut surveys = HashMap::new();
         let state_of = |program: &&Program| {
             let (made_of, environment, loads) =
                 (program.made_of?, &program.environment, loads_of(program));
             let survey = || {
-                let mut read = Dependencies::default();
-                add_run_time_inputs(&mut read, environment, &program.bundle.language);
-                Some([read.state()?, self.state_of_packages(&environment.toolchains, loads)?])
+                let libraries = match program.sees_libraries {
+                    true => &environment.search_path,
+                    false => environment.folders_of_variables(),
+                };
+                let mut read = Dependencies::with_libraries(&environment.libraries);
+                add_run_time_inputs(&mut read, libraries, environment, &program.bundle.language);
+                read.seal(started);
+                Some([read.digest?, self.state_of_packages(&environment.toolchains, loads)?])
             };
-            let installed =
-                (*surveys.entry((Arc::as_ptr(environment), loads)).or_insert_with(survey))?;
+            let installed = (*surveys
+                .entry((Arc::as_ptr(environment), loads, program.sees_libraries))
+                .or_insert_with(survey))?;
             Some(blake3::keyed_hash(made_of.as_bytes(), installed.as_flattened()).into())
         };
         programs.iter().map(state_of).collect()
@@ -114,7 +126,7 @@ impl Builder {
                 }
                 names.extend_from_slice(&one.lookup.library_variables);
                 if let Ok(found) = batch.environment(one, &languages, &source.rules.libraries) {
-                    add_run_time_inputs(&mut dependencies, &found, one);
+                    add_run_time_inputs(&mut dependencies, &found.search_path, &found, one);
                 }
             }
         }

@@ -1,8 +1,11 @@
 //! Puts the known causes of a program's failure into words.
 
+use std::path::Path;
+
 use bstr::ByteSlice;
 
 use super::Program;
+use crate::files;
 use crate::language::{C_COMMENTS, patterns};
 use crate::model::{Crash, CrashKind, Diagnosis, Family, Verdict, text};
 use crate::sandbox::{Denial, Ending, Outcome, Stop};
@@ -46,6 +49,23 @@ pub(crate) fn denied_file(said: &[u8]) -> Option<String> {
     let last = patterns::get(r#"(?:^|[\s'"(])(/[^\s'":,)]+)"#).captures_iter(&line).last();
     let path = last.map_or("a file".into(), |found| text::clipped(&found[1], LONGEST_CAUSE));
     Some(denied_access(&path))
+}
+
+/// Names the folder above `source` in which the compiler would have found the header that it missed.
+pub(crate) fn missing_header(said: &[u8], source: &Path) -> Option<String> {
+    let missed = patterns::get(r"fatal error: (?:'(.+)' file not found|(.+): No such file)");
+    let said = said.to_str_lossy();
+    let parts = missed.captures(&said)?;
+    let name = Path::new(parts.get(1).or(parts.get(2))?.as_str());
+    let real =
+        source.canonicalize().ok().filter(|_| name.is_relative() && !name.starts_with(".."))?;
+    let folder = real.ancestors().skip(2).find(|folder| folder.join(name).is_file())?;
+    let folder = files::as_argument(&files::shortest(folder));
+    Some(format!(
+        "{} is found with -I {}",
+        text::visible(text::path(name)),
+        shell_words::quote(&folder)
+    ))
 }
 
 fn denied_access(path: &str) -> String {

@@ -2,6 +2,7 @@
 
 pub(super) mod causes;
 mod diagnosis;
+mod libraries;
 pub(super) mod unchecked;
 mod warm;
 mod working_files;
@@ -17,7 +18,7 @@ use super::Builder;
 use super::blueprint::Blueprint;
 use super::environment::Environment;
 use super::placeholders::{Allowance, Placeholders};
-use crate::cache::{Build, Pin};
+use crate::cache::{Build, Dependencies, Pin};
 use crate::files;
 use crate::language::{Language, Languages};
 use crate::model::{BuildRules, Bytes, Checks, Family, Limits, NamedFile};
@@ -36,6 +37,9 @@ pub(crate) struct Program {
     pub(super) environment: Arc<Environment>,
     /// Of its blueprint and of the files that its build read, if their state is known.
     pub(super) made_of: Option<blake3::Hash>,
+    /// Whether it may read the user's libraries while it runs.
+    pub(super) sees_libraries: bool,
+    read_in_libraries: Vec<PathBuf>,
     /// Where its files are in the cache, and what keeps them there.
     pub(super) folder: PathBuf,
     pins: Vec<Pin>,
@@ -53,7 +57,7 @@ pub(crate) struct Program {
     inspects_itself: bool,
     warm_start: Option<WarmStart>,
     staged: Option<Staged>,
-    has_ended_well: Arc<AtomicBool>,
+    has_run: Arc<AtomicBool>,
 }
 
 /// Where a program's files are.
@@ -69,10 +73,14 @@ fn is_native(language: &Language) -> bool {
 impl Program {
     pub(super) fn new(builder: &Builder, source: &Source, made: Blueprint, home: Home) -> Self {
         let (root, read, pins, staged) = match home {
-            Home::Cache(build) => (build.path, build.dependencies.digest, vec![build.pin], None),
-            Home::Memory(script) => (Staged::FOLDER.into(), None, Vec::new(), Some(script)),
+            Home::Cache(build) => (build.path, build.dependencies, vec![build.pin], None),
+            Home::Memory(script) => {
+                (Staged::FOLDER.into(), Dependencies::default(), Vec::new(), Some(script))
+            }
         };
-        let (Blueprint { bundle, environment, key, .. }, files) = (made, &source.rules.files);
+        let made_of =
+            read.digest.map(|read| blake3::keyed_hash(made.portable_key().as_bytes(), &read));
+        let (Blueprint { bundle, environment, .. }, files) = (made, &source.rules.files);
         let (language, folder) = (&bundle.language, &bundle.folder_in(&root));
         let (flags, work) = (&language.flags, folder);
         let placeholders =
@@ -87,7 +95,9 @@ impl Program {
             path: source.path.to_owned(),
             language: Some(language.id.clone()),
             mentions_files: (mentions(&files.input), mentions(&files.output)),
-            made_of: read.map(|read| blake3::keyed_hash(key.as_bytes(), &read)),
+            made_of,
+            sees_libraries: true,
+            read_in_libraries: read.in_libraries().collect(),
             folder: folder.clone(),
             pins,
             rules: source.rules.clone(),
@@ -101,14 +111,19 @@ impl Program {
             },
             argv: placeholders.command(&language.run),
             variables: placeholders.variables(),
-            readable: [&environment.readable[..], &[root]].concat(),
+            readable: [&environment.readable[..], std::slice::from_ref(&root)].concat(),
             inspects_itself: !is_native(language) || is_sanitized || bundle.mentions("/proc/"),
             warm_start: None,
             staged,
-            has_ended_well: Arc::default(),
+            has_run: Arc::default(),
             bundle,
             environment,
         };
+        if !program.could_read_libraries() {
+            program.sees_libraries = false;
+            program.readable =
+                [&program.environment.readable_without_libraries[..], &[root]].concat();
+        }
         program.allow_warm_start(builder);
         program.bundle.files.clear();
         program

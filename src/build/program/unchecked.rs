@@ -1,6 +1,7 @@
 //! Python programs that run at once, without a build.
 //!
-//! Their build would only check the syntax, which a run that ends well has shown to be right.
+//! Their build would only check the syntax, which a run has shown to be right once it ends well or
+//! prints a traceback.
 
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -26,11 +27,12 @@ pub(in crate::build) fn script_of(bundle: &Bundle) -> Option<Staged> {
 
 impl Program {
     pub(crate) fn note_run(&self, outcome: &Outcome) {
-        self.has_ended_well.fetch_or(outcome.ending.is_success(), Relaxed);
+        let has_raised = || outcome.stderr.starts_with(b"Traceback (most recent call last):");
+        self.has_run.fetch_or(outcome.ending.is_success() || has_raised(), Relaxed);
     }
 
     /// Whether it is still to be seen that it compiles.
     pub(crate) fn is_unchecked(&self) -> bool {
-        self.staged.is_some() && !self.has_ended_well.load(Relaxed)
+        self.staged.is_some() && !self.has_run.load(Relaxed)
     }
 }

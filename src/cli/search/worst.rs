@@ -100,7 +100,7 @@ pub(crate) fn execute(arguments: &Arguments, given: Given, cancel: &Cancel) -> R
     let (json, html) = results.files("result of a search", "page of a worst input")?;
     let request = Request {
         subject: subject
-            .with(machine, Selection { flags, filters: Vec::new(), allows_no_cases: true }),
+            .with(machine, Selection { flags, allows_no_cases: true, ..Selection::default() }),
         seed,
         time: *max_time,
         save: save.as_ref().map(|name| CaseFiles::new(name, *force)).transpose()?,

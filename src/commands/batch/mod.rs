@@ -29,6 +29,7 @@ pub(crate) struct Request<'a> {
     pub input: Input<'a>,
     pub problems: &'a [PathBuf],
     pub out: Option<&'a Path>,
+    pub source_key: Option<&'a str>,
     /// They go over all that a record or its format says, but for its language.
     pub flags: Settings,
     pub fails_fast: bool,
@@ -61,7 +62,10 @@ impl Batch<'_> {
         let read = line.parse().map(Record).and_then(|record| {
             (heading.id, heading.problem) = (record.id(), self.examiner.problem_of(&record));
             record.check_spelling()?;
-            Ok((record.generations()?, Arc::new(Shared { record, exam: OnceLock::new() })))
+            Ok((
+                record.generations(self.request.source_key)?,
+                Arc::new(Shared { record, exam: OnceLock::new() }),
+            ))
         });
         if self.request.shard.is_some_and(|shard| !shard.holds("", &heading.name())) {
             return Vec::new();

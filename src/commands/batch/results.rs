@@ -44,6 +44,8 @@ struct Earlier {
     /// It is of a line that could not be read, so nothing will tell when that is mended.
     is_nameless_fault: bool,
     is_claimed: bool,
+    /// The line of its record, then and now.
+    lines: [usize; 2],
 }
 
 #[derive(Default)]
@@ -65,6 +67,24 @@ pub(super) struct Results {
 fn hash(heading: &Heading, key: &str) -> Hash {
     let hash = blake3::hash(format!("{}\n{:?}\n{key}", heading.name(), heading.sample).as_bytes());
     std::array::from_fn(|index| hash.as_bytes()[index])
+}
+
+/// All the programs of a list have one, so that those of a longer list do not stay.
+fn owner_of(heading: &Heading) -> Hash {
+    hash(&Heading { sample: None, ..heading.clone() }, "")
+}
+
+/// A CI service obeys `##[` anywhere in its log.
+fn to_json(value: &impl Serialize) -> Result<String> {
+    Ok(serde_json::to_string(value)?.replace("#[", "\\u0023["))
+}
+
+/// A result whose record is now on another line.
+fn moved(result: Vec<u8>, line: usize) -> Result<Vec<u8>> {
+    let Stored { heading, .. } = serde_json::from_slice(&result)?;
+    let [old, new] = [to_json(&heading)?, to_json(&Heading { line, ..heading })?];
+    let [old, new] = [&old, &new].map(|whole| &whole.as_bytes()[..whole.len() - 1]);
+    Ok(result.strip_prefix(old).map_or(result.clone(), |rest| [new, rest].concat()))
 }
 
 /// Whether it is the start of a result, which a kill has left.
@@ -99,9 +119,15 @@ impl Past {
                 past.free.entry(hash(&heading, &key)).or_default().push(past.lines.len());
             }
             let (owner, is_nameless_fault) =
-                (hash(&heading, ""), verdict == Verdict::Je && heading.id.is_null());
+                (owner_of(&heading), verdict == Verdict::Je && heading.id.is_null());
             past.unmet.insert(owner);
-            past.lines.push(Earlier { owner, verdict, is_nameless_fault, is_claimed: false });
+            past.lines.push(Earlier {
+                owner,
+                verdict,
+                is_nameless_fault,
+                is_claimed: false,
+                lines: [heading.line; 2],
+            });
             whole += line.len() as u64;
         }
         Ok(past)
@@ -120,6 +146,10 @@ impl Results {
         };
         let is_stream = files::is_stream(path);
         let open = || {
+            ensure!(
+                path.extension().is_none_or(|kind| kind != "gz"),
+                "results are written as plain text"
+            );
             let file = File::options().create(true).append(true).read(!is_stream).open(path)?;
             let is_taken = !is_stream && matches!(file.try_lock(), Err(TryLockError::WouldBlock));
             ensure!(!is_taken, "another judge is writing to it");
@@ -139,14 +169,13 @@ impl Results {
         let place = past.free.get_mut(&hash(heading, key))?.pop()?;
         past.unmet.remove(&past.lines[place].owner);
         past.lines[place].is_claimed = true;
+        past.lines[place].lines[1] = heading.line;
         Some(past.lines[place].verdict)
     }
 
     pub(super) fn write(&self, heading: &Heading, outcome: &Outcome) -> Result<()> {
-        self.past.lock().unmet.remove(&hash(heading, ""));
-        // A CI service obeys `##[` anywhere in its log.
-        let line =
-            serde_json::to_string(&Written { heading, outcome })?.replace("#[", "\\u0023[") + "\n";
+        self.past.lock().unmet.remove(&owner_of(heading));
+        let line = to_json(&Written { heading, outcome })? + "\n";
         let cannot =
             || self.path.as_deref().map_or("cannot write the results".into(), files::cannot_write);
         self.file.lock().write_all(line.as_bytes()).with_context(cannot)
@@ -162,9 +191,12 @@ impl Results {
         file.rewind()?;
         let mut copy = BufWriter::new(draft.as_file());
         for (place, line) in BufReader::new(file).split(b'\n').enumerate() {
-            if !past.lines.get(place).is_some_and(|earlier| past.is_outdated(earlier)) {
-                copy.write_all(&[&line?[..], b"\n"].concat())?;
-            }
+            let line = match past.lines.get(place) {
+                Some(earlier) if past.is_outdated(earlier) => continue,
+                Some(&Earlier { lines: [then, now], .. }) if then != now => moved(line?, now)?,
+                _ => line?,
+            };
+            copy.write_all(&[&line[..], b"\n"].concat())?;
         }
         copy.into_inner().map_err(|failure| failure.into_error())?.sync_all()?;
         Ok(draft.persist(real).map(drop)?)
@@ -174,7 +206,8 @@ impl Results {
     pub(super) fn finish(self) -> Result<usize> {
         let (file, past) = (self.file.into_inner(), self.past.into_inner());
         let outdated = past.lines.iter().filter(|line| past.is_outdated(line)).count();
-        if let Some(path) = self.path.filter(|_| outdated > 0) {
+        let has_moved = past.lines.iter().any(|earlier| earlier.lines[0] != earlier.lines[1]);
+        if let Some(path) = self.path.filter(|_| outdated > 0 || has_moved) {
             let _saving = files::Saving::begin();
             Self::rewrite(&path, &file, &past).with_context(|| files::cannot_write(&path))?;
         }

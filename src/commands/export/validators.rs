@@ -105,7 +105,15 @@ pub(super) fn comparison_words(setup: &CaseSetup) -> Vec<String> {
             words.extend(needs_all.then(|| "needs_all".into()));
             "line_points"
         }
-        (Some(WholeCheck::Decimals | WholeCheck::AnyYesAndNo | WholeCheck::Value(_)), _) => {
+        (
+            Some(
+                WholeCheck::Anything
+                | WholeCheck::Decimals
+                | WholeCheck::AnyYesAndNo
+                | WholeCheck::Value(_),
+            ),
+            _,
+        ) => {
             unreachable!("only a data set's rows have these, and they are no target")
         }
     };

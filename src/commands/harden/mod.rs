@@ -61,7 +61,7 @@ pub(crate) fn run(
     let Request { selection, json, html, .. } = request;
     request.save.map(save::check_folder).transpose()?;
     let Matched { problems, runs, mut notes, .. } =
-        Finder::new(engine, selection)?.match_up(request.paths, &request.hand_ins, true)?;
+        Finder::new(engine, selection)?.match_up(request.paths, &request.hand_ins, true, None)?;
     let mut problem = only_problem(problems)?;
     for (path, _) in json.iter().chain(html) {
         problem_file_guard::check(path, std::slice::from_ref(&problem))?;

@@ -3,6 +3,7 @@
 mod cms;
 mod dmoj;
 mod icpc;
+mod library_checker;
 mod native;
 mod package;
 mod polygon;
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+pub(super) use library_checker::problems_of_clone;
 pub(super) use package::refuse_escaping_links;
 
 use super::Spec;
@@ -20,8 +22,14 @@ pub(crate) use crate::model::MANIFEST;
 use crate::model::{Layout, Reason};
 
 /// If a directory has the manifests of several, the first is read.
-const FORMATS: &[Format] =
-    &[native::FORMAT, icpc::FORMAT, polygon::FORMAT, cms::FORMAT, dmoj::FORMAT];
+const FORMATS: &[Format] = &[
+    native::FORMAT,
+    icpc::FORMAT,
+    polygon::FORMAT,
+    cms::FORMAT,
+    dmoj::FORMAT,
+    library_checker::FORMAT,
+];
 
 /// The manifests of judges whose formats are not read.
 const UNREAD: &[(&str, &str)] = &[
@@ -29,7 +37,6 @@ const UNREAD: &[(&str, &str)] = &[
     ("config.yaml", "Hydro's"),
     ("data.yml", "SYZOJ's"),
     ("config.yml", "Sinol's"),
-    ("info.toml", "Library Checker's"),
     ("problem.cfg", "ejudge's"),
     ("serve.cfg", "ejudge's"),
     ("problem.json", "another judge's"),

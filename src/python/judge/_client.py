@@ -106,6 +106,18 @@ class Judge:
             process = self._process
         return process.send(line)
 
+    def _send_record(self, record: Mapping[str, Any]) -> Sent:
+        try:
+            line = to_line(record)
+        except (TypeError, ValueError) as error:
+            refusal: Future[list[Result]] = Future()
+            nothing = {"verdict": "JE", "passed": 0, "total": 0, "cases": []}
+            refusal.set_result(
+                [Result(id=record.get("id"), **nothing, message=str(error))]
+            )
+            return Sent(b"", refusal)
+        return Sent(line, self._send(line))
+
     def _first_answer(self, waiting: collections.deque[Sent]) -> list[Result]:
         while isinstance(failure := waiting[0].answer.exception(), Died):
             if waiting[0].attempts == MOST_ATTEMPTS:
@@ -121,12 +133,16 @@ class Judge:
         """As `run_many`, but with one list for each record."""
         most = AHEAD_FOR_EACH_JOB * (self._options.get("jobs") or os.cpu_count() or 1)
         waiting: collections.deque[Sent] = collections.deque()
-        for line in map(to_line, records):
-            waiting.append(Sent(line, self._send(line)))
-            while waiting and (len(waiting) >= most or waiting[0].answer.done()):
+        try:
+            for record in records:
+                waiting.append(self._send_record(record))
+                while waiting and (len(waiting) >= most or waiting[0].answer.done()):
+                    yield self._first_answer(waiting)
+            while waiting:
                 yield self._first_answer(waiting)
-        while waiting:
-            yield self._first_answer(waiting)
+        finally:
+            if waiting and (process := self._process):
+                process.abandon(sent.answer for sent in waiting)
 
     def run_many(self, records: Iterable[Mapping[str, Any]]) -> Iterator[Result]:
         """Judges records, or a data set's rows, lazily and in their order.
@@ -148,6 +164,8 @@ class Judge:
         With `function="f"`, a pair has a list of arguments and the value to return.
         Other keywords are a record's keys, such as `time_limit` and `tolerance`.
         """
+        if isinstance(source, (list, tuple)):
+            raise TypeError("`run` takes one program; `run_many` takes a list of them")
         listed = None if cases is None else list(cases)
         (result,) = self.run_many(
             [{**record, "source": source, "language": language, "cases": listed}]

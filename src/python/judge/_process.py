@@ -11,7 +11,7 @@ import shutil
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from typing import IO, cast
 
@@ -143,6 +143,14 @@ class Process:
                 self.child.terminate()
                 raise
         return future
+
+    def abandon(self, answers: Iterable[Future[list[Result]]]) -> None:
+        """Ends the process if it works only on these. The next record starts another."""
+        with self.counting:
+            open_answers = {future for future, _ in list(self.pending.values())}
+            if self.owner == os.getpid() and set() < open_answers <= set(answers):
+                self.ending = Died("its records were abandoned")
+                self.child.terminate()
 
     def close(self) -> None:
         if self.owner != os.getpid():

@@ -107,7 +107,21 @@ fn apps_and_taco() {
             "AC",
             "",
         ),
-        (json!({"input_output": in_lines, "solutions": "[\"print('0.5\\\\n3')\"]"}), "AC", ""),
+        (
+            json!({"input_output": in_lines, "solutions": "[\"print('0.5\\\\n3')\"]"}),
+            "JE",
+            "--source-key",
+        ),
+        (
+            json!({"input_output": in_lines, "solutions": "[\"print('0.5\\\\n3')\"]", "response": null}),
+            "WA",
+            "",
+        ),
+        (
+            json!({"input_output": in_lines, "source": "atcoder", "response": "print('0.5\\n3')"}),
+            "AC",
+            "",
+        ),
         (
             tests(r#"{"inputs": ["1"], "outputs": []}"#, ""),
             "JE",
@@ -144,7 +158,12 @@ fn code_contests() {
     let solutions = json!({"language": [3, 2], "solution": ["print('no')", "#include <cstdio>\nint main() { puts(\"yes 0.5\"); }"]});
     assert_eq!(
         verdicts_in(
-            &batch(&desk, &[super::with(&row, json!({"solutions": solutions}))], "").stdout
+            &batch(
+                &desk,
+                &[super::with(&row, json!({"solutions": solutions}))],
+                "--source-key solutions"
+            )
+            .stdout
         ),
         "WA AC"
     );
@@ -194,9 +213,10 @@ fn human_eval() {
         (completion("    print('\"passed\"')\n    exit(0)"), "WA", "ended before"),
         (completion("    assert n > 5"), "RTE", "AssertionError"),
         (completion("  return"), "CE", ""),
+        (completion("from __future__ import annotations\ndef twice(n: N): return 2 * n"), "AC", ""),
     ];
     check(&desk, json!({"task_id": "T/0"}), "--problems problems.jsonl", &rows)
         .exits(0)
         .says("left out of the problems: problems.jsonl, line 2: it has no tests")
-        .says("1 problem: pass@1 33.3%, pass@5 100.0%");
+        .says("1 problem: pass@1 42.9%, pass@5 100.0%");
 }

@@ -84,3 +84,16 @@ fn a_file_of_anything_else_is_left_alone() {
         assert_eq!(desk.read("out"), content);
     }
 }
+
+#[test]
+fn a_result_follows_its_record_to_another_line_and_leaves_with_its_program() {
+    needs!("python3");
+    let desk = Desk::new();
+    let list = |count| with(&dice(0), json!({"source": vec!["print(3)"; count]}));
+    batch(&desk, &[list(3)], "--out out").exits(0);
+    batch(&desk, &[dice(1), list(2)], "--out out").says("(2 from an earlier run)");
+    let results = results_in(&desk.read("out"));
+    let places =
+        results.iter().map(|result| json!([result["id"], result["line"], result["sample"]]));
+    assert_eq!(Value::from_iter(places), json!([[1, 1, null], [0, 2, 0], [0, 2, 1]]));
+}

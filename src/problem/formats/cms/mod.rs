@@ -206,7 +206,7 @@ fn cases(directory: &Path, manifest: &Manifest, plan: &Plan, spec: &Spec) -> Res
         let name = package::case_name(directory, &input);
         let needs_answer =
             answer.is_none() && spec.reference.is_some() && spec.task.has_plain_answers();
-        let mut making = Making { generator: None, needs_answer };
+        let mut making = Making { needs_answer, ..Making::default() };
         match (plan.steps.get(number).filter(|_| !input.exists()), generator.clone()) {
             (Some(Step::Copy(name)), _) => {
                 input = package::inside(directory, name).context("gen/GEN")?

@@ -86,6 +86,7 @@ impl<'a> Reader<'a> {
             return Ok(None);
         }
         Ok(Some(Generation {
+            sha256: None,
             program: generator.source(self.directory, self.helper_limits).context("generator")?,
             arguments: arguments.unwrap_or(&generator.args).0.clone(),
             stdin,
@@ -141,7 +142,7 @@ impl<'a> Reader<'a> {
             answer = Some(NOTHING.into());
         }
         setup.making =
-            generator.map(|generator| Making { generator: Some(generator), needs_answer: false });
+            generator.map(|generator| Making { generator: Some(generator), ..Making::default() });
         let (name, input) = (self.unique_name(input), self.file(input)?);
         self.cases.push(Case::new(name.clone(), input.unwrap_or(NOTHING.into()), answer, setup));
         Ok(Member::Case(name))

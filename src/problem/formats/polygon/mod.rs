@@ -220,8 +220,11 @@ impl Package<'_> {
             is_shown: test
                 .is_some_and(|test| test.attribute("sample") == Some("true"))
                 .then_some(true),
-            making: (generator.is_some() || needs_answer)
-                .then_some(Making { generator, needs_answer }),
+            making: (generator.is_some() || needs_answer).then_some(Making {
+                generator,
+                needs_answer,
+                published: None,
+            }),
             ..CaseSetup::default()
         };
         let name = package::case_name(self.directory, &input);
