@@ -85,8 +85,10 @@ check() {
     workflows)
         use_conda linters actionlint cargo-audit
         actionlint .github/workflows/*.yml
-        # shellcheck disable=SC2016 # The backquotes are Markdown's.
-        sed -n '/^```yaml/,/^```$/{/^```/!p}' docs/ci.md | actionlint -
+        for page in docs/{ci,libraries}.md; do
+            # shellcheck disable=SC2016 # The backquotes are Markdown's.
+            sed -n '/^```yaml/,/^```$/{/^```/!p}' "$page" | actionlint -
+        done
         ;;
     dependencies)
         use_conda linters actionlint cargo-audit

@@ -37,6 +37,7 @@ const UNREAD: &[(&str, &str)] = &[
     ("config.yaml", "Hydro's"),
     ("data.yml", "SYZOJ's"),
     ("config.yml", "Sinol's"),
+    ("info.toml", "another judge's"),
     ("problem.cfg", "ejudge's"),
     ("serve.cfg", "ejudge's"),
     ("problem.json", "another judge's"),
@@ -53,8 +54,14 @@ struct Format {
     open: fn(&Path, &mut Notes) -> Result<Spec>,
 }
 
+/// `info.toml` is too common a name to tell by itself.
+fn could_mark(path: &Path) -> bool {
+    !path.ends_with(library_checker::MANIFEST) || path.with_file_name("gen").is_dir()
+}
+
 fn detect(directory: &Path) -> Option<&'static Format> {
-    FORMATS.iter().find(|format| format.manifests.iter().any(|name| directory.join(name).exists()))
+    let marks = |path: PathBuf| path.exists() && could_mark(&path);
+    FORMATS.iter().find(|format| format.manifests.iter().any(|name| marks(directory.join(name))))
 }
 
 pub(crate) fn is_problem(path: &Path) -> bool {
@@ -63,7 +70,7 @@ pub(crate) fn is_problem(path: &Path) -> bool {
 
 pub(crate) fn is_manifest(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default();
-    FORMATS.iter().flat_map(|format| format.manifests).any(|known| name == *known)
+    FORMATS.iter().flat_map(|format| format.manifests).any(|known| name == *known) && could_mark(path)
 }
 
 pub(crate) fn judge_of_unread_manifest(path: &Path) -> Option<&'static str> {
@@ -98,7 +105,7 @@ pub(super) fn read(directory: &Path, links_into: &[PathBuf], notes: &mut Notes) 
     }
     let others = FORMATS.iter().filter(|other| other.name != format.name);
     let manifests = others.flat_map(|other| other.manifests).map(|name| directory.join(name));
-    for path in manifests.filter(|path| path.exists()) {
+    for path in manifests.filter(|path| path.exists() && could_mark(path)) {
         notes.leave_out(path, Reason::OtherFormat(format.name));
     }
     Ok(spec)

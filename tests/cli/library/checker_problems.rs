@@ -17,6 +17,7 @@ fn desk() -> Desk {
     let desk = Desk::new();
     desk.write("clone/common/testlib.h", "#include <cstdio>")
         .write("clone/test/broken/info.toml", "");
+    desk.write("clone/test/broken/gen/a.cpp", "");
     for (name, text) in [
         ("info.toml", MANIFEST),
         ("gen/example_00.in", "1\n"),
@@ -89,4 +90,11 @@ fn a_test_that_has_passed_needs_no_cases_made() {
     assert_eq!(ran_anew(run()), "");
     desk.write("twice.h", "#include <cstdio>\nlong long twice(long long n) { return n; }");
     run().exits(2).says("large.cpp");
+}
+
+#[test]
+fn another_info_toml_leaves_pairs_as_they_are() {
+    let desk = Desk::new();
+    desk.pair("t/1", "1", "1").write("t/info.toml", "title = 'Echo'");
+    desk.run("t -c cat").exits(0).cases_are("AC");
 }

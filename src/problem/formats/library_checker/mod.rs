@@ -15,9 +15,9 @@ use crate::model::Verdict::{Ac, Rte, Tle, Wa};
 use crate::model::{self, Bytes, OwnPrograms};
 use crate::problem::examples::{Example, Expectation};
 use crate::problem::notes::Notes;
-use crate::problem::{Case, CaseSetup, Generation, Making, Spec, TimeLimit, above, tidy};
+use crate::problem::{Case, CaseSetup, Generation, Making, Spec, TimeLimit, tidy};
 
-const MANIFEST: &str = "info.toml";
+pub(super) const MANIFEST: &str = "info.toml";
 pub(super) const FORMAT: Format = Format {
     name: "a Library Checker problem",
     manifests: &[MANIFEST],
@@ -88,7 +88,7 @@ impl Solution {
 }
 
 fn is_root(folder: &Path) -> bool {
-    folder.join(COMMON).join("testlib.h").is_file()
+    folder.join(COMMON).is_dir()
 }
 
 /// The problems of a clone, if `folder` is one. Those in `test` are broken on purpose.
@@ -100,7 +100,7 @@ pub(crate) fn problems_of_clone(folder: &Path) -> Result<Vec<PathBuf>> {
             found.extend(files::children(&category)?);
         }
     }
-    found.retain(|problem| problem.join(MANIFEST).is_file());
+    found.retain(|problem| problem.join(MANIFEST).is_file() && super::is_problem(problem));
     Ok(found)
 }
 
@@ -186,12 +186,7 @@ fn read(directory: &Path, manifest: Manifest) -> Result<Spec> {
         spec.examples.push(example);
     }
     let around = files::real_path(directory);
-    let root = around.ancestors().take(3).find(|folder| is_root(folder)).with_context(|| {
-        format!(
-            "{} has no folder `{COMMON}` above it; keep the problem in its clone",
-            above(&around).display()
-        )
-    })?;
+    let root = around.ancestors().take(3).find(|folder| is_root(folder)).unwrap_or(&around);
     spec.build.examples_stand_alone = false;
     spec.build.own_programs = Some(OwnPrograms {
         flags: &["-O2", "-std=c++17", "-pthread", "-fsigned-char", "-ffp-contract=off"],
