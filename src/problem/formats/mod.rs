@@ -70,7 +70,8 @@ pub(crate) fn is_problem(path: &Path) -> bool {
 
 pub(crate) fn is_manifest(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default();
-    FORMATS.iter().flat_map(|format| format.manifests).any(|known| name == *known) && could_mark(path)
+    FORMATS.iter().flat_map(|format| format.manifests).any(|known| name == *known)
+        && could_mark(path)
 }
 
 pub(crate) fn judge_of_unread_manifest(path: &Path) -> Option<&'static str> {
