@@ -1,6 +1,6 @@
 //! Judges sources on problems: [`Work`] is gathered from a [`Request`], and then judged.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{Result, bail, ensure};
@@ -50,6 +50,18 @@ fn own_solution(spec: &Spec) -> Option<Submission> {
         return Some(Submission::Builtin);
     }
     Some(Submission::Source(SourceCode { path: spec.reference.clone()?, ..SourceCode::default() }))
+}
+
+/// An entry is told from its rivals, and a problem's own program from others, by the path as it was found.
+fn shorten_path(run: &mut PlannedRun, spec: &Spec) {
+    let Submission::Source(code) = &mut run.submission else { return };
+    let short = files::shortest(&code.path);
+    let leaves =
+        |home: &Path| home != "." && code.path.starts_with(home) && !short.starts_with(home);
+    let is_entry = !code.rivals.is_empty() || code.original.is_some() || run.contestant.is_some();
+    if !is_entry && !spec.directory().is_some_and(leaves) {
+        code.path = short;
+    }
 }
 
 pub(crate) struct Work<'a> {
@@ -129,15 +141,7 @@ impl<'a> Work<'a> {
         }
         let mut warnings = Vec::new();
         for run in runs {
-            // An entry is told from its rivals by its path as it was found.
-            if let Submission::Source(code) = &mut run.submission
-                && code.rivals.is_empty()
-                && code.original.is_none()
-                && run.contestant.is_none()
-                && problems[run.problem].spec.reference.as_ref() != Some(&code.path)
-            {
-                code.path = files::shortest(&code.path);
-            }
+            shorten_path(run, &problems[run.problem].spec);
             warnings.extend(request.diagnosing.apply_to(&mut run.submission));
         }
         warnings.dedup();

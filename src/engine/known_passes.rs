@@ -1,4 +1,4 @@
-//! Makes the published cases of a problem only if something is to run on them.
+//! Makes a published case only if something is to run on it.
 
 use std::collections::HashSet;
 
@@ -7,51 +7,53 @@ use anyhow::Result;
 use super::plan::Plan;
 use super::reuse::Recall;
 use super::{Assignment, Engine, PlannedRun};
-use crate::model::Shard;
+use crate::model::{Shard, Unbuilt};
 use crate::problem::{Case, Problem};
 
+/// The place of a problem, and the name of one of its cases.
+type Wanted = HashSet<(usize, String)>;
+
+fn named<'a>(at: usize, cases: &'a [&Case]) -> impl Iterator<Item = (usize, String)> + 'a {
+    cases.iter().map(move |case| (at, case.name.clone()))
+}
+
 impl Engine {
-    /// The problems on which some run has a case without a kept `AC`.
-    fn problems_with_work(&self, plan: &Plan) -> Result<HashSet<usize>> {
-        let lacking = plan.runs.iter().filter(|run| plan.problems[run.problem].lacks_data);
-        let mut with_work: HashSet<_> = lacking.map(|run| run.problem).collect();
-        if self.cache_of_results().is_none() {
-            return Ok(with_work);
-        }
-        let mut parts = Vec::new();
-        for (at, problem) in
-            plan.problems.iter().enumerate().filter(|(at, _)| with_work.contains(at))
-        {
-            let cases: Vec<&Case> = plan.share(problem).map(|(case, _)| case).collect();
-            let is_plain = problem.spec.policy.trusts_inputs;
-            parts.extend(
-                self.prepare(problem).ok().filter(|_| is_plain).map(|ready| (at, cases, ready)),
-            );
+    /// The cases still to be made that some run has no kept `AC` on.
+    fn wanted_cases(&self, plan: &Plan) -> Result<Wanted> {
+        let (mut wanted, mut parts) = (Wanted::new(), Vec::new());
+        for runs in plan.runs.chunk_by(|one, other| one.problem == other.problem) {
+            let (at, problem) = (runs[0].problem, &plan.problems[runs[0].problem]);
+            let cases = plan.share(problem).map(|(case, _)| case).filter(|_| problem.lacks_data);
+            let cases: Vec<_> = cases.collect();
+            // A validator looks at every case.
+            let may_skip = !cases.is_empty()
+                && problem.spec.policy.trusts_inputs
+                && self.cache_of_results().is_some();
+            match may_skip.then(|| self.prepare(problem)) {
+                Some(Ok(prepared)) => parts.push((runs, cases, prepared)),
+                _ => wanted.extend(named(at, &cases)),
+            }
         }
         let (mut places, mut assignments) = (Vec::new(), Vec::new());
-        for (at, cases, prepared) in &parts {
-            with_work.remove(at);
-            for run in plan.runs.iter().filter(|run| run.problem == *at) {
-                places.push(*at);
-                assignments.push(Assignment::new(prepared, &run.submission, cases));
-            }
+        for (runs, cases, prepared) in &parts {
+            places.extend(runs.iter().map(|run| run.problem));
+            assignments
+                .extend(runs.iter().map(|run| Assignment::new(prepared, &run.submission, cases)));
         }
         let (recall, runners) = (Recall::of(self, &assignments), self.runners(&assignments)?);
         for ((at, assignment), runner) in places.into_iter().zip(&assignments).zip(runners) {
-            let has_passed =
-                |runner| recall.as_ref().is_some_and(|it| it.has_passed(assignment, runner));
-            let is_settled = match &runner {
-                Ok(runner) => has_passed(runner),
-                Err(why) => matches!(why, crate::model::Unbuilt::CompileError(_)),
-            };
-            if !is_settled {
-                with_work.insert(at);
+            match (runner, &recall) {
+                (Err(Unbuilt::CompileError(_)), _) => {}
+                (Ok(runner), Some(recall)) => {
+                    wanted.extend(named(at, &recall.not_passed(assignment, &runner)))
+                }
+                _ => wanted.extend(named(at, assignment.cases)),
             }
         }
-        Ok(with_work)
+        Ok(wanted)
     }
 
-    /// Completes the problems that were loaded without their data, where `runs` need it. It gives the runs back.
+    /// Completes the problems that were loaded without their data, as far as `runs` need it. It gives the runs back.
     pub(crate) fn make_data_for(
         &self,
         problems: &mut [Problem],
@@ -62,10 +64,15 @@ impl Engine {
             return Ok(runs);
         }
         let plan = Plan { problems, runs, shard, fail_fast: None };
-        let (with_work, runs) = (self.problems_with_work(&plan)?, plan.runs);
-        for (_, problem) in problems.iter_mut().enumerate().filter(|(at, _)| with_work.contains(at))
-        {
+        let (wanted, runs) = (self.wanted_cases(&plan)?, plan.runs);
+        for (at, problem) in problems.iter_mut().enumerate().filter(|(_, one)| one.lacks_data) {
+            let is_wanted = |case: &Case| wanted.contains(&(at, case.name.clone()));
+            let mut all = problem.cases.clone();
+            problem.cases.retain(is_wanted);
             self.make_missing_data(problem)?;
+            let places = all.iter_mut().filter(|case| is_wanted(case));
+            places.zip(problem.cases.drain(..)).for_each(|(place, made)| *place = made);
+            problem.cases = all;
         }
         Ok(runs)
     }

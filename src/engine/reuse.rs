@@ -109,15 +109,19 @@ impl<'e> Recall<'e> {
         Some(Self { engine, cache, prints: prints.into_iter().flatten().collect() })
     }
 
-    /// Whether the cache has `AC` for every case.
-    pub(super) fn has_passed(&self, assignment: &Assignment, runner: &Runner) -> bool {
+    /// The cases for which the cache has no `AC`.
+    pub(super) fn not_passed<'a>(
+        &self,
+        assignment: &Assignment<'a>,
+        runner: &Runner,
+    ) -> Vec<&'a Case> {
         let key = fingerprint::key_of_run(self.engine, assignment, runner, SystemTime::now());
-        let Some(mut ledger) = key.map(|key| Ledger::open(self.cache, key)) else { return false };
-        assignment.cases.iter().all(|&case| {
-            let print = self.prints.get(&address(case));
-            let result = print.and_then(|(_, print)| ledger.get::<CaseResult>(&print.digest));
-            result.is_some_and(|result| result.verdict == Verdict::Ac)
-        })
+        let mut ledger = key.map(|key| Ledger::open(self.cache, key));
+        let mut verdict = |case: &Case| {
+            let (_, print) = self.prints.get(&address(case))?;
+            Some(ledger.as_mut()?.get::<CaseResult>(&print.digest)?.verdict)
+        };
+        assignment.cases.iter().copied().filter(|case| verdict(case) != Some(Verdict::Ac)).collect()
     }
 
     /// Judges the cases whose results the cache lacks, and keeps those results.

@@ -30,11 +30,13 @@ pub(crate) struct NamedFile {
 #[derive(Clone, Debug)]
 pub(crate) struct OwnPrograms {
     pub flags: &'static [&'static str],
+    /// The folder of those that are submissions.
+    pub solutions: PathBuf,
     /// They may include what lies in this folder.
     pub headers: PathBuf,
     /// The name and text of one that counts as lying in the problem's directory.
     pub made_header: (&'static str, String),
-    /// What is appended to some of them.
+    /// What is appended to some of them, by their real paths.
     pub endings: BTreeMap<PathBuf, &'static str>,
 }
 

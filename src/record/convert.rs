@@ -172,7 +172,8 @@ fn run(
         },
         language: result.language,
         time_limit_ms: judged.time_limit.map(|limit| limit.as_secs_f64() * 1e3),
-        time_limit_origin: judged.time_origin,
+        // For a library, a line on each problem would bury the verdicts.
+        time_limit_origin: judged.time_origin.filter(|_| problem.chosen_by != ChosenBy::Claim),
         memory_limit_kib: Some(problem.spec.limits.memory.as_kib()),
         allow_missing: problem.spec.allow_missing,
         rerun: Some(command("run", problem, &planned.submission, flags)),

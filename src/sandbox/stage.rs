@@ -11,7 +11,6 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use bstr::ByteSlice;
 
-use super::Job;
 use crate::files;
 
 /// A script in memory. Its job knows it as the file [`Staged::NAME`] in [`Staged::FOLDER`].
@@ -57,15 +56,19 @@ impl Stage {
         Ok(Self { folder, script, holds: None })
     }
 
-    /// Puts the job's script in place, and makes the job name it there.
-    pub(super) fn take(&mut self, staged: Staged, job: &mut Job) -> Result<()> {
+    /// Puts the job's script in place, and makes the job's `paths` name it there.
+    pub(super) fn take<'a>(
+        &mut self,
+        staged: Staged,
+        paths: impl Iterator<Item = &'a mut OsString>,
+    ) -> Result<()> {
         if self.holds.take().as_ref() != Some(&staged) {
             let written = self.script.write_all_at(&staged.0, 0);
             let written = written.and_then(|()| self.script.set_len(staged.0.len() as u64));
             written.with_context(|| files::cannot_write(&self.folder))?;
         }
         self.holds = Some(staged);
-        for word in job.argv.iter_mut().chain(&mut job.readable) {
+        for word in paths {
             if let Some(rest) = word.to_str().and_then(|word| word.strip_prefix(Staged::FOLDER)) {
                 *word = OsString::from_iter([self.folder.as_os_str(), rest.as_ref()]);
             }

@@ -68,7 +68,7 @@ impl Parts {
         let mut own = job.clone();
         if let Some(staged) = own.staged.take() {
             let stage = self.stage.take().map_or_else(|| Stage::new(&self.scratch), Ok)?;
-            self.stage.insert(stage).take(staged, &mut own)?;
+            self.stage.insert(stage).take(staged, own.argv.iter_mut().chain(&mut own.readable))?;
         }
         let earlier = std::mem::replace(&mut self.last_sent, postcard::to_stdvec(&own)?);
         self.last_job = job.clone();

@@ -13,8 +13,7 @@ pub(super) fn text_for(real: &Path, libraries: &[PathBuf]) -> Option<Vec<u8>> {
     };
     let mut names = libraries.iter().filter_map(|library| real.strip_prefix(library).ok());
     let name = names.find(is_first)?.to_str().filter(|name| !name.contains(['>', '\n']))?;
-    // The build's own folder is searched first, and this text may lie there under the same name.
-    Some(format!("#include_next <{name}>\n").into_bytes())
+    Some(format!("#include <{name}>\n").into_bytes())
 }
 
 impl Bundle {

@@ -170,7 +170,8 @@ impl<'a> Gathering<'a> {
 
     fn text(self, language: &Language, text: Vec<u8>) -> Bundle {
         let (source, mut text) = (self.source, files::clean_bytes(text));
-        let ending = source.own_rules().and_then(|rules| rules.endings.get(source.path));
+        let ending =
+            source.own_rules().and_then(|rules| rules.endings.get(&files::real_path(source.path)));
         text.extend(ending.iter().flat_map(|ending| ending.bytes()));
         let mut bundle = Bundle { language: language.clone(), ..Bundle::default() };
         bundle.sources = imported::add_to(&mut bundle, source, &text);

@@ -15,6 +15,9 @@ use crate::model::Family;
 
 const MOST: usize = 2000;
 
+/// A file and its text. Without a path, judge has written the text.
+type Found = (Option<PathBuf>, Vec<u8>);
+
 /// The folders around one source, and the rules for what it may import from them.
 struct Neighbourhood<'a> {
     source: &'a Source<'a>,
@@ -122,17 +125,17 @@ impl<'a> Neighbourhood<'a> {
     }
 
     /// The header that the problem's format makes, if `name` means that.
-    fn made_header(&self, name: &Path) -> Option<(PathBuf, Vec<u8>)> {
+    fn made_header(&self, name: &Path) -> Option<Vec<u8>> {
         let (own_name, text) = &self.source.own_rules()?.made_header;
         let (path, home) = (self.folders[0].join(name), self.source.rules.home.as_ref()?);
         let is_it = name.ends_with(own_name) && real_folder(path.parent()?) == real_folder(home);
-        is_it.then(|| (path, text.clone().into_bytes()))
+        is_it.then(|| text.clone().into_bytes())
     }
 
     /// The file that `name` means, or why it is withheld.
-    fn look_up(&self, name: &Path) -> Option<Result<(PathBuf, Vec<u8>), String>> {
+    fn look_up(&self, name: &Path) -> Option<Result<Found, String>> {
         if let Some(made) = self.made_header(name) {
-            return Some(Ok(made));
+            return Some(Ok((None, made)));
         }
         let (path, real, text) = self.folders.iter().find_map(|folder| {
             let path =
@@ -141,11 +144,12 @@ impl<'a> Neighbourhood<'a> {
             self.read(&path, &real).map(|text| (path, real, text))
         })?;
         let inside = self.bounds.iter().find_map(|bound| real.strip_prefix(bound).ok());
-        if inside.is_none() && !self.bounds.is_empty() && self.language.family.is_c() {
+        let is_outside = inside.is_none() && !self.bounds.is_empty();
+        if is_outside && self.language.family.is_c() && name.starts_with("..") {
             // The sandbox then decides whether it may be read.
             let libraries = self.source.rules.libraries.iter().map(|library| real_folder(library));
             if let Some(text) = forwarding::text_for(&real, &libraries.collect::<Vec<_>>()) {
-                return Some(Ok((path, text)));
+                return Some(Ok((None, text)));
             }
         }
         let why = match inside {
@@ -155,7 +159,7 @@ impl<'a> Neighbourhood<'a> {
             Some(inside) if self.is_rivals(inside) => {
                 "belongs to another entry; -I DIR makes a folder of shared modules a library"
             }
-            _ => return Some(Ok((path, text))),
+            _ => return Some(Ok((Some(path), text))),
         };
         Some(Err(format!("judge withheld {}, which {why}", path.display())))
     }
@@ -190,7 +194,8 @@ pub(super) fn add_to(bundle: &mut Bundle, source: &Source, text: &[u8]) -> Vec<P
                     withheld.push(why);
                     return Vec::new();
                 }
-                Some(Ok((path, text))) => {
+                Some(Ok((None, text))) => drop(files.insert(name, text)),
+                Some(Ok((Some(path), text))) => {
                     log::debug!("{}: imports {}", source.path.display(), path.display());
                     pending.push((name.clone(), around.definitions(&name), false));
                     pending.push((name.clone(), imports::candidates(language, &text), true));

@@ -20,6 +20,7 @@ pub(crate) use bundle::{Bundle, LARGEST_SOURCE, SCRIPTS};
 pub(crate) use possible_imports::Reach;
 pub(crate) use problem_rules::PYTHON_SITE;
 
+use crate::files;
 use crate::model::{BuildRules, Checks, OwnPrograms};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -74,9 +75,11 @@ impl<'a> Source<'a> {
 
     /// If it is one of a problem's programs, and the format has its own way to build those.
     pub(crate) fn own_rules(&self) -> Option<&'a OwnPrograms> {
-        let real = || crate::files::real_path(self.path);
-        let is_own = |home: &PathBuf| self.text.is_none() && real().starts_with(real_folder(home));
-        self.rules.own_programs.as_ref().filter(|_| self.rules.home.as_ref().is_some_and(is_own))
+        let (own, home) = (self.rules.own_programs.as_ref()?, self.rules.home.as_ref()?);
+        let folder = if self.role == Role::Helper { home } else { &own.solutions };
+        let is_own =
+            self.text.is_none() && files::real_path(self.path).starts_with(real_folder(folder));
+        is_own.then_some(own)
     }
 
     /// Whether `original` stands for the text in memory, and not for a file.

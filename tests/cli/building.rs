@@ -221,5 +221,5 @@ fn many_builds_share_a_precompiled_header_without_changing_a_verdict() {
     Ran::of(command.env("XDG_CACHE_HOME", desk.path("cache")).env("JUDGE_LOG", "debug"))
         .runs_are("WA WA WA AC WA WA CE")
         .says("s/5.cpp: not in the cache")
-        .says("5.cpp: has the header");
+        .says("submission.cpp: has the header");
 }

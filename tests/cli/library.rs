@@ -18,7 +18,11 @@ int main(void) {{ int a, b; scanf(\"%d %d\", &a, &b); printf(\"%d\\n\", {express
 fn desk() -> Desk {
     let desk = Desk::new();
     desk.write("repo/.git/HEAD", "").write("repo/README.md", "").write("repo/math/spare.h", "");
-    desk.pair("repo/cases/sum/1", "2 3\n", "5\n").pair("repo/cases/site/product/1", "2 3\n", "6\n");
+    desk.pair("repo/cases/sum/1", "2 3\n", "5\n").pair(
+        "repo/cases/example/product/1",
+        "2 3\n",
+        "6\n",
+    );
     desk.write("repo/math/add.h", "#pragma once\nint add(int a, int b) { return a + b; }");
     desk.write("repo/math/mul.h", "#pragma once\nint mul(int a, int b) { return a * b; }");
     desk.write("repo/verify/add.test.c", test_of("sum", "math/add.h", "add(a, b)"));
@@ -70,6 +74,10 @@ fn each_test_is_judged_on_the_problem_that_it_names() {
     run().exits(1).runs_are("AC WA AC AC RTE");
     desk.write("repo/verify/lost.py", python("PROBLEM https://a.example.org/p/lost", ""));
     desk.write("repo/verify/mute.test.py", "");
+    desk.write("repo/verify/odd.py", python("PROBLEM sum", &python("ERROR 2", "")));
+    run().says("it has a bad ERROR");
+    let foreign = desk.write("repo/other/a.test.nim", python("PROBLEM sum", ""));
+    run_in(foreign, "repo", "other --problems cases").exits(2).runs_are("JE");
     run()
         .exits(2)
         .runs_are("AC WA AC AC RTE")
@@ -90,7 +98,8 @@ fn one_name_is_never_taken_for_the_problems_of_two_sites() {
         |site| format!("# competitive-verifier: PROBLEM https://{site}.org/7\nprint('{site}')");
     desk.write("t/a.py", claim("one")).write("t/b.py", claim("two")).pair("p/7/1", "", "one");
     desk.run("t --problems p").exits(2).runs_are("AC").says("is taken for a problem of one");
-    desk.pair("p/two/7/1", "", "two").run("t --problems p").exits(2).says("could be its problem");
+    desk.pair("p/two/7/1", "", "two").run("t --problems p").exits(0).runs_are("AC AC");
+    desk.remove("p/7").run("t --problems p").exits(2).runs_are("AC").says("in p/one/7");
     desk.pair("p/one/7/1", "", "one").run("t --problems p").exits(0).runs_are("AC AC");
 }
 
@@ -140,6 +149,12 @@ fn a_header_is_one_file_by_either_path_and_a_missing_one_gets_a_hint_that_works(
     desk.write("repo/entries/ann.c", test_of("", "../math/add.h", "add(a, b)"));
     run_in(&desk, "repo", "cases/sum -s entries --sandbox partial").runs_are("CE").says("-I DIR");
     run_in(&desk, "repo", "cases/sum -s entries --sandbox partial -I .").runs_are("AC");
+    if desk.judge("run repo/cases/sum repo/verify/add.test.c --sandbox required").status != Some(2)
+    {
+        desk.write("repo/cases/sum/secret.h", "int add(int a, int b) { return a + b; } // hush");
+        desk.write("repo/entries/ann.c", test_of("", "../cases/sum/secret.h", "add(a, b)"));
+        run_in(&desk, "repo", "cases/sum -s entries -I .").runs_are("CE").omits("hush");
+    }
 }
 
 #[test]
@@ -156,6 +171,10 @@ fn a_repositorys_settings_make_a_bare_run_and_stay_within_it() {
     // A teacher's problem is none of its business.
     desk.pair("teachers/1", "2 3\n", "5\n");
     run_in(&desk, "repo", "../teachers verify/add.test.c").runs_are("CE");
+
+    let mut at_home = desk.command("judge run");
+    at_home.current_dir(desk.path("repo")).env("HOME", desk.path("repo"));
+    Ran::of(&mut at_home).exits(2).says("`include` has your home folder");
 
     desk.link("repo/way", desk.path("teachers"));
     for (line, words) in [

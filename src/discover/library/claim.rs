@@ -27,6 +27,8 @@ pub(super) enum Claim {
     /// It passes by ending well.
     Standalone(Terms),
     Ignored,
+    /// Why it cannot be followed.
+    Unfit(String),
 }
 
 /// Each key, and the first value that it is given.
@@ -38,14 +40,25 @@ fn attributes(source: &str) -> HashMap<String, String> {
     let definition = patterns::get(
         r#"^\s*#\s*define\s+(PROBLEM|ERROR|IGNORE|STANDALONE)(?:$|\s+("[^"]*"|[^\s/]*))"#,
     );
-    let condition = patterns::get(r"^\s*#\s*(if|endif)");
-    let (mut found, mut depth) = (HashMap::new(), 0);
+    let condition = patterns::get(r"^\s*#\s*(if\s+0\b|if|el|endif)");
+    // For each open condition, whether it is `#if 0`.
+    let (mut found, mut conditions, mut is_in_comment) = (HashMap::new(), Vec::new(), false);
     for line in source.lines() {
-        depth += condition.captures(line).map_or(0, |word| if &word[1] == "if" { 1 } else { -1 });
+        let is_code = !is_in_comment;
+        is_in_comment =
+            (is_in_comment || line.trim_start().starts_with("/*")) && !line.contains("*/");
+        match condition.captures(line).filter(|_| is_code).as_ref().map(|word| &word[1]) {
+            Some("endif") => drop(conditions.pop()),
+            Some("el") => conditions.last_mut().into_iter().for_each(|is_off| *is_off = false),
+            Some(word) => conditions.push(word != "if"),
+            None => {}
+        }
+        let is_live = is_code && !conditions.contains(&true);
         // Whether a condition holds is not known, and judging a test is the safer mistake.
         let defined = definition.captures(line).filter(|parts| match &parts[1] {
+            _ if !is_live => false,
             "PROBLEM" => parts.get(2).is_some_and(|value| value.as_str().starts_with('"')),
-            "IGNORE" => depth == 0,
+            "IGNORE" | "STANDALONE" => conditions.is_empty(),
             _ => true,
         });
         if let Some(parts) = defined.or_else(|| comment.captures(line)) {
@@ -63,7 +76,7 @@ impl Claim {
             let number = |key: &str| {
                 let parse = |value: &String| {
                     let number = value.trim_end_matches(['L', 'l', 'F', 'f']).parse::<f64>();
-                    number.ok().with_context(|| format!("{key} is `{value}`, which is no number"))
+                    number.ok().with_context(|| format!("{key}: `{value}` is no number"))
                 };
                 all.get(key).map(parse).transpose()
             };
@@ -76,16 +89,16 @@ impl Claim {
         };
         Ok(match all.get("PROBLEM") {
             _ if all.contains_key("IGNORE") => Some(Self::Ignored),
-            _ if all.contains_key("STANDALONE") => Some(Self::Standalone(terms()?)),
             Some(address) => Some(Self::Problem(address.clone(), terms()?)),
+            None if all.contains_key("STANDALONE") => Some(Self::Standalone(terms()?)),
             None => None,
         })
     }
 
     pub(super) fn read(path: &Path) -> Result<Option<Self>> {
         files::open(path)?;
-        Self::of(&files::decode(&files::start_of(path, START)))
-            .with_context(|| path.display().to_string())
+        let claim = Self::of(&files::decode(&files::start_of(path, START)));
+        Ok(claim.unwrap_or_else(|why| Some(Self::Unfit(format!("it has a bad {why:#}")))))
     }
 }
 
@@ -115,6 +128,12 @@ mod tests {
             ("#define PROBLEM \"URL\"\r\n#define IGNORE\r\n", Some(Claim::Ignored)),
             ("#define PROBLEM \"URL\"\n#ifdef __clang__\n#define IGNORE\n#endif", plain()),
             ("#define PROBLEM \"URL\"\n#define IGNORE_IF_GCC\n#define ERROR(x) x", plain()),
+            (
+                "/*\n#define IGNORE\n*/\n#if 0\n#define PROBLEM \"b\"\n#else\n#define PROBLEM \"URL\"\n#endif",
+                plain(),
+            ),
+            ("#define STANDALONE\n#define PROBLEM \"URL\"", plain()),
+            ("#ifdef LOCAL\n#define STANDALONE\n#endif", None),
             ("// #define PROBLEM \"URL\"\n#define PROBLEM 3\n#define ERROR oops", None),
         ] {
             assert_eq!(

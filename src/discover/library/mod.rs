@@ -46,7 +46,7 @@ fn own_files(root: &Path, problems: Option<&Path>) -> Result<Vec<PathBuf>> {
     let mut found = Vec::new();
     for entry in WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(is_own) {
         let entry = entry.with_context(|| files::cannot_read(root))?;
-        if entry.file_type().is_file() {
+        if entry.path().is_file() {
             found.push(files::shortest(entry.path()));
         }
     }
@@ -56,9 +56,14 @@ fn own_files(root: &Path, problems: Option<&Path>) -> Result<Vec<PathBuf>> {
 /// A source without a claim counts only if it was named, or is called like a test.
 fn tests_in(path: &Path, problems: Option<&Path>, languages: &Languages) -> Result<Vec<Test>> {
     let mut tests = Vec::new();
-    for file in own_files(path, problems)?.into_iter().filter(|file| languages.of(file).is_some()) {
+    for file in own_files(path, problems)? {
+        let is_called_test = file.with_extension("").extension().is_some_and(|word| word == "test");
+        let is_known = languages.of(&file).is_some();
+        if !is_known && !is_called_test {
+            continue;
+        }
         let claim = Claim::read(&file)?;
-        if claim.is_some() || path.is_file() || files::file_name(&file).contains(".test.") {
+        if claim.is_some() || is_known && (path.is_file() || is_called_test) {
             tests.push((file, claim));
         }
     }
@@ -152,6 +157,10 @@ impl Finder<'_> {
                         continue;
                     }
                 },
+                Some(Claim::Unfit(why)) => {
+                    leave_out(Reason::AbsentProblem(text::visible(why)), true);
+                    continue;
+                }
                 Some(Claim::Ignored) => {
                     leave_out(Reason::MarkedIgnored, false);
                     continue;

@@ -50,6 +50,15 @@ impl Repository {
             );
             *path = files::shortest(&whole);
         }
+        let home = std::env::home_dir().map(|home| files::real_path(&home));
+        let holds_home = |path: &PathBuf| {
+            home.as_ref().is_some_and(|home| home.starts_with(files::real_path(path)))
+        };
+        ensure!(
+            !all.include.iter().any(holds_home),
+            "{}: `include` has your home folder, which only -I may",
+            file.display()
+        );
         all.beneath(Settings::default()).with_context(|| file.display().to_string())?;
         Ok(all)
     }

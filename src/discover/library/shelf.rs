@@ -84,6 +84,12 @@ impl<'a> Shelf<'a> {
         let mut found = self.folders.get(&name.to_lowercase()).cloned().unwrap_or_default();
         let is_of_site = |folder: &PathBuf| folder.starts_with(root.join(&site));
         let is_package = |folder: &PathBuf| is_problem(folder);
+        // What lies deeper may be another site's, unless it is a package with a name of its own.
+        let is_number = name.chars().all(|c| c.is_ascii_digit());
+        found.retain(|folder| {
+            let is_for_any = folder.parent() == Some(root) || is_package(folder) && !is_number;
+            is_for_any || is_of_site(folder)
+        });
         for is_better in [&is_of_site as &dyn Fn(&PathBuf) -> bool, &is_package] {
             if found.iter().any(is_better) {
                 found.retain(is_better);

@@ -88,6 +88,8 @@ fn a_test_that_has_passed_needs_no_cases_made() {
     assert_eq!(ran_anew(run()), "v/a.cpp");
     desk.remove("clone/math/twice/gen/large.cpp");
     assert_eq!(ran_anew(run()), "");
+    desk.write("clone/math/twice/info.toml", MANIFEST.replace("number = 1", "number = 2"));
+    run().cases_are("AC JE AC AC").says("hash.json does not list example_01");
     desk.write("twice.h", "#include <cstdio>\nlong long twice(long long n) { return n; }");
     run().exits(2).says("large.cpp");
 }

@@ -181,7 +181,8 @@ fn read(directory: &Path, manifest: Manifest) -> Result<Spec> {
     for solution in solutions.iter().filter(|solution| solution.name != "correct.cpp") {
         let example = example(&solution.name, solution.expectation())?;
         if solution.function {
-            endings.insert(example.path.clone(), "\n#include \"../grader/grader.cpp\"\n");
+            endings
+                .insert(files::real_path(&example.path), "\n#include \"../grader/grader.cpp\"\n");
         }
         spec.examples.push(example);
     }
@@ -190,6 +191,7 @@ fn read(directory: &Path, manifest: Manifest) -> Result<Spec> {
     spec.build.examples_stand_alone = false;
     spec.build.own_programs = Some(OwnPrograms {
         flags: &["-O2", "-std=c++17", "-pthread", "-fsigned-char", "-ffp-contract=off"],
+        solutions: directory.join("sol"),
         headers: root.join(COMMON),
         made_header: ("params.h", header_of(&params)?),
         endings,
