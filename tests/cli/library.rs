@@ -9,7 +9,7 @@ use crate::support::{Desk, Ran, joined, needs};
 
 fn test_of(problem: &str, header: &str, expression: &str) -> String {
     format!(
-        "#define PROBLEM \"https://judge.example/problem/{problem}\"\n#include <stdio.h>\n#include \"{header}\"
+        "#define PROBLEM \"https://judge.example.org/problem/{problem}\"\n#include <stdio.h>\n#include \"{header}\"
 int main(void) {{ int a, b; scanf(\"%d %d\", &a, &b); printf(\"%d\\n\", {expression}); }}"
     )
 }
