@@ -111,10 +111,10 @@ impl Blueprint {
             if is_in_library || !homes.iter().any(|home| header.starts_with(home)) {
                 // A quoted name is first looked for beside the header that has it.
                 to.add_searched(header.parent().unwrap_or(header));
-                to.add_optional_headers(&std::fs::read(header).unwrap_or_default());
+                to.add_optional_headers(&std::fs::read(header).unwrap_or_default(), libraries);
             }
         }
-        self.bundle.files.values().for_each(|text| to.add_optional_headers(text));
+        self.bundle.files.values().for_each(|text| to.add_optional_headers(text, libraries));
         for name in commands::linked(&self.bundle.language).into_iter().chain(["c", "m", "stdc++"])
         {
             to.add_sought(format!("lib{name}.a"));

@@ -8,6 +8,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::Builder;
+use crate::cache::Pin;
 use crate::cache::dependencies::numbered;
 use crate::files;
 use crate::language::commands::{inherited, named_to_compiler};
@@ -34,6 +35,8 @@ pub(crate) struct Environment {
     pub identity: String,
     /// The same, with a number for the path of each library.
     pub portable_identity: String,
+    #[serde(skip)]
+    pins: Vec<Pin>,
 }
 
 impl Environment {
@@ -99,7 +102,30 @@ impl Environment {
         });
         let hidden = hidden.map(|all| all.iter().map(|path| portable(path)).sorted().collect_vec());
         all.portable_identity = format!("{tools:?} {:?} {hidden:?}", lists.collect_vec());
+        if all.is_confined && language.family == Family::Python {
+            all.show_python_its_libraries(builder)?;
+        }
         Ok(all)
+    }
+
+    /// Python finds modules by listing a folder, which it may not if that holds a secret. It gets
+    /// links to the rest of such a library instead.
+    fn show_python_its_libraries(&mut self, builder: &Builder) -> anyhow::Result<()> {
+        let Some(list) = self.variables.get_mut("PYTHONPATH") else { return Ok(()) };
+        let mut folders: Vec<_> = list.split(':').map(PathBuf::from).collect();
+        for folder in folders.iter_mut().filter(|folder| self.libraries.contains(folder)) {
+            let mut shown = builder.sandbox.secrets.taken_from(std::slice::from_ref(folder));
+            shown.retain(|path| path.parent() == Some(folder));
+            if !shown.is_empty() {
+                shown.sort();
+                let links = builder.cache.folder_of_links(&shown)?;
+                self.readable.push(links.path.clone());
+                self.pins.push(links.pin);
+                *folder = links.path;
+            }
+        }
+        *list = folders.iter().map(|folder| folder.display()).join(":");
+        Ok(())
     }
 
     pub(super) fn folders_of_variables(&self) -> &[PathBuf] {

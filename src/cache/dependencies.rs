@@ -121,12 +121,16 @@ impl Dependencies {
         self.sought.extend(name.as_ref().iter().map(OsStr::to_owned));
     }
 
-    /// A header that `code` asks about matters even while it is absent.
-    pub(crate) fn add_optional_headers(&mut self, code: &[u8]) {
+    /// A header that `code` asks about matters even while it is absent. If a macro makes its name,
+    /// it may be any file of the `libraries`.
+    pub(crate) fn add_optional_headers(&mut self, code: &[u8], libraries: &[PathBuf]) {
         if code.contains_str("__has_include") {
             let question = r#"__has_include\w*\s*\(\s*[<"]([^>"\n]+)"#;
             for name in patterns::all_groups(question, &code.to_str_lossy()) {
                 self.add_sought(name);
+            }
+            if patterns::has(r"__has_include\w*\s*\(\s*\w", &code.to_str_lossy()) {
+                libraries.iter().for_each(|library| self.add_tree(library));
             }
         }
     }

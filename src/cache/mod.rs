@@ -127,6 +127,30 @@ impl Cache {
         self.store_data(key, draft.path())
     }
 
+    /// A folder with a link to each of these real paths, under its own name.
+    pub(crate) fn folder_of_links(&self, targets: &[PathBuf]) -> Result<Build> {
+        let key =
+            digest(&("links", Vec::from_iter(targets.iter().map(|path| path.as_os_str()))))?.into();
+        if let Some(folder) = self.find_data(key) {
+            return Ok(folder);
+        }
+        let (draft, dependencies) = (files::private_directory()?, Dependencies::default());
+        for target in targets {
+            std::os::unix::fs::symlink(
+                target,
+                draft.path().join(target.file_name().unwrap_or_default()),
+            )?;
+        }
+        let built = Built {
+            root: draft.path(),
+            dependencies,
+            keeps_hidden: false,
+            is_scripted: false,
+            linkable: targets,
+        };
+        self.store_on(self.lasting.as_ref(), key, &built)
+    }
+
     fn store_on(&self, lasting: Option<&Store>, key: Hash, built: &Built) -> Result<Build> {
         match lasting.map(|store| store.store(key, built)) {
             Some(Ok(build)) => return Ok(build),

@@ -1,7 +1,7 @@
 //! Workflow commands that make GitHub Actions show failures beside the code.
 
 use crate::files;
-use crate::model::text;
+use crate::model::{Verdict, text};
 use crate::record::{Report, Run};
 
 /// GitHub shows no more for one step.
@@ -30,7 +30,9 @@ fn commands(run: &Run, folder: &str) -> Vec<String> {
         let title = property(&format!("{}: {title}", run.problem));
         format!("::error {file}{line}title={title}::{}\n", data(message))
     };
-    let source = run.language.is_some().then_some(run.submission.as_str());
+    // A source that does not compile has no language in the report.
+    let source =
+        (run.language.is_some() || run.verdict == Verdict::Ce).then_some(run.submission.as_str());
     let mut commands = Vec::new();
     if let Some(message) = &run.message
         && run.outcomes().any(|(case, verdict)| !case.is_known_failure(verdict))

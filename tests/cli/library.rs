@@ -190,3 +190,28 @@ fn a_repositorys_settings_make_a_bare_run_and_stay_within_it() {
         run_in(desk.write("repo/judge.toml", line), "repo", "").exits(2).says(words);
     }
 }
+
+#[test]
+fn python_imports_from_a_library_that_holds_the_problems() {
+    needs!("python3");
+    let desk = desk();
+    let test = "# verification-helper: PROBLEM sum\nfrom algo.k import K\nprint(K)";
+    desk.write("repo/own/a.py", test).write("repo/algo/k.py", "K = 5");
+    let run = || run_in(&desk, "repo", "own --problems cases -I . --reuse -t 20");
+    assert_eq!(ran_anew(run()), "own/a.py");
+    assert_eq!(ran_anew(run()), "");
+    desk.write("repo/algo/k.py", "K = 6");
+    run().runs_are("WA");
+}
+
+#[test]
+fn a_header_that_is_asked_for_through_a_macro_counts_when_it_appears() {
+    needs!("gcc");
+    let desk = desk();
+    let header = "#define NAME \"extra.h\"\n#if __has_include(NAME)\n#define add(a, b) 0\n#else\n#define add(a, b) a + b\n#endif";
+    desk.write("repo/math/add.h", header);
+    let run = || run_in(&desk, "repo", "verify --problems cases -I . --reuse -t 20");
+    run().runs_are("AC AC");
+    desk.write("repo/math/extra.h", "");
+    run().runs_are("WA AC");
+}

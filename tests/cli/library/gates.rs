@@ -71,6 +71,8 @@ fn annotations_name_a_file_from_the_root_of_the_repository() {
             .says("::error file=sub/a.py,");
     }
     annotated("ws", "report r.json").says("::error file=sub/a.py,");
+    desk.write("ws/sub/b.py", "(");
+    annotated("ws/sub", "run t b.py").says("::error file=sub/b.py,");
     desk.write("ws/sub/.git", "");
     annotated("ws/sub", "run t a.py").says("::error file=a.py,");
 }
