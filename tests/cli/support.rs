@@ -163,7 +163,8 @@ impl Desk {
         command
             .env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"))
             .env("XDG_CONFIG_HOME", self.path(".config"));
-        for inherited in ["GITHUB_ACTIONS", "NO_COLOR", "CLICOLOR_FORCE"] {
+        // Cargo puts its own folders in the first, where any build would change a library.
+        for inherited in ["LD_LIBRARY_PATH", "GITHUB_ACTIONS", "NO_COLOR", "CLICOLOR_FORCE"] {
             command.env_remove(inherited);
         }
         command
