@@ -216,12 +216,8 @@ impl Dependencies {
         format!("{digest:?} {trees:?} {searched:?} {sought:?} {libraries:?}")
     }
 
-    pub(crate) fn state(&self) -> Option<[u8; 32]> {
-        self.survey().map(|(digest, _)| digest)
-    }
-
     pub(crate) fn are_unchanged(&self) -> bool {
-        self.digest.is_some() && self.state() == self.digest
+        self.digest.is_some() && self.survey().map(|(digest, _)| digest) == self.digest
     }
 }
 

@@ -100,10 +100,7 @@ impl Library {
             }
             all.extend(tests);
         }
-        all.retain({
-            let mut seen = std::collections::HashSet::new();
-            move |(path, _)| seen.insert(path.clone())
-        });
+        let all: Vec<_> = all.into_iter().unique_by(|(path, _)| path.clone()).collect();
         Ok(Some(all).filter(|all| self.is_demanded || all.iter().any(|(_, claim)| claim.is_some())))
     }
 }
